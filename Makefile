@@ -1,0 +1,28 @@
+# `make run` evacuates the built-in venue, and `make test` runs the tests.
+
+VULKAN_FOLDERS := /usr/share/vulkan/icd.d /etc/vulkan/icd.d /usr/local/share/vulkan/icd.d
+
+.PHONY: run test driver
+
+run: driver
+	cargo run --release --locked -- run scenarios/venue.toml
+
+test: driver
+	cargo test --locked
+
+# On Linux without a Vulkan driver or its loader, installs Mesa's software one.
+driver:
+	@if [ "$$(uname)" = Linux ] && ! { \
+	    { [ -n "$$VK_DRIVER_FILES$$VK_ICD_FILENAMES" ] || find $(VULKAN_FOLDERS) -name '*.json' 2>/dev/null | grep -q .; } \
+	    && PATH="$$PATH:/sbin:/usr/sbin" ldconfig -p | grep -q libvulkan.so.1; }; then \
+	    echo "No Vulkan driver found: installing Mesa's software one (mesa-vulkan-drivers, libvulkan1)."; \
+	    root=$$([ "$$(id -u)" = 0 ] || echo sudo); \
+	    if command -v apt-get >/dev/null; then \
+	        $$root apt-get update -qq; \
+	        $$root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+	            mesa-vulkan-drivers libvulkan1; \
+	    elif command -v dnf >/dev/null; then $$root dnf install -y mesa-vulkan-drivers vulkan-loader; \
+	    elif command -v pacman >/dev/null; then $$root pacman -S --noconfirm vulkan-swrast vulkan-icd-loader; \
+	    else echo "No known package manager: install Mesa's lavapipe and the Vulkan loader by hand."; exit 1; \
+	    fi; \
+	fi

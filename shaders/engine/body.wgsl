@@ -1,0 +1,74 @@
+// One person's moving state. It is stored as planes of 16 bytes a person, grouped by who reads
+// them, so that a neighbour loop touches only what it needs. Host twin: `engine::body::Body`.
+
+struct Body {
+    position: vec2u,    // lattice units of 10 micrometres
+    velocity: vec2f,    // m/s
+
+    person: u32,        // stable index; slots change with every sort
+    space: u32,         // replica << 16 | layer, or NOWHERE for someone who has left
+    radius: f32,        // m
+    clearance: f32,     // m to the nearest wall, up to `scene.wall_range`
+
+    direction: vec2f,   // unit direction of the route; zero for someone who stands
+    remaining: f32,     // m of route left
+    speed: f32,         // free speed, m/s
+
+    heading: vec2f,     // unit
+    memory: f32,        // the model's own; starts at zero
+    exit_distance: f32, // m to an exit of theirs that is close and in sight, else FAR
+
+    route: u32,
+    profile: u32,
+    moves_at: u32,      // tick of setting off, or NEVER
+    best: f32,          // `remaining` when they last made progress
+    walked: u32,        // lattice units; overflows into the ledger
+}
+
+const MOTION = 0u;
+const IDENTITY = 1u;
+const INTENT = 2u;
+const MIND = 3u;
+const JOURNEY = 4u;
+
+fn plane(index: u32, slot: u32) -> u32 {
+    return index * scene.capacity + slot;
+}
+
+fn load_body(slot: u32) -> Body {
+    let motion = bodies[plane(MOTION, slot)];
+    let identity = bodies[plane(IDENTITY, slot)];
+    let intent = bitcast<vec4f>(bodies[plane(INTENT, slot)]);
+    let mind = bitcast<vec4f>(bodies[plane(MIND, slot)]);
+    let journey = bodies[plane(JOURNEY, slot)];
+    return Body(
+        motion.xy, bitcast<vec2f>(motion.zw),
+        identity.x, identity.y, bitcast<f32>(identity.z), bitcast<f32>(identity.w),
+        intent.xy, intent.z, intent.w,
+        mind.xy, mind.z, mind.w,
+        journey.x & 0xffffu, journey.x >> 16u, journey.y, bitcast<f32>(journey.z), journey.w,
+    );
+}
+
+fn pack_body(me: Body) -> array<vec4u, PLANES> {
+    return array(
+        vec4u(me.position, bitcast<vec2u>(me.velocity)),
+        vec4u(me.person, me.space, bitcast<u32>(me.radius), bitcast<u32>(me.clearance)),
+        bitcast<vec4u>(vec4f(me.direction, me.remaining, me.speed)),
+        bitcast<vec4u>(vec4f(me.heading, me.memory, me.exit_distance)),
+        vec4u(me.route | (me.profile << 16u), me.moves_at, bitcast<u32>(me.best), me.walked),
+    );
+}
+
+fn store_next(slot: u32, me: Body) {
+    let planes = pack_body(me);
+    next_bodies[plane(MOTION, slot)] = planes[MOTION];
+    next_bodies[plane(IDENTITY, slot)] = planes[IDENTITY];
+    next_bodies[plane(INTENT, slot)] = planes[INTENT];
+    next_bodies[plane(MIND, slot)] = planes[MIND];
+    next_bodies[plane(JOURNEY, slot)] = planes[JOURNEY];
+}
+
+fn stands(me: Body) -> bool {
+    return all(me.direction == vec2f());
+}

@@ -1,0 +1,15 @@
+// The neighbour grid's addressing. Rows of cells are laid end to end, `row_stride` apart, around a
+// ring of `cell_count` entries. A small site fits without overlap. On a large one, distant cells
+// share entries, so empty ground costs nothing, while each row of a search is still one range.
+
+// Added to positions so that a search may reach past the site's origin, in lattice units.
+const CELL_BIAS = 0x8000000u;
+
+// Never decreases as the position grows, whatever the rounding: a range of cells misses nobody.
+fn cell_of(position: vec2u) -> vec2u {
+    return vec2u(vec2f(position + CELL_BIAS) * vec2f(scene.columns_per_unit, scene.rows_per_unit));
+}
+
+fn cell_entry(cell: vec2u, space: u32) -> u32 {
+    return (hash(space) + cell.y * scene.row_stride + cell.x) & (scene.cell_count - 1u);
+}

@@ -1,0 +1,114 @@
+// Lets people in without overlap: `propose`, a sort, `admit`, and a sort that drops the refused.
+// Whoever finds no room tries again in a later round. `reorient` serves those placed by the host.
+
+// Marks the `clearance` of someone who has proposed a spot but is not yet in.
+const PROPOSED = -1.0;
+const ATTEMPTS = 8u;
+
+var<private> blocked: bool;
+
+// Of two proposals that overlap, the lower number wins.
+fn meet(me: Body, other: Neighbour, stage: u32) {
+    let has_priority = other.clearance != PROPOSED || other.person < me.person;
+    blocked |= has_priority && other.distance < me.radius + other.radius;
+}
+
+fn has_room(body: Body) -> bool {
+    // Bodies that are clear of the walls cannot overlap through one, so sight is not tested.
+    var me = body;
+    me.clearance = 1e6;
+    blocked = false;
+    visit_neighbours(me, me.radius + scene.largest_radius, 0u);
+    return !blocked;
+}
+
+// One thread per arrival that is due. Appends those who see a free spot after the sorted slots.
+@compute @workgroup_size(WORKGROUP)
+fn propose(@builtin(global_invocation_id) thread: vec3u) {
+    let arrival = now.first_arrival + thread_index(thread);
+    if arrival >= now.due_arrivals {
+        return;
+    }
+    // See `engine::tables::Tables::add_arrivals` for the three records.
+    let place = tables[scene.arrivals + 3u * arrival];
+    let traits = tables[scene.arrivals + 3u * arrival + 1u];
+    let turn = tables[scene.arrivals + 3u * arrival + 2u];
+    var me: Body;
+    me.person = place.z;
+    me.space = place.w;
+    me.radius = bitcast<f32>(traits.x);
+    me.speed = bitcast<f32>(traits.y);
+    me.route = traits.z & 0xffffu;
+    me.profile = traits.z >> 16u;
+    me.moves_at = select(now.tick + traits.w, NEVER, traits.w == NEVER);
+    me.clearance = PROPOSED;
+    me.best = FAR;
+    // Until `admit`, this word says which crowd's count to raise.
+    me.walked = turn.x;
+
+    // A backlog enters in order, and only its head competes for room.
+    let entered_of_crowd = atomicLoad(&ledger[replica_word(me, scene.crowd_counts + turn.x)]);
+    if entered_of_crowd < turn.y || atomicLoad(&ledger[person_word(me.person, ENTERED_AT)]) != 0u || is_frozen(me) {
+        return;
+    }
+    // The first attempt is at the person's own spot, the others anywhere in the crowd's area.
+    for (var attempt = 0u; attempt < select(ATTEMPTS, 1u, turn.w == 0u); attempt++) {
+        let spot = tables[turn.z + random_bits(me.person, attempt) % max(turn.w, 1u)].xy;
+        me.position = select(spot, place.xy, attempt == 0u);
+        if has_room(me) {
+            append(me);
+            break;
+        }
+    }
+    check_loops(me);
+}
+
+fn append(me: Body) {
+    let slot = atomicAdd(&ledger[SLOTS_USED], 1u);
+    var planes = pack_body(me);
+    for (var index = 0u; index < PLANES; index++) {
+        bodies[plane(index, slot)] = planes[index];
+    }
+}
+
+// One thread per slot. Everyone but the proposals is copied unchanged.
+@compute @workgroup_size(WORKGROUP)
+fn admit(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread_index(thread);
+    if slot >= sorted_slots() {
+        return;
+    }
+    var me = load_body(slot);
+    if me.clearance == PROPOSED {
+        if has_room(me) {
+            atomicStore(&ledger[person_word(me.person, ENTERED_AT)], now.tick + 1u);
+            atomicAdd(&ledger[replica_word(me, ARRIVED)], 1u);
+            atomicAdd(&ledger[replica_word(me, scene.crowd_counts + me.walked)], 1u);
+            me.walked = 0u;
+            intend(&me, now.tick);
+        } else {
+            me.space = NOWHERE;
+        }
+        check_loops(me);
+    }
+    store_next(slot, me);
+}
+
+// Finds everyone's intent afresh: at the start, for newcomers, and when exits open or close.
+@compute @workgroup_size(WORKGROUP)
+fn reorient(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread_index(thread);
+    if slot >= atomicLoad(&ledger[SLOTS_USED]) {
+        return;
+    }
+    var me = load_body(slot);
+    if me.space != NOWHERE {
+        intend(&me, now.tick);
+        check_loops(me);
+    }
+    // The old distance was along another route.
+    if now.rerouted != 0u {
+        me.best = FAR;
+    }
+    store_next(slot, me);
+}

@@ -1,0 +1,53 @@
+// The run's books: counters that the host reads back. `src/engine/ledger.rs` has the layout.
+
+fn replica_word(me: Body, word: u32) -> u32 {
+    return HEADER_WORDS + (me.space >> 16u) * scene.replica_words + word;
+}
+
+fn person_word(person: u32, word: u32) -> u32 {
+    return scene.people + person * scene.person_words + word;
+}
+
+// Adds to a 64-bit count that is kept as a low word and a high word.
+fn add_wide(low: u32, amount: u32) {
+    if atomicAdd(&ledger[low], amount) > ~amount {
+        atomicAdd(&ledger[low + 1u], 1u);
+    }
+}
+
+// Stops the run: the host turns the flag into an error that names a person.
+fn raise(fault: u32, me: Body) {
+    atomicOr(&ledger[FAULTS], fault);
+    atomicMax(&ledger[FAULT_PERSON], me.person);
+}
+
+// A run freezes at the tick where it completes or stalls, so its result does not depend on how far
+// the host had submitted ahead. Both words change only in a tick that is not frozen, and only to
+// values that leave that tick unfrozen, so all threads of a dispatch agree.
+fn is_frozen(me: Body) -> bool {
+    let finished_at = atomicLoad(&ledger[replica_word(me, FINISHED_AT)]);
+    let progress_at = atomicLoad(&ledger[replica_word(me, PROGRESS_AT)]);
+    return now.may_freeze != 0u && now.tick >= min(finished_at, progress_at + scene.stall_ticks);
+}
+
+fn note_progress(me: Body) {
+    let word = replica_word(me, PROGRESS_AT);
+    // Reading first spares all but a few threads the contended write.
+    if atomicLoad(&ledger[word]) <= now.tick {
+        atomicMax(&ledger[word], now.tick + 1u);
+    }
+}
+
+// lavapipe ends every loop after one turn once a kernel has made 65,535 turns in all, and says
+// nothing. One more loop at the end shows whether that has happened.
+fn check_loops(me: Body) {
+    var turns = 0u;
+    for (; turns < scene.two; turns++) {
+        if atomicLoad(&ledger[FAULTS]) != 0u {
+            return;
+        }
+    }
+    if turns != 2u {
+        raise(TOO_MUCH_WORK, me);
+    }
+}

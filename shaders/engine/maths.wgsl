@@ -1,0 +1,91 @@
+// Small pure functions that stages and models share.
+
+const METRES_PER_UNIT = 1e-5;
+const UNITS_PER_METRE = 1e5;
+
+// From one lattice point to another, in metres. The subtraction is exact anywhere on the site.
+fn between(start: vec2u, end: vec2u) -> vec2f {
+    return vec2f(bitcast<vec2i>(end - start)) * METRES_PER_UNIT;
+}
+
+fn shifted(start: vec2u, metres: vec2f) -> vec2u {
+    return start + bitcast<vec2u>(vec2i(round(metres * UNITS_PER_METRE)));
+}
+
+fn cross2(a: vec2f, b: vec2f) -> f32 {
+    return a.x * b.y - a.y * b.x;
+}
+
+// Turned a quarter to the left.
+fn perp(a: vec2f) -> vec2f {
+    return vec2f(-a.y, a.x);
+}
+
+// Shortened to `longest` if it is longer.
+fn limit(a: vec2f, longest: f32) -> vec2f {
+    let size = length(a);
+    return select(a, a * (longest / max(size, 1e-20)), size > longest);
+}
+
+fn unit_or(a: vec2f, fallback: vec2f) -> vec2f {
+    let size = length(a);
+    return select(fallback, a / max(size, 1e-6), size >= 1e-6);
+}
+
+// The point of the segment a..b that is nearest to the origin.
+fn closest_on(a: vec2f, b: vec2f) -> vec2f {
+    let along = b - a;
+    return a + along * saturate(-dot(a, along) / max(dot(along, along), 1e-20));
+}
+
+// Whether `point` is left of the line through a and b. Near the line, where f32 cannot tell, the
+// low 32 bits of the exact product can; so no point is on both sides or on neither.
+fn is_left(a: vec2u, b: vec2u, point: vec2u) -> bool {
+    let along = bitcast<vec2i>(b - a);
+    let to = bitcast<vec2i>(point - a);
+    let rough = cross2(vec2f(along), vec2f(to));
+    let exact = along.x * to.y - along.y * to.x;
+    // A point on the line counts as a hair to the right of, and then above, where it is.
+    let on_line = along.y < 0 || (along.y == 0 && along.x > 0);
+    return select(rough > 0.0, exact > 0 || (exact == 0 && on_line), abs(rough) < 1e9);
+}
+
+// Tests the exponent bits, because a compiler may assume that x == x.
+fn all_finite(a: vec4f) -> bool {
+    return all((bitcast<vec4u>(a) & vec4u(0x7f800000u)) != vec4u(0x7f800000u));
+}
+
+fn hash(value: u32) -> u32 {
+    var bits = (value ^ (value >> 16u)) * 0x7feb352du;
+    bits = (bits ^ (bits >> 15u)) * 0x846ca68bu;
+    return bits ^ (bits >> 16u);
+}
+
+// A hash of (seed, person, tick, purpose).
+fn random_bits(person: u32, purpose: u32) -> u32 {
+    return hash(hash(hash(scene.seed ^ person) + now.tick) + purpose);
+}
+
+// Spreads 32 bits over the square from -1 to 1. Never zero.
+fn bits_to_square(bits: u32) -> vec2f {
+    return (vec2f(vec2u(bits & 0xffffu, bits >> 16u)) - 32767.5) / 32767.5;
+}
+
+// A sum in fixed point, whose result does not depend on the order of its terms. It holds
+// MOST_NEIGHBOURS terms, each cut to +-1e5 and kept to 2e-6.
+struct ExactSum {
+    whole: vec4i,
+    fraction: vec4i,
+}
+
+const FRACTIONS = 262144.0;
+
+fn plus(sum: ExactSum, term: vec4f) -> ExactSum {
+    let bounded = clamp(term, vec4f(-1e5), vec4f(1e5));
+    let whole = round(bounded);
+    return ExactSum(sum.whole + vec4i(whole), sum.fraction + vec4i(round((bounded - whole) * FRACTIONS)));
+}
+
+fn total(sum: ExactSum) -> vec4f {
+    return vec4f(sum.whole) + vec4f(sum.fraction) / FRACTIONS;
+}

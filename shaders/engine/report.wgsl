@@ -1,0 +1,48 @@
+// Packs what the host asked to see. Both kernels run right after a tick, one thread per slot, while
+// `bodies` and `next_bodies` hold its start and its end in the same slots.
+// Needs:  `rows` is zero, which is how an unused row reads.
+
+@group(0) @binding(4) var<storage, read_write> grid: array<u32>;
+@group(1) @binding(0) var<storage, read_write> rows: array<vec4u>;
+
+// Someone who gains on their route at less than this share of their free speed is held up.
+const HELD_UP = 0.3;
+
+fn is_present(slot: u32) -> bool {
+    return slot < grid[2u * scene.cell_count] && bodies[plane(IDENTITY, slot)].y != NOWHERE;
+}
+
+fn row(me: Body, position: vec2u) -> vec4u {
+    return vec4u(me.person + 1u, position, pack2x16snorm(me.heading));
+}
+
+// Everyone, `now.blend` of the way through the tick, in the order of their slots.
+@compute @workgroup_size(WORKGROUP)
+fn frame(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread_index(thread);
+    if is_present(slot) {
+        let me = load_body(slot);
+        let step = between(me.position, next_bodies[plane(MOTION, slot)].xy);
+        rows[now.first_row + slot] = row(me, shifted(me.position, step * now.blend));
+    }
+}
+
+// For the overview: every `trail_stride`-th person, and a count on the map for each one held up.
+@compute @workgroup_size(WORKGROUP)
+fn sample(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread_index(thread);
+    if !is_present(slot) {
+        return;
+    }
+    let me = load_body(slot);
+    if me.person % scene.trail_stride == 0u {
+        rows[now.first_row + me.person / scene.trail_stride] = row(me, me.position);
+    }
+    let step = between(me.position, next_bodies[plane(MOTION, slot)].xy);
+    // Everyone is slow while they get going.
+    let is_under_way = !stands(me) && f32(now.tick - me.moves_at) * scene.tick_s >= 1.0;
+    if is_under_way && dot(step, me.direction) < HELD_UP * me.speed * scene.tick_s && !is_frozen(me) {
+        let cell = me.position / scene.jam_cell_units;
+        atomicAdd(&ledger[scene.jams + cell.y * scene.jam_columns + cell.x], 1u);
+    }
+}

@@ -1,0 +1,46 @@
+// Counting sort of the bodies by cell: `count`, a scan, then `scatter`. One thread per slot.
+// Needs:  the first `cell_count` words of the grid are zero; `scatter` leaves them so again.
+// Leaves: entry c owns the slots from start[c] to start[c + 1], in no particular order, and those
+//         who have left are gone.
+// Safety: each atomic hands out a rank once, so no two threads write one slot.
+
+@group(0) @binding(4) var<storage, read_write> grid: array<atomic<u32>>;
+
+// Where the header keeps the number of slots from before the sort.
+const SLOTS_UNSORTED = SLOTS_USED + 1u;
+
+fn entry_of(me: Body) -> u32 {
+    return cell_entry(cell_of(me.position), me.space);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn count(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread_index(thread);
+    let used = atomicLoad(&ledger[SLOTS_USED]);
+    if slot == 0u {
+        atomicStore(&ledger[SLOTS_UNSORTED], used);
+    }
+    if slot >= used {
+        return;
+    }
+    let me = load_body(slot);
+    if me.space != NOWHERE {
+        atomicAdd(&grid[entry_of(me)], 1u);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn scatter(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread_index(thread);
+    if slot == 0u {
+        atomicStore(&ledger[SLOTS_USED], atomicLoad(&grid[2u * scene.cell_count]));
+    }
+    if slot >= atomicLoad(&ledger[SLOTS_UNSORTED]) {
+        return;
+    }
+    let me = load_body(slot);
+    if me.space != NOWHERE {
+        let entry = entry_of(me);
+        store_next(atomicLoad(&grid[scene.cell_count + entry]) + atomicSub(&grid[entry], 1u) - 1u, me);
+    }
+}

@@ -1,0 +1,79 @@
+// One tick for everyone: move, keep inside, measure, intend, leave. One thread per slot.
+// Needs:  the grid is at most `now.drift` metres out of date, and every body's intent is current.
+// Leaves: each body in the same slot of `next_bodies`, with its intent for the next tick.
+// Safety: a thread reads only `bodies` and writes only its own slot, so order cannot matter.
+//
+// The model's file defines `meet` and
+//     fn decide(me: Body) -> Move
+// and finds its parameters in `model`.
+
+struct Move {
+    velocity: vec2f,  // m/s
+    shift: vec2f,     // the step to take, m
+    heading: vec2f,   // unit
+    memory: f32,
+}
+
+var<private> model: Parameters;
+
+// Nobody is moved faster than this, in m/s, which bounds how stale the grid can be.
+fn top_speed(me: Body) -> f32 {
+    return max(scene.least_top_speed, scene.top_speed_factor * me.speed);
+}
+
+// A heading for models that have none of their own. It holds still when the person nearly does.
+fn facing(me: Body, velocity: vec2f) -> vec2f {
+    return unit_or(select(vec2f(), velocity, length(velocity) > 0.05), me.heading);
+}
+
+fn advance(me: ptr<function, Body>) {
+    here = tile_under(*me);
+    model = load_parameters(me.profile);
+    let wish = decide(*me);
+    if !(all_finite(vec4f(wish.velocity, wish.shift)) && all_finite(vec4f(wish.heading, wish.memory, 0.0))) {
+        raise(NOT_FINITE, *me);
+        return;
+    }
+
+    let wanted = limit(wish.shift, top_speed(*me) * scene.tick_s);
+    let shift = keep_inside(*me, wanted);
+    let end = shifted(me.position, shift);
+    if MEASURES {
+        measure(*me, end);
+    }
+
+    let stride = units_between(me.position, end);
+    if me.walked > ~stride {
+        atomicAdd(&ledger[person_word(me.person, WALKED + 1u)], 1u);
+    }
+    me.walked += stride;
+    me.position = end;
+    me.velocity = select(shift / scene.tick_s, wish.velocity, all(shift == wanted));
+    me.heading = wish.heading;
+    me.memory = wish.memory;
+
+    let exit = intend(me, now.tick + 1u);
+    if me.clearance < 0.01 * SKIN {
+        raise(AT_WALL, *me);
+    }
+    if now.tick >= me.moves_at {
+        arrive(me, shift, exit);
+    }
+    check_loops(*me);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn tick(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread_index(thread);
+    if slot == 0u {
+        atomicStore(&ledger[STAMP], now.tick + 1u);
+    }
+    if slot >= sorted_slots() {
+        return;
+    }
+    var me = load_body(slot);
+    if me.space != NOWHERE && !is_frozen(me) {
+        advance(&me);
+    }
+    store_next(slot, me);
+}

@@ -1,0 +1,82 @@
+// Exclusive prefix sum. A workgroup owns a block of 4,096 values, 16 to a thread.
+// Needs:  `scan` of a level with several blocks follows `scan` of the level above it.
+// Leaves: the level's total in the word after its output.
+// Safety: no workgroup waits for another, and every thread reaches every barrier.
+
+@group(0) @binding(0) var<uniform> level: Level;
+@group(0) @binding(1) var<storage, read_write> words: array<u32>;
+
+// The sums of each thread and of each team of 16 threads.
+var<workgroup> sh_threads: array<u32, WORKGROUP>;
+var<workgroup> sh_teams: array<u32, 16>;
+
+fn load_quad(index: u32) -> vec4u {
+    let first = index * 4u;
+    return vec4u(words[first], words[first + 1u], words[first + 2u], words[first + 3u]);
+}
+
+fn store_quad(index: u32, quad: vec4u) {
+    let first = index * 4u;
+    words[first] = quad.x;
+    words[first + 1u] = quad.y;
+    words[first + 2u] = quad.z;
+    words[first + 3u] = quad.w;
+}
+
+fn sum(quad: vec4u) -> u32 {
+    return quad.x + quad.y + quad.z + quad.w;
+}
+
+fn sums_before(quad: vec4u) -> vec4u {
+    return vec4u(0u, quad.x, quad.x + quad.y, quad.x + quad.y + quad.z);
+}
+
+// The sum of `value` over the threads of this workgroup that come before `local`.
+fn sum_over_earlier_threads(local: u32, value: u32) -> u32 {
+    sh_threads[local] = value;
+    workgroupBarrier();
+    var before = 0u;
+    for (var thread = local & ~15u; thread < local; thread++) {
+        before += sh_threads[thread];
+    }
+    if (local & 15u) == 15u {
+        sh_teams[local >> 4u] = before + value;
+    }
+    workgroupBarrier();
+    for (var team = 0u; team < (local >> 4u); team++) {
+        before += sh_teams[team];
+    }
+    return before;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn reduce(@builtin(global_invocation_id) thread: vec3u, @builtin(local_invocation_index) local: u32) {
+    let first = level.input + thread.x * 4u;
+    let mine = sum(load_quad(first) + load_quad(first + 1u) + load_quad(first + 2u) + load_quad(first + 3u));
+    let before = sum_over_earlier_threads(local, mine);
+    if local == WORKGROUP - 1u {
+        let block = thread.x / WORKGROUP;
+        words[level.partials * 4u + block] = before + mine;
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn scan(@builtin(global_invocation_id) thread: vec3u, @builtin(local_invocation_index) local: u32) {
+    let first = level.input + thread.x * 4u;
+    let a = load_quad(first);
+    let b = load_quad(first + 1u);
+    let c = load_quad(first + 2u);
+    let d = load_quad(first + 3u);
+    var before = sum_over_earlier_threads(local, sum(a + b + c + d));
+    if level.groups > 1u {
+        before += words[level.partials * 4u + thread.x / WORKGROUP];
+    }
+    let out = level.output + thread.x * 4u;
+    store_quad(out, before + sums_before(a));
+    store_quad(out + 1u, before + sum(a) + sums_before(b));
+    store_quad(out + 2u, before + sum(a + b) + sums_before(c));
+    store_quad(out + 3u, before + sum(a + b + c) + sums_before(d));
+    if thread.x == level.groups * WORKGROUP - 1u {
+        words[(out + 4u) * 4u] = before + sum(a + b + c + d);
+    }
+}

@@ -1,0 +1,53 @@
+// The collision-free speed model: people and walls bend the direction, and the gap ahead sets the
+// speed. `docs/models/collision-free-speed.md` has the equations.
+
+// A repulsion is dropped this many times its range from contact, where it is 0.0006 % of its strength.
+const CUT_OFF = 12.0;
+const STEERING = 0u;
+const BRAKING = 1u;
+
+var<private> bends: ExactSum;
+var<private> course: vec2f;
+var<private> gap: f32;
+
+fn repulsion(strength: f32, gap: f32, range: f32) -> f32 {
+    // The cap keeps a term within what the sum holds.
+    return select(0.0, min(strength * exp(min(-gap / range, 20.0)), 1e5), gap < CUT_OFF * range);
+}
+
+fn meet(me: Body, other: Neighbour, stage: u32) {
+    let contact = me.radius + other.radius;
+    if stage == STEERING {
+        bends = plus(bends, vec4f(-repulsion(model.strength, other.distance - contact, model.range) * other.towards, 0.0, 0.0));
+    } else if dot(course, other.towards) >= 0.0 && abs(cross2(course, other.offset)) <= contact {
+        gap = min(gap, other.distance - contact);
+    }
+}
+
+fn wall_bend(me: Body) -> vec2f {
+    let range = repelling_range(me, me.radius + CUT_OFF * model.wall_range);
+    var bend = vec2f();
+    var wall: ListedWall;
+    for (var entry = here.walls; wall_within(me.position, entry, range, &wall); entry++) {
+        let contact = counted_contact(me.position, wall);
+        if contact.distance < range {
+            bend += repulsion(model.wall_strength, contact.distance - me.radius, model.wall_range) * contact.normal;
+        }
+    }
+    return bend;
+}
+
+fn decide(me: Body) -> Move {
+    // Without a route, the faintest repulsion would be scaled up to full speed.
+    if stands(me) {
+        return Move(vec2f(), vec2f(), me.heading, 0.0);
+    }
+    let contact = me.radius + scene.largest_radius;
+    visit_neighbours(me, contact + CUT_OFF * model.range + 1e-3, STEERING);
+    course = unit_or(me.direction + total(bends).xy + wall_bend(me), me.heading);
+
+    gap = FAR;
+    visit_neighbours(me, contact + me.speed * model.time_gap + 1e-3, BRAKING);
+    let velocity = clamp(gap / model.time_gap, 0.0, me.speed) * course;
+    return Move(velocity, scene.tick_s * velocity, course, 0.0);
+}

@@ -1,0 +1,189 @@
+// ORCA: each near wall and person rules out a half-plane of velocities, and the allowed velocity
+// nearest to the preferred one is taken. `docs/models/orca.md` has the equations.
+
+const MOST_WALLS = 8u;
+const MOST_PEOPLE = 16u;
+// The fallback builds its own list in the upper half of `constraints`.
+const SECOND_LIST = MOST_WALLS + MOST_PEOPLE;
+const EPSILON = 1e-5;
+
+// Allows the velocities y with dot(normal, y) >= offset.
+struct Constraint {
+    normal: vec2f,
+    offset: f32,
+}
+
+struct Candidate {
+    distance: f32,
+    person: u32,
+    slot: u32,
+}
+
+var<private> constraints: array<Constraint, 2u * SECOND_LIST>;
+// Ordered by distance, then by person, since the solution depends on the order.
+var<private> nearest: array<Candidate, MOST_PEOPLE>;
+var<private> found: u32;
+
+fn meet(me: Body, other: Neighbour, stage: u32) {
+    let wanted = u32(model.neighbours);
+    var index = found;
+    for (; index > 0u; index--) {
+        let ahead = nearest[index - 1u];
+        if ahead.distance < other.distance || (ahead.distance == other.distance && ahead.person < other.person) {
+            break;
+        }
+        if index < wanted {
+            nearest[index] = ahead;
+        }
+    }
+    if index < wanted {
+        nearest[index] = Candidate(other.distance, other.person, other.slot);
+    }
+    found = min(found + 1u, wanted);
+}
+
+// Widens the search until it has enough, so a dense crowd costs no more than a thin one.
+fn find_nearest(me: Body) {
+    for (var reach = 0.25 * model.sight; reach < 1.5 * model.sight; reach *= 2.0) {
+        found = 0u;
+        visit_neighbours(me, reach, 0u);
+        if found == u32(model.neighbours) {
+            break;
+        }
+    }
+}
+
+fn person_constraint(me: Body, other: Neighbour) -> Constraint {
+    let contact = me.radius + other.radius;
+    let closing = me.velocity - other.velocity;
+    let overlaps = other.distance <= contact;
+    let time = select(model.horizon, scene.tick_s, overlaps);
+    // From the centre of the disc that caps the cone of colliding velocities.
+    let from_cap = closing - other.offset / time;
+    let axial = dot(from_cap, other.offset);
+    var normal: vec2f;
+    var depth: f32;
+    if overlaps || (axial < 0.0 && axial * axial > contact * contact * dot(from_cap, from_cap)) {
+        // Nearest to the cap.
+        normal = unit_or(from_cap, -other.towards);
+        depth = contact / time - length(from_cap);
+    } else {
+        // Nearest to a side of the cone. A tie goes to the right.
+        let side = select(-1.0, 1.0, cross2(other.offset, from_cap) > 0.0);
+        let squared = other.distance * other.distance;
+        normal = (side * sqrt(max(squared - contact * contact, 0.0)) * perp(other.offset) - contact * other.offset) / squared;
+        depth = -dot(closing, normal);
+    }
+    // Someone who stands does not give way, so the whole effort is mine.
+    let share = select(0.5, 1.0, all(other.direction == vec2f()));
+    return Constraint(normal, dot(normal, me.velocity) + share * depth);
+}
+
+// Puts the nearest walls first in `constraints`, and returns how many there are.
+fn wall_constraints(me: Body, fastest: f32) -> u32 {
+    let range = repelling_range(me, me.radius + fastest * model.wall_horizon);
+    var count = 0u;
+    var wall: ListedWall;
+    for (var entry = here.walls; wall_within(me.position, entry, range, &wall); entry++) {
+        let contact = counted_contact(me.position, wall);
+        if contact.distance >= range {
+            continue;
+        }
+        let constraint = Constraint(contact.normal, -max(contact.distance - me.radius, 0.0) / model.wall_horizon);
+        var index = count;
+        for (; index > 0u && constraints[index - 1u].offset < constraint.offset; index--) {
+            constraints[index] = constraints[index - 1u];
+        }
+        constraints[index] = constraint;
+        count = min(count + 1u, MOST_WALLS);
+    }
+    return count;
+}
+
+struct Solution {
+    velocity: vec2f,
+    // The first constraint that could not be met, or the end of the list.
+    failed_at: u32,
+}
+
+// The allowed velocity nearest to `goal`, or, if `farthest`, the one farthest along the unit vector `goal`.
+fn solve(first: u32, end: u32, goal: vec2f, farthest: bool, fastest: f32) -> Solution {
+    var velocity = select(limit(goal, fastest), goal * fastest, farthest);
+    var index = first;
+    for (; index < end; index++) {
+        let line = constraints[index];
+        if dot(line.normal, velocity) >= line.offset {
+            continue;
+        }
+        // The best velocity now lies on this line, between `low` and `high` along it.
+        let tangent = perp(line.normal);
+        var high = sqrt(max(fastest * fastest - line.offset * line.offset, 0.0));
+        var low = select(-high, FAR, abs(line.offset) > fastest);
+        for (var earlier = first; earlier < index; earlier++) {
+            let bound = constraints[earlier];
+            let slope = dot(bound.normal, tangent);
+            let shortfall = bound.offset - line.offset * dot(bound.normal, line.normal);
+            if abs(slope) <= EPSILON {
+                low = select(low, FAR, shortfall > 0.0);
+            } else if slope > 0.0 {
+                low = max(low, shortfall / slope);
+            } else {
+                high = min(high, shortfall / slope);
+            }
+        }
+        if low > high {
+            break;
+        }
+        let wish = dot(goal, tangent);
+        velocity = line.offset * line.normal + select(clamp(wish, low, high), select(low, high, wish > 0.0), farthest) * tangent;
+    }
+    return Solution(velocity, index);
+}
+
+// Meets all constraints if it can. If not, it keeps to the walls and violates the rest the least.
+fn best_velocity(walls: u32, count: u32, preferred: vec2f, fastest: f32) -> vec2f {
+    let attempt = solve(0u, count, preferred, false, fastest);
+    var velocity = attempt.velocity;
+    var worst = 0.0;
+    for (var index = attempt.failed_at; index < count; index++) {
+        let line = constraints[index];
+        if line.offset - dot(line.normal, velocity) <= worst {
+            continue;
+        }
+        var end = SECOND_LIST;
+        for (var earlier = 0u; earlier < max(index, walls); earlier++) {
+            // "That person's constraint is violated no more than this one."
+            let bound = constraints[earlier];
+            let size = length(bound.normal - line.normal);
+            if earlier < walls {
+                constraints[end] = bound;
+                end++;
+            } else if size > EPSILON {
+                constraints[end] = Constraint((bound.normal - line.normal) / size, (bound.offset - line.offset) / size);
+                end++;
+            }
+        }
+        let relaxed = solve(SECOND_LIST, end, line.normal, true, fastest);
+        // Only rounding can make this fail.
+        velocity = select(velocity, relaxed.velocity, relaxed.failed_at == end);
+        worst = line.offset - dot(line.normal, velocity);
+    }
+    return velocity;
+}
+
+fn decide(me: Body) -> Move {
+    if stands(me) {
+        return Move(vec2f(), vec2f(), me.heading, 0.0);
+    }
+    let fastest = max(model.max_speed, me.speed);
+    let walls = wall_constraints(me, fastest);
+    find_nearest(me);
+    for (var index = 0u; index < found; index++) {
+        constraints[walls + index] = person_constraint(me, load_neighbour(me, nearest[index].slot));
+    }
+    // Perfectly symmetric meetings would brake to a halt without the turn and the noise.
+    let turned = cos(model.keep_right) * me.direction - sin(model.keep_right) * perp(me.direction);
+    let preferred = me.speed * turned + model.noise * bits_to_square(random_bits(me.person, 0u));
+    let velocity = best_velocity(walls, walls + found, preferred, fastest);
+    return Move(velocity, scene.tick_s * velocity, facing(me, velocity), 0.0);
+}

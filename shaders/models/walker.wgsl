@@ -1,0 +1,168 @@
+// The walker: choose the least risky heading of a fan, keep a time gap to whoever is in the way,
+// and yield or creep on by right of way. `docs/models/walker.md` has the equations.
+// `memory` is how far recent headway falls short of the free speed, in m/s.
+
+// The body radius that the distances were fitted for, in m. Wider bodies add the difference.
+const FITTED_RADIUS = 0.15;
+// A risk term is at most 6, so MOST_NEIGHBOURS of them fit 31 bits at this scale.
+const RISK_SCALE = 32768.0;
+
+// Four headings, one to a lane.
+struct Headings {
+    x: vec4f,
+    y: vec4f,
+}
+
+var<private> fan: array<Headings, 3>;
+var<private> risks: array<vec4i, 3>;
+// The soft press (m/s) in xy, and the overlap to undo (m) in zw.
+var<private> presses: ExactSum;
+var<private> gap_speed: f32;
+// 1 for someone who is getting on, down to 0 for someone who has been stuck and stops dodging.
+var<private> care: f32;
+var<private> time_gap: f32;
+
+fn turned(direction: vec2f, degrees: vec4f) -> Headings {
+    let angles = radians(degrees);
+    return Headings(direction.x * cos(angles) - direction.y * sin(angles), direction.x * sin(angles) + direction.y * cos(angles));
+}
+
+fn along(headings: Headings, vector: vec2f) -> vec4f {
+    return headings.x * vector.x + headings.y * vector.y;
+}
+
+// Of any two people exactly one goes first.
+fn has_right_of_way(me: Body, other: Neighbour, other_stands: bool, alignment: f32) -> bool {
+    if stands(me) != other_stands {
+        return other_stands;
+    }
+    let lead = select(other.remaining - me.remaining, -dot(me.direction + other.direction, other.offset), alignment > -0.5);
+    return select(lead > 0.0, me.person < other.person, lead == 0.0 || other_stands);
+}
+
+// How near and how soon each heading would take me past someone who seems to be at `seen`.
+fn risk(headings: Headings, me: Body, other: Neighbour, seen: vec2f, weight: f32, passing: f32) -> vec4i {
+    let closing = Headings(me.speed * headings.x - other.velocity.x, me.speed * headings.y - other.velocity.y);
+    let approach = max(along(closing, seen), vec4f());
+    let time = approach / (closing.x * closing.x + closing.y * closing.y + 1e-4);
+    let squared = dot(seen, seen);
+    let nearness = saturate(1.0 - (squared - time * approach) / max(min(squared, passing * passing), 1e-4));
+    return vec4i(round(weight * RISK_SCALE * nearness * max(1.0 - time / model.horizon, vec4f())));
+}
+
+fn meet(me: Body, other: Neighbour, stage: u32) {
+    let contact = me.radius + other.radius;
+    let bulk = max(contact - 2.0 * FITTED_RADIUS, 0.0);
+    let sight = model.sight + bulk;
+    if other.distance >= sight {
+        return;
+    }
+    let other_stands = all(other.direction == vec2f());
+    let alignment = dot(me.direction, other.direction);
+    let oncoming = max(-alignment, 0.0);
+    let first = has_right_of_way(me, other, other_stands, alignment);
+    let on_my_heading = dot(other.offset, me.heading) > 0.0;
+    let on_my_route = dot(other.offset, me.direction) > 0.0;
+
+    if on_my_heading || on_my_route {
+        let urge = select(mix(model.dodge_others, 1.0, oncoming), model.dodge_standing, other_stands);
+        let weight = urge * min(1.0, 2.0 * (1.0 - other.distance * other.distance / (sight * sight)));
+        // Oncoming people seem further left than they are, so that both keep right.
+        let seen = other.offset + model.right_bias * oncoming * perp(me.direction);
+        let passing = model.passing_distance + bulk;
+        risks[0] += risk(fan[0], me, other, seen, weight, passing);
+        risks[1] += risk(fan[1], me, other, seen, weight, passing);
+        risks[2] += risk(fan[2], me, other, seen, weight, passing);
+    }
+
+    let lane = mix(model.side_reach_others, model.side_reach, max(alignment, 0.0)) + bulk;
+    let in_the_way = 1.0 - abs(cross2(other.offset, me.heading)) / lane;
+    if on_my_heading && in_the_way > 0.0 {
+        let speed = max(other.distance - contact, 0.0) / (in_the_way * time_gap);
+        gap_speed = min(gap_speed, max(speed, select(0.0, model.creep_speed, first)));
+    }
+
+    let soft = model.press * max(1.0 - (other.distance - bulk) / model.personal_space, 0.0) * select(1.0, care, first && on_my_route);
+    let hard = max(contact - other.distance, 0.0) * select(model.yield_share, 1.0 - model.yield_share, first);
+    presses = plus(presses, -vec4f(soft * other.towards, hard * other.towards));
+}
+
+struct Choice {
+    heading: vec2f,
+    cost: f32,
+}
+
+// A later heading must be clearly better, so that rounding does not decide between equals.
+fn better(best: Choice, x: f32, y: f32, cost: f32) -> Choice {
+    let wins = cost < best.cost - 1e-4;
+    return Choice(select(best.heading, vec2f(x, y), wins), select(best.cost, cost, wins));
+}
+
+fn consider(so_far: Choice, headings: Headings, risk: vec4i, me: Body, wall: WallContact) -> Choice {
+    let wall_cost = model.wall_cost * saturate(1.0 - (wall.distance - me.radius) / model.wall_cost_range);
+    let costs = (1.0 - along(headings, me.direction))
+        + model.persistence * (1.0 - along(headings, me.heading))
+        + care * vec4f(risk) / RISK_SCALE
+        + wall_cost * max(-along(headings, wall.normal), vec4f());
+    var best = better(so_far, headings.x[0], headings.y[0], costs[0]);
+    best = better(best, headings.x[1], headings.y[1], costs[1]);
+    best = better(best, headings.x[2], headings.y[2], costs[2]);
+    return better(best, headings.x[3], headings.y[3], costs[3]);
+}
+
+fn choose(me: Body, wall: WallContact) -> Choice {
+    var best = consider(Choice(me.direction, FAR), fan[0], risks[0], me, wall);
+    best = consider(best, fan[1], risks[1], me, wall);
+    return consider(best, fan[2], risks[2], me, wall);
+}
+
+fn turn_towards(heading: vec2f, chosen: vec2f) -> vec2f {
+    let sine = cross2(heading, chosen);
+    let urge = select(select(-1.0, 1.0, sine > 0.0), sine, dot(heading, chosen) >= 0.0);
+    let rate = clamp(urge / model.turning_time, -model.turn_rate, model.turn_rate);
+    return normalize(heading + scene.tick_s * rate * perp(heading));
+}
+
+fn decide(me: Body) -> Move {
+    let dt = scene.tick_s;
+    let bulk = max(me.radius - FITTED_RADIUS, 0.0);
+    let wall_range = max(model.wall_distance + bulk, me.radius + model.wall_cost_range);
+    let wall = nearest_wall(me.position, vec2f(), repelling_range(me, wall_range));
+    let shyness = select(max(1.0 - (wall.distance - bulk) / model.wall_distance, 0.0), 0.0, all(wall.normal == vec2f()));
+    let headway = me.speed - me.memory;
+    care = saturate(headway / model.patience_speed - 1.0);
+    time_gap = model.time_gap * (1.0 + model.wall_time_gap * shyness);
+    gap_speed = FAR;
+    fan[0] = turned(me.direction, vec4f(0.0, -12.0, 12.0, -25.0));
+    fan[1] = turned(me.direction, vec4f(25.0, -45.0, 45.0, -70.0));
+    fan[2] = turned(me.direction, vec4f(70.0, -100.0, 100.0, 0.0));
+    fan[2].x[3] = me.heading.x;
+    fan[2].y[3] = me.heading.y;
+
+    visit_neighbours(me, scene.reach, 0u);
+    let press = total(presses);
+
+    var heading = me.heading;
+    var want = vec2f();
+    if !stands(me) {
+        let chosen = choose(me, wall).heading;
+        heading = turn_towards(me.heading, chosen);
+        // Slowing down for a turn keeps people from overshooting a narrow door.
+        let ahead = max(dot(me.heading, chosen), 0.0);
+        let speed = min(me.speed * ahead * ahead, gap_speed);
+        want = limit(speed * heading + press.xy + model.wall_press * shyness * wall.normal, me.speed);
+    }
+    var velocity = me.velocity + dt * limit((want - me.velocity) / model.relaxation_time, model.max_acceleration);
+
+    // The guard comes first, or a fast step could end nearer to the far face of a thin wall.
+    var shift = keep_inside(me, dt * (velocity + limit(press.zw / model.contact_time, 1.0)));
+    // Twice, for the two walls of a corner.
+    for (var corner = 0; corner < 2; corner++) {
+        let touched = nearest_wall(me.position, shift, me.radius);
+        shift += (me.radius - touched.distance) * touched.normal;
+        velocity -= min(dot(velocity, touched.normal), 0.0) * touched.normal;
+    }
+
+    let shortfall = me.memory - dt * (dot(me.velocity, me.direction) - headway) / model.memory_time;
+    return Move(velocity, shift, heading, select(shortfall, 0.0, stands(me)));
+}

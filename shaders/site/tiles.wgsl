@@ -1,0 +1,31 @@
+// Finds the tile under a person. Host twin: `site::tiles::Tiles`.
+
+struct Tile {
+    index: u32,
+    level: u32,
+    // Three lists, back to back, as word offsets into the tables. Walls come nearest first.
+    walls: u32,
+    exits: u32,
+    measures: u32,
+    end: u32,
+}
+
+// The tile under this thread's person. Everything that asks about walls uses its lists.
+var<private> here: Tile;
+
+// Lattice units along the finest cell: 0.1 m.
+const STEP_UNITS = 10000u;
+
+fn tile_under(me: Body) -> Tile {
+    // A layer's record holds where its directory starts, and its size in blocks.
+    let layer = tables[scene.layers + (me.space & 0xffffu)];
+    let smallest = me.position / (8u * STEP_UNITS);
+    let block = min(smallest >> vec2u(5u), layer.yz - 1u);
+    let within = smallest & vec2u(31u);
+    var entry = table_word(layer.x + block.y * layer.y + block.x);
+    if (entry & 7u) == DIVIDED {
+        entry = table_word(layer.x + (entry >> 3u) + within.y * 32u + within.x);
+    }
+    let lists = tables[scene.tiles + (entry >> 3u)];
+    return Tile(entry >> 3u, entry & 7u, lists.x, lists.y, lists.z, lists.w);
+}

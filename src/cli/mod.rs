@@ -1,0 +1,67 @@
+//! The command line: arguments in, library calls, text out.
+
+mod bench;
+mod check;
+mod devices;
+mod input;
+mod new;
+mod print;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use throng::{Error, Gpu, Result};
+
+const BAD_INPUT: u8 = 2;
+const STALLED: u8 = 3;
+
+/// Crowd simulation on any GPU, from one room to a city.
+#[derive(Parser)]
+#[command(version, after_help = "To start: throng new hall, then throng run hall.toml")]
+enum Command {
+    /// Simulate a scenario and write its results
+    #[command(after_help = "Exit status: 0 finished or reached its duration, 2 bad input, 3 stalled, 1 anything else")]
+    Run(run::Arguments),
+    /// List every fault of a scenario, and simulate nothing
+    Check(input::Input),
+    /// List the built-in examples, or write one into the current folder
+    New(new::Arguments),
+    /// List the adapters, and the one that `run` would pick
+    Devices,
+    /// Measure the speed of the simulation on an open square
+    Bench(bench::Arguments),
+}
+
+#[derive(clap::Args)]
+struct Device {
+    /// Part of an adapter's name, as `throng devices` lists it [default: the best one]
+    #[arg(long, value_name = "NAME")]
+    device: Option<String>,
+}
+
+impl Device {
+    fn open(&self) -> Result<Gpu> {
+        self.device.as_deref().map_or_else(Gpu::new, Gpu::named)
+    }
+}
+
+pub fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Run(arguments) => run::run(&arguments),
+        Command::Check(input) => check::check(&input),
+        Command::New(arguments) => new::new(&arguments),
+        Command::Devices => devices::devices(),
+        Command::Bench(arguments) => bench::bench(&arguments),
+    };
+    outcome.unwrap_or_else(|error| match error {
+        Error::Input(faults) => {
+            faults.iter().for_each(|fault| print::note(format!("error: {fault}")));
+            ExitCode::from(BAD_INPUT)
+        }
+        other => {
+            print::note(format!("error: {other}"));
+            ExitCode::FAILURE
+        }
+    })
+}

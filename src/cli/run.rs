@@ -1,0 +1,164 @@
+//! `throng run`.
+
+use std::io::IsTerminal;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use throng::{Progress, Result, RunOptions, Status, Summary, Trajectories};
+
+use super::input::Input;
+use super::{Device, STALLED, print};
+
+/// Without a terminal to draw the bar on, a line is logged this often.
+const LOG_INTERVAL: Duration = Duration::from_secs(10);
+/// Rows of each kind in the closing summary. The files have them all.
+const MOST_ROWS: usize = 12;
+
+static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    input: Input,
+    /// The folder for the results [default: the scenario file's name plus -results]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Also write everyone's positions over time
+    #[arg(long, value_name = "FORMAT", default_value = "none")]
+    trajectories: Format,
+    /// Frames of the trajectories per simulated second
+    #[arg(long, value_name = "N", default_value_t = 10.0, allow_negative_numbers = true)]
+    fps: f64,
+    #[command(flatten)]
+    device: Device,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Txt,
+    Sqlite,
+    None,
+}
+
+impl Arguments {
+    fn options(&self) -> RunOptions {
+        let mut default_out = self.input.scenario.file_stem().unwrap_or_default().to_owned();
+        default_out.push("-results");
+        let mut options = RunOptions::new(self.out.clone().unwrap_or(default_out.into()));
+        options.fps = self.fps;
+        options.trajectories = match self.trajectories {
+            Format::Txt => Some(Trajectories::Txt),
+            Format::Sqlite => Some(Trajectories::Sqlite),
+            Format::None => None,
+        };
+        options
+    }
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    catch_interrupts();
+    let (scene, options) = (arguments.input.scene()?, arguments.options());
+    let gpu = arguments.device.open()?;
+    print::note(format!("{}, on {}", arguments.input.describe(&scene), gpu.name()));
+
+    let mut meter = Meter::new(scene.duration_s());
+    let outcome = throng::run(&gpu, scene, &options, |progress| {
+        meter.show(progress);
+        if IS_INTERRUPTED.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    meter.bar.finish_and_clear();
+    let summary = outcome?;
+    print_summary(&summary, &options.out);
+    Ok(match summary.status {
+        Status::Complete | Status::TimeLimit => ExitCode::SUCCESS,
+        Status::Stalled => ExitCode::from(STALLED),
+        _ => ExitCode::FAILURE,
+    })
+}
+
+fn catch_interrupts() {
+    let caught = ctrlc::set_handler(|| {
+        if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(1);
+        }
+        print::note("\nStopping, and writing the results so far. Press Ctrl-C again to quit without them.");
+    });
+    if let Err(cause) = caught {
+        print::note(format!("warning: Ctrl-C will end this run without results: {cause}"));
+    }
+}
+
+/// Shows how near the run is to either end: everyone out, or the time limit.
+struct Meter {
+    bar: ProgressBar,
+    duration_s: f64,
+    logged_at: Instant,
+}
+
+impl Meter {
+    const STEPS: f64 = 1000.0;
+
+    fn new(duration_s: f64) -> Self {
+        let style = ProgressStyle::with_template("{bar:32} {msg} [{elapsed}]").expect("the template is valid");
+        Self { bar: ProgressBar::new(Self::STEPS as u64).with_style(style), duration_s, logged_at: Instant::now() }
+    }
+
+    fn show(&mut self, Progress { time_s, entered, left, to_leave, .. }: Progress) {
+        let message = format!("{time_s:.1} s simulated, {left} left, {} inside", entered - left);
+        if !std::io::stderr().is_terminal() && self.logged_at.elapsed() >= LOG_INTERVAL {
+            print::note(&message);
+            self.logged_at = Instant::now();
+        }
+        let share = (f64::from(left) / f64::from(left + to_leave)).max(time_s / self.duration_s);
+        self.bar.set_position((share * Self::STEPS) as u64);
+        self.bar.set_message(message);
+    }
+}
+
+fn print_summary(summary: &Summary, out: &Path) {
+    print::say(summary.headline());
+    let count = |count: u32| print::people(count as usize);
+    let exits = summary.exits.iter().map(|(name, exit)| {
+        [
+            format!("exit {name}"),
+            count(exit.count) + &exit.last_s.map_or(String::new(), |time| format!(", the last at {time:.1} s")),
+        ]
+    });
+    let lines = summary.lines.iter().map(|(name, line)| {
+        [
+            format!("line {name}"),
+            count(line.count) + &line.flow_per_s.map_or(String::new(), |flow| format!(", {flow:.2} per s")),
+        ]
+    });
+    let zones = summary.zones.iter().map(|(name, zone)| {
+        let means = zone.mean_density_per_m2.zip(zone.mean_speed_m_per_s);
+        [
+            format!("zone {name}"),
+            means.map_or("empty".into(), |(density, speed)| {
+                format!("{density:.2} per m2 and {speed:.2} m/s on average")
+            }),
+        ]
+    });
+    let stuck = summary
+        .stalled
+        .iter()
+        .map(|stuck| [format!("person {}", stuck.id), format!("stuck at ({:.2}, {:.2})", stuck.x, stuck.y)]);
+    let mut rows = [first_rows(exits), first_rows(lines), first_rows(zones), first_rows(stuck)].concat();
+    if summary.people.waiting > 0 {
+        rows.push(["yet to enter".into(), count(summary.people.waiting)]);
+    }
+    print::table(&rows);
+    let (timing, marks) =
+        (summary.timing, if summary.stalled.is_empty() { "" } else { "; overview.png marks who is stuck" });
+    print::say(format!("Results are in {} after {:.1} s{marks}", out.display(), timing.wall_s));
+}
+
+fn first_rows(rows: impl ExactSizeIterator<Item = [String; 2]>) -> Vec<[String; 2]> {
+    let more = (rows.len() > MOST_ROWS)
+        .then(|| ["...".into(), format!("and {} more in summary.json", rows.len() - MOST_ROWS)]);
+    rows.take(MOST_ROWS).chain(more).collect()
+}

@@ -1,0 +1,47 @@
+//! One person's moving state, word for word as `shaders/engine/body.wgsl` stores it.
+
+use glam::{UVec2, Vec2};
+
+/// Planes of four words that a body is stored in.
+pub const PLANES: usize = 5;
+/// The `space` of a slot whose person has left.
+pub const NOWHERE: u32 = u32::MAX;
+/// Stands for "no limit".
+pub const FAR: f32 = 1e30;
+
+/// The shader's `Body`, which explains the fields. Only this crate's own tests may rely on it.
+#[repr(C)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[expect(missing_docs, reason = "the shader documents the fields")]
+pub struct Body {
+    pub position: UVec2,
+    pub velocity: Vec2,
+
+    pub person: u32,
+    pub space: u32,
+    pub radius: f32,
+    pub clearance: f32,
+
+    pub direction: Vec2,
+    pub remaining: f32,
+    pub speed: f32,
+
+    pub heading: Vec2,
+    pub memory: f32,
+    pub exit_distance: f32,
+
+    pub route_and_profile: u32,
+    pub moves_at: u32,
+    pub best: f32,
+    pub walked: u32,
+}
+
+impl Body {
+    pub(super) fn plane(&self, index: usize) -> [u32; 4] {
+        bytemuck::cast_ref::<_, [[u32; 4]; PLANES]>(self)[index]
+    }
+
+    pub(super) fn set_plane(&mut self, index: usize, words: &[u32]) {
+        bytemuck::cast_mut::<_, [[u32; 4]; PLANES]>(self)[index].copy_from_slice(words);
+    }
+}

@@ -1,0 +1,75 @@
+//! Assembles and compiles the engine's shaders for one scene.
+
+use super::body::{NOWHERE, PLANES};
+use super::clock::NEVER;
+use super::layout::{EXIT_SIGHT, Layout, Now};
+use super::scene::Scene;
+use super::{ledger, tables};
+use crate::gpu::{Gpu, Kernel, Shader, wgsl};
+use crate::limits;
+use crate::route::FIELD_FORMAT_WGSL;
+use crate::site::tiles::DIVIDED;
+
+const COMMON: [&str; 5] = [
+    wgsl!("engine/bindings.wgsl"),
+    wgsl!("engine/body.wgsl"),
+    wgsl!("engine/maths.wgsl"),
+    wgsl!("engine/ledger.wgsl"),
+    wgsl!("engine/cells.wgsl"),
+];
+
+/// What a kernel needs to look at the people, walls and route around someone.
+const SURROUNDINGS: [&str; 5] = [
+    wgsl!("engine/neighbours.wgsl"),
+    wgsl!("site/tiles.wgsl"),
+    wgsl!("site/walls.wgsl"),
+    wgsl!("route/follow.wgsl"),
+    wgsl!("engine/journey.wgsl"),
+];
+
+const STEP: [&str; 3] = [wgsl!("engine/guard.wgsl"), wgsl!("engine/measure.wgsl"), wgsl!("engine/step.wgsl")];
+
+pub struct Kernels {
+    pub count: Kernel,
+    pub scatter: Kernel,
+    pub tick: Kernel,
+    pub reorient: Kernel,
+    /// `propose` and `admit`, if anyone enters during the run.
+    pub entry: Option<[Kernel; 2]>,
+}
+
+impl Kernels {
+    pub fn new(gpu: &Gpu, scene: &Scene, bindings: &wgpu::BindGroupLayout) -> Self {
+        let sort = assemble(gpu, scene, "sort", &[wgsl!("engine/sort.wgsl")]);
+        let enter = around_people(gpu, scene, wgsl!("engine/enter.wgsl"));
+        let kernel = |shader: &Shader, entry| shader.kernel(gpu, entry, &[bindings]);
+        Self {
+            count: kernel(&sort, "count"),
+            scatter: kernel(&sort, "scatter"),
+            tick: kernel(&around_people(gpu, scene, &step_source(scene)), "tick"),
+            reorient: kernel(&enter, "reorient"),
+            entry: (!scene.arrivals.is_empty()).then(|| ["propose", "admit"].map(|entry| kernel(&enter, entry))),
+        }
+    }
+}
+
+/// The step, with the scene's model.
+pub fn step_source(scene: &Scene) -> String {
+    STEP.join("\n") + &scene.settings.wgsl()
+}
+
+/// A module for `source`, which defines `meet`.
+pub fn around_people(gpu: &Gpu, scene: &Scene, source: &str) -> Shader {
+    assemble(gpu, scene, "people", &[SURROUNDINGS.as_slice(), &[source]].concat())
+}
+
+pub fn assemble(gpu: &Gpu, scene: &Scene, label: &str, parts: &[&str]) -> Shader {
+    let constants = format!(
+        "const PLANES = {PLANES}u; const NOWHERE = {NOWHERE}u; const NEVER = {NEVER}u; const DIVIDED = {DIVIDED}u;\n\
+         const MOST_NEIGHBOURS = {}u; const EXIT_SIGHT = {EXIT_SIGHT:?}; const MEASURES = {};",
+        limits::NEIGHBOURS,
+        !(scene.lines.is_empty() && scene.zones.is_empty()),
+    );
+    let shared = [&constants, Layout::WGSL, Now::WGSL, ledger::WGSL, tables::WGSL, FIELD_FORMAT_WGSL];
+    Shader::new(gpu, label, &[shared.as_slice(), &COMMON, parts].concat())
+}

@@ -1,0 +1,205 @@
+//! The uniforms that tell the kernels where everything lies, and the sizes that follow from a scene.
+
+use glam::UVec2;
+
+use super::body::PLANES;
+use super::ledger::{FIRST_CROSSINGS, HEADER_WORDS, REPLICA_HEADER_WORDS};
+use super::scene::Scene;
+use crate::gpu::{Scan, uniform_struct};
+use crate::models::{Extremes, Reach, Settings};
+use crate::random::{Purpose, Random};
+use crate::site::geometry::Rectangle;
+use crate::site::lattice::{UNITS_PER_METRE, to_units};
+
+/// Nobody is moved faster than the larger of this speed, in m/s, and this multiple of their own.
+const LEAST_TOP_SPEED: f64 = 5.0;
+const TOP_SPEED_FACTOR: f64 = 1.3;
+/// The bodies are sorted again before anyone can be this far from where they were sorted, in m.
+const MOST_DRIFT: f64 = 0.4;
+/// Someone sees an exit from this far beyond their body's edge, in m.
+pub const EXIT_SIGHT: f64 = 1.0;
+/// The most people whose paths the overview draws.
+const MOST_TRAILS: u32 = 600;
+
+uniform_struct! {
+    /// What stays the same through a run. Lengths are in m.
+    struct Layout {
+        /// Slots in each plane of the bodies.
+        capacity: u32,
+        seed: u32,
+        tick_s: f32,
+        /// Always 2, which the compiler must not know.
+        two: u32,
+        stall_ticks: u32,
+        reach: f32,
+        wall_range: f32,
+        largest_radius: f32,
+        least_top_speed: f32,
+        top_speed_factor: f32,
+
+        columns_per_unit: f32,
+        rows_per_unit: f32,
+        row_stride: u32,
+        /// A power of two.
+        cell_count: u32,
+
+        /// Where each table starts, in records of four words.
+        layers: u32,
+        tiles: u32,
+        walls: u32,
+        lines: u32,
+        zones: u32,
+        routes: u32,
+        parameters: u32,
+        arrivals: u32,
+
+        /// Where things lie in the ledger. The three kinds of counts are within a replica's block.
+        replica_words: u32,
+        line_counts: u32,
+        zone_counts: u32,
+        crowd_counts: u32,
+        jams: u32,
+        people: u32,
+        person_words: u32,
+
+        jam_columns: u32,
+        jam_cell_units: u32,
+        trail_stride: u32,
+    }
+}
+
+uniform_struct! {
+    /// What changes from one dispatch to the next.
+    struct Now {
+        tick: u32,
+        /// How far anyone can be from where they were sorted, in m.
+        drift: f32,
+        /// Whether a run that completes or stalls stops at that tick.
+        may_freeze: u32,
+        /// The arrivals that may still be waiting.
+        first_arrival: u32,
+        due_arrivals: u32,
+        /// Whether the route fields have just changed.
+        rerouted: u32,
+        /// How far through the tick a frame lies, and where its rows go.
+        blend: f32,
+        first_row: u32,
+    }
+}
+
+/// How far the kernels look and people move, in m.
+#[derive(Debug, Clone, Copy)]
+pub struct Ranges {
+    pub model: Reach,
+    pub largest_radius: f64,
+    /// The longest move in one tick.
+    pub step: f64,
+    /// The farthest that any kernel asks about walls.
+    pub walls: f64,
+}
+
+impl Ranges {
+    pub fn new(settings: &Settings, extremes: Extremes) -> Self {
+        let model = settings.reach(extremes);
+        let rounding = 2.0 / UNITS_PER_METRE;
+        let step = LEAST_TOP_SPEED.max(TOP_SPEED_FACTOR * extremes.speed) * settings.time_step_s + rounding;
+        let walls = model.people.max(model.walls).max(extremes.radius + EXIT_SIGHT.max(step));
+        Self { model, largest_radius: extremes.radius, step, walls }
+    }
+
+    /// Ticks from one sort to the next.
+    pub fn sort_period(&self) -> u32 {
+        1 + (MOST_DRIFT / self.step) as u32
+    }
+}
+
+/// The cells in which time spent held up is counted.
+#[derive(Debug, Clone, Copy)]
+pub struct JamGrid {
+    pub size: UVec2,
+    /// A cell's side, in lattice units.
+    pub cell_units: u32,
+}
+
+impl JamGrid {
+    pub fn over(bounds: Rectangle) -> Self {
+        // About a body wide, unless that would take over a million cells.
+        let cell_m = (bounds.max.element_product() / 1e6).sqrt().max(0.4);
+        let cell_units = (cell_m * UNITS_PER_METRE) as u32;
+        Self { size: to_units(bounds.max) / cell_units + 1, cell_units }
+    }
+}
+
+impl Layout {
+    /// For up to `capacity` people.
+    pub fn new(scene: &Scene, capacity: u32) -> Self {
+        let line_counts = REPLICA_HEADER_WORDS;
+        let zone_counts = line_counts + 2 * scene.lines.len() as u32;
+        let crowd_counts = zone_counts + 4 * scene.zones.len() as u32;
+        let replica_words = crowd_counts + scene.crowds.len() as u32;
+        let jams = HEADER_WORDS + replica_words;
+        let jam_grid = JamGrid::over(scene.site.walls.bounds);
+        let layout = Self {
+            capacity,
+            seed: Random::new(scene.seed, 0, Purpose::Shader).bits() as u32,
+            tick_s: scene.clock.tick_s as f32,
+            two: 2,
+            stall_ticks: scene.stall_ticks,
+            reach: scene.ranges.model.people as f32,
+            wall_range: scene.ranges.walls as f32,
+            largest_radius: scene.ranges.largest_radius as f32,
+            least_top_speed: LEAST_TOP_SPEED as f32,
+            top_speed_factor: TOP_SPEED_FACTOR as f32,
+            replica_words,
+            line_counts,
+            zone_counts,
+            crowd_counts,
+            jams,
+            people: jams + jam_grid.size.element_product(),
+            person_words: FIRST_CROSSINGS + scene.lines.len() as u32,
+            jam_columns: jam_grid.size.x,
+            jam_cell_units: jam_grid.cell_units,
+            trail_stride: capacity.div_ceil(MOST_TRAILS),
+            ..scene.tables.offsets
+        };
+        layout.with_grid(scene.site.walls.bounds, &scene.ranges)
+    }
+
+    /// Sizes the neighbour grid. No result depends on these choices.
+    fn with_grid(self, bounds: Rectangle, ranges: &Ranges) -> Self {
+        // A search covers whole rows but only the columns it needs, so narrow cells save candidates.
+        const COLUMNS_PER_ROW_HEIGHT: f64 = 4.0;
+        let longest_search = ranges.model.people.max(2.0 * ranges.largest_radius) + MOST_DRIFT;
+        let height = (ranges.model.usual + MOST_DRIFT / 2.0).max(longest_search / 4.0);
+        let width = height / COLUMNS_PER_ROW_HEIGHT;
+        // A search must not meet one entry twice: its rows may neither overlap nor go round the ring.
+        let span = |cell: f64| (2.0 * longest_search / cell) as u32 + 4;
+        let columns = ((bounds.size().x / width) as u32 + 2).max(span(width));
+        let rows = ((bounds.size().y / height) as u32 + 2).max(span(height));
+        let whole_site = u64::from(columns) * u64::from(rows);
+        let cell_count = (whole_site.min(2 * u64::from(self.capacity)) as u32).next_power_of_two().max(Scan::BLOCK);
+        // If the site does not fit, the ring repeats over a patch of ground that is about square.
+        let patch = (f64::from(cell_count) * COLUMNS_PER_ROW_HEIGHT).sqrt() as u32 | 1;
+        Self {
+            columns_per_unit: (1.0 / (width * UNITS_PER_METRE)) as f32,
+            rows_per_unit: (1.0 / (height * UNITS_PER_METRE)) as f32,
+            row_stride: if whole_site <= cell_count.into() { columns } else { patch },
+            cell_count,
+            ..self
+        }
+    }
+
+    pub fn body_words(&self) -> usize {
+        self.capacity as usize * PLANES * 4
+    }
+
+    /// Where a person's record starts in the ledger.
+    pub fn person_record(&self, person: u32) -> usize {
+        self.people as usize + person as usize * self.person_words as usize
+    }
+
+    /// Rows in one sample of the trails.
+    pub fn trail_rows(&self) -> u32 {
+        self.capacity.div_ceil(self.trail_stride)
+    }
+}

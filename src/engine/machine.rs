@@ -1,0 +1,184 @@
+//! The step as a list of stages, recorded into a compute pass.
+
+use std::sync::Arc;
+
+use super::body::Body;
+use super::buffers::{Buffers, RECORDS, SceneBuffers};
+use super::kernels::Kernels;
+use super::layout::Now;
+use super::ledger::Counters;
+use super::scene::Scene;
+use crate::error::Result;
+use crate::gpu::{Gpu, Kernel};
+
+/// The device's state, and what the host must know to give it work without waiting for it.
+pub struct Machine {
+    pub gpu: Gpu,
+    pub scene: Arc<Scene>,
+    pub buffers: Buffers,
+    kernels: Kernels,
+    /// The next tick to record.
+    pub tick: u32,
+    ticks_since_sort: u32,
+    /// No slot from this one on is in use.
+    pub slots: u32,
+    /// People whom the host put in place.
+    pub placed: u32,
+    /// Arrivals that `slots` allows for, and those that are known to be in.
+    due_arrivals: u32,
+    first_arrival: u32,
+    /// People who are known to have left.
+    left: u32,
+}
+
+/// A compute pass, and the uniform records that its dispatches use.
+pub struct Recording<'a> {
+    pub pass: wgpu::ComputePass<'a>,
+    records: Vec<Now>,
+}
+
+impl Recording<'_> {
+    pub fn free_records(&self) -> usize {
+        RECORDS - self.records.len()
+    }
+
+    pub fn run(&mut self, buffers: &Buffers, kernel: &Kernel, now: Now, threads: u32) {
+        if self.records.last().is_none_or(|last| bytemuck::bytes_of(last) != bytemuck::bytes_of(&now)) {
+            self.records.push(now);
+        }
+        self.pass.set_bind_group(0, buffers.bindings(), &[buffers.records.offset(self.records.len() - 1)]);
+        kernel.dispatch(&mut self.pass, threads);
+    }
+}
+
+impl Machine {
+    /// The most uniform records that [`Self::record_tick`] uses itself.
+    pub const RECORDS_PER_TICK: usize = 6;
+
+    pub fn new(gpu: &Gpu, scene: Arc<Scene>) -> Result<Self> {
+        let buffers = Buffers::new(gpu, &scene, SceneBuffers::upload(gpu, &scene)?, scene.entrants.len() as u32)?;
+        let kernels = Kernels::new(gpu, &scene, &buffers.bind_layout);
+        Ok(Self {
+            gpu: gpu.clone(),
+            scene,
+            buffers,
+            kernels,
+            tick: 0,
+            ticks_since_sort: 0,
+            slots: 0,
+            placed: 0,
+            due_arrivals: 0,
+            first_arrival: 0,
+            left: 0,
+        })
+    }
+
+    /// Records one pass, and returns its encoder. Submit that before recording another.
+    pub fn record(&mut self, stages: impl FnOnce(&mut Self, &mut Recording<'_>)) -> wgpu::CommandEncoder {
+        let mut encoder = self.gpu.encoder();
+        let mut recording = Recording { pass: encoder.begin_compute_pass(&Default::default()), records: Vec::new() };
+        stages(self, &mut recording);
+        self.buffers.records.write(&self.gpu, &recording.records);
+        drop(recording);
+        encoder
+    }
+
+    fn submit(&mut self, stages: impl FnOnce(&mut Self, &mut Recording<'_>)) {
+        let encoder = self.record(stages);
+        self.gpu.queue.submit([encoder.finish()]);
+    }
+
+    /// One tick. `report` may add kernels that see both its start and its end.
+    pub fn record_tick(
+        &mut self,
+        recording: &mut Recording<'_>,
+        may_freeze: bool,
+        report: impl FnOnce(&Self, &mut Recording<'_>, Now),
+    ) {
+        if self.ticks_since_sort >= self.scene.ranges.sort_period() {
+            self.sort(recording);
+        }
+        if self.tick.is_multiple_of(self.scene.clock.entry_period()) {
+            self.let_in(recording, may_freeze);
+        }
+        let now = self.now(may_freeze);
+        recording.run(&self.buffers, &self.kernels.tick, now, self.slots);
+        report(self, recording, now);
+        self.buffers.flip();
+        self.tick += 1;
+        self.ticks_since_sort += 1;
+    }
+
+    pub fn now(&self, may_freeze: bool) -> Now {
+        let drift = (f64::from(self.ticks_since_sort) * self.scene.ranges.step) as f32;
+        Now { tick: self.tick, drift, may_freeze: may_freeze.into(), ..Now::default() }
+    }
+
+    fn sort(&mut self, recording: &mut Recording<'_>) {
+        recording.run(&self.buffers, &self.kernels.count, Now::default(), self.slots);
+        self.buffers.scan.record(&mut recording.pass);
+        recording.run(&self.buffers, &self.kernels.scatter, Now::default(), self.slots);
+        self.buffers.flip();
+        self.ticks_since_sort = 0;
+        self.slots = self.placed + self.due_arrivals - self.left;
+    }
+
+    fn let_in(&mut self, recording: &mut Recording<'_>, may_freeze: bool) {
+        let (first_arrival, due_arrivals) = (self.first_arrival, self.arrivals_due_before(self.tick + 1));
+        let Some([propose, admit]) = self.kernels.entry.clone().filter(|_| first_arrival < due_arrivals) else {
+            return;
+        };
+        self.slots += due_arrivals.saturating_sub(self.due_arrivals);
+        self.due_arrivals = self.due_arrivals.max(due_arrivals);
+        let now = Now { first_arrival, due_arrivals, ..self.now(may_freeze) };
+        recording.run(&self.buffers, &propose, now, due_arrivals - first_arrival);
+        self.sort(recording);
+        recording.run(&self.buffers, &admit, self.now(may_freeze), self.slots);
+        self.buffers.flip();
+        self.sort(recording);
+    }
+
+    pub fn arrivals_due_before(&self, tick: u32) -> u32 {
+        self.scene.arrivals.partition_point(|arrival| arrival.due < tick) as u32
+    }
+
+    /// Learns from the counters at the start of `tick` which threads later dispatches can do without.
+    pub fn learn(&mut self, counters: &Counters, tick: u32) {
+        self.left = counters.left;
+        if counters.arrived == self.arrivals_due_before(tick) {
+            self.first_arrival = counters.arrived;
+        }
+    }
+
+    /// Replaces all bodies, whose intents are taken as they are.
+    pub fn replace_bodies(&mut self, bodies: &[Body]) {
+        self.buffers.write_bodies(&self.gpu, bodies);
+        self.slots = bodies.len() as u32;
+        self.submit(Self::sort);
+    }
+
+    /// Works out everyone's intent afresh. `rerouted` says that the fields have changed.
+    pub fn reorient(&mut self, rerouted: bool) {
+        self.submit(|machine, recording| {
+            let now = Now { rerouted: rerouted.into(), ..machine.now(false) };
+            recording.run(&machine.buffers, &machine.kernels.reorient, now, machine.slots);
+            machine.buffers.flip();
+        });
+    }
+
+    /// Makes room for `people` in all. After that, the bodies must be replaced.
+    pub fn reserve(&mut self, people: u32) -> Result<()> {
+        let old = self.buffers.layout;
+        if people > old.capacity {
+            let grown = |capacity| Buffers::new(&self.gpu, &self.scene, self.buffers.scene.clone(), capacity);
+            let buffers = grown(people.next_power_of_two()).or_else(|_| grown(people))?;
+            self.gpu.write(
+                &buffers.ledger,
+                0,
+                &self.gpu.read(&self.buffers.ledger, 0..old.person_record(old.capacity))?,
+            );
+            self.buffers = buffers;
+        }
+        Ok(())
+    }
+}

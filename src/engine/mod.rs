@@ -1,0 +1,24 @@
+//! The step and what it needs: a checked scene, its buffers and kernels, batching and read-back.
+
+mod batch;
+mod body;
+mod buffers;
+mod clock;
+mod kernels;
+mod layout;
+mod ledger;
+mod machine;
+mod probe;
+mod reports;
+mod results;
+mod scene;
+mod simulation;
+mod stall;
+mod tables;
+
+pub use body::Body;
+pub(crate) use reports::{Observer, Row, Schedule};
+pub(crate) use results::{Journey, Totals};
+pub use results::{Person, Stuck};
+pub use scene::Scene;
+pub use simulation::{Progress, Simulation, Status};

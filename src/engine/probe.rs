@@ -1,0 +1,82 @@
+//! Raw access for this crate's own tests and benchmarks. None of it is part of the public interface.
+
+use std::sync::Arc;
+
+use glam::{DVec2, UVec2};
+
+use super::body::Body;
+use super::kernels::{around_people, step_source};
+use super::machine::Machine;
+use super::reports::Schedule;
+use super::scene::Scene;
+use super::simulation::Simulation;
+use crate::error::Result;
+use crate::gpu::{Binding, Gpu, bind, bind_layout};
+use crate::site::lattice::to_units;
+
+#[doc(hidden)]
+impl Simulation {
+    /// Like `new`, with a fixed number of steps to each submit.
+    pub fn with_batch_steps(gpu: &Gpu, scene: impl Into<Arc<Scene>>, steps: u32) -> Result<Self> {
+        Self::reporting(gpu, scene.into(), Schedule::default(), Some(steps))
+    }
+
+    /// Everyone who is present, in the order of their numbers.
+    pub fn bodies(&self) -> Result<Vec<Body>> {
+        self.machine.buffers.read_bodies(&self.machine.gpu)
+    }
+
+    /// Changes the bodies. Clearances and intents are brought up to date after `before`, and not after `after`.
+    pub fn edit_bodies(&mut self, before: impl FnOnce(&mut [Body]), after: impl FnOnce(&mut [Body])) -> Result<()> {
+        let mut bodies = self.bodies()?;
+        before(&mut bodies);
+        self.machine.replace_bodies(&bodies);
+        self.machine.reorient(false);
+        let mut bodies = self.bodies()?;
+        after(&mut bodies);
+        self.machine.replace_bodies(&bodies);
+        Ok(())
+    }
+
+    /// A point of the plan as a body stores it.
+    pub fn to_lattice(&self, point: DVec2) -> UVec2 {
+        to_units(self.scene().site.origin.position(point))
+    }
+
+    /// The reverse of `to_lattice`.
+    pub fn to_plan(&self, point: UVec2) -> DVec2 {
+        self.scene().site.origin.to_plan(point)
+    }
+
+    /// Calls `fn probe(me: Body) -> vec4u` of `source` for everyone, and returns the answers by person.
+    /// `source` sees the model's functions, unless it defines a `meet` of its own.
+    pub fn probe(&mut self, source: &str) -> Result<Vec<[u32; 4]>> {
+        const ENTRY: &str = "
+            @group(1) @binding(0) var<storage, read_write> answers: array<vec4u>;
+            @compute @workgroup_size(WORKGROUP)
+            fn run_probe(@builtin(global_invocation_id) thread: vec3u) {
+                if thread_index(thread) < sorted_slots() {
+                    let me = load_body(thread_index(thread));
+                    if me.space != NOWHERE {
+                        here = tile_under(me);
+                        answers[me.person] = probe(me);
+                    }
+                }
+            }";
+        let (gpu, words) = (self.machine.gpu.clone(), 4 * self.machine.buffers.layout.capacity as usize);
+        let model = if source.contains("fn meet(") { String::new() } else { step_source(self.scene()) };
+        gpu.guarded(|| {
+            let answers = gpu.storage("answers", words);
+            let bindings = [Binding::Write(&answers)];
+            let shader = around_people(&gpu, self.scene(), &[&model, source, ENTRY].join("\n"));
+            let kernel =
+                shader.kernel(&gpu, "run_probe", &[&self.machine.buffers.bind_layout, &bind_layout(&gpu, &bindings)]);
+            let encoder = self.machine.record(|machine: &mut Machine, recording| {
+                recording.pass.set_bind_group(1, &bind(&gpu, &bindings), &[]);
+                recording.run(&machine.buffers, &kernel, machine.now(false), machine.slots);
+            });
+            gpu.queue.submit([encoder.finish()]);
+            Ok(gpu.read(&answers, 0..words)?.as_chunks().0.to_vec())
+        })
+    }
+}

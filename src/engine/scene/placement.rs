@@ -1,0 +1,290 @@
+//! Finding spots where a crowd's people can stand: off the walls, apart, and with a way out.
+
+use std::f64::consts::PI;
+
+use geo::Intersects;
+use glam::DVec2;
+use rustc_hash::FxHashMap;
+
+use super::packing::{Honeycomb, Occupancy};
+use super::{Entrant, Scene};
+use crate::error::{Fault, Findings, excerpt, rounded};
+use crate::limits;
+use crate::random::{Purpose, Random};
+use crate::route::Route;
+use crate::scenario::{Label, Labelled};
+use crate::site::Region;
+use crate::site::geometry::coord;
+use crate::site::lattice::{to_metres, to_units};
+
+/// Someone who is given nearer to a wall than this is moved off it, in m. The route field ends there.
+const LEAST_CLEARANCE: f64 = 0.075;
+/// Given positions are kept unless they are nearer than this share of the distance of touching.
+const LEAST_SEPARATION: f32 = 0.5;
+/// How far from a given position a free spot is looked for, in m.
+const FARTHEST_MOVE: f64 = 30.0;
+/// Random spots that one person tries before the whole crowd is put on a lattice instead.
+const TRIES: usize = 400;
+/// Spots that are tested to judge a whole area.
+const PROBES: usize = 2000;
+/// An area may have this share without a way out, such as a nook behind a column.
+const CUT_OFF_SHARE: f64 = 0.02;
+/// Faults shown for one list of positions. The rest are counted.
+const MOST_SHOWN: usize = 10;
+
+/// The site as one crowd finds it.
+#[derive(Clone, Copy)]
+pub struct Ground<'a> {
+    pub scene: &'a Scene,
+    pub crowd: usize,
+}
+
+impl Ground<'_> {
+    /// Of the crowd's widest body, in m.
+    fn radius(self) -> f64 {
+        self.scene.crowds[self.crowd].radius.highest
+    }
+
+    fn is_clear(self, point: DVec2, radius: f64) -> bool {
+        self.scene.site.walls.nearest(point, radius - 1e-3).is_none()
+    }
+
+    fn has_way_out(self, point: DVec2) -> bool {
+        let Scene { site, tiles, routes, fields, crowds, .. } = self.scene;
+        let leads = |route: usize| fields[route].leads_from(tiles, site.walls.step_clear(point, routes[route].radius));
+        crowds[self.crowd].route.is_none_or(leads)
+    }
+
+    fn suits(self, point: DVec2, radius: f32, taken: &Occupancy) -> bool {
+        taken.is_free(point, radius, 1.0) && self.is_clear(point, radius.into()) && self.has_way_out(point)
+    }
+
+    /// A spot in or just beside the area that is clear of the walls, if this draw finds one.
+    fn clear_spot(self, area: &Region, random: &mut Random) -> Option<DVec2> {
+        let point = self.scene.site.walls.step_clear(area.draw(random), self.radius());
+        self.is_clear(point, self.radius()).then_some(point)
+    }
+
+    /// Endless spots at which to enter an area. `sure` is one that is known to serve.
+    pub fn entry_spots(self, area: &Region, sure: DVec2) -> impl Iterator<Item = DVec2> {
+        let mut random = Random::new(self.scene.seed, self.crowd as u32, Purpose::EntrySpots);
+        std::iter::repeat_with(move || {
+            (0..TRIES)
+                .find_map(|_| self.clear_spot(area, &mut random).filter(|&spot| self.has_way_out(spot)))
+                .unwrap_or(sure)
+        })
+    }
+
+    /// Checks that an area has room for a body and a way out, and returns a spot that has both.
+    pub fn survey(self, area: &Region, label: &Label, findings: &Findings) -> Result<DVec2, Fault> {
+        // The verdict must not change with the scenario's seed.
+        let mut random = Random::new(0, 0, Purpose::Probes);
+        let spots = (0..PROBES).filter_map(|_| self.clear_spot(area, &mut random));
+        let (open, cut_off): (Vec<_>, Vec<_>) = spots.partition(|&spot| self.has_way_out(spot));
+        if let Some(&spot) = cut_off.first() {
+            let share = cut_off.len() as f64 / (open.len() + cut_off.len()) as f64;
+            let whence =
+                format!("{} % of its area, as at {}", (share * 100.0).ceil(), self.scene.site.origin.show(spot));
+            let fault = self.unreachable(label, spot, &whence);
+            if share > CUT_OFF_SHARE {
+                return Err(fault);
+            }
+            findings.warn(Fault { remedy: "nobody is placed there".into(), ..fault });
+        }
+        open.first().copied().ok_or_else(|| {
+            let problem = format!("has no room in its area for a body {} m wide", rounded(2.0 * self.radius()));
+            label.fault(problem, "give it another `area`, or a smaller `radius`")
+        })
+    }
+
+    fn unreachable(self, label: &Label, spot: DVec2, whence: &str) -> Fault {
+        let Scene { site, exits, routes, crowds, .. } = self.scene;
+        let Route { exits: goals, radius } =
+            &routes[crowds[self.crowd].route.expect("only a route can fail to lead out")];
+        let names: Vec<String> =
+            goals.iter().take(MOST_SHOWN).map(|&exit| format!("\"{}\"", excerpt(&exits[exit].name))).collect();
+        let more = if goals.len() > names.len() { " or any other" } else { "" };
+        let problem = format!("cannot reach the exit {}{more} from {whence}", names.join(" or "));
+        let inside = |exit: usize| coord(exits[exit].shape.triangles[0].0.into_iter().sum::<DVec2>() / 3.0);
+        let piece = site.ground.shape.iter().find(|piece| piece.intersects(&coord(spot)));
+        if piece.is_some_and(|piece| goals.iter().any(|&exit| piece.intersects(&inside(exit)))) {
+            let problem = format!("{problem}: the way is too narrow for a body {} m wide", rounded(2.0 * radius));
+            label.fault(problem, "widen the gap, lower the `radius`, or start them elsewhere")
+        } else {
+            label.fault(
+                format!("{problem}: walls cut it off"),
+                "open a door in the plan, add an exit there, or start them elsewhere",
+            )
+        }
+    }
+
+    /// The local point for a position in the plan, moved off a wall if need be.
+    fn locate(self, given: &Labelled<DVec2>) -> Result<DVec2, Fault> {
+        let site = &self.scene.site;
+        if !given.value.abs().cmple(DVec2::splat(limits::COORDINATE)).all() {
+            return Err(site.outside(&given.label));
+        }
+        let mut point = site.origin.position(given.value);
+        if !site.walls.enclose(point) && site.walls.nearest(point, 1e-4).is_none() {
+            return Err(site.outside(&given.label));
+        }
+        if !self.is_clear(point, LEAST_CLEARANCE) {
+            point = site.walls.step_clear(point, self.radius());
+        }
+        if !self.is_clear(point, LEAST_CLEARANCE) {
+            return Err(given.label.fault("lies in a crack that nobody can stand in", "move it onto open ground"));
+        }
+        if !self.has_way_out(point) {
+            return Err(self.unreachable(&given.label, point, "there"));
+        }
+        Ok(point)
+    }
+
+    /// Puts each person on their given position, or notes why not. Returns whether all are on theirs.
+    pub fn put(self, people: &mut [Entrant], given: &[Labelled<DVec2>], whole: &Label, findings: &Findings) -> bool {
+        let (mut refused, mut moved) = (0, Vec::new());
+        for (person, given) in people.iter_mut().zip(given) {
+            match self.locate(given) {
+                Ok(point) => {
+                    person.position = to_units(point);
+                    moved.extend((point != self.scene.site.origin.position(given.value)).then_some(given));
+                }
+                Err(fault) => {
+                    refused += 1;
+                    if refused <= MOST_SHOWN {
+                        findings.refuse(fault);
+                    }
+                }
+            }
+        }
+        if refused > MOST_SHOWN {
+            findings.refuse(
+                whole.fault(format!("has {} more such faults", refused - MOST_SHOWN), "check its units and origin"),
+            );
+        }
+        warn_of_moves(&moved, "is against a wall", findings);
+        refused == 0
+    }
+
+    /// Takes up each person's spot, and moves those whose spot is taken to the nearest free one.
+    pub fn separate(
+        self,
+        people: &mut [Entrant],
+        given: &[Labelled<DVec2>],
+        taken: &mut Occupancy,
+        findings: &Findings,
+    ) {
+        // Those who can stay come first, so that nobody is moved onto their spot.
+        let mut crowded = Vec::new();
+        for (person, given) in people.iter_mut().zip(given) {
+            if taken.is_free(to_metres(person.position), person.radius, LEAST_SEPARATION) {
+                taken.insert(to_metres(person.position), person.radius);
+            } else {
+                crowded.push((person, given));
+            }
+        }
+        // People from about one spot carry on the search where the one before stopped.
+        let mut searched = FxHashMap::default();
+        for (person, given) in &mut crowded {
+            let start = to_metres(person.position);
+            let turn = searched.entry((start / 0.1).as_ivec2().to_array()).or_insert(0);
+            let Some(spot) = self.spiral_out(start, turn, person.radius, taken) else {
+                let fault = given.label.fault(
+                    "is taken, and no free spot is near",
+                    "give fewer people there, or let them enter at a `rate`",
+                );
+                return findings.refuse(fault);
+            };
+            person.position = to_units(spot);
+            taken.insert(spot, person.radius);
+        }
+        warn_of_moves(
+            &crowded.into_iter().map(|(_, given)| given).collect::<Vec<_>>(),
+            "is on another person's spot",
+            findings,
+        );
+    }
+
+    fn spiral_out(self, start: DVec2, turn: &mut u32, radius: f32, taken: &Occupancy) -> Option<DVec2> {
+        let golden_angle = PI * (3.0 - 5f64.sqrt());
+        loop {
+            *turn += 1;
+            let distance = 0.4 * self.radius() * f64::from(*turn).sqrt();
+            if distance > FARTHEST_MOVE {
+                return None;
+            }
+            let spot = to_metres(to_units(start + distance * DVec2::from_angle(golden_angle * f64::from(*turn))));
+            if taken.is_free(spot, radius, 1.0)
+                && !self.scene.site.walls.hide(start, spot)
+                && self.suits(spot, radius, taken)
+            {
+                return Some(spot);
+            }
+        }
+    }
+
+    /// Spreads people over an area, the first of whom has index `first`. If they do not fit, says how many do.
+    pub fn scatter(
+        self,
+        people: &mut [Entrant],
+        first: u32,
+        area: &Region,
+        taken: &mut Occupancy,
+    ) -> Result<(), usize> {
+        let before = taken.count();
+        // Random packing jams when discs cover 55 % of the ground.
+        let covered_m2: f64 = people.iter().map(|person| PI * f64::from(person.radius).powi(2)).sum();
+        let at_random = |(index, person): (u32, &mut Entrant)| {
+            let mut random = Random::new(self.scene.seed, index, Purpose::Position);
+            let mut spots = (0..TRIES).map(|_| to_metres(to_units(area.draw(&mut random))));
+            let spot = spots.find(|&spot| self.suits(spot, person.radius, taken))?;
+            person.position = to_units(spot);
+            taken.insert(spot, person.radius);
+            Some(())
+        };
+        if (covered_m2 < 0.55 * area.area_m2() || people.len() < 10)
+            && (first..).zip(&mut *people).try_for_each(at_random).is_some()
+        {
+            return Ok(());
+        }
+        taken.truncate(before);
+        let widest = people.iter().map(|person| person.radius).fold(0.0, f32::max);
+        let mut spots = self.lattice(people.len(), widest, area, taken)?;
+        let mut random = Random::new(self.scene.seed, first, Purpose::Packing);
+        for person in people {
+            let spot = spots.swap_remove(random.below(spots.len()));
+            person.position = to_units(spot);
+            taken.insert(spot, person.radius);
+        }
+        Ok(())
+    }
+
+    /// The loosest lattice with `count` free spots, or else the most spots that any has.
+    fn lattice(self, count: usize, radius: f32, area: &Region, taken: &Occupancy) -> Result<Vec<DVec2>, usize> {
+        let tightest = 2.0 * f64::from(radius) + 1e-4;
+        let loosest = (area.area_m2() / count as f64 / 0.75f64.sqrt()).sqrt();
+        let pitches =
+            std::iter::successors(Some(loosest), |pitch| Some(pitch * 0.96)).take_while(|&pitch| pitch > tightest);
+        let mut most = 0;
+        for pitch in pitches.take(12).chain([tightest]) {
+            for (inset, is_turned) in
+                [(f64::from(radius), false), (f64::from(radius), true), (1e-4, false), (1e-4, true)]
+            {
+                let mut spots = Honeycomb { anchor: area.bounds().min + inset, pitch, is_turned }.points(area);
+                spots.retain(|&spot| self.suits(spot, radius, taken));
+                if spots.len() >= count {
+                    return Ok(spots);
+                }
+                most = most.max(spots.len());
+            }
+        }
+        Err(most)
+    }
+}
+
+fn warn_of_moves(moved: &[&Labelled<DVec2>], cause: &str, findings: &Findings) {
+    if let [first, others @ ..] = moved {
+        let others = if others.is_empty() { String::new() } else { format!(", like {} more", others.len()) };
+        findings.warn(first.label.fault(format!("{cause}{others}"), "moved to the nearest free spot"));
+    }
+}

@@ -1,0 +1,180 @@
+//! From a scenario's crowds to numbered people, each with a spot and a time to enter.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use glam::{DVec2, UVec2};
+
+use super::{Entrant, Ground, Occupancy, Scene};
+use crate::engine::clock::Clock;
+use crate::error::{Findings, rounded};
+use crate::limits;
+use crate::scenario::{self, Amount, Label, Labelled, Spec};
+use crate::site::Region;
+use crate::site::lattice::to_units;
+
+/// Those who are due try to enter about this often, in s.
+const ENTRY_INTERVAL_S: f64 = 0.05;
+/// Of a backlog for given positions, this many look for room at once.
+const POSITIONS_WINDOW: u32 = 256;
+
+/// Someone who enters during the run.
+#[derive(Debug, Clone, Copy)]
+pub struct Arrival {
+    /// The first tick at which they try.
+    pub due: u32,
+    pub person: u32,
+    /// How many of their crowd must have entered before they try.
+    pub after: u32,
+}
+
+impl Clock {
+    /// Ticks from one round of entering to the next.
+    pub fn entry_period(self) -> u32 {
+        self.period(ENTRY_INTERVAL_S)
+    }
+}
+
+enum Start<'a> {
+    Given(&'a [Labelled<DVec2>]),
+    /// With one spot in it that is known to serve.
+    Within(Cow<'a, Region>, DVec2),
+}
+
+/// A crowd whose size is known.
+struct Order<'a> {
+    ground: Ground<'a>,
+    crowd: &'a scenario::Crowd,
+    amount: &'a Label,
+    start: Start<'a>,
+    people: Range<usize>,
+}
+
+pub fn populate(scene: &mut Scene, spec: &Spec, findings: &Findings) {
+    let orders = orders(scene, spec, findings);
+    let people = orders.iter().flat_map(|order| order.people.clone().map(|person| (order.ground.crowd, person as u32)));
+    let mut entrants: Vec<_> = people.map(|(crowd, person)| Entrant::draw(scene, crowd, person)).collect();
+    if entrants.is_empty() {
+        findings.warn(scene.place.fault("the scenario has no people", "add [[crowds]] with a count"));
+    }
+
+    // Those with the least choice come first: given positions, then the densest crowds.
+    let (mut present, later): (Vec<_>, Vec<_>) = orders.iter().partition(|order| order.is_present_at_start());
+    present.sort_by(|a, b| b.density().total_cmp(&a.density()));
+    let mut taken = Occupancy::new(present.iter().map(|order| order.people.len()).sum(), scene.ranges.largest_radius);
+    for order in present {
+        order.place(&mut entrants[order.people.clone()], &mut taken, findings);
+    }
+
+    let (mut arrivals, mut spots) = (Vec::new(), Vec::new());
+    for order in later {
+        spots.push((order.ground.crowd, order.prepare_entry(&mut entrants[order.people.clone()], findings)));
+        arrivals.extend(order.arrivals());
+    }
+    arrivals.sort_by_key(|arrival| (arrival.due, arrival.person));
+    drop(orders);
+    spots.into_iter().for_each(|(crowd, spots)| scene.crowds[crowd].spots = spots);
+    (scene.entrants, scene.arrivals) = (entrants, arrivals);
+}
+
+fn orders<'a>(scene: &'a Scene, spec: &'a Spec, findings: &Findings) -> Vec<Order<'a>> {
+    let mut total = 0;
+    let order = |(index, crowd): (usize, &'a scenario::Crowd)| {
+        let (ground, amount) = (Ground { scene, crowd: index }, crowd.amount.as_ref()?);
+        let area = match &crowd.area {
+            Some(area) => Cow::Owned(findings.keep(scene.site.clip(area, findings))?),
+            None => Cow::Borrowed(&scene.site.ground),
+        };
+        let count = match &amount.value {
+            Amount::Count(count) => *count as usize,
+            Amount::Density(density) => (density * area.area_m2()).round() as usize,
+            Amount::Positions(positions) => positions.len(),
+        };
+        if total + count > limits::PEOPLE as usize {
+            let problem = format!("brings the run to {} people", total + count);
+            findings.refuse(amount.label.fault(problem, format!("the limit is {}", limits::PEOPLE)));
+            return None;
+        }
+        let start = match &amount.value {
+            Amount::Positions(positions) => Start::Given(positions),
+            _ if count == 0 => return None,
+            _ => {
+                let sure = findings.keep(ground.survey(&area, &crowd.label, findings))?;
+                Start::Within(area, sure)
+            }
+        };
+        total += count;
+        Some(Order { ground, crowd, amount: &amount.label, start, people: total - count..total })
+    };
+    spec.crowds.iter().enumerate().filter_map(order).collect()
+}
+
+impl Order<'_> {
+    fn is_present_at_start(&self) -> bool {
+        self.crowd.rate_per_s.is_none() && self.crowd.start_s == 0.0
+    }
+
+    /// People per m2.
+    fn density(&self) -> f64 {
+        match &self.start {
+            Start::Given(_) => f64::INFINITY,
+            Start::Within(area, _) => self.people.len() as f64 / area.area_m2(),
+        }
+    }
+
+    /// Gives everyone a spot of their own.
+    fn place(&self, people: &mut [Entrant], taken: &mut Occupancy, findings: &Findings) {
+        match &self.start {
+            Start::Given(given) => {
+                if self.ground.put(people, given, self.amount, findings) {
+                    self.ground.separate(people, given, taken, findings);
+                }
+            }
+            Start::Within(area, _) => {
+                if let Err(most) = self.ground.scatter(people, self.people.start as u32, area, taken) {
+                    let (area_m2, width) = (rounded(area.area_m2()), rounded(2.0 * self.crowd.radius.highest));
+                    findings.refuse(self.amount.fault(
+                        format!("is more people than fit: its {area_m2} m2 have room for {most} of {} bodies {width} m wide", people.len()),
+                        "give fewer people or a larger `area`, or let them enter at a `rate`",
+                    ));
+                }
+            }
+        }
+    }
+
+    /// Gives everyone a spot to try first, and returns those that they may try after it.
+    fn prepare_entry(&self, people: &mut [Entrant], findings: &Findings) -> Vec<UVec2> {
+        match (&self.start, self.crowd.rate_per_s) {
+            (_, None) => self.place(people, &mut Occupancy::new(people.len(), self.crowd.radius.highest), findings),
+            // One after another, many may use the same position.
+            (Start::Given(given), Some(_)) => drop(self.ground.put(people, given, self.amount, findings)),
+            (Start::Within(..), Some(_)) => {}
+        }
+        let Start::Within(area, sure) = &self.start else { return Vec::new() };
+        let mut spots = self.ground.entry_spots(area, *sure).map(to_units);
+        if self.crowd.rate_per_s.is_some() {
+            people.iter_mut().zip(&mut spots).for_each(|(person, spot)| person.position = spot);
+        }
+        spots.take((4 * self.bodies_in(area)).clamp(16, 4096) as usize).collect()
+    }
+
+    /// About how many stand side by side in an area.
+    fn bodies_in(&self, area: &Region) -> u32 {
+        (area.area_m2() / (2.0 * self.crowd.radius.highest).powi(2)).min(limits::PEOPLE.into()) as u32
+    }
+
+    fn arrivals(&self) -> impl Iterator<Item = Arrival> {
+        let clock = self.ground.scene.clock;
+        // Only the head of a backlog looks for room, so that its people do not shut each other out.
+        let window = match (&self.start, self.crowd.rate_per_s) {
+            (_, None) => u32::MAX,
+            (Start::Given(_), Some(_)) => POSITIONS_WINDOW,
+            (Start::Within(area, _), Some(_)) => (self.bodies_in(area) / 2).max(2),
+        };
+        (0u32..).zip(self.people.clone()).map(move |(turn, person)| {
+            let due_s = self.crowd.start_s + self.crowd.rate_per_s.map_or(0.0, |rate| f64::from(turn) / rate);
+            let due = clock.ticks(due_s).next_multiple_of(clock.entry_period());
+            Arrival { due, person: person as u32, after: (turn + 1).saturating_sub(window) }
+        })
+    }
+}

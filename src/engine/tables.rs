@@ -1,0 +1,216 @@
+//! The static tables that all kernels share, packed into one buffer of four-word records.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use glam::{DVec2, UVec2};
+use rayon::prelude::*;
+use rstar::RTree;
+use rstar::primitives::{GeomWithData, Rectangle as Envelope};
+
+use super::layout::{EXIT_SIGHT, Layout};
+use super::ledger::shared_constants;
+use super::scene::{Entrant, Scene};
+use crate::error::Fault;
+use crate::limits;
+use crate::route::NODES_PER_TILE;
+use crate::site::Region;
+use crate::site::geometry::{Rectangle, Segment, Triangle};
+use crate::site::lattice::to_units;
+
+shared_constants! { WGSL:
+    /// A word of a tile's wall list holds the wall's distance above its index.
+    WALL_INDEX_BITS = 22;
+    WALL_STEPS_PER_METRE = 64;
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Tables {
+    pub words: Vec<u32>,
+    /// Only the fields that say where each table starts are set.
+    pub offsets: Layout,
+}
+
+/// Something that the tiles near it must list, with the index of its record.
+type Listed = GeomWithData<Envelope<[f64; 2]>, (u32, Shape, f64)>;
+
+#[derive(Clone, Copy)]
+enum Shape {
+    Line(Segment),
+    Triangle(Triangle),
+}
+
+fn listed(record: u32, shape: Shape, range: f64) -> Listed {
+    let bounds = match shape {
+        Shape::Line(line) => line.bounds(),
+        Shape::Triangle(triangle) => Rectangle::around(triangle.0),
+    };
+    GeomWithData::new(Envelope::from_aabb(bounds.grown(range).envelope()), (record, shape, range))
+}
+
+fn pair(a: DVec2, b: DVec2) -> [u32; 4] {
+    let (a, b) = (to_units(a), to_units(b));
+    [a.x, a.y, b.x, b.y]
+}
+
+impl Tables {
+    pub fn new(scene: &Scene) -> Result<Self, Fault> {
+        let mut tables = Self::default();
+        tables.add_walls(scene)?;
+        let exits =
+            tables.add_regions(scene.exits.iter().map(|exit| &exit.shape), scene.ranges.largest_radius + EXIT_SIGHT);
+        tables.offsets.lines = tables.next_record();
+        let mut measures = Vec::new();
+        for line in scene.lines.iter().map(|line| line.shape) {
+            measures.push(listed(tables.next_record(), Shape::Line(line), scene.ranges.step));
+            tables.words.extend(pair(line.a, line.b));
+        }
+        tables.offsets.zones = tables.next_record();
+        measures.extend(tables.add_regions(scene.zones.iter().map(|zone| &zone.shape), 1e-4));
+        tables.add_tiles(scene, &RTree::bulk_load(exits), &RTree::bulk_load(measures))?;
+        tables.add_routes(scene);
+        tables.add_parameters(scene);
+        tables.add_arrivals(scene);
+        Ok(tables)
+    }
+
+    /// Pads to a whole record, and returns the index of the next one.
+    fn next_record(&mut self) -> u32 {
+        self.words.resize(self.words.len().next_multiple_of(4), 0);
+        (self.words.len() / 4) as u32
+    }
+
+    fn add_walls(&mut self, scene: &Scene) -> Result<(), Fault> {
+        if scene.site.walls.all.len() >> WALL_INDEX_BITS != 0 {
+            return Err(scene.site.too_detailed());
+        }
+        self.offsets.walls = self.next_record();
+        for wall in &scene.site.walls.all {
+            self.words.extend([pair(wall.segment.a, wall.segment.b), pair(wall.before, DVec2::ZERO)].as_flattened());
+        }
+        Ok(())
+    }
+
+    fn add_regions<'a>(&mut self, regions: impl Iterator<Item = &'a Region>, range: f64) -> Vec<Listed> {
+        let mut parts = Vec::new();
+        for (owner, region) in (0..).zip(regions) {
+            for &triangle in &region.triangles {
+                parts.push(listed(self.next_record(), Shape::Triangle(triangle), range));
+                let [a, b, c] = triangle.0.map(to_units);
+                self.words.extend([a.x, a.y, b.x, b.y, c.x, c.y, owner, 0]);
+            }
+        }
+        parts
+    }
+
+    /// The directory, each tile's three lists, and the records that point to both.
+    fn add_tiles(&mut self, scene: &Scene, exits: &RTree<Listed>, measures: &RTree<Listed>) -> Result<(), Fault> {
+        let entries = AtomicUsize::new(0);
+        let lists = scene.tiles.all.par_iter().map(|tile| {
+            let rectangle = tile.rectangle();
+            let lists =
+                [wall_list(scene, rectangle), records_near(exits, rectangle), records_near(measures, rectangle)];
+            let count: usize = lists.iter().map(Vec::len).sum();
+            (entries.fetch_add(count, Ordering::Relaxed) + count <= limits::TILE_LIST_ENTRIES).then_some(lists)
+        });
+        let lists: Vec<_> = lists.collect::<Option<_>>().ok_or_else(|| scene.site.too_detailed())?;
+
+        let directory = self.words.len() as u32;
+        self.words.extend(&scene.tiles.directory);
+        let mut records = Vec::with_capacity(4 * lists.len());
+        for tile_lists in lists {
+            for list in tile_lists {
+                records.push(self.words.len() as u32);
+                self.words.extend(list);
+            }
+            records.push(self.words.len() as u32);
+        }
+        self.offsets.tiles = self.next_record();
+        self.words.extend(records);
+        self.offsets.layers = self.next_record();
+        self.words.extend([directory, scene.tiles.blocks.x, scene.tiles.blocks.y, 0]);
+        Ok(())
+    }
+
+    /// One record per route, then each route's set of exits.
+    fn add_routes(&mut self, scene: &Scene) {
+        self.offsets.routes = self.next_record();
+        for (index, field) in scene.fields.iter().enumerate() {
+            let set = self.exit_set_start(scene, index) as u32;
+            self.words.extend([field_start(scene, index) as u32, field.grain_m.to_bits(), set, 0]);
+        }
+        for route in &scene.routes {
+            self.words.extend(exit_set(scene, &route.exits));
+        }
+    }
+
+    /// The word that holds the unit of a route's distances.
+    pub fn grain_word(&self, route: usize) -> usize {
+        (self.offsets.routes as usize + route) * 4 + 1
+    }
+
+    pub fn exit_set_start(&self, scene: &Scene, route: usize) -> usize {
+        (self.offsets.routes as usize + scene.routes.len()) * 4 + route * scene.exits.len().div_ceil(32)
+    }
+
+    fn add_parameters(&mut self, scene: &Scene) {
+        self.offsets.parameters = self.next_record();
+        for numbers in &scene.settings.numbers {
+            self.words.extend(numbers.iter().map(|&number| (number as f32).to_bits()));
+            self.next_record();
+        }
+    }
+
+    /// Each crowd's spots, then three records per arrival: where, who, and whose turn it is.
+    fn add_arrivals(&mut self, scene: &Scene) {
+        let mut first_spots = Vec::new();
+        for crowd in &scene.crowds {
+            first_spots.push(self.next_record());
+            self.words.extend(crowd.spots.iter().flat_map(|&UVec2 { x, y }| [x, y, 0, 0]));
+        }
+        self.offsets.arrivals = self.next_record();
+        for arrival in &scene.arrivals {
+            let Entrant { crowd: index, position, radius, speed, delay_ticks } =
+                scene.entrants[arrival.person as usize];
+            let crowd = &scene.crowds[index as usize];
+            self.words.extend([position.x, position.y, arrival.person, 0]);
+            self.words.extend([radius.to_bits(), speed.to_bits(), crowd.route_and_profile(), delay_ticks]);
+            self.words.extend([index, arrival.after, first_spots[index as usize], crowd.spots.len() as u32]);
+        }
+    }
+}
+
+/// Where a route's field starts in the buffer of fields.
+pub fn field_start(scene: &Scene, route: usize) -> usize {
+    route * scene.tiles.all.len() * NODES_PER_TILE
+}
+
+/// One bit per exit of the scene.
+pub fn exit_set(scene: &Scene, exits: &[usize]) -> Vec<u32> {
+    let mut words = vec![0; scene.exits.len().div_ceil(32)];
+    exits.iter().for_each(|exit| words[exit / 32] |= 1 << (exit % 32));
+    words
+}
+
+/// Nearest first, so that a kernel can stop at the first wall that is out of its range.
+fn wall_list(scene: &Scene, tile: Rectangle) -> Vec<u32> {
+    let range = scene.ranges.walls + 1e-3;
+    let entry = |(index, wall): (u32, Segment)| {
+        let distance = wall.distance_to_rectangle(tile);
+        let steps = ((distance * f64::from(WALL_STEPS_PER_METRE)) as u32).min(u32::MAX >> WALL_INDEX_BITS);
+        (distance <= range).then_some(steps << WALL_INDEX_BITS | index)
+    };
+    let mut list: Vec<u32> = scene.site.walls.near(tile.grown(range)).filter_map(entry).collect();
+    list.sort_unstable();
+    list
+}
+
+fn records_near(tree: &RTree<Listed>, tile: Rectangle) -> Vec<u32> {
+    let is_near = |&(_, shape, range): &(u32, Shape, f64)| match shape {
+        Shape::Line(line) => line.distance_to_rectangle(tile) <= range,
+        Shape::Triangle(triangle) => triangle.distance_to_rectangle(tile) <= range,
+    };
+    let found = tree.locate_in_envelope_intersecting(tile.envelope()).map(|entry| entry.data);
+    let mut records: Vec<u32> = found.filter(is_near).map(|(record, ..)| record).collect();
+    records.sort_unstable();
+    records
+}

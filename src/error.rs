@@ -1,0 +1,158 @@
+//! What can go wrong, and the list that collects every fault of an input before any is shown.
+
+use std::cell::RefCell;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// The result of any call into Throng.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The input is wrong. Holds every fault that was found.
+    #[error("{}", list(.0))]
+    Input(Vec<Fault>),
+    /// No adapter could be opened, or the one in use failed.
+    #[error("{0}")]
+    Device(String),
+    /// A safety check on the GPU stopped the simulation, whose state must not be used.
+    #[error("{0}")]
+    Simulation(String),
+    /// A result could not be written.
+    #[error("cannot write {}: {source}\n  choose another folder, or make this one writable", path.display())]
+    Output {
+        /// The file or folder.
+        path: PathBuf,
+        /// The cause.
+        source: std::io::Error,
+    },
+}
+
+fn list(faults: &[Fault]) -> String {
+    faults.iter().map(Fault::to_string).collect::<Vec<_>>().join("\n")
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        Self::Input(vec![fault])
+    }
+}
+
+/// Names the file that a failed write was meant for.
+pub(crate) trait Writing<T> {
+    fn writing(self, path: &Path) -> Result<T>;
+}
+
+impl<T, E: Into<Box<dyn std::error::Error + Send + Sync>>> Writing<T> for Result<T, E> {
+    fn writing(self, path: &Path) -> Result<T> {
+        self.map_err(|cause| Error::Output { path: path.into(), source: std::io::Error::other(cause) })
+    }
+}
+
+/// One thing wrong with an input, or worth a warning.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fault {
+    /// The file, or the option or call that gave the value.
+    pub source: String,
+    /// The line in that file, counted from 1.
+    pub line: Option<u32>,
+    /// What is wrong, with the value.
+    pub problem: String,
+    /// What to do about it.
+    pub remedy: String,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        write!(f, "{}{line}: {}\n  {}", self.source, self.problem, self.remedy)
+    }
+}
+
+/// Where a value came from.
+#[derive(Debug, Clone)]
+pub(crate) struct Place {
+    pub source: Arc<str>,
+    pub line: Option<u32>,
+}
+
+impl Place {
+    pub fn whole(source: impl fmt::Display) -> Self {
+        Self { source: source.to_string().into(), line: None }
+    }
+
+    pub fn at_line(&self, line: usize) -> Self {
+        Self { source: self.source.clone(), line: u32::try_from(line).ok() }
+    }
+
+    pub fn fault(&self, problem: impl Into<String>, remedy: impl Into<String>) -> Fault {
+        Fault { source: self.source.to_string(), line: self.line, problem: problem.into(), remedy: remedy.into() }
+    }
+}
+
+/// The faults and warnings found so far. Readers add to it and carry on with what is still usable.
+#[derive(Debug, Default)]
+pub(crate) struct Findings {
+    faults: RefCell<Vec<Fault>>,
+    warnings: RefCell<Vec<Fault>>,
+}
+
+impl Findings {
+    pub fn refuse(&self, fault: Fault) {
+        self.faults.borrow_mut().push(fault);
+    }
+
+    pub fn warn(&self, warning: Fault) {
+        self.warnings.borrow_mut().push(warning);
+    }
+
+    /// The value, or `None` with the fault noted.
+    pub fn keep<T>(&self, result: Result<T, Fault>) -> Option<T> {
+        result.map_err(|fault| self.refuse(fault)).ok()
+    }
+
+    /// Hands over what was made with its warnings, or all faults in the order of their lines.
+    pub fn conclude<T>(self, made: Option<T>) -> Result<(T, Vec<Fault>)> {
+        let mut faults = self.faults.into_inner();
+        faults.sort_by(|a, b| (&a.source, a.line).cmp(&(&b.source, b.line)));
+        match made {
+            Some(made) if faults.is_empty() => Ok((made, self.warnings.into_inner())),
+            _ => Err(Error::Input(faults)),
+        }
+    }
+}
+
+/// The remedy for a name that is not one of `known`: the nearest one, and the choices.
+pub(crate) fn suggest(name: &str, known: &[impl AsRef<str>]) -> String {
+    const LISTED: usize = 24;
+    let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
+    let start: String = name.to_lowercase().chars().take(100).collect();
+    let likeness = |other: &str| strsim::jaro_winkler(&start, &other.to_lowercase());
+    let Some(nearest) = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) else {
+        return "none is defined; add one first".into();
+    };
+    let more = if known.len() > LISTED { ", ..." } else { "" };
+    let choices = known[..known.len().min(LISTED)].join(", ");
+    if known.len() > 1 && likeness(nearest) > 0.6 {
+        format!("did you mean `{nearest}`? The choices are: {choices}{more}")
+    } else {
+        format!("the choices are: {choices}{more}")
+    }
+}
+
+/// The start of a text that may be too long to quote whole.
+pub(crate) fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.into(),
+    }
+}
+
+/// A length or coordinate for a message: three decimals at most, with no trailing zeros.
+pub(crate) fn rounded(value: f64) -> f64 {
+    (value * 1e3).round() / 1e3 + 0.0
+}

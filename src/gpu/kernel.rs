@@ -1,0 +1,113 @@
+//! Shader assembly, pipelines and bind groups.
+
+use super::Gpu;
+
+/// The text of a file under `shaders/`, compiled into the binary.
+macro_rules! wgsl {
+    ($path:literal) => {
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $path))
+    };
+}
+pub(crate) use wgsl;
+
+/// Threads per workgroup in kernels that have one thread per item.
+const WORKGROUP: u32 = 256;
+/// Workgroups in one row of a dispatch; a dimension may hold 65,535 at most.
+const GROUPS_PER_ROW: u32 = 32_768;
+
+/// What a kernel binds.
+#[derive(Clone, Copy)]
+pub(crate) enum Binding<'a> {
+    Uniform(&'a wgpu::Buffer),
+    /// One record of a [`super::UniformTable`], chosen by a dynamic offset. Holds its size in bytes.
+    Record(&'a wgpu::Buffer, u64),
+    Read(&'a wgpu::Buffer),
+    Write(&'a wgpu::Buffer),
+}
+
+/// The layout of a bind group whose bindings are numbered in this order.
+pub(crate) fn bind_layout(gpu: &Gpu, bindings: &[Binding<'_>]) -> wgpu::BindGroupLayout {
+    let entry = |(binding, kind): (u32, &Binding<'_>)| wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility: wgpu::ShaderStages::COMPUTE,
+        ty: wgpu::BindingType::Buffer {
+            ty: match kind {
+                Binding::Uniform(_) | Binding::Record(..) => wgpu::BufferBindingType::Uniform,
+                Binding::Read(_) => wgpu::BufferBindingType::Storage { read_only: true },
+                Binding::Write(_) => wgpu::BufferBindingType::Storage { read_only: false },
+            },
+            has_dynamic_offset: matches!(kind, Binding::Record(..)),
+            min_binding_size: None,
+        },
+        count: None,
+    };
+    let entries: Vec<_> = (0..).zip(bindings).map(entry).collect();
+    gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+}
+
+/// A bind group that fits [`bind_layout`] of the same kinds of binding.
+pub(crate) fn bind(gpu: &Gpu, bindings: &[Binding<'_>]) -> wgpu::BindGroup {
+    let entries: Vec<_> = (0..)
+        .zip(bindings)
+        .map(|(binding, kind)| {
+            let (buffer, size) = match *kind {
+                Binding::Record(buffer, size) => (buffer, wgpu::BufferSize::new(size)),
+                Binding::Uniform(buffer) | Binding::Read(buffer) | Binding::Write(buffer) => (buffer, None),
+            };
+            let resource = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size });
+            wgpu::BindGroupEntry { binding, resource }
+        })
+        .collect();
+    let layout = &bind_layout(gpu, bindings);
+    gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+}
+
+/// A compiled module. WGSL has no imports, so its parts are joined into one text.
+pub(crate) struct Shader(wgpu::ShaderModule);
+
+impl Shader {
+    pub fn new(gpu: &Gpu, label: &str, parts: &[&str]) -> Self {
+        let source = format!(
+            "const WORKGROUP = {WORKGROUP}u;\nconst GROUPS_PER_ROW = {GROUPS_PER_ROW}u;\n{}\n{}",
+            wgsl!("gpu/dispatch.wgsl"),
+            parts.join("\n")
+        );
+        let descriptor =
+            wgpu::ShaderModuleDescriptor { label: Some(label), source: wgpu::ShaderSource::Wgsl(source.into()) };
+        Self(gpu.device.create_shader_module(descriptor))
+    }
+
+    /// One entry point, with a layout for each of its bind groups.
+    pub fn kernel(&self, gpu: &Gpu, entry: &str, groups: &[&wgpu::BindGroupLayout]) -> Kernel {
+        let groups: Vec<_> = groups.iter().copied().map(Some).collect();
+        let layout = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label: Some(entry),
+            bind_group_layouts: &groups,
+            immediate_size: 0,
+        });
+        Kernel(gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(entry),
+            layout: Some(&layout),
+            module: &self.0,
+            entry_point: Some(entry),
+            compilation_options: wgpu::PipelineCompilationOptions {
+                constants: &[],
+                zero_initialize_workgroup_memory: false,
+            },
+            cache: None,
+        }))
+    }
+}
+
+/// A pipeline that runs with whatever the pass has bound.
+#[derive(Clone)]
+pub(crate) struct Kernel(wgpu::ComputePipeline);
+
+impl Kernel {
+    /// Runs at least `threads` threads, and always one workgroup, since thread 0 may keep the books.
+    pub fn dispatch(&self, pass: &mut wgpu::ComputePass<'_>, threads: u32) {
+        let groups = threads.div_ceil(WORKGROUP).max(1);
+        pass.set_pipeline(&self.0);
+        pass.dispatch_workgroups(groups.min(GROUPS_PER_ROW), groups.div_ceil(GROUPS_PER_ROW), 1);
+    }
+}

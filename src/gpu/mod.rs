@@ -1,0 +1,150 @@
+//! The device, its buffers and kernels. Nothing here knows of crowds.
+
+mod adapters;
+mod kernel;
+mod readback;
+mod scan;
+mod uniform;
+
+use std::sync::{Arc, OnceLock};
+
+pub use adapters::{Adapter, adapters};
+pub(crate) use kernel::{Binding, Kernel, Shader, bind, bind_layout, wgsl};
+pub(crate) use readback::Readback;
+pub(crate) use scan::Scan;
+pub(crate) use uniform::{UniformTable, uniform_struct};
+
+use crate::error::{Error, Result};
+
+/// A device to simulate on. Clones share it.
+#[derive(Debug, Clone)]
+pub struct Gpu {
+    pub(crate) device: wgpu::Device,
+    pub(crate) queue: wgpu::Queue,
+    /// The first error that wgpu reported outside any call.
+    failure: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    /// Opens the best adapter: a real GPU if there is one, else a software one.
+    pub fn new() -> Result<Self> {
+        Self::open(&adapters::choose(None)?)
+    }
+
+    /// Opens the best adapter whose name or backend contains `name`, in any letter case.
+    pub fn named(name: &str) -> Result<Self> {
+        Self::open(&adapters::choose(Some(name))?)
+    }
+
+    /// Uses the caller's device. It needs wgpu's default limits and no features, and keeps its
+    /// own error handlers.
+    pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        Self { device, queue, failure: Arc::default() }
+    }
+
+    fn open(adapter: &wgpu::Adapter) -> Result<Self> {
+        let offered = adapter.limits();
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("throng"),
+            required_limits: wgpu::Limits {
+                max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size,
+                max_buffer_size: offered.max_buffer_size,
+                ..wgpu::Limits::default().or_worse_values_from(&offered)
+            },
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|cause| {
+            let name = adapter.get_info().name;
+            Error::Device(format!(
+                "cannot open {name}: {cause}\n  update its driver, or choose another of `throng devices`"
+            ))
+        })?;
+        let gpu = Self::from_device(device, queue);
+        let failure = gpu.failure.clone();
+        gpu.device.on_uncaptured_error(Arc::new(move |error| {
+            failure.get_or_init(|| error.to_string());
+        }));
+        let failure = gpu.failure.clone();
+        gpu.device.set_device_lost_callback(move |_, message| {
+            failure.get_or_init(|| format!("it was lost ({message})"));
+        });
+        Ok(gpu)
+    }
+
+    /// The adapter's name.
+    pub fn name(&self) -> String {
+        self.device.adapter_info().name
+    }
+
+    /// The adapter behind this device.
+    pub fn adapter(&self) -> Adapter {
+        Adapter::describe(&self.device.adapter_info(), &self.device.limits())
+    }
+
+    pub(crate) fn failed(&self, cause: impl std::fmt::Display) -> Error {
+        let cause = self.failure.get().cloned().unwrap_or_else(|| cause.to_string());
+        Error::Device(format!(
+            "{} failed: {cause}\n  free some of its memory, update its driver, or choose another of `throng devices`",
+            self.name()
+        ))
+    }
+
+    /// Runs calls that allocate or compile, and turns wgpu's errors into ours instead of a panic.
+    pub(crate) fn guarded<T>(&self, calls: impl FnOnce() -> Result<T>) -> Result<T> {
+        let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory];
+        let scopes = filters.map(|filter| self.device.push_error_scope(filter));
+        let result = calls();
+        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        errors.first().map_or(result, |error| Err(self.failed(error)))
+    }
+
+    /// The most 32-bit words that one storage buffer can hold.
+    pub(crate) fn buffer_limit(&self) -> usize {
+        buffer_limit_bytes(&self.device.limits()) as usize / 4
+    }
+
+    /// A zeroed storage buffer of at least `words` 32-bit words.
+    pub(crate) fn storage(&self, label: &str, words: usize) -> wgpu::Buffer {
+        use wgpu::BufferUsages as Usage;
+        self.buffer(label, words.max(4).next_multiple_of(4), Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)
+    }
+
+    fn buffer(&self, label: &str, words: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let size = words as u64 * 4;
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// Writes `data` at word `start`, ahead of the next submit.
+    pub(crate) fn write<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer, start: usize, data: &[T]) {
+        if !data.is_empty() {
+            self.queue.write_buffer(buffer, start as u64 * 4, bytemuck::cast_slice(data));
+        }
+    }
+
+    /// Waits for all submitted work and returns a range of words.
+    pub(crate) fn read(&self, buffer: &wgpu::Buffer, words: std::ops::Range<usize>) -> Result<Vec<u32>> {
+        if words.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut readback = Readback::new(self, words.len());
+        let mut encoder = self.encoder();
+        readback.copy(&mut encoder, buffer, words);
+        readback.submit(self, encoder);
+        readback.receive(self, |words| Ok(words.to_vec()))
+    }
+
+    pub(crate) fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+}
+
+fn buffer_limit_bytes(limits: &wgpu::Limits) -> u64 {
+    // Shaders compute byte offsets in 32 bits.
+    limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(u32::MAX.into())
+}

@@ -1,0 +1,58 @@
+//! Reading words back while the GPU goes on with later work.
+
+use std::ops::Range;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use super::Gpu;
+use crate::error::Result;
+
+/// No submit is meant to take a hundredth of this, even on a software adapter.
+const PATIENCE: Duration = Duration::from_secs(600);
+
+/// A staging buffer. Fill it with `copy`, then `submit`, later `receive`, and use it again.
+pub(crate) struct Readback {
+    buffer: wgpu::Buffer,
+    filled_bytes: u64,
+    pending: Option<(wgpu::SubmissionIndex, mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>)>,
+}
+
+impl Readback {
+    pub fn new(gpu: &Gpu, words: usize) -> Self {
+        let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
+        Self { buffer: gpu.buffer("read-back", words, usage), filled_bytes: 0, pending: None }
+    }
+
+    /// Appends a range of words from `source`.
+    pub fn copy(&mut self, encoder: &mut wgpu::CommandEncoder, source: &wgpu::Buffer, words: Range<usize>) {
+        let bytes = words.len() as u64 * 4;
+        encoder.copy_buffer_to_buffer(source, words.start as u64 * 4, &self.buffer, self.filled_bytes, bytes);
+        self.filled_bytes += bytes;
+    }
+
+    pub fn submit(&mut self, gpu: &Gpu, encoder: wgpu::CommandEncoder) {
+        let (sender, mapped) = mpsc::channel();
+        // The receiver is gone only if the simulation was dropped, and then nobody needs the answer.
+        encoder.map_buffer_on_submit(&self.buffer, wgpu::MapMode::Read, ..self.filled_bytes, move |result| {
+            sender.send(result).ok();
+        });
+        self.pending = Some((gpu.queue.submit([encoder.finish()]), mapped));
+    }
+
+    /// Waits for this buffer's submit alone, and hands over what was copied.
+    pub fn receive<T>(&mut self, gpu: &Gpu, consume: impl FnOnce(&[u32]) -> Result<T>) -> Result<T> {
+        let (submission, mapped) = self.pending.take().expect("a read-back is submitted before it is received");
+        let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: Some(PATIENCE) };
+        gpu.device.poll(wait).map_err(|cause| gpu.failed(cause))?;
+        mapped.recv_timeout(PATIENCE).map_err(|cause| gpu.failed(cause))?.map_err(|cause| gpu.failed(cause))?;
+        if let Some(cause) = gpu.failure.get() {
+            return Err(gpu.failed(cause));
+        }
+        let view = self.buffer.get_mapped_range(..self.filled_bytes).map_err(|cause| gpu.failed(cause))?;
+        let result = consume(bytemuck::cast_slice(&view));
+        drop(view);
+        self.buffer.unmap();
+        self.filled_bytes = 0;
+        result
+    }
+}

@@ -1,0 +1,103 @@
+//! Exclusive prefix sums: reduce, scan the partial sums, scan again.
+
+use super::{Binding, Gpu, Kernel, Shader, UniformTable, bind, bind_layout, uniform_struct, wgsl};
+
+/// Values that one thread adds up, and that one workgroup does.
+const PER_THREAD: u32 = 16;
+const PER_GROUP: u32 = 256 * PER_THREAD;
+
+uniform_struct! {
+    /// One level of the scan. Offsets count groups of four words.
+    struct Level {
+        input: u32,
+        output: u32,
+        /// Where each workgroup's sum goes on the way up, and its offset comes from on the way down.
+        partials: u32,
+        groups: u32,
+    }
+}
+
+/// Scans the first `length` words of a buffer into the next `length`, followed by their total.
+pub(crate) struct Scan {
+    reduce: Kernel,
+    scan: Kernel,
+    levels: Vec<Level>,
+    records: UniformTable<Level>,
+    bindings: wgpu::BindGroup,
+}
+
+impl Scan {
+    /// The length must be a multiple of this.
+    pub const BLOCK: u32 = PER_GROUP;
+
+    /// The size that the buffer must have, in words. The scan keeps its partial sums at the end.
+    pub fn buffer_words(length: u32) -> usize {
+        let levels = Self::levels(length);
+        levels[levels.len() - 1].partials as usize * 4 + 4
+    }
+
+    fn levels(length: u32) -> Vec<Level> {
+        assert!(length > 0 && length.is_multiple_of(PER_GROUP), "a scan covers whole blocks");
+        let groups = length / PER_GROUP;
+        let mut levels = vec![Level { input: 0, output: length / 4, partials: length / 2 + 1, groups }];
+        while let Some(&Level { partials, groups: groups @ 2.., .. }) = levels.last() {
+            // Upper levels are scanned in place. Their padding comes last, so it reaches no real sum.
+            let groups = groups.div_ceil(PER_GROUP);
+            levels.push(Level {
+                input: partials,
+                output: partials,
+                partials: partials + groups * PER_GROUP / 4 + 1,
+                groups,
+            });
+        }
+        levels
+    }
+
+    pub fn new(gpu: &Gpu, buffer: &wgpu::Buffer, length: u32) -> Self {
+        let levels = Self::levels(length);
+        let records = UniformTable::new(gpu, levels.len());
+        records.write(gpu, &levels);
+        let bindings = [records.any(), Binding::Write(buffer)];
+        let layout = bind_layout(gpu, &bindings);
+        let shader = Shader::new(gpu, "scan", &[Level::WGSL, wgsl!("gpu/scan.wgsl")]);
+        Self {
+            reduce: shader.kernel(gpu, "reduce", &[&layout]),
+            scan: shader.kernel(gpu, "scan", &[&layout]),
+            bindings: bind(gpu, &bindings),
+            levels,
+            records,
+        }
+    }
+
+    /// Replaces bind group 0.
+    pub fn record(&self, pass: &mut wgpu::ComputePass<'_>) {
+        let up = (0..self.levels.len() - 1).map(|level| (&self.reduce, level));
+        let down = (0..self.levels.len()).rev().map(|level| (&self.scan, level));
+        for (kernel, level) in up.chain(down) {
+            pass.set_bind_group(0, &self.bindings, &[self.records.offset(level)]);
+            kernel.dispatch(pass, self.levels[level].groups * PER_GROUP / PER_THREAD);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Gpu, Scan};
+
+    #[test]
+    fn agrees_with_a_running_sum_on_one_level_and_on_two() {
+        let gpu = Gpu::new().unwrap();
+        for length in [1, 2, 3, 257, 1025].map(|blocks| blocks * Scan::BLOCK) {
+            let values: Vec<u32> = (0..length).map(|index| index.wrapping_mul(0x9e37_79b9) >> 28).collect();
+            let buffer = gpu.storage("scan", Scan::buffer_words(length));
+            gpu.write(&buffer, 0, &values);
+            let (scan, mut encoder) = (Scan::new(&gpu, &buffer, length), gpu.encoder());
+            scan.record(&mut encoder.begin_compute_pass(&Default::default()));
+            gpu.queue.submit([encoder.finish()]);
+
+            let sums = gpu.read(&buffer, length as usize..2 * length as usize + 1).unwrap();
+            assert_eq!(sums[0], 0);
+            assert!(sums.windows(2).zip(&values).all(|(pair, value)| pair[1] == pair[0] + value), "length {length}");
+        }
+    }
+}

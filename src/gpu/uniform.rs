@@ -1,0 +1,62 @@
+//! Uniform structs, declared once for both Rust and WGSL.
+
+use std::marker::PhantomData;
+
+use super::{Binding, Gpu};
+
+/// Declares a struct of `u32` and `f32` fields, and its WGSL twin as the constant `WGSL`.
+/// Both languages pack 4-byte scalars without gaps, so the layouts cannot differ.
+macro_rules! uniform_struct {
+    ($(#[$about:meta])* struct $name:ident { $($(#[$doc:meta])* $field:ident: $scalar:ty,)* }) => {
+        $(#[$about])*
+        #[repr(C)]
+        #[derive(Debug, Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+        pub(crate) struct $name { $($(#[$doc])* pub $field: $scalar,)* }
+
+        impl $name {
+            pub const WGSL: &str =
+                concat!("struct ", stringify!($name), " {", $(stringify!($field), ": ", stringify!($scalar), ", ",)* "}");
+        }
+    };
+}
+pub(crate) use uniform_struct;
+
+/// Uniform records, of which each dispatch binds one. This is how a value varies within a submit.
+pub(crate) struct UniformTable<T> {
+    buffer: wgpu::Buffer,
+    /// Words from one record to the next.
+    stride: usize,
+    record: PhantomData<T>,
+}
+
+impl<T: bytemuck::Pod> UniformTable<T> {
+    pub fn new(gpu: &Gpu, records: usize) -> Self {
+        let alignment = gpu.device.limits().min_uniform_buffer_offset_alignment as usize;
+        let stride = size_of::<T>().next_multiple_of(alignment) / 4;
+        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+        Self { buffer: gpu.buffer("uniforms", stride * records, usage), stride, record: PhantomData }
+    }
+
+    /// Replaces the first records, ahead of the next submit.
+    pub fn write(&self, gpu: &Gpu, records: &[T]) {
+        let mut words = vec![0u32; records.len() * self.stride];
+        for (slot, record) in words.chunks_mut(self.stride).zip(records) {
+            slot[..size_of::<T>() / 4].copy_from_slice(bytemuck::cast_slice(bytemuck::bytes_of(record)));
+        }
+        gpu.write(&self.buffer, 0, &words);
+    }
+
+    /// Binds the first record.
+    pub fn first(&self) -> Binding<'_> {
+        Binding::Uniform(&self.buffer)
+    }
+
+    /// Binds the record that [`Self::offset`] chooses.
+    pub fn any(&self) -> Binding<'_> {
+        Binding::Record(&self.buffer, size_of::<T>().next_multiple_of(16) as u64)
+    }
+
+    pub fn offset(&self, record: usize) -> u32 {
+        (record * self.stride * 4) as u32
+    }
+}

@@ -1,0 +1,52 @@
+//! Crowd simulation on any GPU, from one room to a city.
+//!
+//! A [`Scenario`] is what the user wrote. A [`Scene`] is a scenario that has been checked, with its
+//! routes planned and its people placed. [`run`] simulates a scene to its end and writes the
+//! results, as `throng run` does. A [`Simulation`] steps one under your control.
+//!
+//! ```
+//! use throng::{Gpu, Scenario, Scene, Simulation, Status, Summary};
+//!
+//! let scenario = Scenario::parse(
+//!     r#"
+//!     floors = [{ area = [0, 0, 20, 10] }]
+//!     exits = [{ name = "east", area = [19.5, 4, 20, 6] }]
+//!     crowds = [{ name = "guests", count = 30, area = [0, 0, 10, 10] }]
+//!     "#,
+//! )?;
+//! let mut simulation = Simulation::new(&Gpu::new()?, Scene::new(&scenario)?)?;
+//!
+//! simulation.step(40)?;
+//! simulation.add("guests", &[[1.0, 5.0]])?;
+//! for person in simulation.people()? {
+//!     println!("{} is at {:?}", person.id, person.position);
+//! }
+//!
+//! assert_eq!(simulation.finish()?, Status::Complete);
+//! assert_eq!(Summary::of(&simulation)?.exits["east"].count, 31);
+//! # Ok::<(), throng::Error>(())
+//! ```
+
+mod engine;
+mod error;
+mod gpu;
+mod limits;
+mod models;
+mod output;
+mod random;
+mod route;
+mod scenario;
+mod site;
+mod study;
+mod text;
+
+#[doc(hidden)]
+pub use engine::Body;
+pub use engine::{Person, Progress, Scene, Simulation, Status, Stuck};
+pub use error::{Error, Fault, Result};
+pub use gpu::{Adapter, Gpu, adapters};
+pub use output::{ExitSummary, HeadCounts, LineSummary, Summary, Timing, Trajectories, ZoneSummary};
+pub use scenario::{EXAMPLES, Example, Scenario};
+pub use study::{Bench, BenchResult, RunOptions, run};
+/// The version of wgpu that [`Gpu::from_device`] takes its device from.
+pub use wgpu;

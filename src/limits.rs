@@ -1,0 +1,24 @@
+//! The stated limits. `docs/limits.md` lists them, and a test keeps the two in step.
+
+/// Size of a scenario or plan file, in bytes.
+pub const FILE_BYTES: u64 = 64 << 20;
+/// People in one run. A device's largest buffer may hold fewer.
+pub const PEOPLE: u32 = 16_000_000;
+/// Width and height of a plan, in metres. Positions are 32 bits of 10 micrometres.
+pub const SITE_SPAN: f64 = 40_000.0;
+/// Size of any coordinate, in metres.
+pub const COORDINATE: f64 = 1e8;
+/// Vertices of one area or plan.
+pub const VERTICES: usize = 1_000_000;
+/// Tiles that cover the walkable ground. One route field over this many fills 128 MiB.
+pub const TILES: usize = 400_000;
+/// Entries in all the tiles' lists of nearby walls, exits, lines and zones.
+pub const TILE_LIST_ENTRIES: usize = 100_000_000;
+/// Memory of all route fields together, in bytes.
+pub const FIELD_BYTES: usize = 2 << 30;
+/// Exits, crowds, lines, zones or events, each.
+pub const ITEMS: usize = 10_000;
+/// Any time in a scenario, in seconds.
+pub const TIME: f64 = 1e6;
+/// People that one neighbour search looks at. The fixed-point sums are sized for it.
+pub const NEIGHBOURS: u32 = 10_000;

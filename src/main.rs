@@ -1,0 +1,12 @@
+//! The `throng` command.
+
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    // Throng ranks the adapters itself. Mesa's layer for that prints errors where there is no desktop.
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: no other thread exists yet.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
+    cli::main()
+}

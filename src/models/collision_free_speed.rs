@@ -1,0 +1,31 @@
+//! The collision-free speed model of Tordeux, Chraibi and Seyfried (2016).
+//!
+//! `docs/models/collision-free-speed.md` says what each parameter means.
+
+use super::{Extremes, Model, Parameter, Reach, Values};
+use crate::gpu::wgsl;
+
+/// As in the shader, in units of a range.
+const CUT_OFF: f64 = 12.0;
+
+pub const MODEL: Model = Model {
+    name: "collision-free-speed",
+    wgsl: wgsl!("models/collision_free_speed.wgsl"),
+    time_step_s: 0.01,
+    longest_time_step_s: 0.1,
+    variants: &[],
+    // Name, default, least, most, unit.
+    parameters: &[
+        Parameter::new("time_gap", 1.0, 0.1, 10.0, "s"),
+        Parameter::new("strength", 8.0, 0.0, 100.0, ""),
+        Parameter::new("range", 0.1, 0.01, 1.0, "m"),
+        Parameter::new("wall_strength", 5.0, 0.0, 100.0, ""),
+        Parameter::new("wall_range", 0.02, 0.005, 1.0, "m"),
+    ],
+    reach,
+};
+
+fn reach(values: &Values<'_>, extremes: Extremes) -> Reach {
+    let people = 2.0 * extremes.radius + (CUT_OFF * values["range"]).max(extremes.speed * values["time_gap"]) + 1e-3;
+    Reach { people, usual: people, walls: extremes.radius + CUT_OFF * values["wall_range"] }
+}

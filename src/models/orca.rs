@@ -1,0 +1,30 @@
+//! Optimal reciprocal collision avoidance, after van den Berg, Guy, Lin and Manocha (2011).
+//!
+//! `docs/models/orca.md` says what each parameter means.
+
+use super::{Extremes, Model, Parameter, Reach, Values};
+use crate::gpu::wgsl;
+
+pub const MODEL: Model = Model {
+    name: "orca",
+    wgsl: wgsl!("models/orca.wgsl"),
+    time_step_s: 0.1,
+    longest_time_step_s: 0.25,
+    variants: &[],
+    // Name, default, least, most, unit.
+    parameters: &[
+        Parameter::new("horizon", 3.0, 0.25, 30.0, "s"),
+        Parameter::new("wall_horizon", 0.5, 0.25, 5.0, "s"),
+        Parameter::new("max_speed", 2.0, 0.0, 5.0, "m/s"),
+        Parameter::new("sight", 5.0, 0.5, 15.0, "m"),
+        Parameter::new("neighbours", 10.0, 1.0, 16.0, "").whole(),
+        Parameter::new("keep_right", 0.01, -0.5, 0.5, "rad"),
+        Parameter::new("noise", 0.0001, 0.0, 1.0, "m/s"),
+    ],
+    reach,
+};
+
+fn reach(values: &Values<'_>, extremes: Extremes) -> Reach {
+    let walls = extremes.radius + values["max_speed"].max(extremes.speed) * values["wall_horizon"];
+    Reach { people: values["sight"], usual: values["sight"] / 4.0, walls }
+}

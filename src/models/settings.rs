@@ -1,0 +1,118 @@
+//! A scenario's choice of model, with its parameters checked against the model's table.
+
+use super::{Extremes, MODELS, Model, Reach, Values};
+use crate::scenario::{Bounds, Entry, Profile, Table};
+
+const SHORTEST_TIME_STEP_S: f64 = 0.0005;
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub model: &'static Model,
+    pub time_step_s: f64,
+    variant: usize,
+    /// For each of `Profile::ALL`, in the order of the model's table.
+    pub numbers: [Vec<f64>; 2],
+}
+
+impl Settings {
+    fn defaults(model: &'static Model) -> Self {
+        let numbers =
+            [0, 1].map(|profile| model.parameters.iter().map(|parameter| parameter.defaults[profile]).collect());
+        Self { model, time_step_s: model.time_step_s, variant: 0, numbers }
+    }
+
+    /// Reads `model`, a name or a table. After a fault it gives defaults, so that checking goes on.
+    pub fn read(entry: Option<Entry<'_>>) -> Self {
+        let named = |kind: &Entry<'_>| {
+            let names: Vec<_> = MODELS.iter().map(|model| model.name).collect();
+            kind.choice("a model", &names).map(|index| MODELS[index])
+        };
+        let settings = entry.and_then(|entry| match entry.node.text() {
+            Some(_) => named(&entry).map(Self::defaults),
+            None => entry.table(|table| match table.get("kind").map_or(Some(MODELS[0]), |kind| named(&kind)) {
+                Some(model) => Some(Self::read_parameters(model, table)),
+                None => table.skip_rest(),
+            }),
+        });
+        settings.unwrap_or_else(|| Self::defaults(MODELS[0]))
+    }
+
+    fn read_parameters(model: &'static Model, table: &mut Table<'_>) -> Self {
+        let mut settings = Self::defaults(model);
+        let steps = Bounds::new(SHORTEST_TIME_STEP_S, model.longest_time_step_s, "s");
+        settings.time_step_s = table.get("time_step").and_then(|step| step.number(steps)).unwrap_or(model.time_step_s);
+        if !model.variants.is_empty() {
+            settings.variant =
+                table.get("variant").and_then(|name| name.choice("a variant", model.variants)).unwrap_or(0);
+        }
+        for (index, parameter) in model.parameters.iter().enumerate() {
+            let Some(entry) = table.get(parameter.name) else { continue };
+            match entry.number(parameter.bounds) {
+                Some(number) if parameter.is_whole && number.fract() != 0.0 => {
+                    entry.refuse::<()>("is not a whole number", format!("give one from {}", parameter.bounds));
+                }
+                Some(number) => settings.numbers.iter_mut().for_each(|numbers| numbers[index] = number),
+                None => {}
+            }
+        }
+        settings
+    }
+
+    /// `None` for a model that has only one form.
+    pub fn variant(&self) -> Option<&'static str> {
+        self.model.variants.get(self.variant).copied()
+    }
+
+    /// The farthest that anyone of any profile looks.
+    pub fn reach(&self, extremes: Extremes) -> Reach {
+        let reaches = Profile::ALL.map(|profile| {
+            let numbers = &self.numbers[profile as usize];
+            let values =
+                Values { parameters: self.model.parameters, numbers, variant: self.variant().unwrap_or_default() };
+            (self.model.reach)(&values, extremes)
+        });
+        reaches.into_iter().fold(Reach::default(), |a, b| Reach {
+            people: a.people.max(b.people),
+            usual: a.usual.max(b.usual),
+            walls: a.walls.max(b.walls),
+        })
+    }
+
+    /// The model's shader, with the declarations that its table implies.
+    pub fn wgsl(&self) -> String {
+        let parameters = self.model.parameters;
+        let records = parameters.len().div_ceil(4);
+        let fields: String = parameters.iter().map(|parameter| format!("{}: f32, ", parameter.name)).collect();
+        let loads: String = (0..records)
+            .map(|record| {
+                format!("let r{record} = bitcast<vec4f>(tables[scene.parameters + profile * {records}u + {record}u]); ")
+            })
+            .collect();
+        let values: String = (0..parameters.len()).map(|index| format!("r{}[{}], ", index / 4, index % 4)).collect();
+        format!(
+            "const VARIANT = {}u;\nstruct Parameters {{ {fields}}}\n\
+             fn load_parameters(profile: u32) -> Parameters {{ {loads}return Parameters({values}); }}\n{}",
+            self.variant, self.model.wgsl
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::MODELS;
+
+    #[test]
+    fn each_model_page_lists_every_parameter_with_its_default_and_range() {
+        for model in MODELS {
+            let page = std::fs::read_to_string(format!("{}/docs/models/{}.md", env!("CARGO_MANIFEST_DIR"), model.name))
+                .unwrap();
+            for parameter in model.parameters {
+                let [adults, design] = parameter.defaults;
+                assert!(parameter.bounds.contains(adults) && parameter.bounds.contains(design), "{}", parameter.name);
+                let default = if adults == design { format!("{adults}") } else { format!("{adults} ({design})") };
+                let row = format!("| `{}` | {default} | {} |", parameter.name, parameter.bounds);
+                assert!(page.contains(&row), "{}.md lacks {row}", model.name);
+            }
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The default model, fitted to laboratory experiments.
+//!
+//! `docs/models/walker.md` says what each parameter means.
+
+use super::{Extremes, Model, Parameter, Reach, Values};
+use crate::gpu::wgsl;
+
+/// As in the shader, in m.
+const FITTED_RADIUS: f64 = 0.15;
+
+pub const MODEL: Model = Model {
+    name: "walker",
+    wgsl: wgsl!("models/walker.wgsl"),
+    time_step_s: 0.05,
+    longest_time_step_s: 0.1,
+    variants: &[],
+    // Name, default, least, most, unit.
+    parameters: &[
+        Parameter::new("time_gap", 0.89, 0.1, 5.0, "s").design(0.95),
+        Parameter::new("side_reach", 0.39, 0.05, 2.0, "m").design(0.6),
+        Parameter::new("side_reach_others", 0.3, 0.05, 2.0, "m"),
+        Parameter::new("press", 1.2, 0.0, 10.0, "m/s").design(0.23),
+        Parameter::new("personal_space", 0.8, 0.1, 2.5, "m"),
+        Parameter::new("contact_time", 0.1, 0.05, 2.0, "s"),
+        Parameter::new("relaxation_time", 0.25, 0.1, 5.0, "s"),
+        Parameter::new("max_acceleration", 4.0, 0.1, 50.0, "m/s2"),
+        Parameter::new("turning_time", 0.15, 0.1, 5.0, "s"),
+        Parameter::new("turn_rate", 4.0, 0.1, 20.0, "rad/s"),
+        Parameter::new("creep_speed", 0.3, 0.0, 2.0, "m/s"),
+        Parameter::new("yield_share", 0.9, 0.5, 1.0, ""),
+        Parameter::new("memory_time", 6.0, 0.5, 100.0, "s"),
+        Parameter::new("patience_speed", 0.15, 0.001, 2.0, "m/s"),
+        Parameter::new("sight", 2.5, 0.5, 10.0, "m"),
+        Parameter::new("horizon", 1.8, 0.1, 20.0, "s"),
+        Parameter::new("passing_distance", 0.53, 0.05, 3.0, "m"),
+        Parameter::new("right_bias", 0.12, -1.0, 1.0, "m"),
+        Parameter::new("dodge_others", 0.22, 0.0, 6.0, "").design(0.05),
+        Parameter::new("dodge_standing", 3.0, 0.0, 6.0, ""),
+        Parameter::new("persistence", 0.7, 0.0, 10.0, ""),
+        Parameter::new("wall_distance", 0.41, 0.05, 2.0, "m"),
+        Parameter::new("wall_press", 0.5, 0.0, 10.0, "m/s"),
+        Parameter::new("wall_time_gap", 2.2, 0.0, 20.0, ""),
+        Parameter::new("wall_cost", 1.3, 0.0, 20.0, ""),
+        Parameter::new("wall_cost_range", 0.3, 0.05, 2.0, "m"),
+    ],
+    reach,
+};
+
+fn reach(values: &Values<'_>, extremes: Extremes) -> Reach {
+    let bulk = (extremes.radius - FITTED_RADIUS).max(0.0);
+    let people = values["sight"] + 2.0 * bulk;
+    Reach {
+        people,
+        usual: people,
+        walls: (values["wall_distance"] + bulk).max(extremes.radius + values["wall_cost_range"]),
+    }
+}

@@ -1,0 +1,76 @@
+//! The results folder. Files are written beside their places, and moved there once all are whole.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use super::Trajectories;
+use crate::error::{Place, Result, Writing};
+
+const STAGING: &str = ".throng-partial";
+
+/// Dropping it without [`Folder::publish`] leaves earlier results as they were.
+pub struct Folder {
+    path: PathBuf,
+    staging: PathBuf,
+    staged: Vec<&'static str>,
+    is_new: bool,
+    /// Held, so that two runs cannot mix their files. The system frees it if this one is killed.
+    lock: Option<File>,
+}
+
+impl Folder {
+    pub fn open(path: &Path) -> Result<Self> {
+        let place = Place::whole(path.display());
+        if path.exists() && !path.is_dir() {
+            return Err(place.fault("this is a file, not a folder for results", "choose another with --out").into());
+        }
+        let (is_new, staging) = (!path.exists(), path.join(STAGING));
+        fs::create_dir_all(&staging).writing(path)?;
+        let lock = File::create(staging.join("lock")).writing(path)?;
+        // Some network file systems have no locks, which is no reason to refuse a run.
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            return Err(place
+                .fault("another run is writing its results here", "wait for it, or choose another --out")
+                .into());
+        }
+        Ok(Self { path: path.into(), staging, staged: Vec::new(), is_new, lock: Some(lock) })
+    }
+
+    /// Where to write the file that is to have this name. Files are published in the order asked for.
+    pub fn stage(&mut self, name: &'static str) -> Result<PathBuf> {
+        let (target, staged) = (self.path.join(name), self.staging.join(name));
+        if target.is_dir() {
+            return Err("a folder has that name").writing(&target);
+        }
+        // A run that was killed may have left one.
+        File::create(&staged).writing(&staged)?;
+        self.staged.push(name);
+        Ok(staged)
+    }
+
+    /// Moves the files into place, and removes the trajectories of an earlier run that they do not replace.
+    pub fn publish(self) -> Result<()> {
+        for format in Trajectories::ALL.into_iter().filter(|format| !self.staged.contains(&format.file_name())) {
+            let path = self.path.join(format.file_name());
+            if format.wrote(&path) {
+                fs::remove_file(&path).writing(&path)?;
+            }
+        }
+        for name in &self.staged {
+            let target = self.path.join(name);
+            fs::rename(self.staging.join(name), &target).writing(&target)?;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        // What cannot be tidied does no harm: the next run writes over it.
+        self.lock = None;
+        fs::remove_dir_all(&self.staging).ok();
+        if self.is_new {
+            fs::remove_dir(&self.path).ok();
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! JuPedSim's SQLite format, version 2.
+
+use std::path::{Path, PathBuf};
+
+use geo::MapCoords;
+use rusqlite::Connection;
+use wkt::ToWkt;
+
+use super::FrameWriter;
+use crate::engine::{Row, Scene};
+use crate::error::{Result, Writing};
+use crate::site::geometry::{coord, point};
+use crate::site::lattice::{Origin, to_units};
+
+/// The database's application id, and where SQLite keeps that in the file's header.
+pub const MARK: [u8; 4] = *b"Thng";
+pub const MARK_OFFSET: usize = 68;
+
+/// The file gets its name only when it is whole, so it needs no journal.
+const SCHEMA: &str = "
+    PRAGMA journal_mode = OFF;
+    PRAGMA synchronous = OFF;
+    BEGIN;
+    CREATE TABLE trajectory_data (
+        frame INTEGER NOT NULL, id INTEGER NOT NULL,
+        pos_x REAL NOT NULL, pos_y REAL NOT NULL, ori_x REAL NOT NULL, ori_y REAL NOT NULL
+    );
+    CREATE TABLE metadata (key TEXT NOT NULL PRIMARY KEY, value TEXT NOT NULL);
+    CREATE TABLE geometry (hash INTEGER NOT NULL, wkt TEXT NOT NULL);
+    CREATE TABLE frame_data (frame INTEGER NOT NULL, geometry_hash INTEGER NOT NULL);
+    CREATE INDEX frame_id_idx ON trajectory_data (frame, id);
+    CREATE UNIQUE INDEX geometry_hash ON geometry (hash);";
+
+pub struct Writer {
+    database: Connection,
+    path: PathBuf,
+    origin: Origin,
+}
+
+impl Writer {
+    pub fn create(path: &Path, scene: &Scene, fps: f64) -> Result<Self> {
+        // SQLite would read a relative name that starts with `file:` as a URI.
+        let database = Connection::open(std::path::absolute(path).writing(path)?).writing(path)?;
+        let writer = Self { database, path: path.into(), origin: scene.site.origin };
+        writer.describe(scene, fps).writing(path)?;
+        Ok(writer)
+    }
+
+    fn describe(&self, scene: &Scene, fps: f64) -> rusqlite::Result<()> {
+        self.database.pragma_update(None, "application_id", i32::from_be_bytes(MARK))?;
+        self.database.execute_batch(SCHEMA)?;
+        let in_plan = |local| self.origin.to_plan(to_units(local));
+        let ground = scene.site.ground.shape.map_coords(|vertex| coord(in_plan(point(vertex))));
+        let wkt = if let [piece] = ground.0.as_slice() { piece.wkt_string() } else { ground.wkt_string() };
+        self.database.execute("INSERT INTO geometry VALUES (1, ?)", [wkt])?;
+        let (min, max) = (in_plan(scene.site.walls.bounds.min), in_plan(scene.site.walls.bounds.max));
+        self.database.execute("INSERT INTO metadata VALUES ('version', '2')", [])?;
+        for (key, value) in [("fps", fps), ("xmin", min.x), ("xmax", max.x), ("ymin", min.y), ("ymax", max.y)] {
+            self.database.execute("INSERT INTO metadata VALUES (?, ?)", (key, format!("{value:?}")))?;
+        }
+        Ok(())
+    }
+
+    fn insert(&self, frame: i64, rows: &[Row]) -> rusqlite::Result<()> {
+        self.database.execute("INSERT INTO frame_data VALUES (?, 1)", [frame])?;
+        let mut insert = self.database.prepare("INSERT INTO trajectory_data VALUES (?, ?, ?, ?, ?, ?)")?;
+        for row in rows {
+            let (position, heading) = (self.origin.to_plan(row.position), row.heading().as_dvec2().normalize_or_zero());
+            insert.execute((frame, row.id, position.x, position.y, heading.x, heading.y))?;
+        }
+        Ok(())
+    }
+}
+
+impl FrameWriter for Writer {
+    fn write(&mut self, frame: u64, rows: &[Row]) -> Result<()> {
+        self.insert(frame as i64, rows).writing(&self.path)
+    }
+
+    fn finish(self: Box<Self>) -> Result<()> {
+        self.database.execute_batch("COMMIT").writing(&self.path)
+    }
+}

@@ -1,0 +1,48 @@
+//! Random numbers as a hash of (seed, subject, purpose), so that no draw depends on another.
+
+use std::f64::consts::TAU;
+
+/// What a stream of numbers is used for. The values are part of every result: never renumber them.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Speed = 1,
+    Radius = 2,
+    Delay = 3,
+    Position = 4,
+    EntrySpots = 5,
+    Packing = 6,
+    Probes = 7,
+    Shader = 8,
+}
+
+/// A SplitMix64 stream. Spelled out here because results must not change with a library's version.
+pub struct Random(u64);
+
+impl Random {
+    pub fn new(seed: u64, subject: u32, purpose: Purpose) -> Self {
+        let key = u64::from(subject) << 8 | purpose as u64;
+        Self(Self(Self(seed).bits() ^ key).bits())
+    }
+
+    pub fn bits(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let z = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        z ^ (z >> 31)
+    }
+
+    /// In [0, 1).
+    pub fn uniform(&mut self) -> f64 {
+        (self.bits() >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    /// In `0..count`.
+    pub fn below(&mut self, count: usize) -> usize {
+        (self.uniform() * count as f64) as usize
+    }
+
+    /// Mean 0, standard deviation 1.
+    pub fn normal(&mut self) -> f64 {
+        (-2.0 * (1.0 - self.uniform()).ln()).sqrt() * (TAU * self.uniform()).cos()
+    }
+}

@@ -1,0 +1,60 @@
+//! A solved field, packed to one word per node as `shaders/route/follow.wgsl` reads it.
+
+use glam::{DVec2, UVec2, Vec2};
+use rayon::prelude::*;
+
+use super::march::{Arrival, Reached};
+use super::mesh::Mesh;
+use crate::site::tiles::Tiles;
+
+// A word holds 21 bits of distance, 1 bit for a squeeze, and 10 bits of direction.
+const UNREACHED: u32 = u32::MAX;
+const SQUEEZED: u32 = 1 << 10;
+const DISTANCE_SHIFT: u32 = 11;
+const LARGEST_DISTANCE: u32 = (1 << 21) - 2;
+
+/// The same layout for the shader.
+pub const FIELD_FORMAT_WGSL: &str =
+    "const UNREACHED = 0xffffffffu; const SQUEEZED = 1024u; const DISTANCE_SHIFT = 11u;";
+
+/// The direction to walk and the distance left, at every node of every tile.
+#[derive(Debug, Clone)]
+pub struct Field {
+    pub words: Vec<u32>,
+    /// Metres per unit of the packed distance. A distance of zero means inside an exit.
+    pub grain_m: f32,
+}
+
+impl Field {
+    pub(super) fn pack(mesh: &Mesh, arrivals: &[Arrival]) -> Self {
+        let reached = arrivals.iter().filter(|arrival| arrival.reached != Reached::Never);
+        let longest = reached.map(|arrival| arrival.remaining).fold(0.0, f64::max);
+        let grain = (longest / f64::from(LARGEST_DISTANCE)).max(1.0 / 4096.0);
+        let word = |&node: &u32| {
+            let Arrival { remaining, direction, reached } = arrivals[node as usize];
+            let distance = ((remaining / grain).ceil() as u32).min(LARGEST_DISTANCE) << DISTANCE_SHIFT;
+            match reached {
+                Reached::Never => UNREACHED,
+                Reached::Freely => distance | pack_direction(direction),
+                Reached::BySqueezing => distance | SQUEEZED | pack_direction(direction),
+            }
+        };
+        Self { words: mesh.tile_nodes.par_iter().map(word).collect(), grain_m: grain as f32 }
+    }
+
+    /// Whether a body that stands clear of the walls at `point` has a way to an exit.
+    pub fn leads_from(&self, tiles: &Tiles, point: DVec2) -> bool {
+        tiles.cell_at(point).is_some_and(|(tile, cell)| {
+            let corners = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE];
+            corners.into_iter().any(|corner| self.words[Mesh::index(tile, cell + corner)] & SQUEEZED == 0)
+        })
+    }
+}
+
+/// The way round the diamond |x| + |y| = 1 from the east, in 1,024 steps. Unlike an angle, it is
+/// unpacked without trigonometry, and the axes and diagonals stay exact.
+fn pack_direction(direction: Vec2) -> u32 {
+    let x = direction.x / direction.abs().element_sum().max(f32::MIN_POSITIVE);
+    let quarters = if direction.y >= 0.0 { 1.0 - x } else { 3.0 + x };
+    (quarters * 256.0).round() as u32 % 1024
+}

@@ -1,0 +1,135 @@
+//! The nodes of all tiles, joined into one graph that a front can march across.
+
+use glam::{DVec2, IVec2, UVec2};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::site::tiles::{CELLS, STEP, Tile, Tiles};
+use crate::site::walls::Walls;
+
+/// A tile has nodes on all four of its borders, so that a lookup never needs a second tile.
+const SIDE: u32 = CELLS + 1;
+pub const NODES_PER_TILE: usize = (SIDE * SIDE) as usize;
+pub const NO_NODE: u32 = u32::MAX;
+/// The directions of a node's links, anticlockwise.
+pub const DIRECTIONS: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
+
+#[derive(Debug, Clone)]
+pub struct Node {
+    /// In steps.
+    pub at: UVec2,
+    /// The distance to the nearest wall in m, up to the range the mesh was built for.
+    pub clearance: f32,
+    /// The nearest node in each of [`DIRECTIONS`].
+    pub links: [u32; 4],
+    /// Whether a hanging node takes its time from this one.
+    pub feeds_hanging: bool,
+}
+
+impl Node {
+    pub fn position(&self) -> DVec2 {
+        self.at.as_dvec2() * STEP
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Mesh {
+    pub nodes: Vec<Node>,
+    /// Each tile's nodes, row by row.
+    pub tile_nodes: Vec<u32>,
+    /// A node hangs where a fine tile meets the side of a coarse cell: it has no link into that
+    /// cell. The cell's two far corners stand in for the link, in anticlockwise order.
+    pub hanging: FxHashMap<u32, [u32; 2]>,
+    /// The reverse of `hanging`.
+    pub fed: FxHashMap<u32, Vec<u32>>,
+}
+
+fn offsets() -> impl Iterator<Item = UVec2> {
+    (0..SIDE).flat_map(|y| (0..SIDE).map(move |x| UVec2::new(x, y)))
+}
+
+impl Mesh {
+    /// `range` is how far from a wall, in m, the clearance still matters.
+    pub fn new(tiles: &Tiles, walls: &Walls, range: f64) -> Self {
+        let clearances: Vec<_> = tiles.all.par_iter().map(|&tile| clearances(tile, walls, range)).collect();
+        let mut mesh = Self {
+            nodes: Vec::with_capacity(tiles.all.len() * 70),
+            tile_nodes: Vec::with_capacity(tiles.all.len() * NODES_PER_TILE),
+            hanging: FxHashMap::default(),
+            fed: FxHashMap::default(),
+        };
+        let mut on_borders = FxHashMap::default();
+        for (tile, clearances) in tiles.all.iter().zip(clearances) {
+            for (offset, clearance) in offsets().zip(clearances) {
+                let (at, fresh) = (tile.corner + (offset << tile.level), mesh.nodes.len() as u32);
+                let on_border = offset.min_element() == 0 || offset.max_element() == CELLS;
+                let node = if on_border { *on_borders.entry(at.to_array()).or_insert(fresh) } else { fresh };
+                if node == fresh {
+                    mesh.nodes.push(Node { at, clearance, links: [NO_NODE; 4], feeds_hanging: false });
+                }
+                mesh.tile_nodes.push(node);
+            }
+        }
+        // Finer tiles come later and overwrite the longer links along shared borders.
+        let mut coarse_first: Vec<usize> = (0..tiles.all.len()).collect();
+        coarse_first.sort_by_key(|&tile| std::cmp::Reverse(tiles.all[tile].level));
+        coarse_first.into_iter().for_each(|tile| mesh.link(tile));
+        for node in 0..mesh.nodes.len() as u32 {
+            mesh.hang(node, tiles);
+        }
+        mesh
+    }
+
+    /// The index of a tile's node in `tile_nodes`, and in a field.
+    pub fn index(tile: usize, offset: UVec2) -> usize {
+        tile * NODES_PER_TILE + (offset.y * SIDE + offset.x) as usize
+    }
+
+    pub fn node(&self, tile: usize, offset: UVec2) -> u32 {
+        self.tile_nodes[Self::index(tile, offset)]
+    }
+
+    fn link(&mut self, tile: usize) {
+        for offset in offsets() {
+            for (direction, along) in [UVec2::X, UVec2::Y].into_iter().enumerate() {
+                if (offset + along).max_element() <= CELLS {
+                    let (from, to) = (self.node(tile, offset), self.node(tile, offset + along));
+                    self.nodes[from as usize].links[direction] = to;
+                    self.nodes[to as usize].links[direction + 2] = from;
+                }
+            }
+        }
+    }
+
+    fn hang(&mut self, node: u32, tiles: &Tiles) {
+        let Node { at, links, .. } = self.nodes[node as usize];
+        let mut missing = (0..4).filter(|&direction| links[direction] == NO_NODE);
+        let (Some(direction), None) = (missing.next(), missing.next()) else { return };
+        let outward = DIRECTIONS[direction];
+        let Some(index) = at.checked_add_signed(outward.min(IVec2::ZERO)).and_then(|step| tiles.index_at(step)) else {
+            return;
+        };
+        let tile = tiles.all[index];
+        let before = ((at - tile.corner) >> tile.level).saturating_add_signed(outward);
+        let across = outward.perp();
+        let mut corners = [before, before + across.abs().as_uvec2()].map(|offset| self.node(index, offset));
+        if across.element_sum() < 0 {
+            corners.reverse();
+        }
+        self.hanging.insert(node, corners);
+        for corner in corners {
+            self.nodes[corner as usize].feeds_hanging = true;
+            self.fed.entry(corner).or_default().push(node);
+        }
+    }
+}
+
+fn clearances(tile: Tile, walls: &Walls, range: f64) -> [f32; NODES_PER_TILE] {
+    let mut nearest = [range as f32; NODES_PER_TILE];
+    for (_, wall) in walls.near(tile.rectangle().grown(range)) {
+        for (offset, nearest) in offsets().zip(&mut nearest) {
+            *nearest = nearest.min(wall.distance((tile.corner + (offset << tile.level)).as_dvec2() * STEP) as f32);
+        }
+    }
+    nearest
+}

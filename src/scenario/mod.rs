@@ -1,0 +1,65 @@
+//! The scenario file: parsing, overrides, and checking of each value with its place.
+
+mod examples;
+mod node;
+mod overrides;
+mod profile;
+mod quantity;
+mod reader;
+mod spec;
+
+use std::path::{Path, PathBuf};
+
+pub use examples::{EXAMPLES, Example};
+pub(crate) use node::Node;
+pub(crate) use profile::Profile;
+pub(crate) use quantity::Quantity;
+pub(crate) use reader::{Bounds, Entry, Label, Labelled, Table};
+pub(crate) use spec::{Amount, Area, Crowd, Event, Floor, Plan, Region, Spec};
+
+use crate::error::{Place, Result};
+use crate::text;
+
+/// A scenario as written: valid TOML whose values are not yet checked.
+///
+/// Change it with [`Scenario::set`], then check and prepare it with [`Scene::new`](crate::Scene::new).
+#[derive(Debug, Clone)]
+pub struct Scenario {
+    pub(crate) root: Node,
+    /// What file names in the scenario are relative to.
+    pub(crate) folder: PathBuf,
+    /// The scenario's text and each override, for the hash of the inputs.
+    pub(crate) texts: Vec<String>,
+}
+
+impl Scenario {
+    /// Reads a scenario file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let place = Place::whole(path.display());
+        Self::from_text(text::read(path, &place)?, &place, path.parent().unwrap_or(path))
+    }
+
+    /// Reads a scenario from TOML text. File names in it are relative to the current folder.
+    pub fn parse(text: &str) -> Result<Self> {
+        Self::from_text(text.into(), &Place::whole("scenario"), Path::new(""))
+    }
+
+    fn from_text(text: String, place: &Place, folder: &Path) -> Result<Self> {
+        Ok(Self { root: Node::parse(&text, place)?, folder: folder.into(), texts: vec![text] })
+    }
+
+    /// Overrides one value. The key goes by name, as in `crowds.audience.count`. The value is
+    /// TOML, or else plain text.
+    pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
+        overrides::set(&mut self.root, key, value)?;
+        self.texts.push(format!("{key}={value}"));
+        Ok(())
+    }
+
+    /// Chooses the movement model. Parameters that the scenario gives for another one are dropped.
+    pub fn set_model(&mut self, name: &str) -> Result<()> {
+        let kind = self.root.get("model").and_then(|model| model.get("kind"));
+        if kind.and_then(Node::text) == Some(name) { Ok(()) } else { self.set("model", name) }
+    }
+}

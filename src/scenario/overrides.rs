@@ -1,0 +1,59 @@
+//! `KEY=VALUE` overrides, which find their way through the scenario by name.
+
+use super::node::{Node, Value};
+use crate::error::{Fault, Place, excerpt, suggest};
+
+/// No key of a scenario lies nearly as deep.
+const MOST_PARTS: usize = 32;
+
+pub fn set(root: &mut Node, key: &str, value: &str) -> Result<(), Fault> {
+    let place = Place::whole(format!("override {}", excerpt(&format!("{key}={value}"))));
+    if key.is_empty() || key.split('.').count() > MOST_PARTS {
+        return Err(place.fault("this is not a key", "write it as in crowds.audience.count=500"));
+    }
+    // `model = "orca"` is short for a table, which `model.time_step` needs to find.
+    if key.starts_with("model.")
+        && let Value::Table(entries) = &mut root.value
+        && let Some((_, model)) = entries.iter_mut().find(|(name, node)| name == "model" && node.text().is_some())
+    {
+        model.value = Value::Table(vec![("kind".into(), model.clone())]);
+    }
+    *find(root, key, &place)? = Node::parse_value(value, &place);
+    Ok(())
+}
+
+/// The node at `path`, made if its table lacks it. A key that nothing reads is refused later.
+fn find<'a>(node: &'a mut Node, path: &str, place: &Place) -> Result<&'a mut Node, Fault> {
+    if path.is_empty() {
+        return Ok(node);
+    }
+    let (first, rest) = path.split_once('.').unwrap_or((path, ""));
+    if !matches!(node.value, Value::List(_) | Value::Table(_)) {
+        node.value = Value::Table(Vec::new());
+    }
+    match &mut node.value {
+        Value::List(items) => {
+            // Items without a name go by number. A name may hold dots, so the longest match wins.
+            let names: Vec<String> = (1..)
+                .zip(items.iter())
+                .map(|(number, item)| item.get("name").and_then(Node::text).map_or(format!("{number}"), String::from))
+                .collect();
+            let after = |name: &str| {
+                path.strip_prefix(name).and_then(|rest| rest.strip_prefix('.').or(rest.is_empty().then_some("")))
+            };
+            let (index, rest) = (0..items.len())
+                .filter_map(|index| Some((index, after(&names[index])?)))
+                .min_by_key(|(_, rest)| rest.len())
+                .ok_or_else(|| place.fault(format!("nothing there is named \"{first}\""), suggest(first, &names)))?;
+            find(&mut items[index], rest, place)
+        }
+        Value::Table(entries) => {
+            let index = entries.iter().position(|(name, _)| name == first).unwrap_or_else(|| {
+                entries.push((first.into(), Node { value: Value::Table(Vec::new()), place: place.clone() }));
+                entries.len() - 1
+            });
+            find(&mut entries[index].1, rest, place)
+        }
+        _ => unreachable!("a plain value was replaced by a table above"),
+    }
+}

@@ -1,0 +1,134 @@
+//! Segments, triangles and squares, in local metres.
+
+use glam::DVec2;
+use rstar::AABB;
+
+pub fn point(coord: geo::Coord) -> DVec2 {
+    DVec2::new(coord.x, coord.y)
+}
+
+pub fn coord(point: DVec2) -> geo::Coord {
+    geo::Coord { x: point.x, y: point.y }
+}
+
+/// A rectangle along the axes.
+#[derive(Debug, Clone, Copy)]
+pub struct Rectangle {
+    pub min: DVec2,
+    pub max: DVec2,
+}
+
+impl Rectangle {
+    pub fn around(points: impl IntoIterator<Item = DVec2>) -> Self {
+        let empty = Self { min: DVec2::INFINITY, max: DVec2::NEG_INFINITY };
+        points.into_iter().fold(empty, |Self { min, max }, point| Self { min: min.min(point), max: max.max(point) })
+    }
+
+    pub fn size(self) -> DVec2 {
+        self.max - self.min
+    }
+
+    pub fn centre(self) -> DVec2 {
+        self.min.midpoint(self.max)
+    }
+
+    pub fn grown(self, margin: f64) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    pub fn envelope(self) -> AABB<[f64; 2]> {
+        AABB::from_corners(self.min.into(), self.max.into())
+    }
+
+    pub fn distance(self, point: DVec2) -> f64 {
+        point.distance(point.clamp(self.min, self.max))
+    }
+
+    pub fn corners(self) -> [DVec2; 4] {
+        [self.min, DVec2::new(self.max.x, self.min.y), self.max, DVec2::new(self.min.x, self.max.y)]
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Segment {
+    pub a: DVec2,
+    pub b: DVec2,
+}
+
+impl Segment {
+    pub fn along(self) -> DVec2 {
+        self.b - self.a
+    }
+
+    pub fn bounds(self) -> Rectangle {
+        Rectangle::around([self.a, self.b])
+    }
+
+    /// Positive if `point` is on the left.
+    pub fn side(self, point: DVec2) -> f64 {
+        self.along().perp_dot(point - self.a)
+    }
+
+    pub fn closest(self, point: DVec2) -> DVec2 {
+        let along = self.along();
+        self.a + along * ((point - self.a).dot(along) / along.length_squared().max(1e-20)).clamp(0.0, 1.0)
+    }
+
+    pub fn distance(self, point: DVec2) -> f64 {
+        point.distance(self.closest(point))
+    }
+
+    /// Whether the two cross or touch, to within a nanometre.
+    pub fn meets(self, other: Self) -> bool {
+        let straddles = |line: Self, ends: Self| line.side(ends.a) * line.side(ends.b) < 0.0;
+        let touches = |line: Self, ends: Self| line.distance(ends.a).min(line.distance(ends.b)) < 1e-9;
+        (straddles(self, other) && straddles(other, self)) || touches(self, other) || touches(other, self)
+    }
+
+    /// Zero if it touches or enters the rectangle.
+    pub fn distance_to_rectangle(self, rectangle: Rectangle) -> f64 {
+        let (bounds, corners) = (self.bounds(), rectangle.corners());
+        let sides = corners.map(|corner| self.side(corner));
+        let overlaps = bounds.min.cmple(rectangle.max).all() && bounds.max.cmpge(rectangle.min).all();
+        if overlaps && sides.iter().any(|&side| side >= 0.0) && sides.iter().any(|&side| side <= 0.0) {
+            return 0.0;
+        }
+        let from_ends = rectangle.distance(self.a).min(rectangle.distance(self.b));
+        corners.into_iter().map(|corner| self.distance(corner)).fold(from_ends, f64::min)
+    }
+}
+
+/// Corners in anticlockwise order.
+#[derive(Debug, Clone, Copy)]
+pub struct Triangle(pub [DVec2; 3]);
+
+impl Triangle {
+    pub fn edges(self) -> [Segment; 3] {
+        let [a, b, c] = self.0;
+        [Segment { a, b }, Segment { a: b, b: c }, Segment { a: c, b: a }]
+    }
+
+    pub fn area(self) -> f64 {
+        self.edges()[0].side(self.0[2]) / 2.0
+    }
+
+    pub fn contains(self, point: DVec2) -> bool {
+        self.edges().iter().all(|edge| edge.side(point) >= 0.0)
+    }
+
+    /// `point` itself if it is inside.
+    pub fn closest(self, point: DVec2) -> DVec2 {
+        if self.contains(point) {
+            return point;
+        }
+        let nearer = |a: DVec2, b: DVec2| if a.distance_squared(point) <= b.distance_squared(point) { a } else { b };
+        self.edges().map(|edge| edge.closest(point)).into_iter().fold(self.0[0], nearer)
+    }
+
+    pub fn distance_to_rectangle(self, rectangle: Rectangle) -> f64 {
+        if self.contains(rectangle.min) {
+            return 0.0;
+        }
+        self.edges().map(|edge| edge.distance_to_rectangle(rectangle)).into_iter().fold(f64::INFINITY, f64::min)
+    }
+}

@@ -1,0 +1,112 @@
+//! Well-known text, from a file or from a scenario's `area`.
+
+use geo::{Geometry, Polygon};
+use wkt::TryFromWkt;
+
+use crate::error::{Fault, Findings, excerpt};
+use crate::scenario::Label;
+use crate::text::Lines;
+
+/// The parser recurses into collections, so their depth must be bounded first.
+const MOST_BRACKETS: usize = 32;
+const REMEDY: &str = "write it as in POLYGON ((0 0, 20 0, 20 10, 0 10, 0 0)), with a point in decimals";
+
+/// WKT that stands inside a scenario. Faults point at the scenario's line.
+pub fn parse_inline(text: &str, label: &Label, findings: &Findings) -> Result<Vec<Polygon>, Fault> {
+    parse(text, label, &|_| label.clone(), findings)
+}
+
+pub(super) fn parse_file(text: &str, label: &Label, findings: &Findings) -> Result<Vec<Polygon>, Fault> {
+    let locate = |offset| Label { place: label.place.at_line(Lines::of(text).at(offset)), ..label.clone() };
+    parse(text, label, &locate, findings)
+}
+
+fn parse(
+    text: &str,
+    label: &Label,
+    locate: &dyn Fn(usize) -> Label,
+    findings: &Findings,
+) -> Result<Vec<Polygon>, Fault> {
+    let invalid =
+        |(offset, problem): (usize, String)| locate(offset).fault(format!("is not valid WKT: {problem}"), REMEDY);
+    let mut polygons = Vec::new();
+    for (offset, planar) in planar_geometries(text).map_err(invalid)? {
+        let geometry = Geometry::try_from_wkt_str(&planar).map_err(|error| invalid((offset, error.to_string())))?;
+        super::collect_polygons(walkable_part(geometry, label, findings), label, &mut polygons)?;
+    }
+    Ok(polygons)
+}
+
+/// JuPedSim's converter writes five collections, of which only the first is ground to walk on.
+fn walkable_part(geometry: Geometry, label: &Label, findings: &Findings) -> Geometry {
+    match geometry {
+        Geometry::GeometryCollection(mut parts)
+            if parts.len() == 5 && parts.iter().all(|part| matches!(part, Geometry::GeometryCollection(_))) =>
+        {
+            findings.warn(label.fault(
+                "has JuPedSim's five parts, and only the walkable area is used",
+                "give its exits and start areas in the scenario",
+            ));
+            parts.0.swap_remove(0)
+        }
+        other => other,
+    }
+}
+
+/// Splits the text into its geometries, each with its offset and with x and y only.
+///
+/// The `wkt` crate stops silently after the first geometry, refuses heights that lack the Z tag,
+/// and does not say where an error is. This pass makes up for all three.
+fn planar_geometries(text: &str) -> Result<Vec<(usize, String)>, (usize, String)> {
+    let mut geometries = Vec::new();
+    let mut planar = String::new();
+    let (mut start, mut end, mut depth, mut dimensions) = (0, 0, 0usize, None);
+    for piece in text.split_inclusive(['(', ')', ',']) {
+        let offset = end + piece.len() - piece.trim_start().len();
+        end += piece.len();
+        let content = piece.trim_end_matches(['(', ')', ',']);
+        let words: Vec<&str> = content.split_whitespace().collect();
+        if planar.is_empty() {
+            start = offset;
+        }
+        if depth > 0 && !piece.ends_with('(') && words.last().is_some_and(|word| !word.eq_ignore_ascii_case("EMPTY")) {
+            if let Some(word) = words.iter().find(|word| !word.parse().is_ok_and(f64::is_finite)) {
+                return Err((offset, format!("`{}` is not a finite number", excerpt(word))));
+            }
+            if !(2..=4).contains(&words.len()) || *dimensions.get_or_insert(words.len()) != words.len() {
+                return Err((
+                    offset,
+                    format!("the point `{}` has too many or too few numbers", excerpt(&words.join(" "))),
+                ));
+            }
+            planar.extend([words[0], " ", words[1]]);
+        } else {
+            for word in words {
+                // PostGIS puts `SRID=...;` in front, and joins the Z or M to the type.
+                let word = word.rsplit(';').next().unwrap_or(word).to_ascii_uppercase();
+                planar.extend([word.trim_end_matches(['Z', 'M']), " "]);
+                dimensions = None;
+            }
+        }
+        match &piece[content.len()..] {
+            "(" if depth == MOST_BRACKETS => return Err((offset, "its brackets are nested too deeply".into())),
+            ")" if depth == 0 => return Err((offset, "a `)` closes nothing".into())),
+            "," if depth == 0 && planar.is_empty() => continue,
+            "(" => depth += 1,
+            ")" => depth -= 1,
+            _ => {}
+        }
+        planar.push_str(&piece[content.len()..]);
+        if depth == 0 && !planar.is_empty() {
+            // Nothing may follow EMPTY, or the parser would drop it.
+            if planar.split_once('(').is_some_and(|(kind, _)| kind.contains("EMPTY")) {
+                return Err((start, "an EMPTY geometry is followed by another".into()));
+            }
+            geometries.push((start, std::mem::take(&mut planar)));
+        }
+    }
+    if depth > 0 {
+        return Err((text.trim_end().len(), "a `(` is never closed".into()));
+    }
+    Ok(geometries)
+}

@@ -1,0 +1,113 @@
+//! From polygons as users draw them to one clean area in local metres.
+
+use geo::algorithm::line_intersection::{LineIntersection, line_intersection};
+use geo::{
+    Area as _, BooleanOps, CoordsIter, LineString, MapCoords, MultiPolygon, Orient, Polygon, RemoveRepeatedPoints,
+};
+use glam::DVec2;
+use rstar::primitives::GeomWithData;
+use rstar::{RTree, RTreeObject};
+
+use super::geometry::{Rectangle, coord, point};
+use super::import::wkt;
+use super::lattice::{Origin, snap_vertex};
+use crate::error::{Fault, Findings};
+use crate::limits;
+use crate::scenario::{Area, Label};
+
+/// The polygons of a scenario's `area`, in the plan's coordinates.
+pub fn polygons(area: &Area, label: &Label, findings: &Findings) -> Result<Vec<Polygon>, Fault> {
+    match area {
+        Area::Rectangle([a, b]) => Ok(vec![geo::Rect::new(coord(*a), coord(*b)).to_polygon()]),
+        Area::Wkt(text) => wkt::parse_inline(text, label, findings),
+    }
+}
+
+/// The bounds of polygons that are within the limits.
+pub fn bounds(polygons: &[Polygon], label: &Label) -> Result<Rectangle, Fault> {
+    let vertices: usize = polygons.iter().map(Polygon::coords_count).sum();
+    if vertices == 0 {
+        return Err(
+            label.fault("holds no polygon", "give at least one, such as POLYGON ((0 0, 20 0, 20 10, 0 10, 0 0))")
+        );
+    }
+    if vertices > limits::VERTICES {
+        return Err(
+            label.fault(format!("has {vertices} vertices"), format!("simplify it to {} or fewer", limits::VERTICES))
+        );
+    }
+    let bounds = Rectangle::around(polygons.iter().flat_map(Polygon::coords_iter).map(point));
+    let largest = bounds.min.abs().max(bounds.max.abs()).max_element();
+    if largest > limits::COORDINATE * 1e3 {
+        return Err(label
+            .fault(format!("has a coordinate of {largest:e}"), format!("keep them within {} m", limits::COORDINATE)));
+    }
+    Ok(bounds)
+}
+
+/// The union of the polygons, snapped and made local. Any winding, repeated points and overlaps
+/// are fine; a ring that crosses itself is not, since it has no clear inside.
+pub fn clean(polygons: &[Polygon], origin: Origin, label: &Label) -> Result<MultiPolygon, Fault> {
+    let mut pieces = Vec::new();
+    for polygon in polygons {
+        let local = polygon.map_coords(|vertex| coord(origin.vertex(point(vertex))));
+        let mut rings = std::iter::once(local.exterior()).chain(local.interiors()).map(|ring| {
+            let ring = Polygon::new(ring.remove_repeated_points(), Vec::new());
+            match self_crossing(&ring) {
+                Some(at) => Err(label.fault(
+                    format!("has an outline that crosses itself at {}", origin.show(at)),
+                    "list its corners in order around the outline",
+                )),
+                None => Ok(ring),
+            }
+        });
+        let outside = rings.next().expect("a polygon has an exterior")?;
+        let holes = rings.collect::<Result<Vec<_>, _>>()?;
+        if holes.is_empty() {
+            pieces.push(outside);
+        } else {
+            pieces.extend(outside.difference(&union(holes)));
+        }
+    }
+    let area = snapped(&union(pieces));
+    if area.unsigned_area() == 0.0 {
+        return Err(label.fault("has no area", "give it both a width and a depth"));
+    }
+    Ok(area)
+}
+
+pub fn union(polygons: impl IntoIterator<Item = Polygon>) -> MultiPolygon {
+    let solid = polygons.into_iter().filter(|polygon| polygon.unsigned_area() > 0.0);
+    geo::unary_union(&solid.map(|polygon| polygon.orient(geo::orient::Direction::Default)).collect::<Vec<_>>())
+}
+
+/// Puts the result of a boolean operation back on the lattice, with the inside left of each edge.
+pub fn snapped(area: &MultiPolygon) -> MultiPolygon {
+    let area = area.map_coords(|vertex| coord(snap_vertex(point(vertex))));
+    area.remove_repeated_points().orient(geo::orient::Direction::Default)
+}
+
+/// Where a ring crosses itself. It may touch itself, unless it changes sides there.
+fn self_crossing(ring: &Polygon) -> Option<DVec2> {
+    let outline: &LineString = ring.exterior();
+    let edges =
+        RTree::bulk_load(outline.lines().enumerate().map(|(index, line)| GeomWithData::new(line, index)).collect());
+    let mut touch = None;
+    for (index, line) in outline.lines().enumerate() {
+        let apart = |other: usize| other > index + 1 && other - index + 1 < edges.size();
+        for other in edges.locate_in_envelope_intersecting(line.envelope()).filter(|other| apart(other.data)) {
+            match line_intersection(line, *other.geom()) {
+                Some(LineIntersection::SinglePoint { intersection, is_proper: true }) => {
+                    return Some(point(intersection));
+                }
+                Some(LineIntersection::SinglePoint { intersection, .. }) => touch = touch.or(Some(intersection)),
+                Some(LineIntersection::Collinear { intersection }) => touch = touch.or(Some(intersection.start)),
+                None => {}
+            }
+        }
+    }
+    // Loops of opposite winding cancel in the shoelace sum, but not in the area that they fill.
+    let touch = touch?;
+    let filled = ring.union(&MultiPolygon::empty()).unsigned_area();
+    ((filled - ring.unsigned_area()).abs() > 1e-4 + 1e-6 * filled).then(|| point(touch))
+}

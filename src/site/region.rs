@@ -1,0 +1,58 @@
+//! A piece of walkable ground as triangles: an exit, a zone, or where a crowd starts.
+
+use geo::{MultiPolygon, TriangulateEarcut};
+use glam::DVec2;
+
+use super::geometry::{Rectangle, Segment, Triangle, point};
+use crate::random::Random;
+
+#[derive(Debug, Clone)]
+pub struct Region {
+    pub shape: MultiPolygon,
+    pub triangles: Vec<Triangle>,
+    /// The area of all triangles up to and including each one, in m2.
+    running_area: Vec<f64>,
+}
+
+impl Region {
+    /// `None` if the shape has no area.
+    pub fn new(shape: MultiPolygon) -> Option<Self> {
+        let anticlockwise = |triangle: geo::Triangle| {
+            let [a, b, c] = triangle.to_array().map(point);
+            if Triangle([a, b, c]).area() > 0.0 { Triangle([a, b, c]) } else { Triangle([a, c, b]) }
+        };
+        let solid = shape.iter().filter(|polygon| polygon.exterior().0.len() > 3);
+        let triangles = solid.flat_map(|polygon| polygon.earcut_triangles()).map(anticlockwise);
+        let triangles: Vec<_> = triangles.filter(|triangle| triangle.area() > 1e-10).collect();
+        let running_area = triangles
+            .iter()
+            .scan(0.0, |sum, triangle| {
+                *sum += triangle.area();
+                Some(*sum)
+            })
+            .collect();
+        (!triangles.is_empty()).then_some(Self { shape, triangles, running_area })
+    }
+
+    pub fn area_m2(&self) -> f64 {
+        self.running_area[self.running_area.len() - 1]
+    }
+
+    pub fn bounds(&self) -> Rectangle {
+        Rectangle::around(self.triangles.iter().flat_map(|triangle| triangle.0))
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = Segment> {
+        geo::LinesIter::lines_iter(&self.shape).map(|line| Segment { a: point(line.start), b: point(line.end) })
+    }
+
+    /// A point drawn evenly from the whole region.
+    pub fn draw(&self, random: &mut Random) -> DVec2 {
+        let share = random.uniform() * self.area_m2();
+        let index = self.running_area.partition_point(|&sum| sum < share);
+        let [a, b, c] = self.triangles[index].0;
+        let (u, v) = (random.uniform(), random.uniform());
+        let (u, v) = if u + v > 1.0 { (1.0 - u, 1.0 - v) } else { (u, v) };
+        a + (b - a) * u + (c - a) * v
+    }
+}

@@ -1,0 +1,122 @@
+//! The speed of the step, on a crowd that crosses an open square.
+
+use std::time::Instant;
+
+use serde::Serialize;
+
+use crate::engine::{Scene, Simulation};
+use crate::error::{Findings, Place, Result};
+use crate::gpu::{Adapter, Gpu};
+use crate::limits;
+use crate::models::MODELS;
+use crate::scenario::{Bounds, Scenario};
+
+/// Steps before the clock starts. Drivers finish compiling a kernel when it first runs.
+const WARM_UP_STEPS: u32 = 10;
+/// No one of the default profile goes faster for long, in m/s.
+const FASTEST: f64 = 2.5;
+
+/// What to time.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Bench {
+    /// The movement model's name.
+    pub model: String,
+    /// The number of people.
+    pub agents: u32,
+    /// People per m2.
+    pub density: f64,
+    /// The number of timed steps.
+    pub steps: u32,
+}
+
+/// What a [`Bench`] measured.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct BenchResult {
+    /// The movement model's name.
+    pub model: String,
+    /// The number of people.
+    pub agents: u32,
+    /// People per m2.
+    pub density: f64,
+    /// The number of timed steps.
+    pub steps: u32,
+    /// The length of one step, in s.
+    pub time_step_s: f64,
+    /// The time that the steps took, in s.
+    pub wall_s: f64,
+    /// People moved by one step, per second.
+    pub agent_steps_per_s: f64,
+    /// Simulated seconds per second.
+    pub real_time_factor: f64,
+    /// The size of the simulation's buffers on the device.
+    pub device_memory_bytes: u64,
+    /// This process's resident memory after the steps, where the system tells.
+    pub process_memory_bytes: Option<u64>,
+    /// The adapter that did the work.
+    pub device: Adapter,
+}
+
+impl Default for Bench {
+    fn default() -> Self {
+        Self { model: MODELS[0].name.into(), agents: 10_000, density: 1.0, steps: 200 }
+    }
+}
+
+impl Bench {
+    /// The square, with enough ground before its exit that nobody leaves while the clock runs.
+    pub fn scene(&self) -> Result<Scene> {
+        let (findings, place) = (Findings::default(), Place::whole("bench"));
+        for (name, value, bounds) in [
+            ("agents", f64::from(self.agents), Bounds::new(1.0, limits::PEOPLE.into(), "people")),
+            ("density", self.density, Bounds::new(0.02, 10.0, "people per m2")),
+            ("steps", f64::from(self.steps), Bounds::new(1.0, 40_000.0, "")),
+        ] {
+            if !bounds.contains(value) {
+                findings.refuse(place.fault(format!("{name} = {value} is out of range"), format!("give {bounds}")));
+            }
+        }
+        findings.conclude(Some(()))?;
+
+        // A name that is no model's is refused by the scene.
+        let step_s = MODELS.iter().find(|model| model.name == self.model).map_or(0.0, |model| model.time_step_s);
+        let side = (f64::from(self.agents) / self.density).sqrt().max(2.0);
+        let (length, width) = (side + 3.0 + FASTEST * step_s * f64::from(self.steps + WARM_UP_STEPS), side + 1.0);
+        let mut scenario = Scenario::parse(&format!(
+            "duration = {}
+            floors = [{{ area = [-1, -1, {length}, {width}], units = \"m\" }}]
+            exits = [{{ area = [{}, -1, {length}, {width}] }}]
+            crowds = [{{ count = {}, area = [0, 0, {side}, {side}] }}]",
+            limits::TIME,
+            length - 1.0,
+            self.agents,
+        ))?;
+        scenario.set_model(&self.model)?;
+        Scene::new(&scenario)
+    }
+
+    /// Sets the scene up, warms it up, and times its steps.
+    pub fn run(&self, gpu: &Gpu) -> Result<BenchResult> {
+        let mut simulation = Simulation::new(gpu, self.scene()?)?;
+        simulation.step(WARM_UP_STEPS)?;
+        let began = Instant::now();
+        simulation.step(self.steps)?;
+        let wall_s = began.elapsed().as_secs_f64();
+        let (Self { model, agents, density, steps }, time_step_s) = (self.clone(), simulation.scene().time_step_s());
+        let present = agents - simulation.progress().left;
+        Ok(BenchResult {
+            agent_steps_per_s: (f64::from(present) * f64::from(steps) / wall_s).round(),
+            real_time_factor: f64::from(steps) * time_step_s / wall_s,
+            device_memory_bytes: simulation.device_memory_bytes(),
+            process_memory_bytes: memory_stats::memory_stats().map(|stats| stats.physical_mem as u64),
+            device: gpu.adapter(),
+            model,
+            agents,
+            density,
+            steps,
+            time_step_s,
+            wall_s,
+        })
+    }
+}

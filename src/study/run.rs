@@ -1,0 +1,110 @@
+//! One scene, simulated to its end, with its results written.
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use crate::engine::{Observer, Progress, Row, Scene, Schedule, Simulation, Totals};
+use crate::error::{Place, Result};
+use crate::gpu::Gpu;
+use crate::output::{Folder, FrameWriter, Summary, Timing, Trails, Trajectories, write_overview, write_people};
+use crate::scenario::Bounds;
+
+const FPS: Bounds = Bounds::new(0.001, 1000.0, "frames per second");
+
+/// What [`run`] writes, and where. None of it changes the simulation.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct RunOptions {
+    /// The folder for the results. It is made if it is missing.
+    pub out: PathBuf,
+    /// The format of the trajectories, if they are wanted.
+    pub trajectories: Option<Trajectories>,
+    /// Frames of the trajectories per simulated second, from 0.001 to 1000.
+    pub fps: f64,
+    /// Steps per submit. By default it is chosen so that a submit takes about 50 ms.
+    pub batch_steps: Option<std::num::NonZeroU32>,
+}
+
+impl RunOptions {
+    /// The default outputs, in the folder `out`.
+    pub fn new(out: impl Into<PathBuf>) -> Self {
+        Self { out: out.into(), trajectories: None, fps: 10.0, batch_steps: None }
+    }
+}
+
+struct Recorder<F> {
+    frames: Option<Box<dyn FrameWriter>>,
+    trails: Trails,
+    on_progress: F,
+}
+
+impl<F: FnMut(Progress) -> ControlFlow<()>> Observer for Recorder<F> {
+    fn frame(&mut self, number: u64, rows: &[Row]) -> Result<()> {
+        self.frames.as_mut().map_or(Ok(()), |frames| frames.write(number, rows))
+    }
+
+    fn sample(&mut self, rows: &[Row]) {
+        self.trails.extend(rows);
+    }
+
+    fn progress(&mut self, progress: Progress) -> ControlFlow<()> {
+        (self.on_progress)(progress)
+    }
+}
+
+/// Simulates a scene to its end and writes its results, as `throng run` does.
+///
+/// `on_progress` is called many times a second. If it breaks, the run ends as
+/// [`Interrupted`](crate::Status::Interrupted), with valid files. After an error, earlier results
+/// in the folder are as they were.
+pub fn run(
+    gpu: &Gpu,
+    scene: impl Into<Arc<Scene>>,
+    options: &RunOptions,
+    on_progress: impl FnMut(Progress) -> ControlFlow<()>,
+) -> Result<Summary> {
+    let (began, scene) = (Instant::now(), scene.into());
+    let RunOptions { trajectories, fps, batch_steps, .. } = *options;
+    if !FPS.contains(fps) {
+        return Err(Place::whole("fps").fault(format!("{fps} is out of range"), format!("give {FPS}")).into());
+    }
+    let mut folder = Folder::open(&options.out)?;
+    let frames =
+        trajectories.map(|format| format.create(&folder.stage(format.file_name())?, &scene, fps)).transpose()?;
+    // The summary comes last, so that whoever waits for it finds the rest in place.
+    let paths = [folder.stage("people.csv")?, folder.stage("overview.png")?, folder.stage("summary.json")?];
+    let [people_path, overview_path, summary_path] = &paths;
+
+    let schedule = Schedule { fps: trajectories.map(|_| fps), samples: true };
+    let mut simulation = Simulation::reporting(gpu, scene.clone(), schedule, batch_steps.map(u32::from))?;
+    let mut recorder = Recorder { frames, trails: Trails::default(), on_progress };
+    let stepping = Instant::now();
+    let status = simulation.finish_observed(&mut recorder)?;
+    let stepping_s = stepping.elapsed().as_secs_f64();
+
+    recorder.frames.map(FrameWriter::finish).transpose()?;
+    let totals = simulation.totals()?;
+    let mut summary = Summary { status, ..Summary::from_totals(&simulation, &totals) };
+    write_people(people_path, &scene, &totals.journeys)?;
+    write_overview(overview_path, &simulation, &summary, &recorder.trails)?;
+    summary.timing = timing(&summary, &totals, began.elapsed().as_secs_f64(), stepping_s);
+    summary.write(summary_path)?;
+    folder.publish()?;
+    Ok(summary)
+}
+
+fn timing(summary: &Summary, totals: &Totals, wall_s: f64, stepping_s: f64) -> Timing {
+    let stays = totals
+        .journeys
+        .iter()
+        .map(|journey| journey.end.map_or(summary.simulated_s, |(end_s, _)| end_s) - journey.start_s);
+    let per_second = |amount: f64| amount / stepping_s.max(1e-9);
+    Timing {
+        wall_s,
+        stepping_s,
+        agent_steps_per_s: per_second(stays.sum::<f64>() / summary.time_step_s).round(),
+        real_time_factor: per_second(summary.simulated_s),
+    }
+}
