@@ -23,6 +23,8 @@ struct Body {
     moves_at: u32,      // tick of setting off, or NEVER
     best: f32,          // `remaining` when they last made progress
     walked: u32,        // lattice units; overflows into the ledger
+
+    slot: u32,          // where this was loaded from; not stored
 }
 
 const MOTION = 0u;
@@ -31,42 +33,28 @@ const INTENT = 2u;
 const MIND = 3u;
 const JOURNEY = 4u;
 
-fn plane(index: u32, slot: u32) -> u32 {
-    return index * scene.capacity + slot;
+fn plane(index: u32, slot: u32) -> vec2u {
+    return texel(index * scene.capacity + slot);
+}
+
+fn load_plane(index: u32, slot: u32) -> vec4u {
+    return textureLoad(bodies, plane(index, slot));
 }
 
 fn load_body(slot: u32) -> Body {
-    let motion = bodies[plane(MOTION, slot)];
-    let identity = bodies[plane(IDENTITY, slot)];
-    let intent = bitcast<vec4f>(bodies[plane(INTENT, slot)]);
-    let mind = bitcast<vec4f>(bodies[plane(MIND, slot)]);
-    let journey = bodies[plane(JOURNEY, slot)];
+    let motion = load_plane(MOTION, slot);
+    let identity = load_plane(IDENTITY, slot);
+    let intent = bitcast<vec4f>(load_plane(INTENT, slot));
+    let mind = bitcast<vec4f>(load_plane(MIND, slot));
+    let journey = load_plane(JOURNEY, slot);
     return Body(
         motion.xy, bitcast<vec2f>(motion.zw),
         identity.x, identity.y, bitcast<f32>(identity.z), bitcast<f32>(identity.w),
         intent.xy, intent.z, intent.w,
         mind.xy, mind.z, mind.w,
         journey.x & 0xffffu, journey.x >> 16u, journey.y, bitcast<f32>(journey.z), journey.w,
+        slot,
     );
-}
-
-fn pack_body(me: Body) -> array<vec4u, PLANES> {
-    return array(
-        vec4u(me.position, bitcast<vec2u>(me.velocity)),
-        vec4u(me.person, me.space, bitcast<u32>(me.radius), bitcast<u32>(me.clearance)),
-        bitcast<vec4u>(vec4f(me.direction, me.remaining, me.speed)),
-        bitcast<vec4u>(vec4f(me.heading, me.memory, me.exit_distance)),
-        vec4u(me.route | (me.profile << 16u), me.moves_at, bitcast<u32>(me.best), me.walked),
-    );
-}
-
-fn store_next(slot: u32, me: Body) {
-    let planes = pack_body(me);
-    next_bodies[plane(MOTION, slot)] = planes[MOTION];
-    next_bodies[plane(IDENTITY, slot)] = planes[IDENTITY];
-    next_bodies[plane(INTENT, slot)] = planes[INTENT];
-    next_bodies[plane(MIND, slot)] = planes[MIND];
-    next_bodies[plane(JOURNEY, slot)] = planes[JOURNEY];
 }
 
 fn stands(me: Body) -> bool {

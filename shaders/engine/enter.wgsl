@@ -22,17 +22,24 @@ fn has_room(body: Body) -> bool {
     return !blocked;
 }
 
-// One thread per arrival that is due. Appends those who see a free spot after the sorted slots.
+// One thread per slot and per arrival that is due, whichever are more. Everyone is copied unchanged.
 @compute @workgroup_size(WORKGROUP)
 fn propose(@builtin(global_invocation_id) thread: vec3u) {
-    let arrival = now.first_arrival + thread_index(thread);
-    if arrival >= now.due_arrivals {
-        return;
+    let index = thread_index(thread);
+    if index < sorted_slots() {
+        store_next(index, load_body(index));
     }
+    if now.first_arrival + index < now.due_arrivals {
+        look_for_room(now.first_arrival + index);
+    }
+}
+
+// Someone who sees a free spot is put after the sorted slots.
+fn look_for_room(arrival: u32) {
     // See `engine::tables::Tables::add_arrivals` for the three records.
-    let place = tables[scene.arrivals + 3u * arrival];
-    let traits = tables[scene.arrivals + 3u * arrival + 1u];
-    let turn = tables[scene.arrivals + 3u * arrival + 2u];
+    let place = table_record(scene.arrivals + 3u * arrival);
+    let traits = table_record(scene.arrivals + 3u * arrival + 1u);
+    let turn = table_record(scene.arrivals + 3u * arrival + 2u);
     var me: Body;
     me.person = place.z;
     me.space = place.w;
@@ -43,6 +50,7 @@ fn propose(@builtin(global_invocation_id) thread: vec3u) {
     me.moves_at = select(now.tick + traits.w, NEVER, traits.w == NEVER);
     me.clearance = PROPOSED;
     me.best = FAR;
+    me.slot = NOWHERE;
     // Until `admit`, this word says which crowd's count to raise.
     me.walked = turn.x;
 
@@ -53,22 +61,14 @@ fn propose(@builtin(global_invocation_id) thread: vec3u) {
     }
     // The first attempt is at the person's own spot, the others anywhere in the crowd's area.
     for (var attempt = 0u; attempt < select(ATTEMPTS, 1u, turn.w == 0u); attempt++) {
-        let spot = tables[turn.z + random_bits(me.person, attempt) % max(turn.w, 1u)].xy;
+        let spot = table_record(turn.z + random_bits(me.person, attempt) % max(turn.w, 1u)).xy;
         me.position = select(spot, place.xy, attempt == 0u);
         if has_room(me) {
-            append(me);
+            store_next(atomicAdd(&ledger[SLOTS_USED], 1u), me);
             break;
         }
     }
     check_loops(me);
-}
-
-fn append(me: Body) {
-    let slot = atomicAdd(&ledger[SLOTS_USED], 1u);
-    var planes = pack_body(me);
-    for (var index = 0u; index < PLANES; index++) {
-        bodies[plane(index, slot)] = planes[index];
-    }
 }
 
 // One thread per slot. Everyone but the proposals is copied unchanged.

@@ -12,8 +12,8 @@ struct Triangle {
 }
 
 fn load_triangle(record: u32) -> Triangle {
-    let first = tables[record];
-    let second = tables[record + 1u];
+    let first = table_record(record);
+    let second = table_record(record + 1u);
     return Triangle(first.xy, first.zw, second.xy, second.z);
 }
 

@@ -42,10 +42,8 @@ fn note_progress(me: Body) {
 // nothing. One more loop at the end shows whether that has happened.
 fn check_loops(me: Body) {
     var turns = 0u;
-    for (; turns < scene.two; turns++) {
-        if atomicLoad(&ledger[FAULTS]) != 0u {
-            return;
-        }
+    while turns < scene.two {
+        turns++;
     }
     if turns != 2u {
         raise(TOO_MUCH_WORK, me);

@@ -12,7 +12,7 @@ fn measure(me: Body, end: vec2u) {
 }
 
 fn count_crossing(me: Body, end: vec2u, line: u32) {
-    let ends = tables[scene.lines + line];
+    let ends = table_record(scene.lines + line);
     let was_left = is_left(ends.xy, ends.zw, me.position);
     let changes_side = was_left != is_left(ends.xy, ends.zw, end);
     if changes_side && is_left(me.position, end, ends.xy) != is_left(me.position, end, ends.zw) {

@@ -30,71 +30,96 @@ fn sorted_slots() -> u32 {
 fn load_neighbour(me: Body, slot: u32) -> Neighbour {
     let other = load_body(slot);
     let offset = between(me.position, other.position);
-    let pair = hash(me.person ^ other.person) + min(me.person, other.person);
-    let drawn = bits_to_square(pair) * select(-1.0, 1.0, me.person < other.person);
-    let towards = normalize(select(offset, drawn, all(me.position == other.position)));
+    let distance = length(offset);
+    let drawn = bits_to_square((me.person + other.person) * 0x9e3779b9u) * select(-1.0, 1.0, me.person < other.person);
+    let towards = normalize(select(offset, drawn, distance == 0.0));
     return Neighbour(
-        offset, length(offset), towards, other.velocity, other.radius, other.direction, other.remaining,
+        offset, distance, towards, other.velocity, other.radius, other.direction, other.remaining,
         other.person, other.space, other.clearance, slot,
     );
 }
 
-// A range of slots may run off the end of the ring and go on at its start.
-fn wrapped(slot: u32, slots: u32) -> u32 {
-    return select(slot, slot - slots, slot >= slots);
+// The slots in three rows of cells, counted as one list of candidates.
+struct Strips {
+    // Where in the list each row ends, and what to add to an index in that row to get its slot.
+    ends: vec3u,
+    shifts: vec3u,
+    slots: u32,
+}
+
+// The rows from `low.y` on, as far as `high.y`, between the same two columns.
+fn find_strips(low: vec2u, high: vec2u, space: u32) -> Strips {
+    let rows = low.y + vec3u(0u, 1u, 2u);
+    let first_entries = cell_entry(low, space) + vec3u(0u, 1u, 2u) * scene.row_stride;
+    let first = first_entries & vec3u(scene.cell_count - 1u);
+    let end = (first + high.x - low.x + 1u) & vec3u(scene.cell_count - 1u);
+    let starts = vec3u(cell_start(first.x), cell_start(first.y), cell_start(first.z));
+    // A row may run off the end of the ring and go on at its start.
+    let slots = sorted_slots();
+    let stops = vec3u(cell_start(end.x), cell_start(end.y), cell_start(end.z)) + select(vec3u(), vec3u(slots), end < first);
+    let counts = select(vec3u(), stops - starts, rows <= vec3u(high.y));
+    let ends = counts + vec3u(0u, counts.x, counts.x + counts.y);
+    return Strips(ends, stops - ends, slots);
+}
+
+fn candidate_slot(strips: Strips, index: u32) -> u32 {
+    let slot = index + select(select(strips.shifts.z, strips.shifts.y, index < strips.ends.y), strips.shifts.x, index < strips.ends.x);
+    return select(slot, slot - strips.slots, slot >= strips.slots);
 }
 
 // Calls `meet` for everyone in my space who is nearer than `reach` metres and not behind a wall.
 // `stage` is passed through, for a model that searches more than once.
+//
+// The loops here test at their ends: lavapipe runs the whole body of a turn that no thread takes.
 fn visit_neighbours(me: Body, reach: f32, stage: u32) {
     // Others were sorted by where they stood up to `now.drift` away.
     let span = u32((reach + now.drift) * UNITS_PER_METRE) + 100u;
-    let low = cell_of(me.position - span);
+    var low = cell_of(me.position - span);
     let high = cell_of(me.position + span);
-    let slots = sorted_slots();
-    var budget = MOST_NEIGHBOURS;
-    for (var row = low.y; row <= high.y; row++) {
-        let first_entry = cell_entry(vec2u(low.x, row), me.space);
-        let end_entry = first_entry + high.x - low.x + 1u;
-        let laps = select(0u, slots, end_entry >= scene.cell_count);
-        let first = cell_start(first_entry);
-        let end = cell_start(end_entry & (scene.cell_count - 1u)) + laps;
-        if end - first > budget {
-            budget = 0u;
-            break;
+    var looked_at = 0u;
+    loop {
+        let strips = find_strips(low, high, me.space);
+        looked_at += strips.ends.z;
+        let count = select(strips.ends.z, 0u, looked_at > MOST_NEIGHBOURS);
+        var first = 0u;
+        loop {
+            visit_chunk(me, reach, stage, strips, first, min(count - first, 32u));
+            first += 32u;
+            if first >= count { break; }
         }
-        budget -= end - first;
-        for (var chunk = first; chunk < end; chunk += 32u) {
-            visit_chunk(me, reach, stage, chunk, min(end - chunk, 32u), slots);
-        }
+        low.y += 3u;
+        if low.y > high.y { break; }
     }
-    if budget == 0u {
+    if looked_at > MOST_NEIGHBOURS {
         raise(TOO_MUCH_WORK, me);
     }
 }
 
 // Three short loops instead of one long one: threads run in lockstep, so a cheap distance test
 // first keeps the costly parts from running for candidates that only one thread wants.
-fn visit_chunk(me: Body, reach: f32, stage: u32, first: u32, count: u32, slots: u32) {
+fn visit_chunk(me: Body, reach: f32, stage: u32, strips: Strips, first: u32, count: u32) {
     var near = 0u;
     var beyond_clearance = 0u;
     for (var index = 0u; index < count; index++) {
-        let offset = between(me.position, bodies[plane(MOTION, wrapped(first + index, slots))].xy);
+        let slot = candidate_slot(strips, first + index);
+        let offset = between(me.position, load_plane(MOTION, slot).xy);
         let squared = dot(offset, offset);
-        near |= u32(squared < reach * reach) << index;
-        beyond_clearance |= u32(squared >= me.clearance * me.clearance) << index;
+        near |= select(0u, 1u << index, squared < reach * reach && slot != me.slot);
+        beyond_clearance |= select(0u, 1u << index, squared >= me.clearance * me.clearance);
     }
     for (var left = near & beyond_clearance; left != 0u; left &= left - 1u) {
         let index = firstTrailingBit(left);
-        let other = load_neighbour(me, wrapped(first + index, slots));
+        let other = load_neighbour(me, candidate_slot(strips, first + index));
         // A wall between us would lie outside both our clearances.
         let range = other.distance - other.clearance + 1e-3;
         near ^= u32(wall_hides(me.position, other.offset, select(0.0, range, range > me.clearance))) << index;
     }
-    for (; near != 0u; near &= near - 1u) {
-        let other = load_neighbour(me, wrapped(first + firstTrailingBit(near), slots));
-        if other.space == me.space && other.person != me.person {
+    loop {
+        let other = load_neighbour(me, select(0u, candidate_slot(strips, first + firstTrailingBit(near)), near != 0u));
+        if near != 0u && other.space == me.space {
             meet(me, other, stage);
         }
+        near &= near - 1u;
+        if near == 0u { break; }
     }
 }

@@ -2,6 +2,7 @@
 // `bodies` and `next_bodies` hold its start and its end in the same slots.
 // Needs:  `rows` is zero, which is how an unused row reads.
 
+@group(0) @binding(3) var next_bodies: Quads;
 @group(0) @binding(4) var<storage, read_write> grid: array<u32>;
 @group(1) @binding(0) var<storage, read_write> rows: array<vec4u>;
 
@@ -9,7 +10,11 @@
 const HELD_UP = 0.3;
 
 fn is_present(slot: u32) -> bool {
-    return slot < grid[2u * scene.cell_count] && bodies[plane(IDENTITY, slot)].y != NOWHERE;
+    return slot < grid[2u * scene.cell_count] && load_plane(IDENTITY, slot).y != NOWHERE;
+}
+
+fn end_position(slot: u32) -> vec2u {
+    return textureLoad(next_bodies, plane(MOTION, slot)).xy;
 }
 
 fn row(me: Body, position: vec2u) -> vec4u {
@@ -22,7 +27,7 @@ fn frame(@builtin(global_invocation_id) thread: vec3u) {
     let slot = thread_index(thread);
     if is_present(slot) {
         let me = load_body(slot);
-        let step = between(me.position, next_bodies[plane(MOTION, slot)].xy);
+        let step = between(me.position, end_position(slot));
         rows[now.first_row + slot] = row(me, shifted(me.position, step * now.blend));
     }
 }
@@ -38,7 +43,7 @@ fn sample(@builtin(global_invocation_id) thread: vec3u) {
     if me.person % scene.trail_stride == 0u {
         rows[now.first_row + me.person / scene.trail_stride] = row(me, me.position);
     }
-    let step = between(me.position, next_bodies[plane(MOTION, slot)].xy);
+    let step = between(me.position, end_position(slot));
     // Everyone is slow while they get going.
     let is_under_way = !stands(me) && f32(now.tick - me.moves_at) * scene.tick_s >= 1.0;
     if is_under_way && dot(step, me.direction) < HELD_UP * me.speed * scene.tick_s && !is_frozen(me) {

@@ -6,8 +6,10 @@
 @group(0) @binding(0) var<uniform> level: Level;
 @group(0) @binding(1) var<storage, read_write> words: array<u32>;
 
+const THREADS = 256u;
+
 // The sums of each thread and of each team of 16 threads.
-var<workgroup> sh_threads: array<u32, WORKGROUP>;
+var<workgroup> sh_threads: array<u32, THREADS>;
 var<workgroup> sh_teams: array<u32, 16>;
 
 fn load_quad(index: u32) -> vec4u {
@@ -49,18 +51,18 @@ fn sum_over_earlier_threads(local: u32, value: u32) -> u32 {
     return before;
 }
 
-@compute @workgroup_size(WORKGROUP)
+@compute @workgroup_size(THREADS)
 fn reduce(@builtin(global_invocation_id) thread: vec3u, @builtin(local_invocation_index) local: u32) {
     let first = level.input + thread.x * 4u;
     let mine = sum(load_quad(first) + load_quad(first + 1u) + load_quad(first + 2u) + load_quad(first + 3u));
     let before = sum_over_earlier_threads(local, mine);
-    if local == WORKGROUP - 1u {
-        let block = thread.x / WORKGROUP;
+    if local == THREADS - 1u {
+        let block = thread.x / THREADS;
         words[level.partials * 4u + block] = before + mine;
     }
 }
 
-@compute @workgroup_size(WORKGROUP)
+@compute @workgroup_size(THREADS)
 fn scan(@builtin(global_invocation_id) thread: vec3u, @builtin(local_invocation_index) local: u32) {
     let first = level.input + thread.x * 4u;
     let a = load_quad(first);
@@ -69,14 +71,14 @@ fn scan(@builtin(global_invocation_id) thread: vec3u, @builtin(local_invocation_
     let d = load_quad(first + 3u);
     var before = sum_over_earlier_threads(local, sum(a + b + c + d));
     if level.groups > 1u {
-        before += words[level.partials * 4u + thread.x / WORKGROUP];
+        before += words[level.partials * 4u + thread.x / THREADS];
     }
     let out = level.output + thread.x * 4u;
     store_quad(out, before + sums_before(a));
     store_quad(out + 1u, before + sum(a) + sums_before(b));
     store_quad(out + 2u, before + sum(a + b) + sums_before(c));
     store_quad(out + 3u, before + sum(a + b + c) + sums_before(d));
-    if thread.x == level.groups * WORKGROUP - 1u {
+    if thread.x == level.groups * THREADS - 1u {
         words[(out + 4u) * 4u] = before + sum(a + b + c + d);
     }
 }

@@ -8,7 +8,7 @@ struct Course {
 // A route's record: where its field starts, metres per unit of distance, and where its set of open
 // exits starts.
 fn route_record(me: Body) -> vec4u {
-    return tables[scene.routes + me.route];
+    return table_record(scene.routes + me.route);
 }
 
 // Blends the four nodes around me, leaving out those that no route reaches.
@@ -18,7 +18,7 @@ fn follow(me: Body) -> Course {
     let cell = (me.position / STEP_UNITS) >> vec2u(here.level);
     let within = vec2f(me.position - cell * cell_units) / f32(cell_units);
     let first = route.x + here.index * 81u + (cell.y & 7u) * 9u + (cell.x & 7u);
-    let words = vec4u(fields[first], fields[first + 1u], fields[first + 9u], fields[first + 10u]);
+    let words = vec4u(field_word(first), field_word(first + 1u), field_word(first + 9u), field_word(first + 10u));
 
     // Only someone who is already jammed into a gap may follow a route that squeezes through it.
     let squeezes = (words & vec4u(SQUEEZED)) != vec4u();

@@ -18,7 +18,7 @@ const STEP_UNITS = 10000u;
 
 fn tile_under(me: Body) -> Tile {
     // A layer's record holds where its directory starts, and its size in blocks.
-    let layer = tables[scene.layers + (me.space & 0xffffu)];
+    let layer = table_record(scene.layers + (me.space & 0xffffu));
     let smallest = me.position / (8u * STEP_UNITS);
     let block = min(smallest >> vec2u(5u), layer.yz - 1u);
     let within = smallest & vec2u(31u);
@@ -26,6 +26,6 @@ fn tile_under(me: Body) -> Tile {
     if (entry & 7u) == DIVIDED {
         entry = table_word(layer.x + (entry >> 3u) + within.y * 32u + within.x);
     }
-    let lists = tables[scene.tiles + (entry >> 3u)];
+    let lists = table_record(scene.tiles + (entry >> 3u));
     return Tile(entry >> 3u, entry & 7u, lists.x, lists.y, lists.z, lists.w);
 }

@@ -18,7 +18,7 @@ fn wall_within(origin: vec2u, entry: u32, range: f32, wall: ptr<function, Listed
         return false;
     }
     let record = scene.walls + 2u * (word & ((1u << WALL_INDEX_BITS) - 1u));
-    let ends = tables[record];
+    let ends = table_record(record);
     *wall = ListedWall(record, between(origin, ends.xy), between(origin, ends.zw));
     return true;
 }
@@ -68,7 +68,7 @@ fn repelling_range(me: Body, range: f32) -> f32 {
 // drawn in many pieces pushes like one.
 fn counted_contact(origin: vec2u, wall: ListedWall) -> WallContact {
     let along = wall.b - wall.a;
-    let before = wall.a - between(origin, tables[wall.record + 1u].xy);
+    let before = wall.a - between(origin, table_record(wall.record + 1u).xy);
     let at_face = dot(wall.a, along) < 0.0 && dot(wall.b, along) > 0.0 && cross2(along, wall.a) < 0.0;
     let at_corner = dot(wall.a, along) >= 0.0 && dot(wall.a, before) <= 0.0
         && cross2(normalize(along) + normalize(before), wall.a) < 0.0;

@@ -41,7 +41,7 @@ impl Body {
         bytemuck::cast_ref::<_, [[u32; 4]; PLANES]>(self)[index]
     }
 
-    pub(super) fn set_plane(&mut self, index: usize, words: &[u32]) {
-        bytemuck::cast_mut::<_, [[u32; 4]; PLANES]>(self)[index].copy_from_slice(words);
+    pub(super) fn set_plane(&mut self, index: usize, words: [u32; 4]) {
+        bytemuck::cast_mut::<_, [[u32; 4]; PLANES]>(self)[index] = words;
     }
 }

@@ -6,7 +6,7 @@ use super::ledger::{HEADER_WORDS, SLOTS_USED};
 use super::scene::Scene;
 use super::tables::field_start;
 use crate::error::Result;
-use crate::gpu::{Binding, Gpu, Scan, UniformTable, bind, bind_layout};
+use crate::gpu::{Binding, Gpu, Quads, Scan, UniformTable, bind, bind_layout};
 
 /// Records of [`Now`] that one submit can use.
 pub const RECORDS: usize = 1024;
@@ -14,17 +14,17 @@ pub const RECORDS: usize = 1024;
 /// What a scene puts on the device, however many people it comes to hold.
 #[derive(Clone)]
 pub struct SceneBuffers {
-    pub tables: wgpu::Buffer,
-    pub fields: wgpu::Buffer,
+    pub tables: Quads,
+    pub fields: Quads,
 }
 
 impl SceneBuffers {
     pub fn upload(gpu: &Gpu, scene: &Scene) -> Result<Self> {
-        let fields = allocate(gpu, scene, "route fields", field_start(scene, scene.routes.len()))?;
-        let tables = allocate(gpu, scene, "walls and arrivals", scene.tables.words.len())?;
-        gpu.write(&tables, 0, &scene.tables.words);
+        let fields = allocate_quads(gpu, scene, "route fields", field_start(scene, scene.routes.len()))?;
+        let tables = allocate_quads(gpu, scene, "walls and arrivals", scene.tables.words.len().div_ceil(4))?;
+        tables.write(gpu, 0, &scene.tables.words);
         for (route, field) in scene.fields.iter().enumerate() {
-            gpu.write(&fields, field_start(scene, route), &field.words);
+            fields.write(gpu, field_start(scene, route), &field.words);
         }
         Ok(Self { tables, fields })
     }
@@ -36,50 +36,51 @@ pub struct Buffers {
     pub ledger: wgpu::Buffer,
     pub records: UniformTable<Now>,
     pub scan: Scan,
-    pub bind_layout: wgpu::BindGroupLayout,
-    /// The size of all its storage buffers.
+    /// For kernels that write the next bodies, and for those that read them.
+    pub stepping: Bindings,
+    pub reporting: Bindings,
+    /// The size of all that is stored on the device.
     pub bytes: u64,
-    /// Each kernel that changes bodies reads one buffer and writes the other.
-    bodies: [wgpu::Buffer; 2],
-    bindings: [wgpu::BindGroup; 2],
+    /// Each kernel that changes bodies reads one array and writes the other.
+    bodies: [Quads; 2],
     /// Which of the two holds the latest state.
-    side: usize,
+    pub side: usize,
+}
+
+/// Bind group 0, for each array that may hold the latest bodies.
+pub struct Bindings {
+    pub layout: wgpu::BindGroupLayout,
+    pub sides: [wgpu::BindGroup; 2],
 }
 
 impl Buffers {
     pub fn new(gpu: &Gpu, scene: &Scene, shared: SceneBuffers, capacity: u32) -> Result<Self> {
         let layout = Layout::new(scene, capacity.max(1));
-        let bodies = [
-            allocate(gpu, scene, "people", layout.body_words())?,
-            allocate(gpu, scene, "people", layout.body_words())?,
-        ];
-        let ledger = allocate(gpu, scene, "line crossings", layout.person_record(layout.capacity))?;
-        let grid = allocate(gpu, scene, "neighbour grid", Scan::buffer_words(layout.cell_count))?;
+        let people = || allocate_quads(gpu, scene, "people", layout.capacity as usize * PLANES);
+        let bodies = [people()?, people()?];
+        let ledger =
+            allocate(gpu, scene, "records of people and their line crossings", layout.person_record(layout.capacity))?;
+        let grid = allocate(gpu, scene, "neighbour cells", Scan::buffer_words(layout.cell_count))?;
         let (uniform, records) = (UniformTable::new(gpu, 1), UniformTable::new(gpu, RECORDS));
         uniform.write(gpu, &[layout]);
-        let bindings = [0, 1].map(|side| {
-            [
-                uniform.first(),
-                records.any(),
-                Binding::Write(&bodies[side]),
-                Binding::Write(&bodies[1 - side]),
-                Binding::Write(&grid),
-                Binding::Read(&shared.tables),
-                Binding::Read(&shared.fields),
-                Binding::Write(&ledger),
-            ]
+        let [stepping, reporting] = [Binding::Store, Binding::Fetch].map(|next| {
+            let sides = [0, 1].map(|side| {
+                [
+                    uniform.first(),
+                    records.any(),
+                    Binding::Fetch(&bodies[side]),
+                    next(&bodies[1 - side]),
+                    Binding::Write(&grid),
+                    Binding::Fetch(&shared.tables),
+                    Binding::Fetch(&shared.fields),
+                    Binding::Write(&ledger),
+                ]
+            });
+            Bindings { layout: bind_layout(gpu, &sides[0]), sides: sides.map(|bindings| bind(gpu, &bindings)) }
         });
-        let (bind_layout, bindings) = (bind_layout(gpu, &bindings[0]), bindings.map(|bindings| bind(gpu, &bindings)));
         let scan = Scan::new(gpu, &grid, layout.cell_count);
-        let bytes = [&bodies[0], &bodies[1], &grid, &ledger, &shared.tables, &shared.fields]
-            .map(wgpu::Buffer::size)
-            .iter()
-            .sum();
-        Ok(Self { layout, bytes, scene: shared, ledger, records, scan, bind_layout, bodies, bindings, side: 0 })
-    }
-
-    pub fn bindings(&self) -> &wgpu::BindGroup {
-        &self.bindings[self.side]
+        let bytes = 2 * bodies[0].bytes() + shared.tables.bytes() + shared.fields.bytes() + grid.size() + ledger.size();
+        Ok(Self { layout, scene: shared, ledger, records, scan, stepping, reporting, bytes, bodies, side: 0 })
     }
 
     /// Call after each kernel that fills `next_bodies`.
@@ -91,7 +92,7 @@ impl Buffers {
     pub fn write_bodies(&self, gpu: &Gpu, bodies: &[Body]) {
         for plane in 0..PLANES {
             let words: Vec<_> = bodies.iter().map(|body| body.plane(plane)).collect();
-            gpu.write(&self.bodies[self.side], self.plane_start(plane), &words);
+            self.bodies[self.side].write(gpu, self.plane_start(plane), words.as_flattened());
         }
         gpu.write(&self.ledger, SLOTS_USED as usize, &[bodies.len() as u32]);
     }
@@ -101,9 +102,8 @@ impl Buffers {
         let slots = gpu.read(&self.ledger, 0..HEADER_WORDS as usize)?[SLOTS_USED as usize] as usize;
         let mut bodies = vec![Body::default(); slots];
         for plane in 0..PLANES {
-            let words =
-                gpu.read(&self.bodies[self.side], self.plane_start(plane)..self.plane_start(plane) + 4 * slots)?;
-            bodies.iter_mut().zip(words.chunks(4)).for_each(|(body, words)| body.set_plane(plane, words));
+            let words = self.bodies[self.side].read(gpu, self.plane_start(plane)..self.plane_start(plane) + slots)?;
+            bodies.iter_mut().zip(words).for_each(|(body, words)| body.set_plane(plane, words));
         }
         bodies.retain(|body| body.space != NOWHERE);
         bodies.sort_by_cached_key(|body| body.person);
@@ -111,7 +111,7 @@ impl Buffers {
     }
 
     fn plane_start(&self, plane: usize) -> usize {
-        plane * self.layout.capacity as usize * 4
+        plane * self.layout.capacity as usize
     }
 
     /// Sets a word of the replica's block in the ledger.
@@ -120,16 +120,26 @@ impl Buffers {
     }
 }
 
-/// A storage buffer, or the fault that says by how much the scene is too large for the device.
 pub fn allocate(gpu: &Gpu, scene: &Scene, content: &str, words: usize) -> Result<wgpu::Buffer> {
-    if words.next_multiple_of(4) > gpu.buffer_limit() {
-        let (needed, limit) = (words.div_ceil(1 << 18), gpu.buffer_limit() >> 18);
+    check_size(gpu, scene, content, words.next_multiple_of(4), gpu.buffer_limit())?;
+    Ok(gpu.storage(content, words))
+}
+
+fn allocate_quads(gpu: &Gpu, scene: &Scene, content: &str, records: usize) -> Result<Quads> {
+    check_size(gpu, scene, content, 4 * records, 4 * Quads::limit(gpu))?;
+    Ok(Quads::new(gpu, content, records))
+}
+
+/// Says by how much a scene is too large for the device.
+fn check_size(gpu: &Gpu, scene: &Scene, content: &str, words: usize, limit: usize) -> Result<()> {
+    if words > limit {
+        let (needed, limit) = (words.div_ceil(1 << 18), limit >> 18);
         let problem =
-            format!("its {content} need a buffer of {needed} MiB, and the limit on {} is {limit} MiB", gpu.name());
+            format!("its {content} need {needed} MiB in one piece, and the limit on {} is {limit} MiB", gpu.name());
         return Err(scene
             .place
             .fault(problem, "make the scenario smaller, or choose another of `throng devices`")
             .into());
     }
-    Ok(gpu.storage(content, words))
+    Ok(())
 }

@@ -1,6 +1,6 @@
 //! Assembles and compiles the engine's shaders for one scene.
 
-use super::body::{NOWHERE, PLANES};
+use super::body::NOWHERE;
 use super::clock::NEVER;
 use super::layout::{EXIT_SIGHT, Layout, Now};
 use super::scene::Scene;
@@ -19,7 +19,8 @@ const COMMON: [&str; 5] = [
 ];
 
 /// What a kernel needs to look at the people, walls and route around someone.
-const SURROUNDINGS: [&str; 5] = [
+const SURROUNDINGS: [&str; 6] = [
+    wgsl!("engine/store.wgsl"),
     wgsl!("engine/neighbours.wgsl"),
     wgsl!("site/tiles.wgsl"),
     wgsl!("site/walls.wgsl"),
@@ -40,7 +41,7 @@ pub struct Kernels {
 
 impl Kernels {
     pub fn new(gpu: &Gpu, scene: &Scene, bindings: &wgpu::BindGroupLayout) -> Self {
-        let sort = assemble(gpu, scene, "sort", &[wgsl!("engine/sort.wgsl")]);
+        let sort = assemble(gpu, scene, "sort", &[wgsl!("engine/store.wgsl"), wgsl!("engine/sort.wgsl")]);
         let enter = around_people(gpu, scene, wgsl!("engine/enter.wgsl"));
         let kernel = |shader: &Shader, entry| shader.kernel(gpu, entry, &[bindings]);
         Self {
@@ -65,7 +66,7 @@ pub fn around_people(gpu: &Gpu, scene: &Scene, source: &str) -> Shader {
 
 pub fn assemble(gpu: &Gpu, scene: &Scene, label: &str, parts: &[&str]) -> Shader {
     let constants = format!(
-        "const PLANES = {PLANES}u; const NOWHERE = {NOWHERE}u; const NEVER = {NEVER}u; const DIVIDED = {DIVIDED}u;\n\
+        "const NOWHERE = {NOWHERE}u; const NEVER = {NEVER}u; const DIVIDED = {DIVIDED}u;\n\
          const MOST_NEIGHBOURS = {}u; const EXIT_SIGHT = {EXIT_SIGHT:?}; const MEASURES = {};",
         limits::NEIGHBOURS,
         !(scene.lines.is_empty() && scene.zones.is_empty()),

@@ -2,7 +2,6 @@
 
 use glam::UVec2;
 
-use super::body::PLANES;
 use super::ledger::{FIRST_CROSSINGS, HEADER_WORDS, REPLICA_HEADER_WORDS};
 use super::scene::Scene;
 use crate::gpu::{Scan, uniform_struct};
@@ -170,7 +169,9 @@ impl Layout {
         // A search covers whole rows but only the columns it needs, so narrow cells save candidates.
         const COLUMNS_PER_ROW_HEIGHT: f64 = 4.0;
         let longest_search = ranges.model.people.max(2.0 * ranges.largest_radius) + MOST_DRIFT;
-        let height = (ranges.model.usual + MOST_DRIFT / 2.0).max(longest_search / 4.0);
+        // The usual search then meets three rows at most, which the kernel takes in one go.
+        let drift = f64::from(ranges.sort_period() - 1) * ranges.step;
+        let height = (ranges.model.usual + drift + 0.01).max(longest_search / 4.0);
         let width = height / COLUMNS_PER_ROW_HEIGHT;
         // A search must not meet one entry twice: its rows may neither overlap nor go round the ring.
         let span = |cell: f64| (2.0 * longest_search / cell) as u32 + 4;
@@ -187,10 +188,6 @@ impl Layout {
             cell_count,
             ..self
         }
-    }
-
-    pub fn body_words(&self) -> usize {
-        self.capacity as usize * PLANES * 4
     }
 
     /// Where a person's record starts in the ledger.

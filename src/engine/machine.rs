@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::body::Body;
-use super::buffers::{Buffers, RECORDS, SceneBuffers};
+use super::buffers::{Bindings, Buffers, RECORDS, SceneBuffers};
 use super::kernels::Kernels;
 use super::layout::Now;
 use super::ledger::Counters;
@@ -43,10 +43,14 @@ impl Recording<'_> {
     }
 
     pub fn run(&mut self, buffers: &Buffers, kernel: &Kernel, now: Now, threads: u32) {
+        self.run_with(buffers, &buffers.stepping, kernel, now, threads);
+    }
+
+    pub fn run_with(&mut self, buffers: &Buffers, bindings: &Bindings, kernel: &Kernel, now: Now, threads: u32) {
         if self.records.last().is_none_or(|last| bytemuck::bytes_of(last) != bytemuck::bytes_of(&now)) {
             self.records.push(now);
         }
-        self.pass.set_bind_group(0, buffers.bindings(), &[buffers.records.offset(self.records.len() - 1)]);
+        self.pass.set_bind_group(0, &bindings.sides[buffers.side], &[buffers.records.offset(self.records.len() - 1)]);
         kernel.dispatch(&mut self.pass, threads);
     }
 }
@@ -57,7 +61,7 @@ impl Machine {
 
     pub fn new(gpu: &Gpu, scene: Arc<Scene>) -> Result<Self> {
         let buffers = Buffers::new(gpu, &scene, SceneBuffers::upload(gpu, &scene)?, scene.entrants.len() as u32)?;
-        let kernels = Kernels::new(gpu, &scene, &buffers.bind_layout);
+        let kernels = Kernels::new(gpu, &scene, &buffers.stepping.layout);
         Ok(Self {
             gpu: gpu.clone(),
             scene,
@@ -131,7 +135,8 @@ impl Machine {
         self.slots += due_arrivals.saturating_sub(self.due_arrivals);
         self.due_arrivals = self.due_arrivals.max(due_arrivals);
         let now = Now { first_arrival, due_arrivals, ..self.now(may_freeze) };
-        recording.run(&self.buffers, &propose, now, due_arrivals - first_arrival);
+        recording.run(&self.buffers, &propose, now, self.slots.max(due_arrivals - first_arrival));
+        self.buffers.flip();
         self.sort(recording);
         recording.run(&self.buffers, &admit, self.now(may_freeze), self.slots);
         self.buffers.flip();

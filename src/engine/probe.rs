@@ -69,8 +69,11 @@ impl Simulation {
             let answers = gpu.storage("answers", words);
             let bindings = [Binding::Write(&answers)];
             let shader = around_people(&gpu, self.scene(), &[&model, source, ENTRY].join("\n"));
-            let kernel =
-                shader.kernel(&gpu, "run_probe", &[&self.machine.buffers.bind_layout, &bind_layout(&gpu, &bindings)]);
+            let kernel = shader.kernel(
+                &gpu,
+                "run_probe",
+                &[&self.machine.buffers.stepping.layout, &bind_layout(&gpu, &bindings)],
+            );
             let encoder = self.machine.record(|machine: &mut Machine, recording| {
                 recording.pass.set_bind_group(1, &bind(&gpu, &bindings), &[]);
                 recording.run(&machine.buffers, &kernel, machine.now(false), machine.slots);

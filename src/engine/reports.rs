@@ -107,7 +107,7 @@ impl Reporter {
         let bindings = [Binding::Write(&rows)];
         let kernel = |entry| {
             let shader = assemble(gpu, scene, "report", &[wgsl!("engine/report.wgsl")]);
-            shader.kernel(gpu, entry, &[&buffers.bind_layout, &bind_layout(gpu, &bindings)])
+            shader.kernel(gpu, entry, &[&buffers.reporting.layout, &bind_layout(gpu, &bindings)])
         };
         Ok(Self {
             frames: schedule.fps.map(|fps| (fps, kernel("frame"))),
@@ -145,7 +145,13 @@ impl Reporter {
                 _ => unreachable!("nothing is due that was not scheduled"),
             };
             recording.pass.set_bind_group(1, &self.bindings, &[]);
-            recording.run(&machine.buffers, kernel, Now { blend, first_row: first as u32, ..now }, machine.slots);
+            recording.run_with(
+                &machine.buffers,
+                &machine.buffers.reporting,
+                kernel,
+                Now { blend, first_row: first as u32, ..now },
+                machine.slots,
+            );
             reports.push(Report { tick: now.tick, frame, rows: first..first + rows as usize });
         }
     }

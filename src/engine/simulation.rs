@@ -291,9 +291,14 @@ impl Simulation {
             scene.routes.iter().enumerate().filter(is_changed).map(|(index, route)| (index, open_part(route))).unzip();
         let (gpu, buffers) = (&self.machine.gpu, &self.machine.buffers.scene);
         for ((index, route), field) in indices.into_iter().zip(&routes).zip(scene.solve(&routes)) {
-            gpu.write(&buffers.fields, field_start(&scene, index), &field.words);
-            gpu.write(&buffers.tables, scene.tables.grain_word(index), &[field.grain_m]);
-            gpu.write(&buffers.tables, scene.tables.exit_set_start(&scene, index), &exit_set(&scene, &route.exits));
+            let tables = &scene.tables;
+            buffers.fields.write(gpu, field_start(&scene, index), &field.words);
+            buffers.tables.write(
+                gpu,
+                tables.offsets.routes as usize + index,
+                &tables.route_record(&scene, index, &field),
+            );
+            buffers.tables.write(gpu, tables.exit_set_start(&scene, index), &exit_set(&scene, &route.exits));
         }
         self.machine.reorient(true);
     }

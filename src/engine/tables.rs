@@ -1,4 +1,4 @@
-//! The static tables that all kernels share, packed into one buffer of four-word records.
+//! The static tables that all kernels share, packed into one array of four-word records.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -12,7 +12,7 @@ use super::ledger::shared_constants;
 use super::scene::{Entrant, Scene};
 use crate::error::Fault;
 use crate::limits;
-use crate::route::NODES_PER_TILE;
+use crate::route::{Field, NODES_PER_TILE};
 use crate::site::Region;
 use crate::site::geometry::{Rectangle, Segment, Triangle};
 use crate::site::lattice::to_units;
@@ -134,22 +134,21 @@ impl Tables {
     /// One record per route, then each route's set of exits.
     fn add_routes(&mut self, scene: &Scene) {
         self.offsets.routes = self.next_record();
-        for (index, field) in scene.fields.iter().enumerate() {
-            let set = self.exit_set_start(scene, index) as u32;
-            self.words.extend([field_start(scene, index) as u32, field.grain_m.to_bits(), set, 0]);
+        for (route, field) in scene.fields.iter().enumerate() {
+            self.words.extend(self.route_record(scene, route, field));
         }
         for route in &scene.routes {
             self.words.extend(exit_set(scene, &route.exits));
         }
     }
 
-    /// The word that holds the unit of a route's distances.
-    pub fn grain_word(&self, route: usize) -> usize {
-        (self.offsets.routes as usize + route) * 4 + 1
+    /// The word where its field starts, the unit of its distances, and the word where its set of exits starts.
+    pub fn route_record(&self, scene: &Scene, route: usize, field: &Field) -> [u32; 4] {
+        [4 * field_start(scene, route) as u32, field.grain_m.to_bits(), 4 * self.exit_set_start(scene, route) as u32, 0]
     }
 
     pub fn exit_set_start(&self, scene: &Scene, route: usize) -> usize {
-        (self.offsets.routes as usize + scene.routes.len()) * 4 + route * scene.exits.len().div_ceil(32)
+        self.offsets.routes as usize + scene.routes.len() + route * scene.exits.len().div_ceil(128)
     }
 
     fn add_parameters(&mut self, scene: &Scene) {
@@ -179,14 +178,14 @@ impl Tables {
     }
 }
 
-/// Where a route's field starts in the buffer of fields.
+/// The record at which a route's field starts.
 pub fn field_start(scene: &Scene, route: usize) -> usize {
-    route * scene.tiles.all.len() * NODES_PER_TILE
+    route * (scene.tiles.all.len() * NODES_PER_TILE).div_ceil(4)
 }
 
-/// One bit per exit of the scene.
+/// One bit per exit of the scene, in whole records.
 pub fn exit_set(scene: &Scene, exits: &[usize]) -> Vec<u32> {
-    let mut words = vec![0; scene.exits.len().div_ceil(32)];
+    let mut words = vec![0; 4 * scene.exits.len().div_ceil(128)];
     exits.iter().for_each(|exit| words[exit / 32] |= 1 << (exit % 32));
     words
 }

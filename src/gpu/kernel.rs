@@ -1,6 +1,7 @@
 //! Shader assembly, pipelines and bind groups.
 
 use super::Gpu;
+use super::quads::{self, Quads};
 
 /// The text of a file under `shaders/`, compiled into the binary.
 macro_rules! wgsl {
@@ -11,7 +12,8 @@ macro_rules! wgsl {
 pub(crate) use wgsl;
 
 /// Threads per workgroup in kernels that have one thread per item.
-const WORKGROUP: u32 = 256;
+/// Small, so that a small crowd still spreads over all the cores of a software adapter.
+const WORKGROUP: u32 = 64;
 /// Workgroups in one row of a dispatch; a dimension may hold 65,535 at most.
 const GROUPS_PER_ROW: u32 = 32_768;
 
@@ -21,25 +23,27 @@ pub(crate) enum Binding<'a> {
     Uniform(&'a wgpu::Buffer),
     /// One record of a [`super::UniformTable`], chosen by a dynamic offset. Holds its size in bytes.
     Record(&'a wgpu::Buffer, u64),
-    Read(&'a wgpu::Buffer),
     Write(&'a wgpu::Buffer),
+    Fetch(&'a Quads),
+    /// For writing only.
+    Store(&'a Quads),
 }
 
 /// The layout of a bind group whose bindings are numbered in this order.
 pub(crate) fn bind_layout(gpu: &Gpu, bindings: &[Binding<'_>]) -> wgpu::BindGroupLayout {
+    let buffer = |ty, has_dynamic_offset| wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
+    let texture = |access| wgpu::BindingType::StorageTexture { access, format: quads::FORMAT, view_dimension: wgpu::TextureViewDimension::D2 };
     let entry = |(binding, kind): (u32, &Binding<'_>)| wgpu::BindGroupLayoutEntry {
         binding,
         visibility: wgpu::ShaderStages::COMPUTE,
-        ty: wgpu::BindingType::Buffer {
-            ty: match kind {
-                Binding::Uniform(_) | Binding::Record(..) => wgpu::BufferBindingType::Uniform,
-                Binding::Read(_) => wgpu::BufferBindingType::Storage { read_only: true },
-                Binding::Write(_) => wgpu::BufferBindingType::Storage { read_only: false },
-            },
-            has_dynamic_offset: matches!(kind, Binding::Record(..)),
-            min_binding_size: None,
+        ty: match kind {
+            Binding::Uniform(_) => buffer(wgpu::BufferBindingType::Uniform, false),
+            Binding::Record(..) => buffer(wgpu::BufferBindingType::Uniform, true),
+            Binding::Write(_) => buffer(wgpu::BufferBindingType::Storage { read_only: false }, false),
+            Binding::Fetch(_) => texture(wgpu::StorageTextureAccess::ReadOnly),
+            Binding::Store(_) => texture(wgpu::StorageTextureAccess::WriteOnly),
         },
-        count: None,
+count: None,
     };
     let entries: Vec<_> = (0..).zip(bindings).map(entry).collect();
     gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
@@ -50,11 +54,15 @@ pub(crate) fn bind(gpu: &Gpu, bindings: &[Binding<'_>]) -> wgpu::BindGroup {
     let entries: Vec<_> = (0..)
         .zip(bindings)
         .map(|(binding, kind)| {
-            let (buffer, size) = match *kind {
-                Binding::Record(buffer, size) => (buffer, wgpu::BufferSize::new(size)),
-                Binding::Uniform(buffer) | Binding::Read(buffer) | Binding::Write(buffer) => (buffer, None),
+            let resource = match *kind {
+                Binding::Uniform(buffer) | Binding::Write(buffer) => buffer.as_entire_binding(),
+                Binding::Record(buffer, size) => wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                    buffer,
+                    offset: 0,
+                    size: wgpu::BufferSize::new(size),
+                }),
+                Binding::Fetch(quads) | Binding::Store(quads) => wgpu::BindingResource::TextureView(&quads.view),
             };
-            let resource = wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size });
             wgpu::BindGroupEntry { binding, resource }
         })
         .collect();
@@ -68,8 +76,9 @@ pub(crate) struct Shader(wgpu::ShaderModule);
 impl Shader {
     pub fn new(gpu: &Gpu, label: &str, parts: &[&str]) -> Self {
         let source = format!(
-            "const WORKGROUP = {WORKGROUP}u;\nconst GROUPS_PER_ROW = {GROUPS_PER_ROW}u;\n{}\n{}",
-            wgsl!("gpu/dispatch.wgsl"),
+            "const WORKGROUP = {WORKGROUP}u;\nconst GROUPS_PER_ROW = {GROUPS_PER_ROW}u;\nconst QUADS_PER_ROW = {}u;\n{}\n{}",
+            quads::ROW,
+            wgsl!("gpu/indices.wgsl"),
             parts.join("\n")
         );
         let descriptor =
@@ -106,7 +115,11 @@ pub(crate) struct Kernel(wgpu::ComputePipeline);
 impl Kernel {
     /// Runs at least `threads` threads, and always one workgroup, since thread 0 may keep the books.
     pub fn dispatch(&self, pass: &mut wgpu::ComputePass<'_>, threads: u32) {
-        let groups = threads.div_ceil(WORKGROUP).max(1);
+        self.dispatch_groups(pass, threads.div_ceil(WORKGROUP).max(1));
+    }
+
+    /// For a kernel with a workgroup size of its own.
+    pub fn dispatch_groups(&self, pass: &mut wgpu::ComputePass<'_>, groups: u32) {
         pass.set_pipeline(&self.0);
         pass.dispatch_workgroups(groups.min(GROUPS_PER_ROW), groups.div_ceil(GROUPS_PER_ROW), 1);
     }

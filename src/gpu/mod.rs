@@ -2,6 +2,7 @@
 
 mod adapters;
 mod kernel;
+mod quads;
 mod readback;
 mod scan;
 mod uniform;
@@ -10,6 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use adapters::{Adapter, adapters};
 pub(crate) use kernel::{Binding, Kernel, Shader, bind, bind_layout, wgsl};
+pub(crate) use quads::Quads;
 pub(crate) use readback::Readback;
 pub(crate) use scan::Scan;
 pub(crate) use uniform::{UniformTable, uniform_struct};
@@ -49,6 +51,7 @@ impl Gpu {
             required_limits: wgpu::Limits {
                 max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size,
                 max_buffer_size: offered.max_buffer_size,
+                max_texture_dimension_2d: offered.max_texture_dimension_2d,
                 ..wgpu::Limits::default().or_worse_values_from(&offered)
             },
             memory_hints: wgpu::MemoryHints::MemoryUsage,

@@ -25,9 +25,15 @@ impl Readback {
 
     /// Appends a range of words from `source`.
     pub fn copy(&mut self, encoder: &mut wgpu::CommandEncoder, source: &wgpu::Buffer, words: Range<usize>) {
-        let bytes = words.len() as u64 * 4;
-        encoder.copy_buffer_to_buffer(source, words.start as u64 * 4, &self.buffer, self.filled_bytes, bytes);
-        self.filled_bytes += bytes;
+        let (target, offset) = self.reserve(words.len());
+        encoder.copy_buffer_to_buffer(source, words.start as u64 * 4, target, offset, words.len() as u64 * 4);
+    }
+
+    /// The buffer and the byte offset that the next `words` must be copied to.
+    pub(super) fn reserve(&mut self, words: usize) -> (&wgpu::Buffer, u64) {
+        let offset = self.filled_bytes;
+        self.filled_bytes += words as u64 * 4;
+        (&self.buffer, offset)
     }
 
     pub fn submit(&mut self, gpu: &Gpu, encoder: wgpu::CommandEncoder) {

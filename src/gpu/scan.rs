@@ -2,9 +2,8 @@
 
 use super::{Binding, Gpu, Kernel, Shader, UniformTable, bind, bind_layout, uniform_struct, wgsl};
 
-/// Values that one thread adds up, and that one workgroup does.
-const PER_THREAD: u32 = 16;
-const PER_GROUP: u32 = 256 * PER_THREAD;
+/// Values that one workgroup adds up.
+const PER_GROUP: u32 = 4096;
 
 uniform_struct! {
     /// One level of the scan. Offsets count groups of four words.
@@ -75,7 +74,7 @@ impl Scan {
         let down = (0..self.levels.len()).rev().map(|level| (&self.scan, level));
         for (kernel, level) in up.chain(down) {
             pass.set_bind_group(0, &self.bindings, &[self.records.offset(level)]);
-            kernel.dispatch(pass, self.levels[level].groups * PER_GROUP / PER_THREAD);
+            kernel.dispatch_groups(pass, self.levels[level].groups);
         }
     }
 }

@@ -85,7 +85,7 @@ impl Settings {
         let fields: String = parameters.iter().map(|parameter| format!("{}: f32, ", parameter.name)).collect();
         let loads: String = (0..records)
             .map(|record| {
-                format!("let r{record} = bitcast<vec4f>(tables[scene.parameters + profile * {records}u + {record}u]); ")
+                format!("let r{record} = bitcast<vec4f>(table_record(scene.parameters + profile * {records}u + {record}u)); ")
             })
             .collect();
         let values: String = (0..parameters.len()).map(|index| format!("r{}[{}], ", index / 4, index % 4)).collect();

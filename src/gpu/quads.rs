@@ -1,0 +1,89 @@
+//! Arrays of four-word records that kernels read often, kept in textures.
+//!
+//! Mesa 22's lavapipe takes 31 ns to load such a record from a storage buffer, 4 ns from a sampled
+//! texture and 1 ns from a storage texture. Textures may also pass its 128 MiB limit on buffers.
+
+use std::ops::Range;
+
+use super::{Gpu, Readback};
+use crate::error::Result;
+
+/// Records in a row: the widest texture that every device has.
+pub const ROW: usize = 8192;
+const ROW_BYTES: u32 = 16 * ROW as u32;
+/// Some drivers address a texture with 31 bits.
+const MOST_ROWS: u32 = i32::MAX as u32 / ROW_BYTES;
+pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
+
+#[derive(Clone)]
+pub struct Quads {
+    pub(super) view: wgpu::TextureView,
+}
+
+impl Quads {
+    /// The most records that one array can hold.
+    pub fn limit(gpu: &Gpu) -> usize {
+        ROW * gpu.device.limits().max_texture_dimension_2d.min(MOST_ROWS) as usize
+    }
+
+    /// Zeroed.
+    pub fn new(gpu: &Gpu, label: &str, records: usize) -> Self {
+        use wgpu::TextureUsages as Usage;
+        let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some(label),
+            size: extent(ROW, records.div_ceil(ROW).max(1)),
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: FORMAT,
+            usage: Usage::STORAGE_BINDING | Usage::COPY_SRC | Usage::COPY_DST,
+            view_formats: &[],
+        });
+        Self { view: texture.create_view(&Default::default()) }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        u64::from(self.view.texture().height()) * u64::from(ROW_BYTES)
+    }
+
+    fn at(&self, record: usize) -> wgpu::TexelCopyTextureInfo<'_> {
+        let origin = wgpu::Origin3d { x: (record % ROW) as u32, y: (record / ROW) as u32, z: 0 };
+        wgpu::TexelCopyTextureInfo { origin, ..self.view.texture().as_image_copy() }
+    }
+
+    /// Writes words from the record `first` on, ahead of the next submit. The last record is filled up with zeros.
+    pub fn write(&self, gpu: &Gpu, first: usize, words: &[u32]) {
+        let (head, rest) = words.split_at(words.len().min(4 * (ROW - first % ROW)));
+        let mut record = first;
+        for row in std::iter::once(head).chain(rest.chunks(4 * ROW)).filter(|row| !row.is_empty()) {
+            let (records, mut row) = (row.len().div_ceil(4), row.to_vec());
+            row.resize(4 * records, 0);
+            gpu.queue.write_texture(
+                self.at(record),
+                bytemuck::cast_slice(&row),
+                Default::default(),
+                extent(records, 1),
+            );
+            record += records;
+        }
+    }
+
+    /// Waits for all submitted work and returns a range of records.
+    pub fn read(&self, gpu: &Gpu, records: Range<usize>) -> Result<Vec<[u32; 4]>> {
+        if records.is_empty() {
+            return Ok(Vec::new());
+        }
+        let first = records.start / ROW * ROW;
+        let rows = (records.end - first).div_ceil(ROW);
+        let (mut readback, mut encoder) = (Readback::new(gpu, 4 * ROW * rows), gpu.encoder());
+        let (buffer, offset) = readback.reserve(4 * ROW * rows);
+        let layout = wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(ROW_BYTES), rows_per_image: None };
+        encoder.copy_texture_to_buffer(self.at(first), wgpu::TexelCopyBufferInfo { buffer, layout }, extent(ROW, rows));
+        readback.submit(gpu, encoder);
+        readback.receive(gpu, |words| Ok(words.as_chunks().0[records.start - first..records.end - first].to_vec()))
+    }
+}
+
+fn extent(records: usize, rows: usize) -> wgpu::Extent3d {
+    wgpu::Extent3d { width: records as u32, height: rows as u32, depth_or_array_layers: 1 }
+}
