@@ -6,7 +6,7 @@
 // In m. Near enough for bodies to press into walls, far enough to stay on the route field.
 const SKIN = 0.05;
 // The most that rounding to the lattice can add to a move, in m.
-const ROUNDING = 1e-5;
+const ROUNDING = 1.5e-5;
 
 fn keep_inside(me: Body, wanted: vec2f) -> vec2f {
     let needed = length(wanted) + SKIN;

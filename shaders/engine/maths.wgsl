@@ -12,6 +12,15 @@ fn shifted(start: vec2u, metres: vec2f) -> vec2u {
     return start + bitcast<vec2u>(vec2i(round(metres * UNITS_PER_METRE)));
 }
 
+// Like `shifted`, for a step. The point at which it rounds up goes evenly through 0..1 from tick to
+// tick, so that even steps far below one lattice unit add up to the right distance.
+fn stepped(start: vec2u, metres: vec2f) -> vec2u {
+    let dither = f32((now.tick * 0x9e3779b9u + 0x80000000u) >> 16u) / 65536.0;
+    let units = abs(metres) * UNITS_PER_METRE;
+    let rounded = floor(units) + floor(fract(units) + dither);
+    return start + bitcast<vec2u>(vec2i(sign(metres) * rounded));
+}
+
 fn cross2(a: vec2f, b: vec2f) -> f32 {
     return a.x * b.y - a.y * b.x;
 }

@@ -37,7 +37,7 @@ fn advance(me: ptr<function, Body>) {
 
     let wanted = limit(wish.shift, top_speed(*me) * scene.tick_s);
     let shift = keep_inside(*me, wanted);
-    let end = shifted(me.position, shift);
+    let end = stepped(me.position, shift);
     if MEASURES {
         measure(*me, end);
     }

@@ -32,7 +32,11 @@ pub(crate) enum Binding<'a> {
 /// The layout of a bind group whose bindings are numbered in this order.
 pub(crate) fn bind_layout(gpu: &Gpu, bindings: &[Binding<'_>]) -> wgpu::BindGroupLayout {
     let buffer = |ty, has_dynamic_offset| wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
-    let texture = |access| wgpu::BindingType::StorageTexture { access, format: quads::FORMAT, view_dimension: wgpu::TextureViewDimension::D2 };
+    let texture = |access| wgpu::BindingType::StorageTexture {
+        access,
+        format: quads::FORMAT,
+        view_dimension: wgpu::TextureViewDimension::D2,
+    };
     let entry = |(binding, kind): (u32, &Binding<'_>)| wgpu::BindGroupLayoutEntry {
         binding,
         visibility: wgpu::ShaderStages::COMPUTE,
@@ -43,7 +47,7 @@ pub(crate) fn bind_layout(gpu: &Gpu, bindings: &[Binding<'_>]) -> wgpu::BindGrou
             Binding::Fetch(_) => texture(wgpu::StorageTextureAccess::ReadOnly),
             Binding::Store(_) => texture(wgpu::StorageTextureAccess::WriteOnly),
         },
-count: None,
+        count: None,
     };
     let entries: Vec<_> = (0..).zip(bindings).map(entry).collect();
     gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })

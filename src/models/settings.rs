@@ -104,8 +104,7 @@ mod tests {
     #[test]
     fn each_model_page_lists_every_parameter_with_its_default_and_range() {
         for model in MODELS {
-            let page = std::fs::read_to_string(format!("{}/docs/models/{}.md", env!("CARGO_MANIFEST_DIR"), model.name))
-                .unwrap();
+            let page = std::fs::read_to_string(format!("docs/models/{}.md", model.name)).unwrap();
             for parameter in model.parameters {
                 let [adults, design] = parameter.defaults;
                 assert!(parameter.bounds.contains(adults) && parameter.bounds.contains(design), "{}", parameter.name);

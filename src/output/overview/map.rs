@@ -109,7 +109,10 @@ impl View {
             (format!("{}: {}", excerpt(&exit.name), story.summary.exits[&exit.name].count), exit.shape.bounds(), EXIT)
         });
         let lines = scene.lines.iter().map(|line| (excerpt(&line.name), line.shape.bounds(), LINE));
-        let zones = scene.zones.iter().map(|zone| (excerpt(&zone.name), zone.shape.bounds(), ZONE));
+        let zones = scene
+            .zones
+            .iter()
+            .map(|zone| (excerpt(&zone.name), Rectangle::around([zone.shape.bounds().centre()]), ZONE));
         let shown =
             exits.chain(lines).chain(zones).filter(|(_, bounds, _)| self.window.distance(bounds.centre()) == 0.0);
         let mut taken: Vec<[Vec2; 2]> = Vec::new();

@@ -88,7 +88,10 @@ impl Jams {
             cells.map(|(index, held_up)| (UVec2::new(index % grid.size.x, index / grid.size.x), held_up)).collect();
         cells.sort_by(|a, b| a.1.total_cmp(&b.1));
         let worst = cells.last().map_or(0.0, |&(_, held_up)| held_up);
-        Ok(Self { cell_units: grid.cell_units, cells, full_scale: round_down(f64::from(worst).max(50.0)) as f32 })
+        let full_scale = round_down(f64::from(worst).max(50.0)) as f32;
+        // Beside a bad jam, slight ones would only hide the paths.
+        cells.retain(|&(_, held_up)| held_up >= 0.03 * full_scale);
+        Ok(Self { cell_units: grid.cell_units, cells, full_scale })
     }
 }
 

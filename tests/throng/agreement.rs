@@ -1,0 +1,96 @@
+//! The GPU and each twin take one step from the same seeded crowds, among walls that hide some people.
+
+use glam::DVec2;
+
+use crate::common::Dice;
+use crate::stage::{agents, stage, stepped};
+use crate::twins::{self, Agent, Obstacle, View};
+
+fn obstacles() -> Vec<Obstacle> {
+    let obstacle = |corners: &[[f64; 2]]| Obstacle(corners.iter().copied().map(DVec2::from).collect());
+    vec![
+        obstacle(&[[-4.0, -1.0], [3.0, -1.0], [3.0, -0.9], [-4.0, -0.9]]),
+        obstacle(&[[1.0, 1.0], [3.5, 1.7], [2.0, 3.2]]),
+        obstacle(&[[-3.0, 2.0], [-2.5, 2.0], [-2.5, 2.5], [-3.0, 2.5]]),
+    ]
+}
+
+/// Some overlap each other or a wall a little, and one in ten stands.
+fn crowd(seed: u64, count: usize, radii: [f64; 2]) -> Vec<Agent> {
+    let (mut dice, obstacles, mut crowd) = (Dice(seed), obstacles(), Vec::<Agent>::new());
+    while crowd.len() < count {
+        let (position, radius) =
+            (DVec2::new(dice.between(-6.0, 6.0), dice.between(-5.0, 5.0)), dice.between(radii[0], radii[1]));
+        if obstacles.iter().any(|wall| wall.contains(position) || wall.contact(position).distance < radius - 0.01)
+            || crowd.iter().any(|other| other.position.distance(position) < 0.85 * (radius + other.radius))
+        {
+            continue;
+        }
+        let heading = dice.direction();
+        let direction = if crowd.len() % 10 == 9 { DVec2::ZERO } else { (heading + dice.direction()).normalize() };
+        crowd.push(Agent {
+            id: crowd.len() as u32,
+            velocity: dice.between(0.0, 1.0) * (heading + 0.3 * dice.direction()),
+            remaining: dice.between(5.0, 15.0),
+            speed: dice.between(1.0, 1.8),
+            headway: dice.between(0.0, 1.0),
+            position,
+            heading,
+            direction,
+            radius,
+        });
+    }
+    crowd
+}
+
+fn compare(model: &str, radii: [f64; 2], twin: fn(&Agent, &View<'_>) -> Agent, differences: fn(&Agent, &Agent) -> f64) {
+    let obstacles = obstacles();
+    for (seed, count) in [(1, 40), (2, 150), (3, 300), (4, 400)] {
+        let simulation =
+            stage(model, &obstacles.iter().map(Obstacle::toml).collect::<String>(), &crowd(seed, count, radii));
+        let before = agents(&simulation);
+        let after = stepped(simulation);
+        assert_eq!(after.len(), count);
+        for (me, actual) in before.iter().zip(&after) {
+            let expected = twin(me, &View::of(me, &before, &obstacles));
+            let error = differences(actual, &expected);
+            assert!(error < 1e-4, "seed {seed}: off by {error}\nfrom {me:?}\nGPU  {actual:?}\ntwin {expected:?}");
+        }
+    }
+}
+
+fn in_motion(a: &Agent, b: &Agent) -> f64 {
+    a.position.distance(b.position).max(a.velocity.distance(b.velocity))
+}
+
+#[test]
+fn walker() {
+    let differences =
+        |a: &Agent, b: &Agent| in_motion(a, b).max(a.heading.distance(b.heading)).max((a.headway - b.headway).abs());
+    compare("kind = 'walker'", [0.15, 0.15], twins::walker::step, differences);
+}
+
+#[test]
+fn social_force() {
+    compare("kind = 'social-force'", [0.15, 0.25], twins::social_force::step, in_motion);
+}
+
+#[test]
+fn power_law() {
+    compare(
+        "kind = 'social-force', variant = 'power-law'",
+        [0.15, 0.25],
+        twins::social_force::step_by_power_law,
+        in_motion,
+    );
+}
+
+#[test]
+fn orca() {
+    compare("kind = 'orca', noise = 0", [0.15, 0.25], twins::orca::step, in_motion);
+}
+
+#[test]
+fn collision_free_speed() {
+    compare("kind = 'collision-free-speed'", [0.15, 0.25], twins::collision_free_speed::step, in_motion);
+}

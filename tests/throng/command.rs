@@ -1,0 +1,165 @@
+//! The `throng` command, as a user meets it.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::common::{gpu, throng};
+
+/// Checks the exit status, and returns standard output followed by standard error.
+#[track_caller]
+fn say(folder: &Path, arguments: &str, status: i32) -> String {
+    let output = throng(folder).args(arguments.split_whitespace()).output().unwrap();
+    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert_eq!(output.status.code(), Some(status), "throng {arguments}\n{text}");
+    text
+}
+
+fn with_room() -> TempDir {
+    let folder = TempDir::new().unwrap();
+    say(folder.path(), "new room", 0);
+    folder
+}
+
+fn summary(folder: &Path) -> Value {
+    serde_json::from_slice(&fs::read(folder.join("summary.json")).unwrap()).unwrap()
+}
+
+#[test]
+fn every_example_is_listed_and_passes_its_check_without_a_warning() {
+    let folder = TempDir::new().unwrap();
+    let listing = say(folder.path(), "new", 0);
+    for example in throng::EXAMPLES {
+        assert!(listing.contains(example.about()));
+        say(folder.path(), &format!("new {}", example.name), 0);
+        let verdict = say(folder.path(), &format!("check {}.toml", example.name), 0);
+        assert!(verdict.ends_with("ready to run\n"), "{verdict}");
+    }
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), throng::EXAMPLES.len());
+}
+
+#[test]
+fn new_never_overwrites_the_users_changes() {
+    let folder = with_room();
+    say(folder.path(), "new room", 0);
+    fs::write(folder.path().join("room.toml"), "mine").unwrap();
+    assert!(say(folder.path(), "new room", 2).contains("already exists"));
+    assert_eq!(fs::read_to_string(folder.path().join("room.toml")).unwrap(), "mine");
+}
+
+#[test]
+fn run_names_its_adapter_and_sums_up() {
+    let folder = with_room();
+    let text = say(folder.path(), "run room.toml", 0);
+    assert!(text.starts_with("Complete: 50 people left in ") && text.contains(&gpu().name()), "{text}");
+    assert_eq!(summary(&folder.path().join("room-results"))["exits"]["door"]["count"], 50);
+}
+
+#[test]
+fn flags_override_the_scenario() {
+    let folder = with_room();
+    let flags = "--seed 7 --model orca --duration 1 --set crowds.guests.count=5 --set model.time_step=0.05 --trajectories txt --fps 4";
+    say(folder.path(), &format!("run room.toml --out a/b {flags}"), 0);
+    let summary = summary(&folder.path().join("a/b"));
+    let fields = ["status", "seed", "model", "simulated_s", "time_step_s"].map(|field| summary[field].to_string());
+    assert_eq!(fields, ["\"time-limit\"", "7", "\"orca\"", "1.0", "0.05"]);
+    assert_eq!(fs::read_to_string(folder.path().join("a/b/trajectories.txt")).unwrap().lines().count(), 3 + 5 * 5);
+}
+
+#[test]
+fn bad_input_has_status_2_and_writes_nothing() {
+    let folder = with_room();
+    fs::write(folder.path().join("bad.toml"), "[[floors]]\narea = [0, 0, 9, 9]\n[[crowds]]\ncount = -1\nspeed = 0\n")
+        .unwrap();
+    for (arguments, expected) in [
+        ("run bad.toml", "error: bad.toml:4: crowds.1.count = -1 is out of range\n  give a whole number"),
+        ("check bad.toml", "error: bad.toml:4:"),
+        ("run missing.toml", "cannot read \"missing.toml\""),
+        ("run room.toml --set crowds.guest.count=5", "nothing there is named \"guest\""),
+        ("run room.toml --set crowds.guests.cuont=5", "did you mean `count`"),
+        ("run room.toml --duration -5", "duration = -5 is out of range"),
+        ("run room.toml --model walk", "did you mean `walker`"),
+        ("run room.toml --fps 0", "0 is out of range"),
+        ("run room.toml --device abacus", "no adapter is named \"abacus\""),
+        ("run room.toml --out room.toml", "this is a file"),
+        ("new castle", "room, hall"),
+        ("bench --density 0", "density = 0 is out of range"),
+    ] {
+        let text = say(folder.path(), arguments, 2);
+        assert!(text.contains(expected), "throng {arguments}\n{text}");
+    }
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+}
+
+#[test]
+fn a_stall_has_status_3_and_says_who_is_stuck() {
+    let folder = with_room();
+    let text = say(folder.path(), "run room.toml --set stall_after=2 --set events=[{at=0,close='door'}]", 3);
+    assert!(
+        text.starts_with("Stalled at 2.0 s") && text.contains("person 1 ") && text.contains("and 38 more"),
+        "{text}"
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_leaves_valid_files() {
+    use std::io::{BufRead, BufReader};
+    use std::process::{Command, Stdio};
+
+    let folder = with_room();
+    let endless = "run room.toml --trajectories sqlite --duration 1000000 --set crowds.guests.delay=900000";
+    let mut child =
+        throng(folder.path()).args(endless.split(' ')).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(lines.any(|line| line.unwrap().contains("50 people")));
+    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+
+    let results = folder.path().join("room-results");
+    assert_eq!(summary(&results)["status"], "interrupted");
+    assert_eq!(fs::read_to_string(results.join("people.csv")).unwrap().lines().count(), 51);
+    tiny_skia::Pixmap::load_png(results.join("overview.png")).unwrap();
+    let database = rusqlite::Connection::open(results.join("trajectories.sqlite")).unwrap();
+    let count = |table: &str| {
+        database.query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get::<_, u32>(0)).unwrap()
+    };
+    assert!(count("frame_data") > 0 && count("trajectory_data") == 50 * count("frame_data"));
+}
+
+#[test]
+fn devices_marks_the_adapter_that_run_picks() {
+    let listing = say(Path::new("."), "devices", 0);
+    assert!(listing.contains(&format!("*  {}", gpu().name())), "{listing}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn without_an_adapter_run_says_how_to_install_one_and_check_still_works() {
+    let folder = with_room();
+    let without = |command| {
+        let no_drivers = ["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name, folder.path().join("none.json")));
+        throng(folder.path()).args([command, "room.toml"]).envs(no_drivers).output().unwrap()
+    };
+    let output = without("run");
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8(output.stderr).unwrap().contains("apt-get install mesa-vulkan-drivers libvulkan1"));
+    assert!(without("check").status.success());
+}
+
+#[test]
+fn bench_reports_rates_that_follow_from_its_time() {
+    let output = throng(Path::new("."))
+        .args("bench --model orca --agents 300 --density 2 --steps 20 --json".split(' '))
+        .output()
+        .unwrap();
+    let result: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let number = |field: &str| result[field].as_f64().unwrap();
+    assert!((number("agent_steps_per_s") - 6000.0 / number("wall_s")).abs() < 1.0);
+    assert!((number("real_time_factor") * number("wall_s") - 2.0).abs() < 1e-9);
+    assert!(number("device_memory_bytes") > 300.0 * 160.0);
+    assert_eq!(result["device"]["name"], gpu().name());
+    assert!(say(Path::new("."), "bench --agents 50 --steps 5", 0).contains("agent-steps per second"));
+}

@@ -1,0 +1,111 @@
+//! The shared device, and short ways from a scenario's text to its results.
+
+use std::fs;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use glam::DVec2;
+use tempfile::TempDir;
+use throng::{Error, Fault, Gpu, RunOptions, Scenario, Scene, Simulation, Summary};
+
+pub const MODELS: [&str; 4] = ["walker", "social-force", "orca", "collision-free-speed"];
+
+/// A floor and an exit to put crowds in.
+pub const ROOM: &str = r#"
+    floors = [{ area = [0, 0, 20, 10] }]
+    exits = [{ name = "east", area = [19.5, 4, 20, 6] }]
+"#;
+
+/// Without an adapter every test that needs one fails, with the line that installs one.
+pub fn gpu() -> &'static Gpu {
+    static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().unwrap_or_else(|error| panic!("{error}")));
+    &GPU
+}
+
+pub fn scene(text: &str) -> Scene {
+    Scene::new(&Scenario::parse(text).unwrap()).unwrap_or_else(|error| panic!("{error}"))
+}
+
+pub fn faults(text: &str) -> Vec<Fault> {
+    match Scenario::parse(text).and_then(|scenario| Scene::new(&scenario)) {
+        Err(Error::Input(faults)) => faults,
+        other => panic!("expected bad input from\n{text}\nbut got {other:?}"),
+    }
+}
+
+pub fn start(text: &str) -> Simulation {
+    Simulation::new(gpu(), scene(text)).unwrap_or_else(|error| panic!("{error}"))
+}
+
+pub fn finish(text: &str) -> Summary {
+    let mut simulation = start(text);
+    simulation.finish().unwrap();
+    Summary::of(&simulation).unwrap()
+}
+
+pub fn positions(simulation: &Simulation) -> Vec<DVec2> {
+    simulation.people().unwrap().iter().map(|person| person.position.into()).collect()
+}
+
+/// The least distance between any two points.
+pub fn closest_pair(points: &[DVec2]) -> f64 {
+    let distances = points.iter().enumerate().flat_map(|(index, a)| points[..index].iter().map(|b| a.distance(*b)));
+    distances.fold(f64::INFINITY, f64::min)
+}
+
+/// The files of one run.
+pub struct Results {
+    pub folder: TempDir,
+    pub summary: Summary,
+}
+
+impl Results {
+    pub fn of(text: &str, choose: impl FnOnce(&mut RunOptions)) -> Self {
+        let folder = TempDir::new().unwrap();
+        let mut options = RunOptions::new(folder.path());
+        choose(&mut options);
+        let summary = throng::run(gpu(), scene(text), &options, |_| ControlFlow::Continue(())).unwrap();
+        Self { folder, summary }
+    }
+
+    pub fn bytes(&self, name: &str) -> Vec<u8> {
+        fs::read(self.folder.path().join(name)).unwrap()
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.bytes(name)).unwrap()
+    }
+
+    /// Id, frame and position of each row of `trajectories.txt`.
+    pub fn trajectories(&self) -> Vec<(u32, u32, DVec2)> {
+        let row = |line: &str| {
+            let numbers: Vec<f64> = line.split(' ').map(|word| word.parse().unwrap()).collect();
+            (numbers[0] as u32, numbers[1] as u32, DVec2::from_slice(&numbers[2..]))
+        };
+        self.text("trajectories.txt").lines().filter(|line| !line.starts_with('#')).map(row).collect()
+    }
+}
+
+/// The `throng` command, to run in `folder`. `THRONG_BIN` names it where the tests were copied elsewhere.
+pub fn throng(folder: &Path) -> Command {
+    let binary = std::env::var_os("THRONG_BIN").map_or(PathBuf::from(env!("CARGO_BIN_EXE_throng")), PathBuf::from);
+    let mut command = Command::new(std::path::absolute(binary).unwrap());
+    command.current_dir(folder);
+    command
+}
+
+/// A seeded stream of numbers for making test cases.
+pub struct Dice(pub u64);
+
+impl Dice {
+    pub fn between(&mut self, low: f64, high: f64) -> f64 {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        low + (high - low) * (self.0 >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    pub fn direction(&mut self) -> DVec2 {
+        DVec2::from_angle(self.between(0.0, std::f64::consts::TAU))
+    }
+}

@@ -1,0 +1,20 @@
+//! All integration tests, in one binary so that they share one device.
+
+mod agreement;
+mod bad_input;
+mod command;
+mod common;
+mod entering;
+mod grid;
+mod invariants;
+mod library;
+mod measures;
+mod outputs;
+mod real_plans;
+mod repeatable;
+mod routes;
+mod stage;
+mod stalls;
+mod twins;
+mod untidy_input;
+mod worked;

@@ -1,0 +1,29 @@
+//! Real buildings. The plans are not part of this repository: `THRONG_DATA` names their folder.
+
+use std::path::PathBuf;
+
+use throng::Status;
+
+use crate::common::finish;
+
+/// The text of a scenario under `tests/plans`, with the data folder filled in.
+fn scenario(text: &str) -> String {
+    let data = PathBuf::from(std::env::var_os("THRONG_DATA").expect("set THRONG_DATA to the data folder"));
+    text.replace("$THRONG_DATA", data.to_str().unwrap())
+}
+
+#[test]
+#[ignore = "needs THRONG_DATA"]
+fn a_thousand_people_leave_a_university_building() {
+    let summary = finish(&scenario(include_str!("../plans/university.toml")));
+    assert_eq!((summary.status, summary.people.left), (Status::Complete, 1000));
+    assert!(summary.exits.values().all(|exit| exit.count > 50), "{summary:?}");
+}
+
+#[test]
+#[ignore = "needs THRONG_DATA"]
+fn ten_thousand_people_pass_half_metre_gates_in_a_large_site() {
+    let summary = finish(&scenario(include_str!("../plans/festival.toml")));
+    assert_eq!((summary.status, summary.people.left), (Status::Complete, 10_000));
+    assert_eq!(summary.lines.values().map(|line| line.count).sum::<u32>(), 10_000);
+}
