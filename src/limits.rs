@@ -15,10 +15,27 @@ pub const TILES: usize = 400_000;
 /// Entries in all the tiles' lists of nearby walls, exits, lines and zones.
 pub const TILE_LIST_ENTRIES: usize = 100_000_000;
 /// Memory of all route fields together, in bytes.
-pub const FIELD_BYTES: usize = 2 << 30;
+pub const FIELD_BYTES: usize = 1 << 30;
 /// Exits, crowds, lines, zones or events, each.
 pub const ITEMS: usize = 10_000;
 /// Any time in a scenario, in seconds.
 pub const TIME: f64 = 1e6;
 /// People that one neighbour search looks at. The fixed-point sums are sized for it.
 pub const NEIGHBOURS: u32 = 10_000;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_lists_these_limits_in_this_order() {
+        let rows = include_str!("../docs/limits.md").lines().filter(|line| line.starts_with("| ")).skip(1);
+        let listed: Vec<_> = rows.map(|row| row.split('|').nth(2).unwrap().trim()).collect();
+        let limits = format!(
+            "{} MiB, {PEOPLE}, {SITE_SPAN} m, {COORDINATE} m, {VERTICES}, {TILES}, {TILE_LIST_ENTRIES}, {} MiB, {ITEMS}, {TIME} s, {NEIGHBOURS}",
+            FILE_BYTES >> 20,
+            FIELD_BYTES >> 20,
+        );
+        assert_eq!(listed.join(", "), limits);
+    }
+}

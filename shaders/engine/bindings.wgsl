@@ -1,5 +1,5 @@
 // What every kernel of the engine binds. `src/engine/kernels.rs` adds `Layout`, `Now` and the
-// upper-case constants that no WGSL file defines. Bindings 3 and 4, the next bodies and the grid,
+// upper-case constants that no WGSL file defines. Bindings 3 and 4, the next bodies and the cell counts,
 // are declared by their users.
 
 @group(0) @binding(0) var<uniform> scene: Layout;
@@ -7,7 +7,8 @@
 // The state at the start of this tick.
 @group(0) @binding(2) var bodies: Quads;
 @group(0) @binding(5) var tables: Quads;
-@group(0) @binding(6) var fields: Quads;
+// The first slot of each entry of the neighbour grid.
+@group(0) @binding(6) var cell_starts: Quads;
 @group(0) @binding(7) var<storage, read_write> ledger: array<atomic<u32>>;
 
 // Stands for "no limit", since WGSL does not promise infinities.
@@ -19,8 +20,4 @@ fn table_record(index: u32) -> vec4u {
 
 fn table_word(index: u32) -> u32 {
     return table_record(index / 4u)[index % 4u];
-}
-
-fn field_word(index: u32) -> u32 {
-    return textureLoad(fields, texel(index / 4u))[index % 4u];
 }

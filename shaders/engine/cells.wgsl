@@ -13,3 +13,12 @@ fn cell_of(position: vec2u) -> vec2u {
 fn cell_entry(cell: vec2u, space: u32) -> u32 {
     return (hash(space) + cell.y * scene.row_stride + cell.x) & (scene.cell_count - 1u);
 }
+
+fn cell_start(entry: u32) -> u32 {
+    return textureLoad(cell_starts, texel(entry / 4u))[entry % 4u];
+}
+
+// The slots that the last sort filled.
+fn sorted_slots() -> u32 {
+    return textureLoad(cell_starts, texel(scene.cell_count / 4u)).x;
+}

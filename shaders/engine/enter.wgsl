@@ -7,6 +7,10 @@ const ATTEMPTS = 8u;
 
 var<private> blocked: bool;
 
+fn heeds(me: Body, offset: vec2f, stage: u32) -> bool {
+    return true;
+}
+
 // Of two proposals that overlap, the lower number wins.
 fn meet(me: Body, other: Neighbour, stage: u32) {
     let has_priority = other.clearance != PROPOSED || other.person < me.person;

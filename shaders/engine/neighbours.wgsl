@@ -1,8 +1,8 @@
 // The neighbour search. The module that includes this defines
+//     fn heeds(me: Body, offset: vec2f, stage: u32) -> bool
 //     fn meet(me: Body, other: Neighbour, stage: u32)
-// which is called in no particular order, so it must use `ExactSum`, a minimum, or a sort by person.
-
-@group(0) @binding(4) var<storage, read_write> grid: array<u32>;
+// `heeds` is a cheap test that spares the call to `meet` where that would change nothing. `meet` is
+// called in no particular order, so it must use `ExactSum`, a minimum, or a sort by person.
 
 struct Neighbour {
     offset: vec2f,      // from me to them, m
@@ -16,15 +16,6 @@ struct Neighbour {
     space: u32,
     clearance: f32,
     slot: u32,
-}
-
-fn cell_start(entry: u32) -> u32 {
-    return grid[scene.cell_count + entry];
-}
-
-// The slots that the last sort filled.
-fn sorted_slots() -> u32 {
-    return cell_start(scene.cell_count);
 }
 
 fn load_neighbour(me: Body, slot: u32) -> Neighbour {
@@ -104,7 +95,7 @@ fn visit_chunk(me: Body, reach: f32, stage: u32, strips: Strips, first: u32, cou
         let slot = candidate_slot(strips, first + index);
         let offset = between(me.position, load_plane(MOTION, slot).xy);
         let squared = dot(offset, offset);
-        near |= select(0u, 1u << index, squared < reach * reach && slot != me.slot);
+        near |= select(0u, 1u << index, (squared < reach * reach) & (slot != me.slot) & heeds(me, offset, stage));
         beyond_clearance |= select(0u, 1u << index, squared >= me.clearance * me.clearance);
     }
     for (var left = near & beyond_clearance; left != 0u; left &= left - 1u) {

@@ -3,14 +3,13 @@
 // Needs:  `rows` is zero, which is how an unused row reads.
 
 @group(0) @binding(3) var next_bodies: Quads;
-@group(0) @binding(4) var<storage, read_write> grid: array<u32>;
 @group(1) @binding(0) var<storage, read_write> rows: array<vec4u>;
 
 // Someone who gains on their route at less than this share of their free speed is held up.
 const HELD_UP = 0.3;
 
 fn is_present(slot: u32) -> bool {
-    return slot < grid[2u * scene.cell_count] && load_plane(IDENTITY, slot).y != NOWHERE;
+    return slot < sorted_slots() && load_plane(IDENTITY, slot).y != NOWHERE;
 }
 
 fn end_position(slot: u32) -> vec2u {

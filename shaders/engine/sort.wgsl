@@ -1,10 +1,10 @@
 // Counting sort of the bodies by cell: `count`, a scan, then `scatter`. One thread per slot.
-// Needs:  the first `cell_count` words of the grid are zero; `scatter` leaves them so again.
-// Leaves: entry c owns the slots from start[c] to start[c + 1], in no particular order, and those
+// Needs:  the first `cell_count` counts are zero; `scatter` leaves them so again.
+// Leaves: entry c owns the slots from cell_start(c) to cell_start(c + 1), in no particular order, and those
 //         who have left are gone.
 // Safety: each atomic hands out a rank once, so no two threads write one slot.
 
-@group(0) @binding(4) var<storage, read_write> grid: array<atomic<u32>>;
+@group(0) @binding(4) var<storage, read_write> counts: array<atomic<u32>>;
 
 // Where the header keeps the number of slots from before the sort.
 const SLOTS_UNSORTED = SLOTS_USED + 1u;
@@ -25,7 +25,7 @@ fn count(@builtin(global_invocation_id) thread: vec3u) {
     }
     let me = load_body(slot);
     if me.space != NOWHERE {
-        atomicAdd(&grid[entry_of(me)], 1u);
+        atomicAdd(&counts[entry_of(me)], 1u);
     }
 }
 
@@ -33,7 +33,7 @@ fn count(@builtin(global_invocation_id) thread: vec3u) {
 fn scatter(@builtin(global_invocation_id) thread: vec3u) {
     let slot = thread_index(thread);
     if slot == 0u {
-        atomicStore(&ledger[SLOTS_USED], atomicLoad(&grid[2u * scene.cell_count]));
+        atomicStore(&ledger[SLOTS_USED], sorted_slots());
     }
     if slot >= atomicLoad(&ledger[SLOTS_UNSORTED]) {
         return;
@@ -41,6 +41,6 @@ fn scatter(@builtin(global_invocation_id) thread: vec3u) {
     let me = load_body(slot);
     if me.space != NOWHERE {
         let entry = entry_of(me);
-        store_next(atomicLoad(&grid[scene.cell_count + entry]) + atomicSub(&grid[entry], 1u) - 1u, me);
+        store_next(cell_start(entry) + atomicSub(&counts[entry], 1u) - 1u, me);
     }
 }

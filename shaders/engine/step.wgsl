@@ -3,7 +3,7 @@
 // Leaves: each body in the same slot of `next_bodies`, with its intent for the next tick.
 // Safety: a thread reads only `bodies` and writes only its own slot, so order cannot matter.
 //
-// The model's file defines `meet` and
+// The model's file defines `heeds`, `meet` and
 //     fn decide(me: Body) -> Move
 // and finds its parameters in `model`.
 

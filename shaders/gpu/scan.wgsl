@@ -1,10 +1,11 @@
 // Exclusive prefix sum. A workgroup owns a block of 4,096 values, 16 to a thread.
 // Needs:  `scan` of a level with several blocks follows `scan` of the level above it.
-// Leaves: the level's total in the word after its output.
+// Leaves: the sums of the lowest level in `sums`, followed by their total; those of the others in place.
 // Safety: no workgroup waits for another, and every thread reaches every barrier.
 
 @group(0) @binding(0) var<uniform> level: Level;
 @group(0) @binding(1) var<storage, read_write> words: array<u32>;
+@group(0) @binding(2) var sums: texture_storage_2d<rgba32uint, write>;
 
 const THREADS = 256u;
 
@@ -18,11 +19,15 @@ fn load_quad(index: u32) -> vec4u {
 }
 
 fn store_quad(index: u32, quad: vec4u) {
-    let first = index * 4u;
-    words[first] = quad.x;
-    words[first + 1u] = quad.y;
-    words[first + 2u] = quad.z;
-    words[first + 3u] = quad.w;
+    if level.input == 0u {
+        textureStore(sums, texel(index), quad);
+    } else {
+        let first = index * 4u;
+        words[first] = quad.x;
+        words[first + 1u] = quad.y;
+        words[first + 2u] = quad.z;
+        words[first + 3u] = quad.w;
+    }
 }
 
 fn sum(quad: vec4u) -> u32 {
@@ -73,12 +78,11 @@ fn scan(@builtin(global_invocation_id) thread: vec3u, @builtin(local_invocation_
     if level.groups > 1u {
         before += words[level.partials * 4u + thread.x / THREADS];
     }
-    let out = level.output + thread.x * 4u;
-    store_quad(out, before + sums_before(a));
-    store_quad(out + 1u, before + sum(a) + sums_before(b));
-    store_quad(out + 2u, before + sum(a + b) + sums_before(c));
-    store_quad(out + 3u, before + sum(a + b + c) + sums_before(d));
-    if thread.x == level.groups * THREADS - 1u {
-        words[(out + 4u) * 4u] = before + sum(a + b + c + d);
+    store_quad(first, before + sums_before(a));
+    store_quad(first + 1u, before + sum(a) + sums_before(b));
+    store_quad(first + 2u, before + sum(a + b) + sums_before(c));
+    store_quad(first + 3u, before + sum(a + b + c) + sums_before(d));
+    if level.input == 0u && thread.x == level.groups * THREADS - 1u {
+        textureStore(sums, texel(first + 4u), vec4u(before + sum(a + b + c + d)));
     }
 }

@@ -15,6 +15,11 @@ fn repulsion(strength: f32, gap: f32, range: f32) -> f32 {
     return select(0.0, min(strength * exp(min(-gap / range, 20.0)), 1e5), gap < CUT_OFF * range);
 }
 
+fn heeds(me: Body, offset: vec2f, stage: u32) -> bool {
+    let may_be_in_the_way = (dot(course, offset) > -1e-3) & (abs(cross2(course, offset)) < me.radius + scene.largest_radius + 1e-3);
+    return (stage == STEERING) | may_be_in_the_way;
+}
+
 fn meet(me: Body, other: Neighbour, stage: u32) {
     let contact = me.radius + other.radius;
     if stage == STEERING {

@@ -23,6 +23,13 @@ var<private> constraints: array<Constraint, 2u * SECOND_LIST>;
 // Ordered by distance, then by person, since the solution depends on the order.
 var<private> nearest: array<Candidate, MOST_PEOPLE>;
 var<private> found: u32;
+// How far the search has gone, in m.
+var<private> searched: f32;
+
+// Each widening of the search adds only the ring beyond the last.
+fn heeds(me: Body, offset: vec2f, stage: u32) -> bool {
+    return dot(offset, offset) >= searched * searched;
+}
 
 fn meet(me: Body, other: Neighbour, stage: u32) {
     let wanted = u32(model.neighbours);
@@ -44,12 +51,11 @@ fn meet(me: Body, other: Neighbour, stage: u32) {
 
 // Widens the search until it has enough, so a dense crowd costs no more than a thin one.
 fn find_nearest(me: Body) {
-    for (var reach = 0.25 * model.sight; reach < 1.5 * model.sight; reach *= 2.0) {
-        found = 0u;
+    loop {
+        let reach = min(max(2.0 * searched, 0.25 * model.sight), model.sight);
         visit_neighbours(me, reach, 0u);
-        if found == u32(model.neighbours) {
-            break;
-        }
+        searched = reach;
+        if found == u32(model.neighbours) || reach == model.sight { break; }
     }
 }
 

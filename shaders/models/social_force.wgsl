@@ -47,6 +47,10 @@ fn anticipation(me: Body, other: Neighbour) -> vec2f {
     return push * min(1.0, 1e4 / max(max(abs(push.x), abs(push.y)), 1.0));
 }
 
+fn heeds(me: Body, offset: vec2f, stage: u32) -> bool {
+    return true;
+}
+
 fn meet(me: Body, other: Neighbour, stage: u32) {
     var anticipated = vec2f();
     if POWER_LAW {

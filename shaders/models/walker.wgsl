@@ -50,6 +50,13 @@ fn risk(headings: Headings, me: Body, other: Neighbour, seen: vec2f, weight: f32
     return vec4i(round(weight * RISK_SCALE * nearness * max(1.0 - time / model.horizon, vec4f())));
 }
 
+// Those behind me matter only within personal space or touch.
+fn heeds(me: Body, offset: vec2f, stage: u32) -> bool {
+    let contact = me.radius + scene.largest_radius;
+    let felt = max(contact, model.personal_space + max(contact - 2.0 * FITTED_RADIUS, 0.0)) + 1e-3;
+    return (max(dot(offset, me.heading), dot(offset, me.direction)) > -1e-3) | (dot(offset, offset) < felt * felt);
+}
+
 fn meet(me: Body, other: Neighbour, stage: u32) {
     let contact = me.radius + other.radius;
     let bulk = max(contact - 2.0 * FITTED_RADIUS, 0.0);

@@ -18,7 +18,7 @@ fn follow(me: Body) -> Course {
     let cell = (me.position / STEP_UNITS) >> vec2u(here.level);
     let within = vec2f(me.position - cell * cell_units) / f32(cell_units);
     let first = route.x + here.index * 81u + (cell.y & 7u) * 9u + (cell.x & 7u);
-    let words = vec4u(field_word(first), field_word(first + 1u), field_word(first + 9u), field_word(first + 10u));
+    let words = vec4u(table_word(first), table_word(first + 1u), table_word(first + 9u), table_word(first + 10u));
 
     // Only someone who is already jammed into a gap may follow a route that squeezes through it.
     let squeezes = (words & vec4u(SQUEEZED)) != vec4u();

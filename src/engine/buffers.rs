@@ -4,35 +4,26 @@ use super::body::{Body, NOWHERE, PLANES};
 use super::layout::{Layout, Now};
 use super::ledger::{HEADER_WORDS, SLOTS_USED};
 use super::scene::Scene;
-use super::tables::field_start;
 use crate::error::Result;
 use crate::gpu::{Binding, Gpu, Quads, Scan, UniformTable, bind, bind_layout};
 
 /// Records of [`Now`] that one submit can use.
 pub const RECORDS: usize = 1024;
 
-/// What a scene puts on the device, however many people it comes to hold.
-#[derive(Clone)]
-pub struct SceneBuffers {
-    pub tables: Quads,
-    pub fields: Quads,
-}
-
-impl SceneBuffers {
-    pub fn upload(gpu: &Gpu, scene: &Scene) -> Result<Self> {
-        let fields = allocate_quads(gpu, scene, "route fields", field_start(scene, scene.routes.len()))?;
-        let tables = allocate_quads(gpu, scene, "walls and arrivals", scene.tables.words.len().div_ceil(4))?;
-        tables.write(gpu, 0, &scene.tables.words);
-        for (route, field) in scene.fields.iter().enumerate() {
-            fields.write(gpu, field_start(scene, route), &field.words);
-        }
-        Ok(Self { tables, fields })
+/// A scene's tables, followed by its route fields.
+pub fn upload_tables(gpu: &Gpu, scene: &Scene) -> Result<Quads> {
+    let tables =
+        allocate_quads(gpu, scene, "walls, routes and arrivals", scene.tables.field_start(scene, scene.routes.len()))?;
+    tables.write(gpu, 0, &scene.tables.words);
+    for (route, field) in scene.fields.iter().enumerate() {
+        tables.write(gpu, scene.tables.field_start(scene, route), &field.words);
     }
+    Ok(tables)
 }
 
 pub struct Buffers {
     pub layout: Layout,
-    pub scene: SceneBuffers,
+    pub tables: Quads,
     pub ledger: wgpu::Buffer,
     pub records: UniformTable<Now>,
     pub scan: Scan,
@@ -54,13 +45,14 @@ pub struct Bindings {
 }
 
 impl Buffers {
-    pub fn new(gpu: &Gpu, scene: &Scene, shared: SceneBuffers, capacity: u32) -> Result<Self> {
+    pub fn new(gpu: &Gpu, scene: &Scene, tables: Quads, capacity: u32) -> Result<Self> {
         let layout = Layout::new(scene, capacity.max(1));
         let people = || allocate_quads(gpu, scene, "people", layout.capacity as usize * PLANES);
         let bodies = [people()?, people()?];
         let ledger =
             allocate(gpu, scene, "records of people and their line crossings", layout.person_record(layout.capacity))?;
         let grid = allocate(gpu, scene, "neighbour cells", Scan::buffer_words(layout.cell_count))?;
+        let starts = allocate_quads(gpu, scene, "neighbour cells", layout.cell_count as usize / 4 + 1)?;
         let (uniform, records) = (UniformTable::new(gpu, 1), UniformTable::new(gpu, RECORDS));
         uniform.write(gpu, &[layout]);
         let [stepping, reporting] = [Binding::Store, Binding::Fetch].map(|next| {
@@ -71,16 +63,16 @@ impl Buffers {
                     Binding::Fetch(&bodies[side]),
                     next(&bodies[1 - side]),
                     Binding::Write(&grid),
-                    Binding::Fetch(&shared.tables),
-                    Binding::Fetch(&shared.fields),
+                    Binding::Fetch(&tables),
+                    Binding::Fetch(&starts),
                     Binding::Write(&ledger),
                 ]
             });
             Bindings { layout: bind_layout(gpu, &sides[0]), sides: sides.map(|bindings| bind(gpu, &bindings)) }
         });
-        let scan = Scan::new(gpu, &grid, layout.cell_count);
-        let bytes = 2 * bodies[0].bytes() + shared.tables.bytes() + shared.fields.bytes() + grid.size() + ledger.size();
-        Ok(Self { layout, scene: shared, ledger, records, scan, stepping, reporting, bytes, bodies, side: 0 })
+        let scan = Scan::new(gpu, &grid, &starts, layout.cell_count);
+        let bytes = 2 * bodies[0].bytes() + tables.bytes() + starts.bytes() + grid.size() + ledger.size();
+        Ok(Self { layout, tables, ledger, records, scan, stepping, reporting, bytes, bodies, side: 0 })
     }
 
     /// Call after each kernel that fills `next_bodies`.

@@ -59,7 +59,7 @@ pub fn step_source(scene: &Scene) -> String {
     STEP.join("\n") + &scene.settings.wgsl()
 }
 
-/// A module for `source`, which defines `meet`.
+/// A module for `source`, which defines `heeds` and `meet`.
 pub fn around_people(gpu: &Gpu, scene: &Scene, source: &str) -> Shader {
     assemble(gpu, scene, "people", &[SURROUNDINGS.as_slice(), &[source]].concat())
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::body::Body;
-use super::buffers::{Bindings, Buffers, RECORDS, SceneBuffers};
+use super::buffers::{Bindings, Buffers, RECORDS, upload_tables};
 use super::kernels::Kernels;
 use super::layout::Now;
 use super::ledger::Counters;
@@ -60,7 +60,7 @@ impl Machine {
     pub const RECORDS_PER_TICK: usize = 6;
 
     pub fn new(gpu: &Gpu, scene: Arc<Scene>) -> Result<Self> {
-        let buffers = Buffers::new(gpu, &scene, SceneBuffers::upload(gpu, &scene)?, scene.entrants.len() as u32)?;
+        let buffers = Buffers::new(gpu, &scene, upload_tables(gpu, &scene)?, scene.entrants.len() as u32)?;
         let kernels = Kernels::new(gpu, &scene, &buffers.stepping.layout);
         Ok(Self {
             gpu: gpu.clone(),
@@ -175,7 +175,7 @@ impl Machine {
     pub fn reserve(&mut self, people: u32) -> Result<()> {
         let old = self.buffers.layout;
         if people > old.capacity {
-            let grown = |capacity| Buffers::new(&self.gpu, &self.scene, self.buffers.scene.clone(), capacity);
+            let grown = |capacity| Buffers::new(&self.gpu, &self.scene, self.buffers.tables.clone(), capacity);
             let buffers = grown(people.next_power_of_two()).or_else(|_| grown(people))?;
             self.gpu.write(
                 &buffers.ledger,

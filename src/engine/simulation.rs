@@ -16,7 +16,7 @@ use super::reports::{Observer, Row, Schedule};
 use super::results::Stuck;
 use super::scene::{Entrant, Ground, Occupancy, Scene};
 use super::stall::Verdict;
-use super::tables::{exit_set, field_start};
+use super::tables::exit_set;
 use crate::error::{Fault, Findings, Place, Result, suggest};
 use crate::gpu::Gpu;
 use crate::limits;
@@ -289,10 +289,10 @@ impl Simulation {
         };
         let (indices, routes): (Vec<_>, Vec<_>) =
             scene.routes.iter().enumerate().filter(is_changed).map(|(index, route)| (index, open_part(route))).unzip();
-        let (gpu, buffers) = (&self.machine.gpu, &self.machine.buffers.scene);
+        let (gpu, buffers) = (&self.machine.gpu, &self.machine.buffers);
         for ((index, route), field) in indices.into_iter().zip(&routes).zip(scene.solve(&routes)) {
             let tables = &scene.tables;
-            buffers.fields.write(gpu, field_start(&scene, index), &field.words);
+            buffers.tables.write(gpu, tables.field_start(&scene, index), &field.words);
             buffers.tables.write(
                 gpu,
                 tables.offsets.routes as usize + index,

@@ -67,9 +67,9 @@ impl Tables {
         tables.offsets.zones = tables.next_record();
         measures.extend(tables.add_regions(scene.zones.iter().map(|zone| &zone.shape), 1e-4));
         tables.add_tiles(scene, &RTree::bulk_load(exits), &RTree::bulk_load(measures))?;
-        tables.add_routes(scene);
         tables.add_parameters(scene);
         tables.add_arrivals(scene);
+        tables.add_routes(scene);
         Ok(tables)
     }
 
@@ -131,20 +131,31 @@ impl Tables {
         Ok(())
     }
 
-    /// One record per route, then each route's set of exits.
+    /// One record per route, then each route's set of exits. They come last, since they point past the end.
     fn add_routes(&mut self, scene: &Scene) {
         self.offsets.routes = self.next_record();
+        let first = self.words.len();
+        self.words.resize(first + 4 * scene.routes.len(), 0);
+        self.words.extend(scene.routes.iter().flat_map(|route| exit_set(scene, &route.exits)));
         for (route, field) in scene.fields.iter().enumerate() {
-            self.words.extend(self.route_record(scene, route, field));
-        }
-        for route in &scene.routes {
-            self.words.extend(exit_set(scene, &route.exits));
+            let record = self.route_record(scene, route, field);
+            self.words[first + 4 * route..][..4].copy_from_slice(&record);
         }
     }
 
     /// The word where its field starts, the unit of its distances, and the word where its set of exits starts.
     pub fn route_record(&self, scene: &Scene, route: usize, field: &Field) -> [u32; 4] {
-        [4 * field_start(scene, route) as u32, field.grain_m.to_bits(), 4 * self.exit_set_start(scene, route) as u32, 0]
+        [
+            4 * self.field_start(scene, route) as u32,
+            field.grain_m.to_bits(),
+            4 * self.exit_set_start(scene, route) as u32,
+            0,
+        ]
+    }
+
+    /// The record at which a route's field starts. On the device the fields follow the tables.
+    pub fn field_start(&self, scene: &Scene, route: usize) -> usize {
+        self.words.len().div_ceil(4) + route * (scene.tiles.all.len() * NODES_PER_TILE).div_ceil(4)
     }
 
     pub fn exit_set_start(&self, scene: &Scene, route: usize) -> usize {
@@ -176,11 +187,6 @@ impl Tables {
             self.words.extend([index, arrival.after, first_spots[index as usize], crowd.spots.len() as u32]);
         }
     }
-}
-
-/// The record at which a route's field starts.
-pub fn field_start(scene: &Scene, route: usize) -> usize {
-    route * (scene.tiles.all.len() * NODES_PER_TILE).div_ceil(4)
 }
 
 /// One bit per exit of the scene, in whole records.

@@ -1,6 +1,6 @@
 //! Exclusive prefix sums: reduce, scan the partial sums, scan again.
 
-use super::{Binding, Gpu, Kernel, Shader, UniformTable, bind, bind_layout, uniform_struct, wgsl};
+use super::{Binding, Gpu, Kernel, Quads, Shader, UniformTable, bind, bind_layout, uniform_struct, wgsl};
 
 /// Values that one workgroup adds up.
 const PER_GROUP: u32 = 4096;
@@ -9,14 +9,13 @@ uniform_struct! {
     /// One level of the scan. Offsets count groups of four words.
     struct Level {
         input: u32,
-        output: u32,
         /// Where each workgroup's sum goes on the way up, and its offset comes from on the way down.
         partials: u32,
         groups: u32,
     }
 }
 
-/// Scans the first `length` words of a buffer into the next `length`, followed by their total.
+/// Scans the first `length` words of a buffer into an array of as many words, followed by their total.
 pub(crate) struct Scan {
     reduce: Kernel,
     scan: Kernel,
@@ -38,25 +37,20 @@ impl Scan {
     fn levels(length: u32) -> Vec<Level> {
         assert!(length > 0 && length.is_multiple_of(PER_GROUP), "a scan covers whole blocks");
         let groups = length / PER_GROUP;
-        let mut levels = vec![Level { input: 0, output: length / 4, partials: length / 2 + 1, groups }];
+        let mut levels = vec![Level { input: 0, partials: length / 4, groups }];
         while let Some(&Level { partials, groups: groups @ 2.., .. }) = levels.last() {
             // Upper levels are scanned in place. Their padding comes last, so it reaches no real sum.
             let groups = groups.div_ceil(PER_GROUP);
-            levels.push(Level {
-                input: partials,
-                output: partials,
-                partials: partials + groups * PER_GROUP / 4 + 1,
-                groups,
-            });
+            levels.push(Level { input: partials, partials: partials + groups * PER_GROUP / 4, groups });
         }
         levels
     }
 
-    pub fn new(gpu: &Gpu, buffer: &wgpu::Buffer, length: u32) -> Self {
+    pub fn new(gpu: &Gpu, buffer: &wgpu::Buffer, sums: &Quads, length: u32) -> Self {
         let levels = Self::levels(length);
         let records = UniformTable::new(gpu, levels.len());
         records.write(gpu, &levels);
-        let bindings = [records.any(), Binding::Write(buffer)];
+        let bindings = [records.any(), Binding::Write(buffer), Binding::Store(sums)];
         let layout = bind_layout(gpu, &bindings);
         let shader = Shader::new(gpu, "scan", &[Level::WGSL, wgsl!("gpu/scan.wgsl")]);
         Self {
@@ -81,7 +75,7 @@ impl Scan {
 
 #[cfg(test)]
 mod tests {
-    use super::{Gpu, Scan};
+    use super::{Gpu, Quads, Scan};
 
     #[test]
     fn agrees_with_a_running_sum_on_one_level_and_on_two() {
@@ -90,11 +84,12 @@ mod tests {
             let values: Vec<u32> = (0..length).map(|index| index.wrapping_mul(0x9e37_79b9) >> 28).collect();
             let buffer = gpu.storage("scan", Scan::buffer_words(length));
             gpu.write(&buffer, 0, &values);
-            let (scan, mut encoder) = (Scan::new(&gpu, &buffer, length), gpu.encoder());
+            let sums = Quads::new(&gpu, "sums", length as usize / 4 + 1);
+            let (scan, mut encoder) = (Scan::new(&gpu, &buffer, &sums, length), gpu.encoder());
             scan.record(&mut encoder.begin_compute_pass(&Default::default()));
             gpu.queue.submit([encoder.finish()]);
 
-            let sums = gpu.read(&buffer, length as usize..2 * length as usize + 1).unwrap();
+            let sums = sums.read(&gpu, 0..length as usize / 4 + 1).unwrap().into_flattened();
             assert_eq!(sums[0], 0);
             assert!(sums.windows(2).zip(&values).all(|(pair, value)| pair[1] == pair[0] + value), "length {length}");
         }

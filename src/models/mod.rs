@@ -16,7 +16,7 @@ pub const MODELS: &[&Model] = &[&walker::MODEL, &social_force::MODEL, &orca::MOD
 #[derive(Debug)]
 pub struct Model {
     pub name: &'static str,
-    /// Defines `decide` and `meet`, as `shaders/engine/step.wgsl` describes.
+    /// Defines `decide`, `heeds` and `meet`, as `shaders/engine/step.wgsl` describes.
     pub wgsl: &'static str,
     pub time_step_s: f64,
     /// Beyond this the model is unstable.

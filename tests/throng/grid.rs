@@ -12,6 +12,7 @@ const REACH: f64 = 1.000_003;
 fn found(simulation: &mut Simulation, reach: f64) -> Vec<[u32; 4]> {
     let source = format!(
         "var<private> tally: vec4u;
+        fn heeds(me: Body, offset: vec2f, stage: u32) -> bool {{ return true; }}
         fn meet(me: Body, other: Neighbour, stage: u32) {{ tally += vec4u(1u, other.person, other.person * other.person, 0u); }}
         fn probe(me: Body) -> vec4u {{ visit_neighbours(me, {reach:?}, 0u); return tally; }}"
     );

@@ -31,7 +31,7 @@ impl Occupancy {
     }
 
     fn bucket(&self, cell: IVec2) -> usize {
-        cell.y.wrapping_mul(0x3779_b1).wrapping_add(cell.x) as usize & (self.buckets.len() - 1)
+        cell.y.wrapping_mul(3_635_633).wrapping_add(cell.x) as usize & (self.buckets.len() - 1)
     }
 
     pub fn count(&self) -> usize {

@@ -6,7 +6,7 @@ use tiny_skia::Path;
 
 use super::canvas::{Canvas, Colour, circle, path};
 use super::{EXIT, GROUND, INK, LINE, OUTSIDE, STUCK, Story, ZONE, crowd_colour, jam_colour};
-use crate::error::excerpt;
+use crate::error::{excerpt, rounded};
 use crate::site::geometry::{Rectangle, point};
 use crate::site::lattice::to_metres;
 
@@ -135,7 +135,7 @@ impl View {
     }
 
     fn draw_scale(self, canvas: &mut Canvas) {
-        let length_m = super::round_down(150.0 / self.pixels_per_m);
+        let length_m = round_down(150.0 / self.pixels_per_m);
         let start = Vec2::new(12.0, canvas.size().y - 14.0);
         let end = start + Vec2::X * (length_m * self.pixels_per_m) as f32;
         canvas.stroke(path([[start - 5.0 * Vec2::Y, start, end, end - 5.0 * Vec2::Y]]).as_ref(), INK, 1.5);
@@ -152,4 +152,10 @@ pub fn draw_cross(canvas: &mut Canvas, centre: Vec2, arm: f32) {
     let cross = path([Vec2::ONE, Vec2::new(1.0, -1.0)].map(|slant| [centre - slant * arm, centre + slant * arm]));
     canvas.stroke(cross.as_ref(), GROUND, 4.5);
     canvas.stroke(cross.as_ref(), STUCK, 2.2);
+}
+
+/// Down to 1, 2 or 5 times a power of ten.
+fn round_down(value: f64) -> f64 {
+    let power = 10f64.powi(value.log10().floor() as i32);
+    rounded([5.0, 2.0].into_iter().find(|digit| digit * power <= value).unwrap_or(1.0) * power)
 }

@@ -88,7 +88,8 @@ impl Jams {
             cells.map(|(index, held_up)| (UVec2::new(index % grid.size.x, index / grid.size.x), held_up)).collect();
         cells.sort_by(|a, b| a.1.total_cmp(&b.1));
         let worst = cells.last().map_or(0.0, |&(_, held_up)| held_up);
-        let full_scale = round_down(f64::from(worst).max(50.0)) as f32;
+        let power = 10f32.powi(worst.max(50.0).log10() as i32);
+        let full_scale = (worst.max(50.0) / power).round() * power;
         // Beside a bad jam, slight ones would only hide the paths.
         cells.retain(|&(_, held_up)| held_up >= 0.03 * full_scale);
         Ok(Self { cell_units: grid.cell_units, cells, full_scale })
@@ -186,10 +187,4 @@ fn jam_colour(share: f32) -> Colour {
     let share = share.min(1.0);
     let (red, green, blue) = colorous::YELLOW_ORANGE_RED.eval_continuous(f64::from(0.2 + 0.8 * share)).into_tuple();
     [red, green, blue, (110.0 + 135.0 * share.sqrt()) as u8]
-}
-
-/// Down to 1, 2 or 5 times a power of ten.
-fn round_down(value: f64) -> f64 {
-    let power = 10f64.powi(value.log10().floor() as i32);
-    crate::error::rounded([5.0, 2.0].into_iter().find(|digit| digit * power <= value).unwrap_or(1.0) * power)
 }
