@@ -16,19 +16,35 @@ pub enum Error {
     #[error("{}", list(.0))]
     Input(Vec<Fault>),
     /// No adapter could be opened, or the one in use failed.
-    #[error("{0}")]
-    Device(String),
+    #[error("{message}")]
+    #[non_exhaustive]
+    Device {
+        /// The cause and a remedy.
+        message: String,
+    },
     /// A safety check on the GPU stopped the simulation, whose state must not be used.
-    #[error("{0}")]
-    Simulation(String),
+    #[error("{message}")]
+    #[non_exhaustive]
+    Simulation {
+        /// Who, when, the cause and a remedy.
+        message: String,
+    },
     /// A result could not be written.
     #[error("cannot write {}: {source}\n  choose another folder, or make this one writable", path.display())]
+    #[non_exhaustive]
     Output {
         /// The file or folder.
         path: PathBuf,
         /// The cause.
         source: std::io::Error,
     },
+}
+
+impl Error {
+    /// The error for a file that could not be written.
+    pub fn output(path: impl Into<PathBuf>, source: std::io::Error) -> Self {
+        Self::Output { path: path.into(), source }
+    }
 }
 
 fn list(faults: &[Fault]) -> String {
@@ -48,7 +64,9 @@ pub(crate) trait Writing<T> {
 
 impl<T, E: Into<Box<dyn std::error::Error + Send + Sync>>> Writing<T> for Result<T, E> {
     fn writing(self, path: &Path) -> Result<T> {
-        self.map_err(|cause| Error::Output { path: path.into(), source: std::io::Error::other(cause) })
+        self.map_err(|cause| {
+            Error::output(path, cause.into().downcast().map_or_else(std::io::Error::other, |cause| *cause))
+        })
     }
 }
 

@@ -40,9 +40,9 @@ mod site;
 mod study;
 mod text;
 
-#[doc(hidden)]
+#[cfg(feature = "probe")]
 pub use engine::Body;
-pub use engine::{Person, Progress, Scene, Simulation, Status, Stuck};
+pub use engine::{Added, Person, Progress, Scene, Simulation, StallCause, Status, Stuck};
 pub use error::{Error, Fault, Result};
 pub use gpu::{Adapter, Gpu, adapters};
 pub use output::{ExitSummary, HeadCounts, LineSummary, Summary, Timing, Trajectories, ZoneSummary};

@@ -8,12 +8,16 @@ pub const PEOPLE: u32 = 16_000_000;
 pub const SITE_SPAN: f64 = 40_000.0;
 /// Size of any coordinate, in metres.
 pub const COORDINATE: f64 = 1e8;
-/// Vertices of one area or plan.
+/// Length of a counting line within the plan, in metres. Differences of positions have 31 bits.
+pub const LINE_LENGTH: f64 = 20_000.0;
+/// Vertices of one area or plan, and crossings of the outlines that make it up.
 pub const VERTICES: usize = 1_000_000;
 /// Tiles that cover the walkable ground. One route field over this many fills 128 MiB.
 pub const TILES: usize = 400_000;
 /// Entries in all the tiles' lists of nearby walls, exits, lines and zones.
 pub const TILE_LIST_ENTRIES: usize = 100_000_000;
+/// Entries in one tile's lists, which bounds every loop over them.
+pub const ONE_TILE_ENTRIES: usize = 4_000;
 /// Memory of all route fields together, in bytes.
 pub const FIELD_BYTES: usize = 1 << 30;
 /// Exits, crowds, lines, zones or events, each.
@@ -32,7 +36,8 @@ mod tests {
         let rows = include_str!("../docs/limits.md").lines().filter(|line| line.starts_with("| ")).skip(1);
         let listed: Vec<_> = rows.map(|row| row.split('|').nth(2).unwrap().trim()).collect();
         let limits = format!(
-            "{} MiB, {PEOPLE}, {SITE_SPAN} m, {COORDINATE} m, {VERTICES}, {TILES}, {TILE_LIST_ENTRIES}, {} MiB, {ITEMS}, {TIME} s, {NEIGHBOURS}",
+            "{} MiB, {PEOPLE}, {SITE_SPAN} m, {COORDINATE} m, {LINE_LENGTH} m, {VERTICES}, {TILES}, {TILE_LIST_ENTRIES}, {ONE_TILE_ENTRIES}, \
+             {} MiB, {ITEMS}, {TIME} s, {NEIGHBOURS}",
             FILE_BYTES >> 20,
             FIELD_BYTES >> 20,
         );

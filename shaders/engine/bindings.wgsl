@@ -15,7 +15,7 @@
 const FAR = 1e30;
 
 fn table_record(index: u32) -> vec4u {
-    return textureLoad(tables, texel(index));
+    return fetch(tables, index);
 }
 
 fn table_word(index: u32) -> u32 {

@@ -33,12 +33,12 @@ const INTENT = 2u;
 const MIND = 3u;
 const JOURNEY = 4u;
 
-fn plane(index: u32, slot: u32) -> vec2u {
-    return texel(index * scene.capacity + slot);
+fn plane(index: u32, slot: u32) -> u32 {
+    return index * scene.capacity + slot;
 }
 
 fn load_plane(index: u32, slot: u32) -> vec4u {
-    return textureLoad(bodies, plane(index, slot));
+    return fetch(bodies, plane(index, slot));
 }
 
 fn load_body(slot: u32) -> Body {

@@ -15,10 +15,10 @@ fn cell_entry(cell: vec2u, space: u32) -> u32 {
 }
 
 fn cell_start(entry: u32) -> u32 {
-    return textureLoad(cell_starts, texel(entry / 4u))[entry % 4u];
+    return fetch(cell_starts, entry / 4u)[entry % 4u];
 }
 
 // The slots that the last sort filled.
 fn sorted_slots() -> u32 {
-    return textureLoad(cell_starts, texel(scene.cell_count / 4u)).x;
+    return fetch(cell_starts, scene.cell_count / 4u).x;
 }

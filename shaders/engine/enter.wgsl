@@ -18,9 +18,10 @@ fn meet(me: Body, other: Neighbour, stage: u32) {
 }
 
 fn has_room(body: Body) -> bool {
-    // Bodies that are clear of the walls cannot overlap through one, so sight is not tested.
+    // Their clearance is not known yet, so every line of sight is tested.
     var me = body;
-    me.clearance = 1e6;
+    me.clearance = 0.0;
+    here = tile_under(me);
     blocked = false;
     visit_neighbours(me, me.radius + scene.largest_radius, 0u);
     return !blocked;

@@ -15,10 +15,13 @@ fn add_wide(low: u32, amount: u32) {
     }
 }
 
-// Stops the run: the host turns the flag into an error that names a person.
-fn raise(fault: u32, me: Body) {
-    atomicOr(&ledger[FAULTS], fault);
-    atomicMax(&ledger[FAULT_PERSON], me.person);
+// Stops the run. Only the first tick with a fault counts, so the error is the same for any batch size.
+fn raise(kind: u32, me: Body) {
+    let first = atomicLoad(&ledger[FAULT_AT]);
+    if first == 0u || first == now.tick + 1u {
+        atomicStore(&ledger[FAULT_AT], now.tick + 1u);
+        atomicMax(&ledger[FAULT], (me.person << 3u) | kind);
+    }
 }
 
 // A run freezes at the tick where it completes or stalls, so its result does not depend on how far
@@ -46,6 +49,6 @@ fn check_loops(me: Body) {
         turns++;
     }
     if turns != 2u {
-        raise(TOO_MUCH_WORK, me);
+        raise(LOOPS_CUT_SHORT, me);
     }
 }

@@ -3,7 +3,7 @@
 const METRES_PER_UNIT = 1e-5;
 const UNITS_PER_METRE = 1e5;
 
-// From one lattice point to another, in metres. The subtraction is exact anywhere on the site.
+// From one lattice point to another, in metres. The subtraction is exact, for points up to 21 km apart.
 fn between(start: vec2u, end: vec2u) -> vec2f {
     return vec2f(bitcast<vec2i>(end - start)) * METRES_PER_UNIT;
 }

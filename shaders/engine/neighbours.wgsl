@@ -82,7 +82,7 @@ fn visit_neighbours(me: Body, reach: f32, stage: u32) {
         if low.y > high.y { break; }
     }
     if looked_at > MOST_NEIGHBOURS {
-        raise(TOO_MUCH_WORK, me);
+        raise(TOO_MANY_NEIGHBOURS, me);
     }
 }
 

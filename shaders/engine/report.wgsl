@@ -13,7 +13,7 @@ fn is_present(slot: u32) -> bool {
 }
 
 fn end_position(slot: u32) -> vec2u {
-    return textureLoad(next_bodies, plane(MOTION, slot)).xy;
+    return fetch(next_bodies, plane(MOTION, slot)).xy;
 }
 
 fn row(me: Body, position: vec2u) -> vec4u {

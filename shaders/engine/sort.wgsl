@@ -6,9 +6,6 @@
 
 @group(0) @binding(4) var<storage, read_write> counts: array<atomic<u32>>;
 
-// Where the header keeps the number of slots from before the sort.
-const SLOTS_UNSORTED = SLOTS_USED + 1u;
-
 fn entry_of(me: Body) -> u32 {
     return cell_entry(cell_of(me.position), me.space);
 }

@@ -28,7 +28,7 @@ pub fn new(arguments: &Arguments) -> Result<ExitCode> {
     match File::create_new(&name).and_then(|mut file| file.write_all(example.text.as_bytes())) {
         Ok(()) => print::say(format!("Wrote {name}; simulate it with `throng run {name}`")),
         Err(cause) if cause.kind() != ErrorKind::AlreadyExists => {
-            return Err(Error::Output { path: name.into(), source: cause });
+            return Err(Error::output(name, cause));
         }
         Err(_) if fs::read(&name).is_ok_and(|bytes| bytes == example.text.as_bytes()) => {
             print::say(format!("{name} is already here; simulate it with `throng run {name}`"));

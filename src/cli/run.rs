@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use throng::{Progress, Result, RunOptions, Status, Summary, Trajectories};
+use throng::{Progress, Result, RunOptions, StallCause, Status, Summary, Trajectories};
 
 use super::input::Input;
 use super::{Device, STALLED, print};
@@ -143,10 +143,9 @@ fn print_summary(summary: &Summary, out: &Path) {
             }),
         ]
     });
-    let stuck = summary
-        .stalled
-        .iter()
-        .map(|stuck| [format!("person {}", stuck.id), format!("stuck at ({:.2}, {:.2})", stuck.x, stuck.y)]);
+    let stuck = summary.stalled.iter().map(|stuck| {
+        [format!("person {}", stuck.id), format!("at ({:.2}, {:.2}) {}", stuck.x, stuck.y, explain(stuck.cause))]
+    });
     let mut rows = [first_rows(exits), first_rows(lines), first_rows(zones), first_rows(stuck)].concat();
     if summary.people.waiting > 0 {
         rows.push(["yet to enter".into(), count(summary.people.waiting)]);
@@ -155,6 +154,14 @@ fn print_summary(summary: &Summary, out: &Path) {
     let (timing, marks) =
         (summary.timing, if summary.stalled.is_empty() { "" } else { "; overview.png marks who is stuck" });
     print::say(format!("Results are in {} after {:.1} s{marks}", out.display(), timing.wall_s));
+}
+
+fn explain(cause: StallCause) -> &'static str {
+    match cause {
+        StallCause::NoRoute => "can reach no open exit",
+        StallCause::NoRoom => "finds no room to enter",
+        _ => "does not get past the people or walls there with this model",
+    }
 }
 
 fn first_rows(rows: impl ExactSizeIterator<Item = [String; 2]>) -> Vec<[String; 2]> {

@@ -15,10 +15,13 @@ const RING: usize = 3;
 /// Batches are sized to take about this long: far from any driver's watchdog, and quick to interrupt.
 const BATCH_TIME: Duration = Duration::from_millis(50);
 const MOST_TICKS: u32 = 256;
+/// The work of a tick is its slots, and this many more for its dispatches.
+const TICK_WORK: u64 = 64;
 
 struct Batch {
     readback: Readback,
     ticks: std::ops::Range<u32>,
+    work: u64,
     may_freeze: bool,
     reports: Vec<Report>,
 }
@@ -36,8 +39,9 @@ pub struct Batches {
     reporter: Reporter,
     idle: Vec<Readback>,
     under_way: VecDeque<Batch>,
-    ticks: u32,
-    is_adaptive: bool,
+    /// The work that a batch may hold. Counting ticks would not do, since a crowd can appear at once.
+    allowance: u64,
+    fixed_ticks: Option<u32>,
     /// When the GPU can have started on the oldest batch.
     started: Instant,
 }
@@ -47,8 +51,7 @@ impl Batches {
     pub fn new(machine: &Machine, schedule: Schedule, fixed_ticks: Option<u32>) -> Result<Self> {
         let reporter = Reporter::new(machine, schedule)?;
         let idle = (0..RING).map(|_| Readback::new(&machine.gpu, Counters::WORDS + 4 * reporter.capacity)).collect();
-        let (ticks, is_adaptive) = (fixed_ticks.unwrap_or(1), fixed_ticks.is_none());
-        Ok(Self { reporter, idle, under_way: VecDeque::new(), ticks, is_adaptive, started: Instant::now() })
+        Ok(Self { reporter, idle, under_way: VecDeque::new(), allowance: 0, fixed_ticks, started: Instant::now() })
     }
 
     /// Submits as many batches as the ring holds, up to tick `end`.
@@ -60,12 +63,16 @@ impl Batches {
             && let Some(mut readback) = self.idle.pop()
         {
             let (first, reporter, mut reports) = (machine.tick, &self.reporter, Vec::new());
-            let end = end.min(first.saturating_add(self.ticks));
+            let (ticks, allowance) = self.fixed_ticks.map_or((MOST_TICKS, self.allowance), |ticks| (ticks, u64::MAX));
+            let (end, mut work) = (end.min(first.saturating_add(ticks)), 0);
             let mut encoder = machine.record(|machine, recording| {
-                while machine.tick == first || (machine.tick < end && reporter.has_room(machine, recording, &reports)) {
+                while work == 0
+                    || (work < allowance && machine.tick < end && reporter.has_room(machine, recording, &reports))
+                {
                     machine.record_tick(recording, may_freeze, |machine, recording, now| {
                         reporter.record(machine, recording, now, &mut reports);
                     });
+                    work += u64::from(machine.slots) + TICK_WORK;
                 }
             });
             readback.copy(&mut encoder, &machine.buffers.ledger, 0..Counters::WORDS);
@@ -74,17 +81,17 @@ impl Batches {
                 encoder.clear_buffer(&reporter.rows, 0, Some(4 * words as u64));
             }
             readback.submit(&machine.gpu, encoder);
-            self.under_way.push_back(Batch { readback, ticks: first..machine.tick, may_freeze, reports });
+            self.under_way.push_back(Batch { readback, ticks: first..machine.tick, work, may_freeze, reports });
         }
     }
 
     /// Waits for the oldest batch and hands its reports to the observer. `None` if none is under way.
     pub fn receive(&mut self, machine: &mut Machine, observer: &mut dyn Observer) -> Result<Option<Receipt>> {
-        let Some(Batch { mut readback, ticks, may_freeze, reports }) = self.under_way.pop_front() else {
+        let Some(Batch { mut readback, ticks, work, may_freeze, reports }) = self.under_way.pop_front() else {
             return Ok(None);
         };
         let receipt = readback.receive(&machine.gpu, |words| {
-            let counters = Counters::read(words)?;
+            let counters = Counters::read(words, machine.scene.clock)?;
             if counters.stamp != ticks.end {
                 return Err(machine.gpu.failed("it skipped work that it was given"));
             }
@@ -97,12 +104,9 @@ impl Batches {
         })?;
         self.idle.push(readback);
         machine.learn(&receipt.counters, receipt.tick);
-        if self.is_adaptive {
-            let taken = std::mem::replace(&mut self.started, Instant::now()).elapsed();
-            let fitting = ticks.len() as f64 * BATCH_TIME.div_duration_f64(taken);
-            // A batch that was done before it was waited for seems to take no time, so grow slowly.
-            self.ticks = (fitting as u32).clamp(1, MOST_TICKS.min(2 * self.ticks));
-        }
+        let taken = std::mem::replace(&mut self.started, Instant::now()).elapsed();
+        // A batch that was done before it was waited for seems to take no time, so grow slowly.
+        self.allowance = (work as f64 * BATCH_TIME.div_duration_f64(taken).min(2.0)) as u64;
         Ok(Some(receipt))
     }
 }

@@ -12,7 +12,7 @@ pub const FAR: f32 = 1e30;
 /// The shader's `Body`, which explains the fields. Only this crate's own tests may rely on it.
 #[repr(C)]
 #[derive(Debug, Clone, Copy, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
-#[expect(missing_docs, reason = "the shader documents the fields")]
+#[allow(missing_docs, reason = "the shader documents the fields")]
 pub struct Body {
     pub position: UVec2,
     pub velocity: Vec2,

@@ -2,7 +2,8 @@
 
 use super::body::NOWHERE;
 use super::clock::NEVER;
-use super::layout::{EXIT_SIGHT, Layout, Now};
+use super::layout::{Layout, Now};
+use super::ranges::EXIT_SIGHT;
 use super::scene::Scene;
 use super::{ledger, tables};
 use crate::gpu::{Gpu, Kernel, Shader, wgsl};

@@ -3,20 +3,13 @@
 use glam::UVec2;
 
 use super::ledger::{FIRST_CROSSINGS, HEADER_WORDS, REPLICA_HEADER_WORDS};
+use super::ranges::{LEAST_TOP_SPEED, MOST_DRIFT, Ranges, TOP_SPEED_FACTOR};
 use super::scene::Scene;
 use crate::gpu::{Scan, uniform_struct};
-use crate::models::{Extremes, Reach, Settings};
 use crate::random::{Purpose, Random};
 use crate::site::geometry::Rectangle;
 use crate::site::lattice::{UNITS_PER_METRE, to_units};
 
-/// Nobody is moved faster than the larger of this speed, in m/s, and this multiple of their own.
-const LEAST_TOP_SPEED: f64 = 5.0;
-const TOP_SPEED_FACTOR: f64 = 1.3;
-/// The bodies are sorted again before anyone can be this far from where they were sorted, in m.
-const MOST_DRIFT: f64 = 0.4;
-/// Someone sees an exit from this far beyond their body's edge, in m.
-pub const EXIT_SIGHT: f64 = 1.0;
 /// The most people whose paths the overview draws.
 const MOST_TRAILS: u32 = 600;
 
@@ -83,32 +76,6 @@ uniform_struct! {
         /// How far through the tick a frame lies, and where its rows go.
         blend: f32,
         first_row: u32,
-    }
-}
-
-/// How far the kernels look and people move, in m.
-#[derive(Debug, Clone, Copy)]
-pub struct Ranges {
-    pub model: Reach,
-    pub largest_radius: f64,
-    /// The longest move in one tick.
-    pub step: f64,
-    /// The farthest that any kernel asks about walls.
-    pub walls: f64,
-}
-
-impl Ranges {
-    pub fn new(settings: &Settings, extremes: Extremes) -> Self {
-        let model = settings.reach(extremes);
-        let rounding = 2.0 / UNITS_PER_METRE;
-        let step = LEAST_TOP_SPEED.max(TOP_SPEED_FACTOR * extremes.speed) * settings.time_step_s + rounding;
-        let walls = model.people.max(model.walls).max(extremes.radius + EXIT_SIGHT.max(step));
-        Self { model, largest_radius: extremes.radius, step, walls }
-    }
-
-    /// Ticks from one sort to the next.
-    pub fn sort_period(&self) -> u32 {
-        1 + (MOST_DRIFT / self.step) as u32
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! In order: a header, one block per replica, the jam map, and one record per person.
 
+use super::clock::Clock;
 use crate::error::{Error, Result};
 use crate::limits;
 
@@ -16,11 +17,14 @@ pub(super) use shared_constants;
 
 shared_constants! { WGSL:
     // The header.
-    FAULTS = 0;
-    FAULT_PERSON = 1;
+    /// The first tick with a fault, plus one, and the highest `person << 3 | kind` in that tick.
+    FAULT_AT = 0;
+    FAULT = 1;
     /// The number of ticks run, which shows that a submit was carried out.
     STAMP = 2;
     SLOTS_USED = 3;
+    #[expect(dead_code, reason = "only the sort uses it")]
+    SLOTS_UNSORTED = 4;
     HEADER_WORDS = 8;
 
     // A replica's block, before its line, zone and crowd counts.
@@ -41,9 +45,10 @@ shared_constants! { WGSL:
     /// One word per line.
     FIRST_CROSSINGS = 5;
 
-    // The bits of FAULTS.
-    TOO_MUCH_WORK = 1;
-    NOT_FINITE = 2;
+    // The kinds of fault.
+    TOO_MANY_NEIGHBOURS = 1;
+    LOOPS_CUT_SHORT = 2;
+    NOT_FINITE = 3;
     AT_WALL = 4;
 }
 
@@ -51,7 +56,7 @@ shared_constants! { WGSL:
 pub const REPLICA_HEADER_WORDS: u32 = 5;
 
 /// What the host reads after every batch.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Counters {
     pub stamp: u32,
     pub finished_at: u32,
@@ -65,10 +70,9 @@ impl Counters {
     pub const WORDS: usize = (HEADER_WORDS + REPLICA_HEADER_WORDS) as usize;
 
     /// Reads the ledger's first words, or turns the flag that a kernel raised into an error.
-    pub fn read(words: &[u32]) -> Result<Self> {
-        let (faults, person) = (words[FAULTS as usize], words[FAULT_PERSON as usize] + 1);
-        if faults != 0 {
-            return Err(Error::Simulation(explain(faults, person)));
+    pub fn read(words: &[u32], clock: Clock) -> Result<Self> {
+        if let Some(tick) = words[FAULT_AT as usize].checked_sub(1) {
+            return Err(explain(words[FAULT as usize], clock.seconds(tick)));
         }
         let replica = |word: u32| words[(HEADER_WORDS + word) as usize];
         Ok(Self {
@@ -82,21 +86,24 @@ impl Counters {
     }
 }
 
-fn explain(faults: u32, person: u32) -> String {
-    const REPORT: &str = "this is a fault in Throng or the driver; please report it with the scenario";
-    let (problem, remedy) = if faults & TOO_MUCH_WORK != 0 {
-        (
-            format!("has more around them than one step can look at (the limit is {} people)", limits::NEIGHBOURS),
-            "thin the crowd, shorten the model's reach, or simplify the walls there",
-        )
-    } else if faults & NOT_FINITE != 0 {
-        (
-            "was given a velocity that is not a finite number".into(),
-            "shorten model.time_step, or use the model's defaults",
-        )
-    } else {
-        debug_assert_eq!(faults, AT_WALL);
-        ("came to touch a wall with their centre".into(), REPORT)
+fn explain(fault: u32, time_s: f64) -> Error {
+    let too_many = format!("has too many neighbours (the limit is {} people)", limits::NEIGHBOURS);
+    let (problem, remedy) = match fault & 7 {
+        TOO_MANY_NEIGHBOURS => (too_many.as_str(), "thin the crowd, or shorten the model's reach"),
+        LOOPS_CUT_SHORT => (
+            "has more walls and people around them than this device looks at in one step",
+            "simplify the curved walls there, or use a real GPU",
+        ),
+        NOT_FINITE => {
+            ("got a velocity that is not a finite number", "shorten model.time_step, or use the model's defaults")
+        }
+        kind => {
+            debug_assert_eq!(kind, AT_WALL);
+            (
+                "touches a wall with their centre",
+                "this is a fault in Throng or the driver; please report it with the scenario",
+            )
+        }
     };
-    format!("the simulation was stopped: person {person} {problem}\n  {remedy}")
+    Error::Simulation { message: format!("stopped at {time_s} s: person {} {problem}\n  {remedy}", (fault >> 3) + 1) }
 }

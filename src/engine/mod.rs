@@ -1,14 +1,18 @@
 //! The step and what it needs: a checked scene, its buffers and kernels, batching and read-back.
 
+mod adding;
 mod batch;
 mod body;
 mod buffers;
 mod clock;
+mod events;
 mod kernels;
 mod layout;
 mod ledger;
 mod machine;
+#[cfg(feature = "probe")]
 mod probe;
+mod ranges;
 mod reports;
 mod results;
 mod scene;
@@ -16,9 +20,10 @@ mod simulation;
 mod stall;
 mod tables;
 
+pub use adding::Added;
 pub use body::Body;
 pub(crate) use reports::{Observer, Row, Schedule};
 pub(crate) use results::{Journey, Totals};
-pub use results::{Person, Stuck};
+pub use results::{Person, StallCause, Stuck};
 pub use scene::Scene;
 pub use simulation::{Progress, Simulation, Status};

@@ -1,29 +1,19 @@
-//! Raw access for this crate's own tests and benchmarks. None of it is part of the public interface.
-
-use std::sync::Arc;
+//! Raw access for this crate's own tests, under the feature `probe`. None of it is part of the public interface.
 
 use glam::{DVec2, UVec2};
 
 use super::body::Body;
 use super::kernels::{around_people, step_source};
 use super::machine::Machine;
-use super::reports::Schedule;
-use super::scene::Scene;
 use super::simulation::Simulation;
 use crate::error::Result;
-use crate::gpu::{Binding, Gpu, bind, bind_layout};
+use crate::gpu::{Binding, bind, bind_layout};
 use crate::site::lattice::to_units;
 
-#[doc(hidden)]
 impl Simulation {
-    /// Like `new`, with a fixed number of steps to each submit.
-    pub fn with_batch_steps(gpu: &Gpu, scene: impl Into<Arc<Scene>>, steps: u32) -> Result<Self> {
-        Self::reporting(gpu, scene.into(), Schedule::default(), Some(steps))
-    }
-
     /// Everyone who is present, in the order of their numbers.
-    pub fn bodies(&self) -> Result<Vec<Body>> {
-        self.machine.buffers.read_bodies(&self.machine.gpu)
+    pub fn raw_bodies(&self) -> Result<Vec<Body>> {
+        self.bodies()
     }
 
     /// Changes the bodies. Clearances and intents are brought up to date after `before`, and not after `after`.

@@ -29,7 +29,7 @@ pub struct Person<'a> {
 }
 
 /// Someone who is due to move and does not get on, or who finds no room to enter.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Stuck {
     /// From 1, in the order of the scenario.
@@ -38,6 +38,21 @@ pub struct Stuck {
     pub x: f64,
     /// In m, in the plan's coordinates.
     pub y: f64,
+    /// Why they do not get on.
+    pub cause: StallCause,
+}
+
+/// Why someone is stuck.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum StallCause {
+    /// They have a route, but the model does not get them past people or walls.
+    Blocked,
+    /// No open exit of theirs can be reached from where they are.
+    NoRoute,
+    /// They are due to enter, and their place is taken.
+    NoRoom,
 }
 
 /// One person's way from entering on.
@@ -102,6 +117,11 @@ impl Simulation {
     /// Who is stuck where. Empty unless the run has stalled.
     pub fn stuck(&self) -> &[Stuck] {
         &self.stuck
+    }
+
+    /// Everyone who is present, in the order of their numbers.
+    pub(crate) fn bodies(&self) -> Result<Vec<Body>> {
+        self.machine.buffers.read_bodies(&self.machine.gpu)
     }
 
     pub(crate) fn device_name(&self) -> String {

@@ -1,28 +1,19 @@
 //! A running simulation: stepping, events, and adding people.
 
 use std::fmt;
-use std::ops::Range;
 use std::sync::Arc;
 
-use glam::DVec2;
 use serde::Serialize;
 
 use super::batch::Batches;
-use super::body::Body;
-use super::clock::{LAST_TICK, NEVER};
-use super::ledger::{Counters, ENTERED_AT, FINISHED_AT, PROGRESS_AT, TO_LEAVE};
+use super::clock::LAST_TICK;
+use super::ledger::Counters;
 use super::machine::Machine;
 use super::reports::{Observer, Row, Schedule};
 use super::results::Stuck;
-use super::scene::{Entrant, Ground, Occupancy, Scene};
-use super::stall::Verdict;
-use super::tables::exit_set;
-use crate::error::{Fault, Findings, Place, Result, suggest};
+use super::scene::{Entrant, Scene};
+use crate::error::{Place, Result};
 use crate::gpu::Gpu;
-use crate::limits;
-use crate::route::Route;
-use crate::scenario::{Label, Labelled};
-use crate::site::lattice::{show, to_metres};
 
 /// Where a run stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -63,8 +54,8 @@ pub struct Simulation {
     /// The tick that the state has reached, and the counters at that tick.
     pub(super) tick: u32,
     pub(super) counters: Counters,
-    events_done: usize,
-    is_open: Vec<bool>,
+    pub(super) events_done: usize,
+    pub(super) is_open: Vec<bool>,
     /// Those whom [`Self::add`] added. Their numbers follow the scene's.
     pub(super) added: Vec<Entrant>,
     pub(super) stuck: Vec<Stuck>,
@@ -89,7 +80,7 @@ impl Simulation {
                 machine,
                 schedule,
                 tick: 0,
-                counters: Counters { stamp: 0, finished_at: 0, progress_at: 0, to_leave: 0, left: 0, arrived: 0 },
+                counters: Counters::default(),
                 events_done: 0,
                 is_open: vec![true; scene.exits.len()],
                 added: Vec::new(),
@@ -114,7 +105,7 @@ impl Simulation {
             Place::whole("Simulation::step")
                 .fault(format!("{steps} more steps are too many"), format!("the limit is {LAST_TICK} in all"))
         })?;
-        self.advance(end, false, &mut ())?;
+        self.machine.gpu.clone().guarded(|| self.advance(end, false, &mut ()))?;
         Ok(self.status())
     }
 
@@ -147,76 +138,10 @@ impl Simulation {
         }
     }
 
-    /// Adds people of one of the scenario's crowds, now, at positions in the plan's coordinates.
-    ///
-    /// Returns their ids, and a warning if some were moved off a wall or off someone's spot. After
-    /// bad input nobody is added. A crowd with `count = 0` serves as a kind of person to add.
-    pub fn add(&mut self, crowd: &str, positions_m: &[[f64; 2]]) -> Result<(Range<u32>, Vec<Fault>)> {
-        let scene = self.machine.scene.clone();
-        let whole = Label { place: Place::whole("Simulation::add"), subject: "the list of positions".into() };
-        let names: Vec<_> = scene.crowds.iter().map(|crowd| crowd.name.as_str()).collect();
-        let unknown = || whole.place.fault(format!("no crowd is named \"{crowd}\""), suggest(crowd, &names));
-        let ground = Ground { scene: &scene, crowd: names.iter().position(|name| *name == crowd).ok_or_else(unknown)? };
-        let first = (scene.entrants.len() + self.added.len()) as u32;
-        let total = first as usize + positions_m.len();
-        if total > limits::PEOPLE as usize {
-            return Err(whole
-                .fault(format!("brings the run to {total} people"), format!("the limit is {}", limits::PEOPLE))
-                .into());
-        }
-
-        let label = |point| Label { subject: format!("the position {}", show(point)), ..whole.clone() };
-        let given: Vec<_> = positions_m
-            .iter()
-            .map(|&point| DVec2::from(point))
-            .map(|value| Labelled { value, label: label(value) })
-            .collect();
-        let mut people: Vec<_> =
-            (first..total as u32).map(|person| Entrant::draw(&scene, ground.crowd, person)).collect();
-        let (bodies, findings) = (self.bodies()?, Findings::default());
-        if ground.put(&mut people, &given, &whole, &findings) {
-            let mut taken = Occupancy::new(bodies.len() + people.len(), scene.ranges.largest_radius);
-            bodies.iter().for_each(|body| taken.insert(to_metres(body.position), body.radius));
-            ground.separate(&mut people, &given, &mut taken, &findings);
-        }
-        let (people, warnings) = findings.conclude(Some(people))?;
-
-        self.machine.gpu.clone().guarded(|| {
-            self.machine.reserve(total as u32)?;
-            self.insert(bodies, first, &people, |_| true);
-            Ok(())
-        })?;
-        self.added.extend(people);
-        self.stuck.clear();
-        self.be_patient_from(self.tick);
-        Ok((first + 1..total as u32 + 1, warnings))
-    }
-
-    /// Enters new people in the books, and puts those who are present at once beside `bodies`.
-    fn insert(&mut self, mut bodies: Vec<Body>, first: u32, people: &[Entrant], is_present: impl Fn(u32) -> bool) {
-        let Machine { gpu, scene, buffers, placed, .. } = &mut self.machine;
-        let words = buffers.layout.person_words as usize;
-        let mut records = vec![0; people.len() * words];
-        for (person, entrant) in (first..).zip(people).filter(|&(person, _)| is_present(person)) {
-            records[(person - first) as usize * words + ENTERED_AT as usize] = self.tick + 1;
-            bodies.push(entrant.body(scene, person, self.tick));
-            *placed += 1;
-        }
-        gpu.write(&buffers.ledger, buffers.layout.person_record(first), &records);
-        self.counters.to_leave += people.iter().filter(|entrant| entrant.walks()).count() as u32;
-        if self.counters.to_leave > 0 {
-            self.counters.finished_at = NEVER;
-        }
-        buffers.set_counter(gpu, TO_LEAVE, self.counters.to_leave);
-        buffers.set_counter(gpu, FINISHED_AT, self.counters.finished_at);
-        self.machine.replace_bodies(&bodies);
-        self.machine.reorient(false);
-    }
-
     /// Like [`Self::finish`], with reports. The run is `Interrupted` if the observer ends it.
     pub(crate) fn finish_observed(&mut self, observer: &mut dyn Observer) -> Result<Status> {
         if self.status() == Status::Running {
-            self.advance(self.scene().duration_ticks, true, observer)?;
+            self.machine.gpu.clone().guarded(|| self.advance(self.scene().duration_ticks, true, observer))?;
         }
         // A frame that falls on the very end lies in no tick that was run.
         let clock = self.scene().clock;
@@ -248,59 +173,6 @@ impl Simulation {
             goes_on &= !may_freeze || self.status() == Status::Running;
         }
         Ok(())
-    }
-
-    fn check_for_stall(&mut self) -> Result<()> {
-        self.stuck.clear();
-        if self.counters.to_leave > 0 && self.tick >= self.counters.progress_at + self.scene().stall_ticks {
-            match self.judge_stall()? {
-                Verdict::Stalled(stuck) => self.stuck = stuck,
-                Verdict::WaitingUntil(tick) => self.be_patient_from(tick),
-            }
-        }
-        Ok(())
-    }
-
-    fn be_patient_from(&mut self, tick: u32) {
-        self.counters.progress_at = self.counters.progress_at.max(tick);
-        self.machine.buffers.set_counter(&self.machine.gpu, PROGRESS_AT, self.counters.progress_at);
-    }
-
-    pub(super) fn next_event_tick(&self) -> Option<u32> {
-        self.scene().events.get(self.events_done).map(|event| self.scene().clock.ticks(event.at_s))
-    }
-
-    /// Opens and closes the exits that are due, and plans the routes that this changes.
-    fn apply_events(&mut self) {
-        let (scene, was_open) = (self.machine.scene.clone(), self.is_open.clone());
-        while self.next_event_tick().is_some_and(|tick| tick <= self.tick) {
-            let event = &scene.events[self.events_done];
-            event.exits.iter().for_each(|&exit| self.is_open[exit] = event.opens);
-            self.events_done += 1;
-            self.be_patient_from(self.tick);
-        }
-        if self.is_open == was_open {
-            return;
-        }
-        let is_changed =
-            |(_, route): &(usize, &Route)| route.exits.iter().any(|&exit| self.is_open[exit] != was_open[exit]);
-        let open_part = |route: &Route| {
-            Route::new(route.exits.iter().copied().filter(|&exit| self.is_open[exit]).collect(), route.radius)
-        };
-        let (indices, routes): (Vec<_>, Vec<_>) =
-            scene.routes.iter().enumerate().filter(is_changed).map(|(index, route)| (index, open_part(route))).unzip();
-        let (gpu, buffers) = (&self.machine.gpu, &self.machine.buffers);
-        for ((index, route), field) in indices.into_iter().zip(&routes).zip(scene.solve(&routes)) {
-            let tables = &scene.tables;
-            buffers.tables.write(gpu, tables.field_start(&scene, index), &field.words);
-            buffers.tables.write(
-                gpu,
-                tables.offsets.routes as usize + index,
-                &tables.route_record(&scene, index, &field),
-            );
-            buffers.tables.write(gpu, tables.exit_set_start(&scene, index), &exit_set(&scene, &route.exits));
-        }
-        self.machine.reorient(true);
     }
 }
 

@@ -1,52 +1,97 @@
 //! Tells a stall from a wait. The GPU only notices that nobody has made progress for too long.
 
+use glam::UVec2;
+
+use super::body::{Body, FAR};
 use super::clock::{LAST_TICK, NEVER};
-use super::ledger::ENTERED_AT;
-use super::results::Stuck;
+use super::ledger::{ENTERED_AT, PROGRESS_AT};
+use super::results::{StallCause, Stuck};
+use super::scene::Occupancy;
 use super::simulation::Simulation;
 use crate::error::Result;
+use crate::site::lattice::to_metres;
 
-pub enum Verdict {
-    Stalled(Vec<Stuck>),
-    /// The time without progress counts from this tick instead.
-    WaitingUntil(u32),
+/// Someone within this gap of a person who does not get on may be what holds them up, in m.
+const IN_THE_WAY: f32 = 1.0;
+
+/// Someone who does not get on.
+struct Held {
+    person: u32,
+    position: UVec2,
+    /// The tick from which they are due to move.
+    since: u32,
+    cause: StallCause,
+}
+
+impl Held {
+    fn inside(body: &Body) -> Self {
+        let cause = if body.remaining < FAR { StallCause::Blocked } else { StallCause::NoRoute };
+        Self { person: body.person, position: body.position, since: body.moves_at, cause }
+    }
 }
 
 impl Simulation {
-    pub(super) fn judge_stall(&self) -> Result<Verdict> {
-        let (scene, now) = (&self.machine.scene, self.tick);
-        let bodies = self.bodies()?;
-        // An event may open the way, and someone who has yet to set off may be standing in it.
-        let delays = bodies.iter().map(|body| body.moves_at).filter(|&tick| tick >= now && tick != NEVER);
-        if let Some(tick) = delays.chain(self.next_event_tick()).min() {
-            return Ok(Verdict::WaitingUntil(tick.min(LAST_TICK)));
+    /// If the time without progress is up, either lists who is stuck or allows more time.
+    pub(super) fn check_for_stall(&mut self) -> Result<()> {
+        self.stuck.clear();
+        let (scene, now) = (self.machine.scene.clone(), self.tick);
+        if self.counters.to_leave == 0 || now < self.counters.progress_at + scene.stall_ticks {
+            return Ok(());
         }
+        let walkers = self.bodies()?.into_iter().filter(|body| body.moves_at != NEVER);
+        let (due, delayed): (Vec<_>, Vec<_>) = walkers.partition(|body| body.moves_at < now);
+        let held = if due.is_empty() { self.still_outside()? } else { due.iter().map(Held::inside).collect() };
 
-        // Each with the tick from which they have been due to move.
-        let mut held: Vec<_> = bodies
+        let opening = scene.events[self.events_done..]
             .iter()
-            .filter(|body| body.moves_at != NEVER)
-            .map(|body| (body.moves_at, body.person, body.position))
-            .collect();
-        if held.is_empty() {
-            let records = self.person_records()?;
-            let words = self.machine.buffers.layout.person_words;
-            let outside =
-                scene.arrivals.iter().filter(|arrival| records[(arrival.person * words + ENTERED_AT) as usize] == 0);
-            let outside = outside
-                .map(|arrival| (arrival, scene.entrants[arrival.person as usize]))
-                .filter(|(_, entrant)| entrant.walks());
-            held.extend(outside.map(|(arrival, entrant)| (arrival.due, arrival.person, entrant.position)));
-        }
-        let since = held.iter().map(|&(since, ..)| since).min().unwrap_or(now).min(LAST_TICK);
+            .find(|event| event.opens)
+            .map(|event| scene.clock.ticks(event.at_s));
+        let relief = opening.into_iter().chain(self.next_to_make_way(&due, &delayed)).min();
+        let since = relief.or(held.iter().map(|held| held.since).min()).unwrap_or(now).min(LAST_TICK);
         if since + scene.stall_ticks > now {
-            return Ok(Verdict::WaitingUntil(since));
+            self.be_patient_from(since);
+            return Ok(());
         }
-        held.sort_by_key(|&(_, person, _)| person);
-        let stuck = held.into_iter().filter(|&(since, ..)| since < now).map(|(_, person, position)| {
+        for Held { person, position, cause, .. } in held.into_iter().filter(|held| held.since < now) {
             let [x, y] = scene.site.origin.to_plan(position).into();
-            Stuck { id: person + 1, x, y }
+            self.stuck.push(Stuck { id: person + 1, x, y, cause });
+        }
+        self.stuck.sort_by_key(|stuck| stuck.id);
+        Ok(())
+    }
+
+    /// When the first of the delayed sets off who may be in the way. With nobody due, that is any of them.
+    fn next_to_make_way(&self, due: &[Body], delayed: &[Body]) -> Option<u32> {
+        let mut held = Occupancy::new(due.len(), self.scene().ranges.largest_radius + f64::from(IN_THE_WAY));
+        for body in due.iter().filter(|body| body.remaining < FAR) {
+            held.insert(to_metres(body.position), body.radius + IN_THE_WAY);
+        }
+        let is_in_the_way = |body: &&Body| due.is_empty() || !held.is_free(to_metres(body.position), body.radius, 1.0);
+        delayed.iter().filter(is_in_the_way).map(|body| body.moves_at).min()
+    }
+
+    /// Walkers who have not entered, whether or not they are due yet.
+    fn still_outside(&self) -> Result<Vec<Held>> {
+        let (scene, records, words) =
+            (self.scene(), self.person_records()?, self.machine.buffers.layout.person_words as usize);
+        let outside = scene.arrivals.iter().filter_map(|arrival| {
+            let (entrant, entered_at) = (
+                scene.entrants[arrival.person as usize],
+                records[arrival.person as usize * words + ENTERED_AT as usize],
+            );
+            (entrant.walks() && entered_at == 0).then_some(Held {
+                person: arrival.person,
+                position: entrant.position,
+                since: arrival.due,
+                cause: StallCause::NoRoom,
+            })
         });
-        Ok(Verdict::Stalled(stuck.collect()))
+        Ok(outside.collect())
+    }
+
+    /// The time without progress counts from this tick at the earliest.
+    pub(super) fn be_patient_from(&mut self, tick: u32) {
+        self.counters.progress_at = self.counters.progress_at.max(tick);
+        self.machine.buffers.set_counter(&self.machine.gpu, PROGRESS_AT, self.counters.progress_at);
     }
 }

@@ -7,8 +7,9 @@ use rayon::prelude::*;
 use rstar::RTree;
 use rstar::primitives::{GeomWithData, Rectangle as Envelope};
 
-use super::layout::{EXIT_SIGHT, Layout};
+use super::layout::Layout;
 use super::ledger::shared_constants;
+use super::ranges::EXIT_SIGHT;
 use super::scene::{Entrant, Scene};
 use crate::error::Fault;
 use crate::limits;
@@ -22,6 +23,10 @@ shared_constants! { WGSL:
     WALL_INDEX_BITS = 22;
     WALL_STEPS_PER_METRE = 64;
 }
+
+const MOST_WALLS: usize = 1 << WALL_INDEX_BITS;
+/// Longer triangles are cut, in m, since the kernels cannot subtract points over 21 km apart.
+const LONGEST_SIDE: f64 = 10_000.0;
 
 #[derive(Debug, Clone, Default)]
 pub struct Tables {
@@ -80,8 +85,8 @@ impl Tables {
     }
 
     fn add_walls(&mut self, scene: &Scene) -> Result<(), Fault> {
-        if scene.site.walls.all.len() >> WALL_INDEX_BITS != 0 {
-            return Err(scene.site.too_detailed());
+        if let count @ MOST_WALLS.. = scene.site.walls.all.len() {
+            return Err(scene.site.too_detailed(format!("{count} pieces of wall"), MOST_WALLS - 1));
         }
         self.offsets.walls = self.next_record();
         for wall in &scene.site.walls.all {
@@ -93,7 +98,7 @@ impl Tables {
     fn add_regions<'a>(&mut self, regions: impl Iterator<Item = &'a Region>, range: f64) -> Vec<Listed> {
         let mut parts = Vec::new();
         for (owner, region) in (0..).zip(regions) {
-            for &triangle in &region.triangles {
+            for triangle in region.triangles.iter().flat_map(|triangle| triangle.cut_to(LONGEST_SIDE)) {
                 parts.push(listed(self.next_record(), Shape::Triangle(triangle), range));
                 let [a, b, c] = triangle.0.map(to_units);
                 self.words.extend([a.x, a.y, b.x, b.y, c.x, c.y, owner, 0]);
@@ -107,12 +112,31 @@ impl Tables {
         let entries = AtomicUsize::new(0);
         let lists = scene.tiles.all.par_iter().map(|tile| {
             let rectangle = tile.rectangle();
+            // Past the limit the rest is not worth listing.
+            if entries.load(Ordering::Relaxed) > limits::TILE_LIST_ENTRIES {
+                return Default::default();
+            }
             let lists =
                 [wall_list(scene, rectangle), records_near(exits, rectangle), records_near(measures, rectangle)];
-            let count: usize = lists.iter().map(Vec::len).sum();
-            (entries.fetch_add(count, Ordering::Relaxed) + count <= limits::TILE_LIST_ENTRIES).then_some(lists)
+            entries.fetch_add(lists.iter().map(Vec::len).sum(), Ordering::Relaxed);
+            lists
         });
-        let lists: Vec<_> = lists.collect::<Option<_>>().ok_or_else(|| scene.site.too_detailed())?;
+        let lists: Vec<[Vec<u32>; 3]> = lists.collect();
+        if entries.into_inner() > limits::TILE_LIST_ENTRIES {
+            return Err(scene
+                .site
+                .too_detailed("too many entries in its lists of nearby walls", limits::TILE_LIST_ENTRIES));
+        }
+        let counts = lists.iter().map(|lists| lists.iter().map(Vec::len).sum::<usize>()).zip(&scene.tiles.all);
+        if let Some((count, tile)) =
+            counts.max_by_key(|&(count, _)| count).filter(|&(count, _)| count > limits::ONE_TILE_ENTRIES)
+        {
+            let place = scene.site.origin.show(tile.rectangle().centre());
+            return Err(scene.site.too_detailed(
+                format!("{count} pieces of walls, exits, lines and zones around {place}"),
+                limits::ONE_TILE_ENTRIES,
+            ));
+        }
 
         let directory = self.words.len() as u32;
         self.words.extend(&scene.tiles.directory);
@@ -179,11 +203,11 @@ impl Tables {
         }
         self.offsets.arrivals = self.next_record();
         for arrival in &scene.arrivals {
-            let Entrant { crowd: index, position, radius, speed, delay_ticks } =
+            let entrant @ Entrant { crowd: index, position, radius, speed, delay_ticks } =
                 scene.entrants[arrival.person as usize];
             let crowd = &scene.crowds[index as usize];
             self.words.extend([position.x, position.y, arrival.person, 0]);
-            self.words.extend([radius.to_bits(), speed.to_bits(), crowd.route_and_profile(), delay_ticks]);
+            self.words.extend([radius.to_bits(), speed.to_bits(), entrant.route_and_profile(scene), delay_ticks]);
             self.words.extend([index, arrival.after, first_spots[index as usize], crowd.spots.len() as u32]);
         }
     }

@@ -65,7 +65,7 @@ fn ranked() -> Result<Vec<wgpu::Adapter>> {
     let mut all = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::PRIMARY));
     all.sort_by_key(|adapter| rank(adapter.get_info().device_type));
     if all.is_empty() {
-        return Err(Error::Device(format!("found no GPU and no software adapter\n  {INSTALL}")));
+        return Err(Error::Device { message: format!("found no GPU and no software adapter\n  {INSTALL}") });
     }
     Ok(all)
 }

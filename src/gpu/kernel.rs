@@ -1,7 +1,7 @@
 //! Shader assembly, pipelines and bind groups.
 
 use super::Gpu;
-use super::quads::{self, Quads};
+use super::quads::{self, Fetch, Quads};
 
 /// The text of a file under `shaders/`, compiled into the binary.
 macro_rules! wgsl {
@@ -44,7 +44,12 @@ pub(crate) fn bind_layout(gpu: &Gpu, bindings: &[Binding<'_>]) -> wgpu::BindGrou
             Binding::Uniform(_) => buffer(wgpu::BufferBindingType::Uniform, false),
             Binding::Record(..) => buffer(wgpu::BufferBindingType::Uniform, true),
             Binding::Write(_) => buffer(wgpu::BufferBindingType::Storage { read_only: false }, false),
-            Binding::Fetch(_) => texture(wgpu::StorageTextureAccess::ReadOnly),
+            Binding::Fetch(_) if gpu.fetch == Fetch::Storage => texture(wgpu::StorageTextureAccess::ReadOnly),
+            Binding::Fetch(_) => wgpu::BindingType::Texture {
+                sample_type: wgpu::TextureSampleType::Uint,
+                view_dimension: wgpu::TextureViewDimension::D2,
+                multisampled: false,
+            },
             Binding::Store(_) => texture(wgpu::StorageTextureAccess::WriteOnly),
         },
         count: None,
@@ -80,8 +85,8 @@ pub(crate) struct Shader(wgpu::ShaderModule);
 impl Shader {
     pub fn new(gpu: &Gpu, label: &str, parts: &[&str]) -> Self {
         let source = format!(
-            "const WORKGROUP = {WORKGROUP}u;\nconst GROUPS_PER_ROW = {GROUPS_PER_ROW}u;\nconst QUADS_PER_ROW = {}u;\n{}\n{}",
-            quads::ROW,
+            "const WORKGROUP = {WORKGROUP}u;\nconst GROUPS_PER_ROW = {GROUPS_PER_ROW}u;\n{}\n{}\n{}",
+            gpu.fetch.wgsl(),
             wgsl!("gpu/indices.wgsl"),
             parts.join("\n")
         );

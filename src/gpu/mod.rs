@@ -23,6 +23,8 @@ use crate::error::{Error, Result};
 pub struct Gpu {
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
+    /// How kernels read [`Quads`].
+    fetch: quads::Fetch,
     /// The first error that wgpu reported outside any call.
     failure: Arc<OnceLock<String>>,
 }
@@ -39,9 +41,15 @@ impl Gpu {
     }
 
     /// Uses the caller's device. It needs wgpu's default limits and no features, and keeps its
-    /// own error handlers.
+    /// own error handlers. This call follows wgpu's major version, which a release of Throng may raise.
     pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        Self { device, queue, failure: Arc::default() }
+        Self { fetch: quads::Fetch::suiting(&device.adapter_info()), device, queue, failure: Arc::default() }
+    }
+
+    /// The same device, reading its arrays as a real GPU does. For this crate's own tests.
+    #[cfg(feature = "probe")]
+    pub fn sampling(&self) -> Self {
+        Self { fetch: quads::Fetch::Sampled, ..self.clone() }
     }
 
     fn open(adapter: &wgpu::Adapter) -> Result<Self> {
@@ -59,9 +67,11 @@ impl Gpu {
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|cause| {
             let name = adapter.get_info().name;
-            Error::Device(format!(
-                "cannot open {name}: {cause}\n  update its driver, or choose another of `throng devices`"
-            ))
+            Error::Device {
+                message: format!(
+                    "cannot open {name}: {cause}\n  update its driver, or choose another of `throng devices`"
+                ),
+            }
         })?;
         let gpu = Self::from_device(device, queue);
         let failure = gpu.failure.clone();
@@ -87,10 +97,12 @@ impl Gpu {
 
     pub(crate) fn failed(&self, cause: impl std::fmt::Display) -> Error {
         let cause = self.failure.get().cloned().unwrap_or_else(|| cause.to_string());
-        Error::Device(format!(
-            "{} failed: {cause}\n  free some of its memory, update its driver, or choose another of `throng devices`",
-            self.name()
-        ))
+        Error::Device {
+            message: format!(
+                "{} failed: {cause}\n  free some of its memory, update its driver, or choose another of `throng devices`",
+                self.name()
+            ),
+        }
     }
 
     /// Runs calls that allocate or compile, and turns wgpu's errors into ours instead of a panic.
@@ -135,11 +147,12 @@ impl Gpu {
         if words.is_empty() {
             return Ok(Vec::new());
         }
-        let mut readback = Readback::new(self, words.len());
-        let mut encoder = self.encoder();
-        readback.copy(&mut encoder, buffer, words);
-        readback.submit(self, encoder);
-        readback.receive(self, |words| Ok(words.to_vec()))
+        self.guarded(|| {
+            let (mut readback, mut encoder) = (Readback::new(self, words.len()), self.encoder());
+            readback.copy(&mut encoder, buffer, words);
+            readback.submit(self, encoder);
+            readback.receive(self, |words| Ok(words.to_vec()))
+        })
     }
 
     pub(crate) fn encoder(&self) -> wgpu::CommandEncoder {

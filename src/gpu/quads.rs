@@ -1,7 +1,6 @@
 //! Arrays of four-word records that kernels read often, kept in textures.
 //!
-//! Mesa 22's lavapipe takes 31 ns to load such a record from a storage buffer, 4 ns from a sampled
-//! texture and 1 ns from a storage texture. Textures may also pass its 128 MiB limit on buffers.
+//! Mesa 22's lavapipe reads those many times faster than a buffer, and they may pass its 128 MiB limit.
 
 use std::ops::Range;
 
@@ -14,6 +13,34 @@ const ROW_BYTES: u32 = 16 * ROW as u32;
 /// Some drivers address a texture with 31 bits.
 const MOST_ROWS: u32 = i32::MAX as u32 / ROW_BYTES;
 pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
+
+/// The kind of binding that kernels read through.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fetch {
+    Sampled,
+    /// Four times faster on lavapipe. Not for DirectX 12, where wgpu 30 puts no barrier between
+    /// writing a storage texture and reading it as one.
+    Storage,
+}
+
+impl Fetch {
+    pub fn suiting(adapter: &wgpu::AdapterInfo) -> Self {
+        let is_lavapipe = adapter.device_type == wgpu::DeviceType::Cpu && adapter.backend == wgpu::Backend::Vulkan;
+        if is_lavapipe { Self::Storage } else { Self::Sampled }
+    }
+
+    /// Declares the type `Quads`, and `fetch` to read a record of one.
+    pub fn wgsl(self) -> String {
+        let (texture, level) = match self {
+            Self::Sampled => ("texture_2d<u32>", ", 0"),
+            Self::Storage => ("texture_storage_2d<rgba32uint, read>", ""),
+        };
+        format!(
+            "alias Quads = {texture}; const QUADS_PER_ROW = {ROW}u;
+            fn fetch(quads: Quads, record: u32) -> vec4u {{ return textureLoad(quads, texel(record){level}); }}"
+        )
+    }
+}
 
 #[derive(Clone)]
 pub struct Quads {
@@ -36,7 +63,7 @@ impl Quads {
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
             format: FORMAT,
-            usage: Usage::STORAGE_BINDING | Usage::COPY_SRC | Usage::COPY_DST,
+            usage: Usage::TEXTURE_BINDING | Usage::STORAGE_BINDING | Usage::COPY_SRC | Usage::COPY_DST,
             view_formats: &[],
         });
         Self { view: texture.create_view(&Default::default()) }
@@ -75,12 +102,18 @@ impl Quads {
         }
         let first = records.start / ROW * ROW;
         let rows = (records.end - first).div_ceil(ROW);
-        let (mut readback, mut encoder) = (Readback::new(gpu, 4 * ROW * rows), gpu.encoder());
-        let (buffer, offset) = readback.reserve(4 * ROW * rows);
-        let layout = wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(ROW_BYTES), rows_per_image: None };
-        encoder.copy_texture_to_buffer(self.at(first), wgpu::TexelCopyBufferInfo { buffer, layout }, extent(ROW, rows));
-        readback.submit(gpu, encoder);
-        readback.receive(gpu, |words| Ok(words.as_chunks().0[records.start - first..records.end - first].to_vec()))
+        gpu.guarded(|| {
+            let (mut readback, mut encoder) = (Readback::new(gpu, 4 * ROW * rows), gpu.encoder());
+            let (buffer, offset) = readback.reserve(4 * ROW * rows);
+            let layout = wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(ROW_BYTES), rows_per_image: None };
+            encoder.copy_texture_to_buffer(
+                self.at(first),
+                wgpu::TexelCopyBufferInfo { buffer, layout },
+                extent(ROW, rows),
+            );
+            readback.submit(gpu, encoder);
+            readback.receive(gpu, |words| Ok(words.as_chunks().0[records.start - first..records.end - first].to_vec()))
+        })
     }
 }
 

@@ -78,9 +78,9 @@ mod tests {
     use super::{Gpu, Quads, Scan};
 
     #[test]
-    fn agrees_with_a_running_sum_on_one_level_and_on_two() {
+    fn agrees_with_a_running_sum_on_one_two_and_three_levels() {
         let gpu = Gpu::new().unwrap();
-        for length in [1, 2, 3, 257, 1025].map(|blocks| blocks * Scan::BLOCK) {
+        for length in [1, 2, 3, 257, 4096, 4097].map(|blocks| blocks * Scan::BLOCK) {
             let values: Vec<u32> = (0..length).map(|index| index.wrapping_mul(0x9e37_79b9) >> 28).collect();
             let buffer = gpu.storage("scan", Scan::buffer_words(length));
             gpu.write(&buffer, 0, &values);

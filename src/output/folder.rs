@@ -67,8 +67,8 @@ impl Folder {
 impl Drop for Folder {
     fn drop(&mut self) {
         // What cannot be tidied does no harm: the next run writes over it.
-        self.lock = None;
         fs::remove_dir_all(&self.staging).ok();
+        self.lock = None;
         if self.is_new {
             fs::remove_dir(&self.path).ok();
         }

@@ -31,6 +31,8 @@ pub struct Summary {
     pub seed: u64,
     /// The movement model.
     pub model: String,
+    /// Its variant, if it has several.
+    pub variant: Option<String>,
     /// Its time step, in s.
     pub time_step_s: f64,
     /// The adapter's name.
@@ -68,7 +70,7 @@ pub struct HeadCounts {
 }
 
 /// The use of one exit.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ExitSummary {
     /// People who left through it.
@@ -78,7 +80,7 @@ pub struct ExitSummary {
 }
 
 /// The crossings of one line.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct LineSummary {
     /// Distinct people who crossed.
@@ -92,7 +94,7 @@ pub struct LineSummary {
 }
 
 /// Means over the whole run in one zone.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ZoneSummary {
     /// Its walkable area, in m2.
@@ -151,6 +153,7 @@ impl Summary {
             status: simulation.status(),
             seed: scene.seed,
             model: scene.model().into(),
+            variant: scene.settings.variant().map(String::from),
             time_step_s: scene.time_step_s(),
             device: simulation.device_name(),
             simulated_s: progress.time_s,

@@ -15,7 +15,7 @@ pub(crate) use node::Node;
 pub(crate) use profile::Profile;
 pub(crate) use quantity::Quantity;
 pub(crate) use reader::{Bounds, Entry, Label, Labelled, Table};
-pub(crate) use spec::{Amount, Area, Crowd, Event, Floor, Plan, Region, Spec};
+pub(crate) use spec::{Amount, Area, Crowd, Event, Floor, Goals, Plan, Region, Spec};
 
 use crate::error::{Place, Result};
 use crate::text;
@@ -37,6 +37,13 @@ impl Scenario {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let place = Place::whole(path.display());
+        if path
+            .extension()
+            .is_some_and(|extension| ["wkt", "geojson"].iter().any(|plan| extension.eq_ignore_ascii_case(plan)))
+        {
+            let remedy = "start one with `throng new room`, and name the plan there as `file` under [[floors]]";
+            return Err(place.fault("this is a plan, not a scenario", remedy).into());
+        }
         Self::from_text(text::read(path, &place)?, &place, path.parent().unwrap_or(path))
     }
 
@@ -50,7 +57,7 @@ impl Scenario {
     }
 
     /// Overrides one value. The key goes by name, as in `crowds.audience.count`. The value is
-    /// TOML, or else plain text.
+    /// TOML, or else plain text. An empty one removes the key.
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
         overrides::set(&mut self.root, key, value)?;
         self.texts.push(format!("{key}={value}"));

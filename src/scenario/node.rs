@@ -36,7 +36,16 @@ impl Node {
             }
             Err(error) => {
                 let line = lines.at(error.span().map_or(0, |span| span.start));
-                let shown = excerpt(text.lines().nth(line - 1).unwrap_or_default().trim());
+                // A no-break space or the like would look right, so it is spelled out.
+                let visible = |letter: char| {
+                    if letter.is_whitespace() && !matches!(letter, ' ' | '\t') {
+                        letter.escape_unicode().collect()
+                    } else {
+                        letter.to_string()
+                    }
+                };
+                let shown: String =
+                    excerpt(text.lines().nth(line - 1).unwrap_or_default().trim_ascii()).chars().map(visible).collect();
                 Err(Error::from(place.at_line(line).fault(
                     format!("`{shown}` is not valid TOML: {}", error.message()),
                     "write key = value, with text in straight \"quotes\", a point in decimals and / in paths",

@@ -18,6 +18,16 @@ pub fn set(root: &mut Node, key: &str, value: &str) -> Result<(), Fault> {
     {
         model.value = Value::Table(vec![("kind".into(), model.clone())]);
     }
+    if value.is_empty() {
+        let (table, name) = key.rsplit_once('.').unwrap_or(("", key));
+        return match &mut find(root, table, &place)?.value {
+            Value::Table(entries) if entries.iter().any(|(key, _)| key == name) => {
+                entries.retain(|(key, _)| key != name);
+                Ok(())
+            }
+            _ => Err(place.fault(format!("there is no key `{name}` to remove"), "give a value after the =")),
+        };
+    }
     *find(root, key, &place)? = Node::parse_value(value, &place);
     Ok(())
 }

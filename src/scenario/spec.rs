@@ -89,8 +89,14 @@ pub struct Crowd {
     pub speed: Quantity,
     pub radius: Quantity,
     pub delay: Quantity,
+    pub goals: Option<Goals>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Goals {
+    AllExits,
     /// Indices of exits, ascending.
-    pub goals: Option<Vec<usize>>,
+    Exits(Vec<usize>),
 }
 
 #[derive(Debug, Clone)]
@@ -191,8 +197,15 @@ fn read_floor(table: &mut Table<'_>) -> Option<Floor> {
         Some(entry.labelled(plan))
     });
     let unit = table.get("units").map(|units| units.choice("a unit", &UNITS.map(|(name, _)| name)));
-    let obstacles = table.get("obstacles").and_then(|list| list.list("obstacles = [[8, 4, 9, 5], \"POLYGON (...)\"]"));
-    let obstacles = obstacles.iter().flatten().filter_map(read_area).collect();
+    let obstacles = table.get("obstacles").and_then(|list| {
+        let items = list.list("obstacles = [[8, 4, 9, 5], \"POLYGON (...)\"]")?;
+        if items.iter().any(|item| item.node.number().is_some()) {
+            return list
+                .refuse("is not a list of areas", "give each its own brackets, as in obstacles = [[8, 4, 9, 5]]");
+        }
+        Some(items.iter().filter_map(read_area).collect())
+    });
+    let obstacles = obstacles.unwrap_or_default();
     let unit_m = match unit {
         Some(index) => Some(UNITS[index?].1),
         None => None,
@@ -250,7 +263,7 @@ fn read_crowd(name: String, table: &mut Table<'_>, exit_names: &[&str]) -> Crowd
         delay: quantity("delay", TIME, WHOLE_TAILS).unwrap_or(Quantity::fixed(0.0)),
         rate_per_s: table.get("rate").and_then(|rate| rate.number(RATE)),
         start_s: table.get("start").and_then(|time| time.number(TIME)).unwrap_or(0.0),
-        goals: table.get("goal").map_or(Some((0..exit_names.len()).collect()), |goal| read_exits(&goal, exit_names)),
+        goals: table.get("goal").map_or(Some(Goals::AllExits), |goal| read_exits(&goal, exit_names).map(Goals::Exits)),
         // Nobody can be placed in an area that could not be read.
         amount: amount.filter(|_| !matches!(area, Some(None))),
         area: area.flatten(),

@@ -112,6 +112,20 @@ impl Triangle {
         self.edges()[0].side(self.0[2]) / 2.0
     }
 
+    /// Pieces with no side over `longest`, by halving the longest side again and again.
+    pub fn cut_to(self, longest: f64) -> Vec<Self> {
+        let length = |side: &usize| self.edges()[*side].along().length();
+        let Some(side) = (0..3).filter(|side| length(side) > longest).max_by(|a, b| length(a).total_cmp(&length(b)))
+        else {
+            return vec![self];
+        };
+        let [a, b, c] = [0, 1, 2].map(|corner| self.0[(side + corner) % 3]);
+        [Self([a, a.midpoint(b), c]), Self([a.midpoint(b), b, c])]
+            .into_iter()
+            .flat_map(|half| half.cut_to(longest))
+            .collect()
+    }
+
     pub fn contains(self, point: DVec2) -> bool {
         self.edges().iter().all(|edge| edge.side(point) >= 0.0)
     }
@@ -123,6 +137,14 @@ impl Triangle {
         }
         let nearer = |a: DVec2, b: DVec2| if a.distance_squared(point) <= b.distance_squared(point) { a } else { b };
         self.edges().map(|edge| edge.closest(point)).into_iter().fold(self.0[0], nearer)
+    }
+
+    pub fn distance_to_segment(self, segment: Segment) -> f64 {
+        if self.edges().iter().any(|edge| edge.meets(segment)) {
+            return 0.0;
+        }
+        let from_ends = [segment.a, segment.b].map(|end| self.closest(end).distance(end));
+        self.0.map(|corner| segment.distance(corner)).into_iter().chain(from_ends).fold(f64::INFINITY, f64::min)
     }
 
     pub fn distance_to_rectangle(self, rectangle: Rectangle) -> f64 {

@@ -10,7 +10,7 @@ pub mod walls;
 
 use std::path::Path;
 
-use geo::{Area as _, BooleanOps, Buffer, LinesIter, MapCoordsInPlace, MultiPolygon, Polygon};
+use geo::{Area as _, BooleanOps, Buffer, CoordsIter, LinesIter, MapCoordsInPlace, MultiPolygon, Polygon};
 use glam::DVec2;
 
 use self::geometry::{Rectangle, Segment, point};
@@ -54,8 +54,13 @@ impl Site {
         let origin = Origin::below(bounds.min * unit_m);
         let plan = outline::clean(&polygons, origin, &label)?;
 
-        let obstacles = floor.obstacles.iter().filter_map(|area| findings.keep(local_area(area, origin, findings)));
-        let walkable = outline::snapped(&plan.difference(&outline::union(obstacles.flatten())));
+        let extent = Rectangle { min: origin.vertex(bounds.min * unit_m), max: origin.vertex(bounds.max * unit_m) };
+        let obstacles = floor.obstacles.iter().filter_map(|area| obstacle(area, origin, extent, unit_m, findings));
+        let obstacles: Vec<_> = obstacles.flatten().collect();
+        if !obstacles.is_empty() {
+            outline::check_crossings(plan.iter().chain(&obstacles), named)?;
+        }
+        let walkable = outline::snapped(&plan.difference(&outline::union(obstacles)));
         let ground = Region::new(walkable)
             .ok_or_else(|| named.fault("is wholly covered by obstacles", "leave some ground free"))?;
         Ok(Self { origin, walls: Walls::of(&ground.shape), ground, label: named.clone() })
@@ -89,6 +94,11 @@ impl Site {
         let (first, last) = (to_min.min(to_max).max_element().max(0.0), to_min.max(to_max).min_element().min(1.0));
         let [a, b] = [first, last].map(|share| a.lerp(b, share));
         let line = Segment { a, b };
+        if first < last && a.distance(b) > limits::LINE_LENGTH {
+            let problem =
+                format!("runs {} m across the plan, and the limit is {} m", a.distance(b).round(), limits::LINE_LENGTH);
+            return Err(ends.label.fault(problem, "split it into several lines"));
+        }
         if first < last && (self.walls.enclose(a) || self.walls.near(line.bounds()).any(|(_, wall)| wall.meets(line))) {
             return Ok(line);
         }
@@ -104,10 +114,12 @@ impl Site {
         )
     }
 
-    /// The fault for a plan whose lists of nearby walls would pass their limit.
-    pub fn too_detailed(&self) -> Fault {
-        let problem = format!("is too detailed, with {} pieces of wall", self.walls.all.len());
-        self.label.fault(problem, "simplify its curves, or shorten the model's reach")
+    /// The fault for a plan with more walls, or other things to list, than the kernels can look at.
+    pub fn too_detailed(&self, amount: impl std::fmt::Display, limit: usize) -> Fault {
+        self.label.fault(
+            format!("is too detailed: it has {amount}, and the limit is {limit}"),
+            "simplify its curves, or shorten the model's reach",
+        )
     }
 
     /// Tiles that are finest along the walls and the exits, for bodies up to `radius` metres.
@@ -126,6 +138,25 @@ impl Site {
             )
         })
     }
+}
+
+/// One that misses the plan is harmless, unless the floor's unit suggests that it was meant to be on it.
+fn obstacle(
+    area: &Labelled<Area>,
+    origin: Origin,
+    plan: Rectangle,
+    unit_m: f64,
+    findings: &Findings,
+) -> Option<MultiPolygon> {
+    let shape = findings.keep(local_area(area, origin, findings))?;
+    let bounds = Rectangle::around(shape.coords_iter().map(point));
+    if bounds.min.cmpge(plan.max).any() || bounds.max.cmple(plan.min).any() {
+        let (min, max) = (origin.show(plan.min), origin.show(plan.max));
+        let remedy = format!("obstacles are in metres, whatever the floor's `units`; the plan spans {min} to {max}");
+        let fault = area.label.fault("lies outside the plan", remedy);
+        if unit_m == 1.0 { findings.warn(fault) } else { findings.refuse(fault) }
+    }
+    Some(shape)
 }
 
 fn local_area(area: &Labelled<Area>, origin: Origin, findings: &Findings) -> Result<MultiPolygon, Fault> {

@@ -48,6 +48,7 @@ pub fn bounds(polygons: &[Polygon], label: &Label) -> Result<Rectangle, Fault> {
 /// The union of the polygons, snapped and made local. Any winding, repeated points and overlaps
 /// are fine; a ring that crosses itself is not, since it has no clear inside.
 pub fn clean(polygons: &[Polygon], origin: Origin, label: &Label) -> Result<MultiPolygon, Fault> {
+    check_crossings(polygons, label)?;
     let mut pieces = Vec::new();
     for polygon in polygons {
         let local = polygon.map_coords(|vertex| coord(origin.vertex(point(vertex))));
@@ -74,6 +75,21 @@ pub fn clean(polygons: &[Polygon], origin: Origin, label: &Label) -> Result<Mult
         return Err(label.fault("has no area", "give it both a width and a depth"));
     }
     Ok(area)
+}
+
+/// Every crossing becomes a vertex, so a small file can describe a union that fills the memory.
+pub fn check_crossings<'a>(polygons: impl IntoIterator<Item = &'a Polygon>, label: &Label) -> Result<(), Fault> {
+    let edges = RTree::bulk_load(polygons.into_iter().flat_map(geo::LinesIter::lines_iter).collect());
+    let crosses =
+        |(a, b): &(&geo::Line, &geo::Line)| line_intersection(**a, **b).is_some_and(|meeting| meeting.is_proper());
+    // Each pair comes up twice.
+    match edges.intersection_candidates_with_other_tree(&edges).filter(crosses).nth(2 * limits::VERTICES) {
+        Some(_) => Err(label.fault(
+            format!("has outlines that cross each other more than {} times", limits::VERTICES),
+            "leave out hatching and other overlapping shapes",
+        )),
+        None => Ok(()),
+    }
 }
 
 pub fn union(polygons: impl IntoIterator<Item = Polygon>) -> MultiPolygon {

@@ -23,14 +23,20 @@ pub struct RunOptions {
     pub trajectories: Option<Trajectories>,
     /// Frames of the trajectories per simulated second, from 0.001 to 1000.
     pub fps: f64,
-    /// Steps per submit. By default it is chosen so that a submit takes about 50 ms.
-    pub batch_steps: Option<std::num::NonZeroU32>,
+    /// Steps per submit, instead of as many as take about 50 ms.
+    batch_steps: Option<u32>,
 }
 
 impl RunOptions {
     /// The default outputs, in the folder `out`.
     pub fn new(out: impl Into<PathBuf>) -> Self {
         Self { out: out.into(), trajectories: None, fps: 10.0, batch_steps: None }
+    }
+
+    /// Fixes the number of steps per submit. For this crate's own tests.
+    #[cfg(feature = "probe")]
+    pub fn set_batch_steps(&mut self, steps: Option<u32>) {
+        self.batch_steps = steps;
     }
 }
 
@@ -78,7 +84,7 @@ pub fn run(
     let [people_path, overview_path, summary_path] = &paths;
 
     let schedule = Schedule { fps: trajectories.map(|_| fps), samples: true };
-    let mut simulation = Simulation::reporting(gpu, scene.clone(), schedule, batch_steps.map(u32::from))?;
+    let mut simulation = Simulation::reporting(gpu, scene.clone(), schedule, batch_steps)?;
     let mut recorder = Recorder { frames, trails: Trails::default(), on_progress };
     let stepping = Instant::now();
     let status = simulation.finish_observed(&mut recorder)?;

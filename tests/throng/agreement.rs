@@ -3,8 +3,8 @@
 use glam::DVec2;
 
 use crate::common::Dice;
-use crate::stage::{agents, stage, stepped};
-use crate::twins::{self, Agent, Obstacle, View};
+use crate::stage::{agents, stage_as, stepped};
+use crate::twins::{self, Agent, Obstacle, View, walker};
 
 fn obstacles() -> Vec<Obstacle> {
     let obstacle = |corners: &[[f64; 2]]| Obstacle(corners.iter().copied().map(DVec2::from).collect());
@@ -43,11 +43,21 @@ fn crowd(seed: u64, count: usize, radii: [f64; 2]) -> Vec<Agent> {
     crowd
 }
 
-fn compare(model: &str, radii: [f64; 2], twin: fn(&Agent, &View<'_>) -> Agent, differences: fn(&Agent, &Agent) -> f64) {
+type Twin = fn(&Agent, &View<'_>) -> Agent;
+
+fn compare(model: &str, radii: [f64; 2], twin: Twin, differences: fn(&Agent, &Agent) -> f64) {
+    compare_as("adults", model, radii, twin, differences);
+}
+
+fn compare_as(profile: &str, model: &str, radii: [f64; 2], twin: Twin, differences: fn(&Agent, &Agent) -> f64) {
     let obstacles = obstacles();
     for (seed, count) in [(1, 40), (2, 150), (3, 300), (4, 400)] {
-        let simulation =
-            stage(model, &obstacles.iter().map(Obstacle::toml).collect::<String>(), &crowd(seed, count, radii));
+        let simulation = stage_as(
+            profile,
+            model,
+            &obstacles.iter().map(Obstacle::toml).collect::<String>(),
+            &crowd(seed, count, radii),
+        );
         let before = agents(&simulation);
         let after = stepped(simulation);
         assert_eq!(after.len(), count);
@@ -64,10 +74,18 @@ fn in_motion(a: &Agent, b: &Agent) -> f64 {
 }
 
 #[test]
-fn walker() {
+fn walker_of_any_width_and_profile() {
     let differences =
         |a: &Agent, b: &Agent| in_motion(a, b).max(a.heading.distance(b.heading)).max((a.headway - b.headway).abs());
-    compare("kind = 'walker'", [0.15, 0.15], twins::walker::step, differences);
+    compare("kind = 'walker'", [0.15, 0.15], |me, view| walker::step(&walker::ADULTS, me, view), differences);
+    compare("kind = 'walker'", [0.13, 0.25], |me, view| walker::step(&walker::ADULTS, me, view), differences);
+    compare_as(
+        "design",
+        "kind = 'walker'",
+        [0.15, 0.15],
+        |me, view| walker::step(&walker::DESIGN, me, view),
+        differences,
+    );
 }
 
 #[test]

@@ -143,3 +143,41 @@ fn all_faults_come_at_once_in_the_order_of_their_lines() {
     );
     assert_eq!(faults.iter().map(|fault| fault.line.unwrap()).collect::<Vec<_>>(), [1, 6, 8, 11, 12, 14]);
 }
+
+#[test]
+fn obstacles_in_the_floors_unit_or_without_their_brackets() {
+    refused(
+        "floors = [{ area = [0, 0, 9000, 9000], units = 'mm', obstacles = [[4000, 0, 4200, 7000]] }]",
+        1,
+        &["obstacles are in metres"],
+    );
+    refused("floors = [{ area = [0, 0, 9, 9], obstacles = [1, 1, 2, 2] }]", 1, &["[[8, 4, 9, 5]]"]);
+}
+
+#[test]
+fn a_character_that_cannot_be_seen_is_spelled_out() {
+    refused("seed =\u{a0}1", 1, &["seed =\\u{a0}1"]);
+}
+
+#[test]
+fn geometry_that_is_too_detailed_or_too_long() {
+    let strips: String =
+        (0..1100).map(|at| format!("[{at}.2, 0, {at}.4, 1100], [0, {at}.2, 1100, {at}.4], ")).collect();
+    refused(
+        &format!("floors = [{{ area = [0, 0, 1100, 1100], obstacles = [{strips}] }}]"),
+        1,
+        &["cross each other more than"],
+    );
+    let teeth: String =
+        (0..5000).map(|at| format!("{} {}, ", 4.0 + f64::from(at) * 4e-4, 5.0 + f64::from(at % 2) * 0.01)).collect();
+    refused(
+        &format!("floors = [{{ area = [0, 0, 9, 9], obstacles = ['POLYGON (({teeth} 6 3, 4 3, 4 5))'] }}]"),
+        1,
+        &["too detailed", "the limit is 4000"],
+    );
+    refused(
+        "floors = [{ area = [0, 0, 30000, 60], units = 'm' }]\nlines = [{ from = [0, 2], to = [30000, 2] }]",
+        2,
+        &["the limit is 20000 m"],
+    );
+}

@@ -69,6 +69,13 @@ fn flags_override_the_scenario() {
 }
 
 #[test]
+fn an_empty_override_removes_a_key() {
+    let verdict =
+        say(with_room().path(), "check room.toml --set crowds.guests.count= --set crowds.guests.density=2", 0);
+    assert!(verdict.contains("112 people"), "{verdict}");
+}
+
+#[test]
 fn bad_input_has_status_2_and_writes_nothing() {
     let folder = with_room();
     fs::write(folder.path().join("bad.toml"), "[[floors]]\narea = [0, 0, 9, 9]\n[[crowds]]\ncount = -1\nspeed = 0\n")
@@ -84,6 +91,8 @@ fn bad_input_has_status_2_and_writes_nothing() {
         ("run room.toml --fps 0", "0 is out of range"),
         ("run room.toml --device abacus", "no adapter is named \"abacus\""),
         ("run room.toml --out room.toml", "this is a file"),
+        ("run plan.wkt", "this is a plan, not a scenario"),
+        ("run room.toml --set crowds.guests.rate=", "no key `rate` to remove"),
         ("new castle", "room, hall"),
         ("bench --density 0", "density = 0 is out of range"),
     ] {

@@ -63,10 +63,14 @@ pub struct Results {
 
 impl Results {
     pub fn of(text: &str, choose: impl FnOnce(&mut RunOptions)) -> Self {
+        Self::on(gpu(), text, choose)
+    }
+
+    pub fn on(gpu: &Gpu, text: &str, choose: impl FnOnce(&mut RunOptions)) -> Self {
         let folder = TempDir::new().unwrap();
         let mut options = RunOptions::new(folder.path());
         choose(&mut options);
-        let summary = throng::run(gpu(), scene(text), &options, |_| ControlFlow::Continue(())).unwrap();
+        let summary = throng::run(gpu, scene(text), &options, |_| ControlFlow::Continue(())).unwrap();
         Self { folder, summary }
     }
 

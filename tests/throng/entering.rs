@@ -107,7 +107,7 @@ fn someone_given_on_a_wall_or_in_a_corner_is_moved_off_it() {
 fn quantities_follow_their_distributions() {
     let speeds = |quantity: &str| {
         let simulation = start(&format!("{ROOM} crowds = [{{ count = 1000, speed = {quantity} }}]"));
-        let mut speeds: Vec<f32> = simulation.bodies().unwrap().iter().map(|body| body.speed).collect();
+        let mut speeds: Vec<f32> = simulation.raw_bodies().unwrap().iter().map(|body| body.speed).collect();
         speeds.sort_by(f32::total_cmp);
         // One standard deviation below the middle, the middle, and one above.
         [speeds[159], speeds[500], speeds[841]]
@@ -124,4 +124,14 @@ fn quantities_follow_their_distributions() {
             "{quantity}: {drawn:?}"
         );
     }
+}
+
+#[test]
+fn someone_behind_a_thin_wall_keeps_nobody_out() {
+    let mut simulation = start(
+        "floors = [{ area = [0, 0, 10, 6], obstacles = [[5, 0, 5.05, 5]] }]
+        exits = [{ area = [9.5, 0, 10, 6] }]
+        crowds = [{ positions = [[4.9, 2]], speed = 0 }, { positions = [[5.15, 2]], start = 1 }]",
+    );
+    assert_eq!((simulation.finish().unwrap(), simulation.progress().left), (Status::Complete, 1));
 }

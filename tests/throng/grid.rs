@@ -21,7 +21,7 @@ fn found(simulation: &mut Simulation, reach: f64) -> Vec<[u32; 4]> {
 
 /// Checks `checked` people, spread over all, against everyone else.
 fn compare(simulation: &mut Simulation, reach: f64, checked: usize) {
-    let (bodies, found) = (simulation.bodies().unwrap(), found(simulation, reach));
+    let (bodies, found) = (simulation.raw_bodies().unwrap(), found(simulation, reach));
     let squared = |a: &Body, b: &Body| a.position.as_dvec2().distance_squared(b.position.as_dvec2()) / 1e10;
     let mut compared = 0;
     for me in bodies.iter().rev().step_by(bodies.len().div_ceil(checked)) {
@@ -125,5 +125,8 @@ fn agrees_over_more_than_three_rows_and_while_the_sort_is_stale() {
 #[test]
 fn more_neighbours_than_the_limit_stop_the_run() {
     let error = scattered(10_100, 110.0, within(40.0, 40.5)).step(1).unwrap_err();
-    assert!(matches!(&error, Error::Simulation(message) if message.contains("the limit is 10000 people")), "{error}");
+    assert!(
+        matches!(&error, Error::Simulation { message, .. } if message.contains("the limit is 10000 people")),
+        "{error}"
+    );
 }

@@ -130,7 +130,7 @@ fn nobody_is_influenced_through_a_wall() {
                 crowds = [{{ positions = [[1, 0.7]], goal = 'lower' }}, {{ count = {others}, area = [1, 1.05, 12, 3], goal = 'upper' }}]"
             ));
             simulation.step((3.0 / simulation.scene().time_step_s()) as u32).unwrap();
-            simulation.bodies().unwrap()[0]
+            simulation.raw_bodies().unwrap()[0]
         };
         assert_eq!(lone_path(70), lone_path(0), "{model}");
     }

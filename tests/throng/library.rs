@@ -28,7 +28,7 @@ fn people_can_be_added_to_an_empty_scene_far_past_its_first_capacity() {
     assert_eq!(simulation.step(10).unwrap(), Status::Complete);
     for round in 0..10 {
         let row: Vec<_> = (0..9).map(|index| [12.0, 1.0 + f64::from(index)]).collect();
-        let (ids, _) = simulation.add("guests", &row).unwrap();
+        let ids = simulation.add("guests", &row).unwrap().ids;
         assert_eq!(ids, 9 * round + 1..9 * round + 10);
         assert_eq!(
             simulation.people().unwrap().last().map(|person| (person.id, person.crowd)),
@@ -46,15 +46,15 @@ fn people_can_be_added_while_a_source_runs() {
     let mut simulation =
         start(&format!("{ROOM} crowds = [{{ name = 'guests', count = 16, rate = 4, area = [0, 0, 3, 10] }}]"));
     simulation.step(30).unwrap();
-    assert_eq!(simulation.add("guests", &[[10.0, 5.0]]).unwrap().0, 17..18);
+    assert_eq!(simulation.add("guests", &[[10.0, 5.0]]).unwrap().ids, 17..18);
     assert_eq!((simulation.finish().unwrap(), simulation.progress().left), (Status::Complete, 17));
 }
 
 #[test]
 fn someone_added_on_a_taken_spot_is_moved_with_a_warning() {
     let mut simulation = start(&guests(1));
-    let (_, warnings) = simulation.add("guests", &[positions(&simulation)[0].into()]).unwrap();
-    assert_eq!(warnings.len(), 1);
+    let added = simulation.add("guests", &[positions(&simulation)[0].into()]).unwrap();
+    assert_eq!(added.warnings.len(), 1);
     assert!(closest_pair(&positions(&simulation)) >= 0.3);
 }
 

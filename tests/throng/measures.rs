@@ -37,7 +37,7 @@ fn someone_who_turns_back_is_one_person_and_two_passages() {
         lines = [{{ from = [12, 0], to = [12, 4] }}]
         events = [{{ at = 3, close = 'east' }}]"
     ));
-    let line = summary.lines["1"];
+    let line = &summary.lines["1"];
     assert_eq!([line.count, line.forward, line.backward], [1, 1, 1]);
 }
 
@@ -60,7 +60,7 @@ fn a_zone_has_the_mean_density_and_speed_of_those_in_it() {
         crowds = [{{ positions = [[8.85, 2]], speed = 1.25, goal = 'east' }}]
         zones = [{{ name = 'passed', area = [10, -3, 15, 9] }}, {{ name = 'empty', area = [2, 0, 4, 4] }}]"
     ));
-    let zone = summary.zones["passed"];
+    let zone = &summary.zones["passed"];
     assert!((summary.simulated_s - 8.0).abs() < 0.011, "{summary:?}");
     assert_eq!((zone.area_m2, zone.mean_speed_m_per_s), (20.0, Some(1.25)));
     assert!((zone.mean_density_per_m2.unwrap() - 0.025).abs() < 1e-4);
@@ -112,4 +112,17 @@ fn a_walker_far_slower_than_one_lattice_unit_a_step_still_covers_their_distance(
     );
     simulation.step(2000).unwrap();
     assert_near(positions(&simulation)[0], [29990.006, 30.0], 3e-5);
+}
+
+#[test]
+fn zones_and_exits_may_be_longer_than_a_difference_of_positions_can_be() {
+    let summary = finish(
+        "model = 'collision-free-speed'
+        floors = [{ area = [0, 0, 30000, 4], units = 'm' }]
+        exits = [{ area = [0, 3.5, 30000, 4] }]
+        crowds = [{ positions = [[10, 1], [15000, 1], [29990, 1]], speed = 1 }]
+        zones = [{ area = [0, 0, 30000, 4] }]",
+    );
+    assert_eq!((summary.people.left, summary.zones["1"].mean_density_per_m2), (3, Some(0.000025)));
+    assert!((summary.simulated_s - 2.35).abs() < 0.02);
 }

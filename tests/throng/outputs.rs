@@ -40,7 +40,7 @@ fn the_summary_has_the_contracts_fields() {
     assert!(summary["timing"].take()["wall_s"].as_f64().unwrap() > 0.0);
     let expected = json!({
         "format": 1, "version": env!("CARGO_PKG_VERSION"), "name": "", "inputs_sha256": null, "status": "complete", "seed": 1,
-        "model": "collision-free-speed", "time_step_s": 0.01, "device": gpu().name(), "simulated_s": 2.01, "evacuation_time_s": 2.01,
+        "model": "collision-free-speed", "variant": null, "time_step_s": 0.01, "device": gpu().name(), "simulated_s": 2.01, "evacuation_time_s": 2.01,
         "people": { "entered": 2, "left": 1, "present": 1, "waiting": 0 }, "exits": { "out": { "count": 1, "last_s": 2.01 } },
         "lines": {}, "zones": {}, "stalled": [], "timing": null,
     });
@@ -129,7 +129,8 @@ fn a_failed_run_leaves_earlier_results_as_they_were() {
 fn nothing_has_its_final_name_during_a_run_and_a_second_run_is_refused() {
     let folder = TempDir::new().unwrap();
     let mut options = RunOptions::new(folder.path());
-    (options.trajectories, options.batch_steps) = (Some(Trajectories::Txt), std::num::NonZeroU32::new(10));
+    options.trajectories = Some(Trajectories::Txt);
+    options.set_batch_steps(Some(10));
     let summary = throng::run(gpu(), scene(WALK), &options, |_| {
         assert_eq!(names(folder.path()), [".throng-partial"]);
         assert!(run_into(folder.path(), None).unwrap_err().to_string().contains("another run is writing"));

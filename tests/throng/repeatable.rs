@@ -1,11 +1,9 @@
 //! The same inputs give the same bytes.
 
-use std::num::NonZeroU32;
-
 use glam::DVec2;
 use throng::{Summary, Timing, Trajectories};
 
-use crate::common::{MODELS, Results};
+use crate::common::{MODELS, Results, gpu, start};
 
 /// A jam, a source, delays, an event, a line and a zone, with the plan's corner at (x, y).
 fn scenario(model: &str, x: f64, y: f64) -> String {
@@ -43,7 +41,8 @@ fn scenario(model: &str, x: f64, y: f64) -> String {
 
 fn run(text: &str, batch_steps: u32) -> Results {
     Results::of(text, |options| {
-        (options.trajectories, options.batch_steps) = (Some(Trajectories::Txt), NonZeroU32::new(batch_steps))
+        options.trajectories = Some(Trajectories::Txt);
+        options.set_batch_steps(Some(batch_steps).filter(|&steps| steps > 0));
     })
 }
 
@@ -116,5 +115,47 @@ fn moving_the_plan_changes_no_result() {
                 .collect()
         };
         assert!(in_units(&here, DVec2::ZERO) == in_units(&there, shift), "{model}");
+    }
+}
+
+#[test]
+fn a_wait_that_the_host_rewinds_to_ends_the_same() {
+    let reopening = "close = ['north', 'east'] }, { at = 9, open = 'east'";
+    let text = scenario("walker", 0.0, 0.0)
+        .replace("duration = 5", "duration = 11\nstall_after = 1")
+        .replace("close = 'north'", reopening);
+    let first = run(&text, 1);
+    assert_eq!(first.summary.simulated_s, 11.0);
+    assert_same(&first, &run(&text, 250), &FILES);
+}
+
+#[test]
+fn slots_the_grids_size_and_the_times_of_sorting_change_nothing() {
+    for model in MODELS {
+        let crowd = |others: &str| {
+            start(&format!(
+                "model = '{model}'
+                floors = [{{ area = [0, 0, 300, 200] }}]
+                exits = [{{ area = [0, 0, 1, 1] }}]
+                crowds = [{{ count = 400, area = [5, 5, 15, 15] }}, {others}]"
+            ))
+        };
+        // People who never come still size the grid.
+        let (mut plain, mut shuffled) = (crowd(""), crowd("{ count = 20000, rate = 1, start = 3000 }"));
+        plain.step(30).unwrap();
+        for _ in 0..30 {
+            shuffled.edit_bodies(|_| (), |bodies| bodies.reverse()).unwrap();
+            shuffled.step(1).unwrap();
+        }
+        assert!(plain.raw_bodies().unwrap() == shuffled.raw_bodies().unwrap(), "{model}");
+    }
+}
+
+#[test]
+fn reading_textures_as_a_real_gpu_does_changes_nothing() {
+    for model in MODELS {
+        let text = scenario(model, 0.0, 0.0);
+        let sampled = Results::on(&gpu().sampling(), &text, |options| options.trajectories = Some(Trajectories::Txt));
+        assert_same(&run(&text, 0), &sampled, &FILES);
     }
 }

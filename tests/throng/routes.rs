@@ -1,8 +1,8 @@
 //! Lone walkers take short ways, and only through gaps that they fit.
 
-use throng::Status;
+use throng::{Status, Summary};
 
-use crate::common::{MODELS, finish};
+use crate::common::{MODELS, finish, start};
 
 const SPEED: f64 = 1.3;
 const RADIUS: f64 = 0.15;
@@ -110,4 +110,33 @@ fn events_close_and_open_exits() {
     // With no way out they wait where they are, for longer than a stall takes.
     let reopened = with("{ at = 100, open = 'near' }, { at = 0, close = ['near', 'far'] }");
     assert!((107.3..108.0).contains(&reopened.exits["near"].last_s.unwrap()), "{reopened:?}");
+}
+
+#[test]
+fn in_a_crowd_of_mixed_widths_the_narrow_take_the_gap_and_the_wide_go_round() {
+    let mut simulation = start(
+        "floors = [{ area = [0, 0, 14, 12], obstacles = [[7, 0, 7.2, 2], [7, 2.55, 7.2, 8], [7, 10, 7.2, 12]] }]
+        exits = [{ area = [13.5, 1, 14, 3] }]
+        crowds = [{ count = 20, area = [0, 0, 5, 4], radius = { min = 0.15, max = 0.35 } }]
+        lines = [{ name = 'gap', from = [7.1, 2], to = [7.1, 4] }]",
+    );
+    // The classes end at radii of 0.2, 0.25, 0.3 and 0.35 m.
+    let narrow = simulation.people().unwrap().iter().filter(|person| person.radius <= 0.25).count() as u32;
+    assert_eq!(simulation.finish().unwrap(), Status::Complete);
+    assert!((5..=15).contains(&narrow));
+    assert_eq!(Summary::of(&simulation).unwrap().lines["gap"].count, narrow);
+}
+
+#[test]
+fn an_exit_is_not_touched_through_a_thin_wall() {
+    for model in MODELS {
+        let summary = finish(&format!(
+            "model = '{model}'
+            floors = [{{ area = [0, 0, 10, 8], obstacles = [[5, 0, 5.02, 6]] }}]
+            exits = [{{ area = [5.02, 0, 6, 2] }}]
+            crowds = [{{ positions = [[4.9, 1]] }}]
+            lines = [{{ from = [5.01, 6], to = [5.01, 8] }}]"
+        ));
+        assert_eq!((summary.people.left, summary.lines["1"].count), (1, 1), "{model}");
+    }
 }

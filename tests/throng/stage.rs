@@ -9,12 +9,16 @@ use crate::twins::Agent;
 /// A simulation of exactly these agents, around the origin of a wide floor whose exit is far off.
 /// `model` is the inside of the model's table, and `obstacles` of the floor's list.
 pub fn stage(model: &str, obstacles: &str, agents: &[Agent]) -> Simulation {
+    stage_as("adults", model, obstacles, agents)
+}
+
+pub fn stage_as(profile: &str, model: &str, obstacles: &str, agents: &[Agent]) -> Simulation {
     let largest = |of: fn(&Agent) -> f64| agents.iter().map(of).fold(0.1, f64::max);
     let mut simulation = start(&format!(
         "model = {{ {model} }}
         floors = [{{ area = [-30, -30, 30, 30], obstacles = [{obstacles}] }}]
         exits = [{{ area = [29, -30, 30, 30] }}]
-        crowds = [{{ count = {}, area = [-29, 12, 27, 29], radius = {}, speed = {} }}]",
+        crowds = [{{ count = {}, area = [-29, 12, 27, 29], radius = {}, speed = {}, profile = '{profile}' }}]",
         agents.len(),
         largest(|agent| agent.radius),
         largest(|agent| agent.speed),
@@ -49,7 +53,7 @@ pub fn agents(simulation: &Simulation) -> Vec<Agent> {
         speed: body.speed.into(),
         headway: (body.speed - body.memory).into(),
     };
-    simulation.bodies().unwrap().into_iter().map(agent).collect()
+    simulation.raw_bodies().unwrap().into_iter().map(agent).collect()
 }
 
 /// Everyone after one step.

@@ -1,6 +1,6 @@
 //! How runs end: a stall is reported with who and where, and a wait is no stall.
 
-use throng::{Status, Summary};
+use throng::{StallCause, Status, Summary};
 
 use crate::common::{ROOM, Results, finish, start};
 
@@ -15,7 +15,7 @@ fn people_without_a_way_out_stall_and_are_marked() {
         Results::of(&format!("{ROOM} {crowds} \n stall_after = 10 \n events = [{{ at = 2, close = 'east' }}]"), |_| ());
     let summary = &results.summary;
     assert_eq!((summary.status, summary.simulated_s, summary.evacuation_time_s), (Status::Stalled, 12.0, None));
-    assert_eq!(stuck_ids(summary), [2, 4]);
+    assert_eq!((stuck_ids(summary), summary.stalled[0].cause), (vec![2, 4], StallCause::NoRoute));
     assert!((summary.stalled[0].x - 7.0).abs() < 0.3 && (summary.stalled[0].y - 5.0).abs() < 0.1, "{summary:?}");
 
     let picture = tiny_skia::Pixmap::decode_png(&results.bytes("overview.png")).unwrap();
@@ -24,16 +24,32 @@ fn people_without_a_way_out_stall_and_are_marked() {
     assert!(map.iter().filter(|pixel| [pixel.red(), pixel.green(), pixel.blue()] == [214, 0, 110]).count() > 20);
 }
 
-#[test]
-fn a_corridor_blocked_for_good_stalls() {
-    let summary = finish(
-        "model = 'collision-free-speed'
+/// Someone walks up to a person who fills the corridor, and a third is in a room of their own.
+fn corridor(blocker: &str, third: &str, events: &str) -> Summary {
+    finish(&format!(
+        "model = {{ kind = 'collision-free-speed', time_step = 0.05 }}
         stall_after = 5
-        floors = [{ area = [0, 0, 10, 0.6] }]
-        exits = [{ area = [9.5, 0, 10, 0.6] }]
-        crowds = [{ positions = [[1, 0.3]] }, { positions = [[5, 0.3]], speed = 0 }]",
-    );
-    assert_eq!((summary.status, stuck_ids(&summary)), (Status::Stalled, vec![1]));
+        floors = [{{ area = [0, 0, 10, 6], obstacles = [[0, 0.6, 10, 3]] }}]
+        exits = [{{ area = [9.5, 0, 10, 6] }}, {{ name = 'other', area = [0, 5, 1, 6] }}]
+        crowds = [{{ positions = [[1, 0.3]] }}, {{ positions = [[5, 0.3]], {blocker} }}, {{ positions = [[5, 5]], {third} }}]
+        events = [{events}]"
+    ))
+}
+
+#[test]
+fn a_corridor_blocked_for_good_stalls_whatever_is_to_come_elsewhere() {
+    for (third, events) in
+        [("speed = 0", ""), ("delay = 1000", ""), ("start = 1000", ""), ("speed = 0", "{ at = 500, close = 'other' }")]
+    {
+        let summary = corridor("speed = 0", third, events);
+        assert_eq!((summary.status, stuck_ids(&summary)), (Status::Stalled, vec![1]), "{third} {events}");
+        assert!(summary.simulated_s < 10.0 && summary.stalled[0].cause == StallCause::Blocked);
+    }
+}
+
+#[test]
+fn waiting_behind_someone_who_has_yet_to_set_off_is_no_stall() {
+    assert_eq!(corridor("delay = 30", "speed = 0", "").status, Status::Complete);
 }
 
 #[test]
@@ -42,13 +58,13 @@ fn a_source_that_can_let_nobody_in_stalls() {
         "{ROOM} stall_after = 5 \n crowds = [{{ positions = [[5, 5]], speed = 0 }}, {{ positions = [[5, 5]], start = 20 }}]"
     ));
     assert_eq!((summary.status, summary.simulated_s, stuck_ids(&summary)), (Status::Stalled, 25.0, vec![2]));
-    assert_eq!(summary.people.waiting, 1);
+    assert_eq!((summary.people.waiting, summary.stalled[0].cause), (1, StallCause::NoRoom));
 }
 
 #[test]
 fn new_arrivals_do_not_hide_a_stall() {
     let summary = finish(&format!(
-        "{ROOM} stall_after = 5 \n crowds = [{{ count = 500, rate = 1, area = [0, 0, 9, 9] }}] \n events = [{{ at = 2, close = 'east' }}]"
+        "{ROOM} stall_after = 5 \n crowds = [{{ count = 500, rate = 1, delay = 0.5, area = [0, 0, 9, 9] }}] \n events = [{{ at = 2, close = 'east' }}]"
     ));
     assert_eq!((summary.status, summary.simulated_s), (Status::Stalled, 7.0));
 }

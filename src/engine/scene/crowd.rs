@@ -8,13 +8,17 @@ use crate::engine::clock::NEVER;
 use crate::error::Findings;
 use crate::random::{Purpose, Random};
 use crate::route::Route;
-use crate::scenario::{Profile, Quantity, Spec};
+use crate::scenario::{Goals, Profile, Quantity, Spec};
+
+/// A crowd of mixed widths gets up to this many routes, whose radii differ by at least this much, in m.
+const WIDTH_CLASSES: f64 = 4.0;
+const LEAST_CLASS_STEP: f64 = 0.025;
 
 #[derive(Debug, Clone)]
 pub struct Crowd {
     pub name: String,
-    /// `None` if nobody in it walks.
-    pub route: Option<usize>,
+    /// One for each class of body width, narrowest first. Empty if nobody in it walks.
+    pub routes: Vec<usize>,
     pub radius: Quantity,
     profile: Profile,
     speed: Quantity,
@@ -36,13 +40,6 @@ pub struct Entrant {
     pub delay_ticks: u32,
 }
 
-impl Crowd {
-    /// As a body stores them. Those who stand never follow their route, so any will do.
-    pub fn route_and_profile(&self) -> u32 {
-        self.route.unwrap_or(0) as u32 | (self.profile as u32) << 16
-    }
-}
-
 impl Entrant {
     /// The traits of the person with index `person`, who is not yet placed.
     pub fn draw(scene: &Scene, crowd: usize, person: u32) -> Self {
@@ -62,6 +59,13 @@ impl Entrant {
         self.delay_ticks != NEVER
     }
 
+    /// As a body stores them. Those who stand never follow their route, so any will do.
+    pub fn route_and_profile(&self, scene: &Scene) -> u32 {
+        let crowd = &scene.crowds[self.crowd as usize];
+        let route = crowd.routes.iter().find(|&&route| scene.routes[route].radius as f32 >= self.radius);
+        route.map_or(0, |&route| route as u32) | (crowd.profile as u32) << 16
+    }
+
     /// Their body on entering at `tick`. A kernel works out its intent.
     pub fn body(&self, scene: &Scene, person: u32, tick: u32) -> Body {
         Body {
@@ -69,7 +73,7 @@ impl Entrant {
             person,
             radius: self.radius,
             speed: self.speed,
-            route_and_profile: scene.crowds[self.crowd as usize].route_and_profile(),
+            route_and_profile: self.route_and_profile(scene),
             moves_at: self.delay_ticks.saturating_add(tick),
             best: FAR,
             ..Body::default()
@@ -89,18 +93,42 @@ pub fn share_routes(spec: &Spec, exits_are_sound: bool, findings: &Findings) -> 
                 crowd.label.fault("has no exit to walk to", "add [[exits]] with an area, or give it speed = 0"),
             );
         }
-        let goals = crowd.goals.clone().filter(|goals| walks && exits_are_sound && !goals.is_empty());
-        let route = goals.map(|goals| Route::new(goals, crowd.radius.highest)).map(|route| {
+        let goals =
+            crowd.goals.as_ref().filter(|_| walks && exits_are_sound && !spec.exits.is_empty()).map(
+                |goals| match goals {
+                    Goals::AllExits => (0..spec.exits.len()).collect(),
+                    Goals::Exits(exits) => exits.clone(),
+                },
+            );
+        let wanted = goals
+            .iter()
+            .flat_map(|goals: &Vec<usize>| class_radii(crowd.radius).map(|radius| Route::new(goals.clone(), radius)));
+        let indices = wanted.map(|route| {
             routes.iter().position(|known| *known == route).unwrap_or_else(|| {
                 routes.push(route);
                 routes.len() - 1
             })
         });
         let crate::scenario::Crowd { radius, profile, speed, delay, .. } = *crowd;
-        crowds.push(Crowd { name: crowd.name.clone(), route, radius, profile, speed, delay, spots: Vec::new() });
+        crowds.push(Crowd {
+            name: crowd.name.clone(),
+            routes: indices.collect(),
+            radius,
+            profile,
+            speed,
+            delay,
+            spots: Vec::new(),
+        });
     }
     if routes.is_empty() {
         routes.push(Route::new(Vec::new(), 0.0));
     }
     (routes, crowds)
+}
+
+/// The widest radius of each class, ascending.
+fn class_radii(radius: Quantity) -> impl Iterator<Item = f64> {
+    let spread = radius.highest - radius.lowest;
+    let classes = (spread / LEAST_CLASS_STEP + 1e-9).floor().clamp(1.0, WIDTH_CLASSES);
+    (0..classes as u32).rev().map(move |class| radius.highest - spread * f64::from(class) / classes)
 }

@@ -1,5 +1,6 @@
 //! A scenario that has passed every check and is ready to upload.
 
+mod advice;
 mod crowd;
 mod packing;
 mod placement;
@@ -15,13 +16,13 @@ pub(crate) use self::packing::Occupancy;
 pub(crate) use self::placement::Ground;
 use self::population::Arrival;
 use super::clock::Clock;
-use super::layout::Ranges;
+use super::ranges::Ranges;
 use super::tables::Tables;
 use crate::error::{Fault, Findings, Place, Result};
 use crate::limits;
 use crate::models::{Extremes, Settings};
 use crate::route::{Field, Mesh, NODES_PER_TILE, Planner, Route};
-use crate::scenario::{Entry, Event, Scenario, Spec};
+use crate::scenario::{self, Area, Entry, Event, Labelled, Scenario, Spec};
 use crate::site::geometry::Segment;
 use crate::site::tiles::Tiles;
 use crate::site::{Region, Site};
@@ -127,7 +128,7 @@ impl Scene {
         });
         let lines = lines.collect();
 
-        let largest = |of: fn(&crate::scenario::Crowd) -> f64| spec.crowds.iter().map(of).fold(0.0, f64::max);
+        let largest = |of: fn(&scenario::Crowd) -> f64| spec.crowds.iter().map(of).fold(0.0, f64::max);
         let extremes =
             Extremes { radius: largest(|crowd| crowd.radius.highest), speed: largest(|crowd| crowd.speed.highest) };
         let tiles = findings.keep(site.tiles(exits.iter().map(|exit| &exit.shape), extremes.radius))?;
@@ -163,6 +164,7 @@ impl Scene {
         };
         scene.fields = scene.solve(&scene.routes);
         population::populate(&mut scene, spec, findings);
+        advice::advise(&scene, spec, findings);
         scene.tables = findings.keep(Tables::new(&scene))?;
         Some(scene)
     }
@@ -182,10 +184,7 @@ impl fmt::Debug for Scene {
     }
 }
 
-fn clip_regions(
-    regions: &[crate::scenario::Region],
-    clip: impl Fn(&crate::scenario::Labelled<crate::scenario::Area>) -> Option<Region>,
-) -> Vec<Named<Region>> {
+fn clip_regions(regions: &[scenario::Region], clip: impl Fn(&Labelled<Area>) -> Option<Region>) -> Vec<Named<Region>> {
     regions
         .iter()
         .filter_map(|region| Some(Named { name: region.name.clone(), shape: clip(region.area.as_ref()?)? }))

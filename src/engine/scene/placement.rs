@@ -52,7 +52,8 @@ impl Ground<'_> {
     fn has_way_out(self, point: DVec2) -> bool {
         let Scene { site, tiles, routes, fields, crowds, .. } = self.scene;
         let leads = |route: usize| fields[route].leads_from(tiles, site.walls.step_clear(point, routes[route].radius));
-        crowds[self.crowd].route.is_none_or(leads)
+        // Where the widest get out, all do.
+        crowds[self.crowd].routes.last().copied().is_none_or(leads)
     }
 
     fn suits(self, point: DVec2, radius: f32, taken: &Occupancy) -> bool {
@@ -100,7 +101,7 @@ impl Ground<'_> {
     fn unreachable(self, label: &Label, spot: DVec2, whence: &str) -> Fault {
         let Scene { site, exits, routes, crowds, .. } = self.scene;
         let Route { exits: goals, radius } =
-            &routes[crowds[self.crowd].route.expect("only a route can fail to lead out")];
+            &routes[*crowds[self.crowd].routes.last().expect("only a route can fail to lead out")];
         let names: Vec<String> =
             goals.iter().take(MOST_SHOWN).map(|&exit| format!("\"{}\"", excerpt(&exits[exit].name))).collect();
         let more = if goals.len() > names.len() { " or any other" } else { "" };

@@ -1,0 +1,38 @@
+//! How far people look and move, which sizes the searches and the tiles' lists.
+
+use crate::models::{Extremes, Reach, Settings};
+use crate::site::lattice::UNITS_PER_METRE;
+
+/// Nobody is moved faster than the larger of this speed, in m/s, and this multiple of their own.
+pub const LEAST_TOP_SPEED: f64 = 5.0;
+pub const TOP_SPEED_FACTOR: f64 = 1.3;
+/// The bodies are sorted again before anyone can be this far from where they were sorted, in m.
+pub const MOST_DRIFT: f64 = 0.4;
+/// Someone sees an exit from this far beyond their body's edge, in m.
+pub const EXIT_SIGHT: f64 = 1.0;
+
+/// In m.
+#[derive(Debug, Clone, Copy)]
+pub struct Ranges {
+    pub model: Reach,
+    pub largest_radius: f64,
+    /// The longest move in one tick.
+    pub step: f64,
+    /// The farthest that any kernel asks about walls.
+    pub walls: f64,
+}
+
+impl Ranges {
+    pub fn new(settings: &Settings, extremes: Extremes) -> Self {
+        let model = settings.reach(extremes);
+        let rounding = 2.0 / UNITS_PER_METRE;
+        let step = LEAST_TOP_SPEED.max(TOP_SPEED_FACTOR * extremes.speed) * settings.time_step_s + rounding;
+        let walls = model.people.max(model.walls).max(extremes.radius + EXIT_SIGHT.max(step));
+        Self { model, largest_radius: extremes.radius, step, walls }
+    }
+
+    /// Ticks from one sort to the next.
+    pub fn sort_period(&self) -> u32 {
+        1 + (MOST_DRIFT / self.step) as u32
+    }
+}

@@ -1,0 +1,38 @@
+//! The kernels' own checks stop a run with an error that says who and when.
+
+use glam::{DVec2, UVec2, Vec2};
+use throng::{Body, Error};
+
+use crate::common::{MODELS, ROOM, start};
+
+fn stopped(model: &str, edit: impl FnOnce(&mut Body, UVec2)) -> String {
+    let mut simulation = start(&format!(
+        "model = '{model}' {ROOM} crowds = [{{ count = 6, area = [0, 0, 4, 9] }}, {{ positions = [[14, 1]] }}]"
+    ));
+    simulation.step((1.0 / simulation.scene().time_step_s()) as u32).unwrap();
+    let on_wall = simulation.to_lattice(DVec2::new(15.0, 0.0));
+    simulation.edit_bodies(|_| (), |bodies| edit(&mut bodies[6], on_wall)).unwrap();
+    match simulation.step(50) {
+        Err(Error::Simulation { message, .. }) => message,
+        other => panic!("{model} went on with {other:?}"),
+    }
+}
+
+#[test]
+fn a_number_that_is_not_finite() {
+    for model in MODELS {
+        let message = stopped(model, |body, _| {
+            (body.direction, body.heading, body.velocity) = (Vec2::ZERO, Vec2::NAN, Vec2::NAN)
+        });
+        assert!(
+            message.starts_with("stopped at 1 s: person 7 got a velocity that is not a finite number"),
+            "{model}: {message}"
+        );
+    }
+}
+
+#[test]
+fn a_centre_on_a_wall() {
+    let message = stopped("orca", |body, on_wall| (body.position, body.direction) = (on_wall, Vec2::ZERO));
+    assert!(message.starts_with("stopped at 1 s: person 7 touches a wall"), "{message}");
+}
