@@ -89,7 +89,8 @@ impl View {
     }
 
     fn draw_people(self, canvas: &mut Canvas, story: &Story<'_>) {
-        for person in &story.present {
+        let is_free = |id: u32| story.summary.stalled.binary_search_by_key(&id, |stuck| stuck.id).is_err();
+        for person in story.present.iter().filter(|body| is_free(body.person + 1)) {
             let (centre, radius) = (self.pixel(to_metres(person.position)), person.radius * self.pixels_per_m as f32);
             let colour = crowd_colour(story.simulation.crowd_of(person.person));
             if radius < 1.2 {

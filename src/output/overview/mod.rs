@@ -24,12 +24,12 @@ const EXIT: Colour = [0, 135, 68, 255];
 const LINE: Colour = [123, 50, 148, 255];
 const ZONE: Colour = [96, 108, 124, 255];
 const STUCK: Colour = [214, 0, 110, 255];
-/// Cool colours, since the warm ones show jams.
+/// No reds or oranges, which show jams.
 const CROWDS: [Colour; 6] = [
     [31, 104, 190, 255],
-    [0, 158, 150, 255],
+    [110, 140, 20, 255],
     [136, 96, 208, 255],
-    [110, 130, 40, 255],
+    [0, 158, 150, 255],
     [86, 180, 233, 255],
     [70, 70, 90, 255],
 ];
