@@ -7,8 +7,9 @@ VULKAN_FOLDERS := /usr/share/vulkan/icd.d /etc/vulkan/icd.d /usr/local/share/vul
 run: driver
 	cargo run --release --locked -- run scenarios/venue.toml
 
+# Mesa's layer for choosing a device prints errors where there is no desktop, and Throng does not need it.
 test: driver
-	cargo test --locked
+	NODEVICE_SELECT=1 cargo test --locked
 
 # On Linux without a Vulkan driver or its loader, installs Mesa's software one.
 driver:
