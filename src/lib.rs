@@ -47,6 +47,6 @@ pub use error::{Error, Fault, Result};
 pub use gpu::{Adapter, Gpu, adapters};
 pub use output::{ExitSummary, HeadCounts, LineSummary, Summary, Timing, Trajectories, ZoneSummary};
 pub use scenario::{EXAMPLES, Example, Scenario};
-pub use study::{Bench, BenchResult, RunOptions, run};
+pub use study::{Bench, BenchResult, Comparison, RunOptions, Validation, Verdict, run};
 /// The version of wgpu that [`Gpu::from_device`] takes its device from.
 pub use wgpu;

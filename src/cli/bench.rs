@@ -33,7 +33,7 @@ pub fn bench(arguments: &Arguments) -> Result<ExitCode> {
     (bench.density, bench.steps) = (arguments.density, arguments.steps);
     let result = bench.run(&arguments.device.open()?)?;
     if arguments.json {
-        print::say(serde_json::to_string_pretty(&result).expect("numbers and text make valid JSON"));
+        print::json(&result);
     } else {
         print_table(&result);
     }

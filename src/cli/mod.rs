@@ -7,6 +7,7 @@ mod input;
 mod new;
 mod print;
 mod run;
+mod validate;
 
 use std::process::ExitCode;
 
@@ -31,6 +32,9 @@ enum Command {
     Devices,
     /// Measure the speed of the simulation on an open square
     Bench(bench::Arguments),
+    /// Simulate laboratory experiments and compare them with the published figures
+    #[command(after_help = "Exit status: 0 all within tolerance, 2 bad input, 1 a miss or any other failure")]
+    Validate(validate::Arguments),
 }
 
 #[derive(clap::Args)]
@@ -52,6 +56,7 @@ pub fn main() -> ExitCode {
         Command::Check(input) => check::check(&input),
         Command::New(arguments) => new::new(&arguments),
         Command::Devices => devices::devices(),
+        Command::Validate(arguments) => validate::validate(&arguments),
         Command::Bench(arguments) => bench::bench(&arguments),
     };
     outcome.unwrap_or_else(|error| match error {

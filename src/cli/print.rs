@@ -13,6 +13,10 @@ pub fn note(text: impl Display) {
     writeln!(stderr(), "{text}").ok();
 }
 
+pub fn json(value: &impl serde::Serialize) {
+    say(serde_json::to_string_pretty(value).expect("numbers and text make valid JSON"));
+}
+
 /// Rows with their columns aligned.
 pub fn table<const COLUMNS: usize>(rows: &[[String; COLUMNS]]) {
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(60);

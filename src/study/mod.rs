@@ -1,7 +1,9 @@
-//! Whole runs: one with its results, or one that is timed.
+//! Whole runs: one with its results, one that is timed, or a suite of experiments.
 
 mod bench;
 mod run;
+mod validation;
 
 pub use bench::{Bench, BenchResult};
 pub use run::{RunOptions, run};
+pub use validation::{Comparison, Validation, Verdict};

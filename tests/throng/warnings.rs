@@ -23,10 +23,10 @@ fn an_exit_right_behind_a_door() {
             10.0 + wall_m
         )
     };
-    assert_warns(&door(0.1, 10.1), Some("before the 1 m gap at (10"));
-    assert_warns(&door(0.3, 10.3), Some("before the 1 m gap"));
-    assert_warns(&door(6.0, 10.1), Some("before the 1 m gap"));
-    assert_warns(&door(0.1, 10.1).replace("[0, 0, 16, 8]", "[0, 0, 10.1, 8]"), Some("before the 1 m gap"));
+    assert_warns(&door(0.1, 10.1), Some("behind the 1 m gap at (10"));
+    assert_warns(&door(0.3, 10.3), Some("behind the 1 m gap"));
+    assert_warns(&door(6.0, 10.1), Some("behind the 1 m gap"));
+    assert_warns(&door(0.1, 10.1).replace("[0, 0, 16, 8]", "[0, 0, 10.1, 8]"), Some("behind the 1 m gap"));
     assert_warns(&door(0.1, 11.1), None);
     assert_warns(&door(3.0, 13.0), None);
 }

@@ -9,8 +9,8 @@ use crate::site::Region;
 use crate::site::geometry::{Segment, Triangle};
 use crate::site::walls::Walls;
 
-/// A gap limits the flow only if bodies must go this far into it before they touch the exit, in m.
-const LEAST_PASSAGE: f64 = 0.35;
+/// With less than this to walk between a gap and touching the exit, its flow is far too high, in m.
+const LEAST_PASSAGE: f64 = 0.8;
 /// A wider gap is not taken for a door, in m.
 const WIDEST_DOOR: f64 = 4.0;
 /// Corners looked at per exit. A door has four.
@@ -23,10 +23,8 @@ pub fn advise(scene: &Scene, spec: &Spec, findings: &Findings) {
         if let Some(door) = door_beside(&scene.site.walls, &exit.shape, radius) {
             let (width, place) = (rounded(door.along().length()), scene.site.origin.show(door.a.midpoint(door.b)));
             findings.warn(area.label.fault(
-                format!(
-                    "can be touched before the {width} m gap at {place} is passed, so the flow there will be too high"
-                ),
-                "for a door's true capacity, extend the floor beyond it and put the exit 1 m or more away",
+                format!("is right behind the {width} m gap at {place}, so the flow there will be too high"),
+                "for a door's true capacity, extend the floor beyond it and put the exit 3 m away",
             ));
         }
     }

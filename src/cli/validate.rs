@@ -1,0 +1,73 @@
+//! `throng validate`.
+
+use std::process::ExitCode;
+
+use throng::{Comparison, Result, Validation, Verdict};
+
+use super::{Device, print};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The experiments to simulate
+    #[arg(long, value_name = "NAME", default_value_t = Validation::default().suite)]
+    suite: String,
+    /// walker, social-force, orca or collision-free-speed
+    #[arg(long, value_name = "NAME", default_value_t = Validation::default().model)]
+    model: String,
+    /// Runs of each experiment
+    #[arg(long, value_name = "N", default_value_t = Validation::default().seeds)]
+    seeds: u32,
+    /// Print JSON instead of a table
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    device: Device,
+}
+
+pub fn validate(arguments: &Arguments) -> Result<ExitCode> {
+    let mut validation = Validation::default();
+    (validation.suite, validation.model, validation.seeds) =
+        (arguments.suite.clone(), arguments.model.clone(), arguments.seeds);
+    let verdict =
+        validation.run(&arguments.device.open()?, |comparison| print::note(format!("done: {}", comparison.name)))?;
+    if arguments.json {
+        print::json(&verdict);
+    } else {
+        print_table(&verdict, arguments.seeds);
+    }
+    Ok(if verdict.passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn print_table(verdict: &Verdict, seeds: u32) {
+    let mut sources: Vec<_> = verdict.comparisons.iter().map(|comparison| comparison.source.as_str()).collect();
+    sources.retain(|source| !source.is_empty());
+    sources.dedup();
+    let mut rows = vec![
+        ["experiment", "quantity", "published", "simulated", "over seeds", "error", "accepted", "", ""]
+            .map(String::from),
+    ];
+    rows.extend(verdict.comparisons.iter().map(|comparison| row(comparison, &sources)));
+    print::say(format!("Suite {}, model {}, seeds 1 to {seeds}, on {}", verdict.suite, verdict.model, verdict.device));
+    print::table(&rows);
+    (1..).zip(sources).for_each(|(number, source)| print::say(format!("[{number}] {source}")));
+    let passed = verdict.comparisons.iter().filter(|comparison| comparison.passed).count();
+    print::say(format!("{passed} of {} are within their tolerance", verdict.comparisons.len()));
+}
+
+fn row(comparison: &Comparison, sources: &[&str]) -> [String; 9] {
+    let Comparison { name, quantity, reference, accepted: [least, most], runs, mean, passed, .. } = comparison;
+    let mut figures: Vec<f64> = runs.iter().flatten().copied().collect();
+    figures.sort_by(f64::total_cmp);
+    let source = sources.iter().position(|source| *source == comparison.source);
+    [
+        name.clone(),
+        quantity.clone(),
+        source.map_or(String::new(), |_| format!("{reference:.2}")),
+        mean.map_or(format!("{} unfinished", runs.len() - figures.len()), |mean| format!("{mean:.2}")),
+        if let [lowest, .., highest] = figures[..] { format!("{lowest:.2} to {highest:.2}") } else { String::new() },
+        comparison.relative_error().map_or(String::new(), |error| format!("{:+.0} %", 100.0 * error)),
+        format!("{least:.2} to {most:.2}"),
+        if *passed { "pass" } else { "MISS" }.into(),
+        source.map_or(String::new(), |index| format!("[{}]", index + 1)),
+    ]
+}

@@ -1,0 +1,139 @@
+//! Simulated experiments beside their published figures.
+
+mod bottlenecks;
+
+use serde::Serialize;
+
+use crate::error::{Place, Result, suggest};
+use crate::gpu::Gpu;
+use crate::models::MODELS;
+
+const SUITES: [&str; 1] = ["laboratory"];
+const MOST_SEEDS: u32 = 1000;
+
+/// What to validate.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Validation {
+    /// The suite's name.
+    pub suite: String,
+    /// The movement model's name.
+    pub model: String,
+    /// Each experiment is run with the seeds from 1 to this.
+    pub seeds: u32,
+}
+
+/// One simulated figure beside the figure that it should match.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The experiment.
+    pub name: String,
+    /// What is measured, with its unit.
+    pub quantity: String,
+    /// Who measured it.
+    pub source: String,
+    /// The figure to match.
+    pub reference: f64,
+    /// The least and the most that pass.
+    pub accepted: [f64; 2],
+    /// The figure from each seed. `None` where the run did not complete.
+    pub runs: Vec<Option<f64>>,
+    /// The mean of the runs. `None` unless all of them completed.
+    pub mean: Option<f64>,
+    /// Whether the mean is within the accepted range.
+    pub passed: bool,
+}
+
+/// What a [`Validation`] found.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// The version of Throng.
+    pub version: String,
+    /// The suite's name.
+    pub suite: String,
+    /// The movement model's name.
+    pub model: String,
+    /// The adapter's name.
+    pub device: String,
+    /// Whether every comparison passed.
+    pub passed: bool,
+    /// In the suite's order.
+    pub comparisons: Vec<Comparison>,
+}
+
+impl Default for Validation {
+    fn default() -> Self {
+        Self { suite: SUITES[0].into(), model: MODELS[0].name.into(), seeds: 5 }
+    }
+}
+
+impl Validation {
+    /// Runs the suite. `on_comparison` sees each comparison as soon as it is made.
+    pub fn run(&self, gpu: &Gpu, mut on_comparison: impl FnMut(&Comparison)) -> Result<Verdict> {
+        let Self { suite, model, seeds } = self.clone();
+        let place = Place::whole("validate");
+        if !SUITES.contains(&suite.as_str()) {
+            return Err(place.fault(format!("no suite is named \"{suite}\""), suggest(&suite, &SUITES)).into());
+        }
+        if !(1..=MOST_SEEDS).contains(&seeds) {
+            return Err(place
+                .fault(format!("seeds = {seeds} is out of range"), format!("give 1 to {MOST_SEEDS}"))
+                .into());
+        }
+        let mut comparisons = Vec::new();
+        for bottleneck in bottlenecks::ALL {
+            let comparison = bottleneck.compare(gpu, &model, seeds)?;
+            on_comparison(&comparison);
+            comparisons.push(comparison);
+        }
+        let overall = bottlenecks::mean_error(&comparisons);
+        on_comparison(&overall);
+        comparisons.push(overall);
+        let passed = comparisons.iter().all(|comparison| comparison.passed);
+        Ok(Verdict { version: env!("CARGO_PKG_VERSION").into(), device: gpu.name(), suite, model, passed, comparisons })
+    }
+}
+
+impl Comparison {
+    fn new(
+        name: String,
+        quantity: &str,
+        source: &str,
+        reference: f64,
+        accepted: [f64; 2],
+        runs: Vec<Option<f64>>,
+    ) -> Self {
+        let mean = runs.iter().copied().sum::<Option<f64>>().map(|sum| sum / runs.len() as f64);
+        let passed = mean.is_some_and(|mean| (accepted[0]..=accepted[1]).contains(&mean));
+        Self { name, quantity: quantity.into(), source: source.into(), reference, accepted, runs, mean, passed }
+    }
+
+    /// How far the mean lies above the reference, as a share of it. `None` without a mean, or for a reference of zero.
+    pub fn relative_error(&self) -> Option<f64> {
+        self.mean.filter(|_| self.reference != 0.0).map(|mean| mean / self.reference - 1.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Comparison, bottlenecks};
+
+    fn against_two(runs: &[Option<f64>]) -> Comparison {
+        Comparison::new(String::new(), "", "", 2.0, [1.7, 2.3], runs.into())
+    }
+
+    #[test]
+    fn the_mean_is_judged_and_one_unfinished_run_fails() {
+        assert!(against_two(&[Some(1.5), Some(2.5)]).passed);
+        assert!(!against_two(&[Some(2.2), Some(2.5)]).passed);
+        assert!(!against_two(&[Some(2.0), None]).passed);
+    }
+
+    #[test]
+    fn errors_of_opposite_sign_do_not_cancel() {
+        let overall = bottlenecks::mean_error(&[against_two(&[Some(1.75)]), against_two(&[Some(2.25)])]);
+        assert_eq!((overall.mean, overall.passed), (Some(12.5), false));
+    }
+}
