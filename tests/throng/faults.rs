@@ -36,3 +36,26 @@ fn a_centre_on_a_wall() {
     let message = stopped("orca", |body, on_wall| (body.position, body.direction) = (on_wall, Vec2::ZERO));
     assert!(message.starts_with("stopped at 1 s: person 7 touches a wall"), "{message}");
 }
+
+#[test]
+fn loops_that_the_device_cuts_short_stop_the_run_and_whole_ones_do_not() {
+    // lavapipe cuts the longer loop short, and a real GPU does not.
+    for half in [500, 35_000] {
+        let mut simulation = start(&format!("{ROOM} crowds = [{{ count = 1 }}]"));
+        let source = format!(
+            "fn probe(me: Body) -> vec4u {{
+                var turns = 0u;
+                var bits = me.person;
+                for (; turns < {half}u * scene.two; turns++) {{ bits = hash(bits + turns); }}
+                check_loops(me);
+                return vec4u(turns, bits, 0u, 0u);
+            }}"
+        );
+        let [turns, ..] = simulation.probe(&source).unwrap()[0];
+        println!("{turns} of {} turns", 2 * half);
+        match simulation.step(1) {
+            Ok(_) => assert_eq!(turns, 2 * half, "a loop was cut short and the run went on"),
+            Err(error) => assert!(turns < 2 * half && error.to_string().contains("looks at in one step"), "{error}"),
+        }
+    }
+}
