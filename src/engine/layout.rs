@@ -137,7 +137,7 @@ impl Layout {
         const COLUMNS_PER_ROW_HEIGHT: f64 = 4.0;
         let longest_search = ranges.model.people.max(2.0 * ranges.largest_radius) + MOST_DRIFT;
         // The usual search then meets three rows at most, which the kernel takes in one go.
-        let drift = f64::from(ranges.sort_period() - 1) * ranges.step;
+        let drift = ranges.drift(ranges.sort_period() - 1);
         let height = (ranges.model.usual + drift + 0.01).max(longest_search / 4.0);
         let width = height / COLUMNS_PER_ROW_HEIGHT;
         // A search must not meet one entry twice: its rows may neither overlap nor go round the ring.

@@ -114,7 +114,7 @@ impl Machine {
     }
 
     pub fn now(&self, may_freeze: bool) -> Now {
-        let drift = (f64::from(self.ticks_since_sort) * self.scene.ranges.step) as f32;
+        let drift = self.scene.ranges.drift(self.ticks_since_sort) as f32;
         Now { tick: self.tick, drift, may_freeze: may_freeze.into(), ..Now::default() }
     }
 

@@ -31,6 +31,11 @@ impl Ranges {
         Self { model, largest_radius: extremes.radius, step, walls }
     }
 
+    /// How far anyone can have moved in the ticks since a sort.
+    pub fn drift(&self, ticks: u32) -> f64 {
+        f64::from(ticks) * self.step
+    }
+
     /// Ticks from one sort to the next.
     pub fn sort_period(&self) -> u32 {
         1 + (MOST_DRIFT / self.step) as u32

@@ -86,8 +86,8 @@ pub struct ZoneTotals {
 pub struct Totals {
     /// Of those who have entered, in the order of their ids.
     pub journeys: Vec<Journey>,
-    /// Counted from the bodies, apart from the ledger.
-    pub present: u32,
+    /// Everyone who is still inside. Their number does not come from the ledger, and so checks it.
+    pub present: Vec<Body>,
     /// People who have yet to enter.
     pub waiting: u32,
     pub evacuation_time_s: Option<f64>,
@@ -184,7 +184,7 @@ impl Simulation {
             distance_m: wide(counts[2], counts[3]) / UNITS_PER_METRE,
         };
         Ok(Totals {
-            present: bodies.len() as u32,
+            present: bodies,
             waiting: (records.len() - journeys.len()) as u32,
             evacuation_time_s: (self.counters.to_leave == 0).then(|| seconds(self.counters.finished_at)),
             lines: block[layout.line_counts as usize..layout.zone_counts as usize]

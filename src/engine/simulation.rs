@@ -1,4 +1,4 @@
-//! A running simulation: stepping, events, and adding people.
+//! A running simulation: making one, stepping it, and where it stands.
 
 use std::fmt;
 use std::sync::Arc;

@@ -147,12 +147,7 @@ impl Gpu {
         if words.is_empty() {
             return Ok(Vec::new());
         }
-        self.guarded(|| {
-            let (mut readback, mut encoder) = (Readback::new(self, words.len()), self.encoder());
-            readback.copy(&mut encoder, buffer, words);
-            readback.submit(self, encoder);
-            readback.receive(self, |words| Ok(words.to_vec()))
-        })
+        Readback::once(self, words.len(), |readback, encoder| readback.copy(encoder, buffer, words), <[u32]>::to_vec)
     }
 
     pub(crate) fn encoder(&self) -> wgpu::CommandEncoder {

@@ -102,17 +102,18 @@ impl Quads {
         }
         let first = records.start / ROW * ROW;
         let rows = (records.end - first).div_ceil(ROW);
-        gpu.guarded(|| {
-            let (mut readback, mut encoder) = (Readback::new(gpu, 4 * ROW * rows), gpu.encoder());
-            let (buffer, offset) = readback.reserve(4 * ROW * rows);
+        let words = 4 * ROW * rows;
+        let copy = |readback: &mut Readback, encoder: &mut wgpu::CommandEncoder| {
+            let (buffer, offset) = readback.reserve(words);
             let layout = wgpu::TexelCopyBufferLayout { offset, bytes_per_row: Some(ROW_BYTES), rows_per_image: None };
             encoder.copy_texture_to_buffer(
                 self.at(first),
                 wgpu::TexelCopyBufferInfo { buffer, layout },
                 extent(ROW, rows),
             );
-            readback.submit(gpu, encoder);
-            readback.receive(gpu, |words| Ok(words.as_chunks().0[records.start - first..records.end - first].to_vec()))
+        };
+        Readback::once(gpu, words, copy, |words| {
+            words.as_chunks().0[records.start - first..records.end - first].to_vec()
         })
     }
 }

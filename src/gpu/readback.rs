@@ -23,6 +23,21 @@ impl Readback {
         Self { buffer: gpu.buffer("read-back", words, usage), filled_bytes: 0, pending: None }
     }
 
+    /// Waits for all submitted work and for one copy of `words`, which `copy` records.
+    pub(super) fn once<T>(
+        gpu: &Gpu,
+        words: usize,
+        copy: impl FnOnce(&mut Self, &mut wgpu::CommandEncoder),
+        consume: impl FnOnce(&[u32]) -> T,
+    ) -> Result<T> {
+        gpu.guarded(|| {
+            let (mut readback, mut encoder) = (Self::new(gpu, words), gpu.encoder());
+            copy(&mut readback, &mut encoder);
+            readback.submit(gpu, encoder);
+            readback.receive(gpu, |words| Ok(consume(words)))
+        })
+    }
+
     /// Appends a range of words from `source`.
     pub fn copy(&mut self, encoder: &mut wgpu::CommandEncoder, source: &wgpu::Buffer, words: Range<usize>) {
         let (target, offset) = self.reserve(words.len());

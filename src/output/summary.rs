@@ -158,7 +158,7 @@ impl Summary {
             device: simulation.device_name(),
             simulated_s: progress.time_s,
             evacuation_time_s: totals.evacuation_time_s,
-            people: HeadCounts { entered, left, present: totals.present, waiting: totals.waiting },
+            people: HeadCounts { entered, left, present: totals.present.len() as u32, waiting: totals.waiting },
             exits: scene.exits.iter().map(|exit| exit.name.clone()).zip(exits).collect(),
             lines: scene.lines.iter().map(|line| line.name.clone()).zip(lines).collect(),
             zones: scene.zones.iter().map(|zone| zone.name.clone()).zip(zones).collect(),

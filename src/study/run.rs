@@ -94,7 +94,7 @@ pub fn run(
     let totals = simulation.totals()?;
     let mut summary = Summary { status, ..Summary::from_totals(&simulation, &totals) };
     write_people(people_path, &scene, &totals.journeys)?;
-    write_overview(overview_path, &simulation, &summary, &recorder.trails)?;
+    write_overview(overview_path, &simulation, &summary, &recorder.trails, &totals.present)?;
     summary.timing = timing(&summary, &totals, began.elapsed().as_secs_f64(), stepping_s);
     summary.write(summary_path)?;
     folder.publish()?;

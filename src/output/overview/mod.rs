@@ -61,22 +61,20 @@ struct Story<'a> {
     summary: &'a Summary,
     trails: &'a Trails,
     jams: Jams,
-    present: Vec<Body>,
+    present: &'a [Body],
     stuck: Vec<DVec2>,
 }
 
-pub fn write_overview(file: &Path, simulation: &Simulation, summary: &Summary, trails: &Trails) -> Result<()> {
+pub fn write_overview(
+    file: &Path,
+    simulation: &Simulation,
+    summary: &Summary,
+    trails: &Trails,
+    present: &[Body],
+) -> Result<()> {
     let scene = simulation.scene();
     let stuck = summary.stalled.iter().map(|stuck| scene.site.origin.position(DVec2::new(stuck.x, stuck.y))).collect();
-    let story = Story {
-        simulation,
-        scene,
-        summary,
-        trails,
-        jams: Jams::read(simulation)?,
-        present: simulation.bodies()?,
-        stuck,
-    };
+    let story = Story { simulation, scene, summary, trails, jams: Jams::read(simulation)?, present, stuck };
     story.draw().pixmap.save_png(file).writing(file)
 }
 
