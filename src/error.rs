@@ -29,6 +29,13 @@ pub enum Error {
         /// Who, when, the cause and a remedy.
         message: String,
     },
+    /// Something outside Throng is missing or has failed: the display, or ffmpeg.
+    #[error("{message}")]
+    #[non_exhaustive]
+    System {
+        /// The cause and a remedy.
+        message: String,
+    },
     /// A result could not be written.
     #[error("cannot write {}: {source}\n  choose another folder, or make this one writable", path.display())]
     #[non_exhaustive]

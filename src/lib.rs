@@ -2,7 +2,7 @@
 //!
 //! A [`Scenario`] is what the user wrote. A [`Scene`] is a scenario that has been checked, with its
 //! routes planned and its people placed. [`run`] simulates a scene to its end and writes the
-//! results, as `throng run` does. A [`Simulation`] steps one under your control.
+//! results, as `throng run` does. A [`Simulation`] steps one under your control. A [`Film`] draws one into a file.
 //!
 //! ```
 //! use throng::{Gpu, Scenario, Scene, Simulation, Status, Summary};
@@ -40,6 +40,7 @@ mod scenario;
 mod site;
 mod study;
 mod text;
+mod view;
 
 pub use analysis::{Jam, Source, Spread};
 #[cfg(feature = "probe")]
@@ -53,5 +54,8 @@ pub use output::{
 };
 pub use scenario::{EXAMPLES, Example, Scenario};
 pub use study::{Analysis, Bench, BenchResult, Comparison, RunOptions, Validation, Verdict, run};
+pub use view::{Colouring, Film, Filmed, FrameTimes, Look, Overlay, Subject};
+#[cfg(feature = "view")]
+pub use view::{Viewed, Viewer};
 /// The version of wgpu that [`Gpu::from_device`] takes its device from.
 pub use wgpu;

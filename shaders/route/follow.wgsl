@@ -11,14 +11,26 @@ fn route_record(me: Body) -> vec4u {
     return table_record(scene.routes + me.route);
 }
 
+const NODES_PER_ROW = 9u;
+
+fn cell_under(me: Body) -> vec2u {
+    return (me.position / STEP_UNITS) >> vec2u(here.level);
+}
+
+// The node at the lower left corner of that cell, counted from the start of a field.
+fn node_under(me: Body) -> u32 {
+    let in_tile = cell_under(me) & vec2u(7u);
+    return (here.index * NODES_PER_ROW + in_tile.y) * NODES_PER_ROW + in_tile.x;
+}
+
 // Blends the four nodes around me, leaving out those that no route reaches.
 fn follow(me: Body) -> Course {
     let route = route_record(me);
     let cell_units = STEP_UNITS << here.level;
-    let cell = (me.position / STEP_UNITS) >> vec2u(here.level);
-    let within = vec2f(me.position - cell * cell_units) / f32(cell_units);
-    let first = route.x + here.index * 81u + (cell.y & 7u) * 9u + (cell.x & 7u);
-    let words = vec4u(table_word(first), table_word(first + 1u), table_word(first + 9u), table_word(first + 10u));
+    let within = vec2f(me.position - cell_under(me) * cell_units) / f32(cell_units);
+    let low = route.x + node_under(me);
+    let high = low + NODES_PER_ROW;
+    let words = vec4u(table_word(low), table_word(low + 1u), table_word(high), table_word(high + 1u));
 
     // Only someone who is already jammed into a gap may follow a route that squeezes through it.
     let squeezes = (words & vec4u(SQUEEZED)) != vec4u();

@@ -1,4 +1,4 @@
-//! The crowd around one person. `shaders/engine/survey.wgsl` does the same on the GPU.
+//! The crowd around one person. `shaders/engine/local.wgsl` and `survey.wgsl` do the same on the GPU.
 
 use std::f64::consts::{PI, TAU};
 
@@ -9,6 +9,7 @@ use rstar::primitives::GeomWithData;
 
 use super::{CellSums, Grid};
 use crate::site::geometry::Rectangle;
+use crate::site::isovist::ray_length;
 use crate::site::walls::Walls;
 
 /// Everyone is surveyed about this often, in s.
@@ -33,8 +34,8 @@ pub struct Seen {
     pub is_under_way: bool,
 }
 
-/// Adds one moment to the cells.
-pub fn survey(everyone: &[Seen], time_s: f64, walls: &Walls, grid: Grid, cells: &mut [CellSums]) {
+/// The local density around each, per m2, and the weighted mean velocity there.
+pub fn look_around(everyone: &[Seen], walls: &Walls) -> Vec<(f64, DVec2)> {
     let tree = RTree::bulk_load(
         everyone.iter().enumerate().map(|(index, seen)| GeomWithData::new(seen.position.to_array(), index)).collect(),
     );
@@ -47,8 +48,12 @@ pub fn survey(everyone: &[Seen], time_s: f64, walls: &Walls, grid: Grid, cells: 
         });
         (if weight > 1.0 { weight } else { LONE_WEIGHT } / ground_in_sight(me.position, walls), velocity / weight)
     };
-    let found: Vec<_> = everyone.par_iter().enumerate().map(around).collect();
-    for (me, (density, velocity)) in everyone.iter().zip(found) {
+    everyone.par_iter().enumerate().map(around).collect()
+}
+
+/// Adds one moment to the cells.
+pub fn survey(everyone: &[Seen], time_s: f64, walls: &Walls, grid: Grid, cells: &mut [CellSums]) {
+    for (me, (density, velocity)) in everyone.iter().zip(look_around(everyone, walls)) {
         let cell = &mut cells[grid.index_at(me.position)];
         cell.surveyed += 1.0;
         cell.density += density;
@@ -76,14 +81,14 @@ fn mark_congestion(cell: &mut CellSums, time_s: f64) {
 
 /// Weighted like the people on it, in m2.
 fn ground_in_sight(point: DVec2, walls: &Walls) -> f64 {
-    let facing: Vec<_> =
-        walls.near(Rectangle::around([point]).grown(RANGE)).filter(|(_, wall)| wall.side(point) > 0.0).collect();
+    let facing: Vec<_> = walls
+        .near(Rectangle::around([point]).grown(RANGE))
+        .map(|(_, wall)| wall)
+        .filter(|wall| wall.side(point) > 0.0)
+        .collect();
     let hidden = (0..RAYS).map(|ray| {
         let way = DVec2::from_angle(TAU * (f64::from(ray) + 0.5) / f64::from(RAYS));
-        let met = facing
-            .iter()
-            .filter(|(_, wall)| way.perp_dot(wall.a - point) <= 0.0 && way.perp_dot(wall.b - point) >= 0.0);
-        let length = met.map(|(_, wall)| wall.side(point) / way.perp_dot(wall.along()).max(1e-9)).fold(RANGE, f64::min);
+        let length = ray_length(&facing, point, way, RANGE);
         (-length * length).exp()
     });
     (PI * (1.0 - hidden.sum::<f64>() / f64::from(RAYS))).max(LEAST_GROUND)

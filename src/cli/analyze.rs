@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use throng::{Analysis, Contrast, RecordingSummary, Result, Scenario, Scene, Source};
 
+use super::input::four_numbers;
 use super::{figures, print};
 
 #[derive(clap::Args)]
@@ -45,9 +46,7 @@ pub struct Arguments {
 
 fn named_points(text: &str) -> Result<(Option<String>, [f64; 4]), &'static str> {
     let (name, numbers) = text.rsplit_once('=').map_or((None, text), |(name, numbers)| (Some(name.into()), numbers));
-    let numbers: Option<Vec<f64>> =
-        numbers.split([',', ' ']).filter(|word| !word.is_empty()).map(|word| word.parse().ok()).collect();
-    Ok((name, numbers.and_then(|numbers| numbers.try_into().ok()).ok_or("write four numbers, as in door=0,4,0,6")?))
+    Ok((name, four_numbers(numbers).ok_or("write four numbers, as in door=0,4,0,6")?))
 }
 
 /// Without `.gz` and the format's extension.

@@ -2,8 +2,9 @@
 
 use std::process::ExitCode;
 
-use throng::{Bench, BenchResult, Result};
+use throng::{Bench, BenchResult, FrameTimes, Result, Subject};
 
+use super::shown::Colours;
 use super::{Device, print};
 
 #[derive(clap::Args)]
@@ -20,29 +21,45 @@ pub struct Arguments {
     /// The number of timed steps
     #[arg(long, value_name = "N", default_value_t = Bench::default().steps)]
     steps: u32,
+    /// Also time this many frames of the view
+    #[arg(long, value_name = "N")]
+    frames: Option<u32>,
     /// Print JSON instead of a table
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     device: Device,
+    #[command(flatten, next_help_heading = "For --frames")]
+    colours: Colours,
+}
+
+#[derive(serde::Serialize)]
+struct Results {
+    #[serde(flatten)]
+    steps: BenchResult,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    frame_times: Option<FrameTimes>,
 }
 
 pub fn bench(arguments: &Arguments) -> Result<ExitCode> {
     let mut bench = Bench::default();
     (bench.model, bench.agents) = (arguments.model.clone(), arguments.agents);
     (bench.density, bench.steps) = (arguments.density, arguments.steps);
-    let result = bench.run(&arguments.device.open()?)?;
+    let gpu = arguments.device.open()?;
+    let time_frames =
+        |frames| FrameTimes::measure(&gpu, &Subject::scene(bench.scene()?), &arguments.colours.look(), frames);
+    let results = Results { steps: bench.run(&gpu)?, frame_times: arguments.frames.map(time_frames).transpose()? };
     if arguments.json {
-        print::json(&result);
+        print::json(&results);
     } else {
-        print_table(&result);
+        print_table(&results);
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn print_table(result: &BenchResult) {
+fn print_table(Results { steps: result, frame_times }: &Results) {
     let mebibytes = |bytes: u64| format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20));
-    let rows = [
+    let mut rows = vec![
         ("device", format!("{} ({}, {})", result.device.name, result.device.backend, result.device.driver)),
         ("model", result.model.clone()),
         ("agents", format!("{} at {} per m2", result.agents, result.density)),
@@ -52,5 +69,12 @@ fn print_table(result: &BenchResult) {
         ("device memory", mebibytes(result.device_memory_bytes)),
         ("process memory", result.process_memory_bytes.map_or("unknown".into(), mebibytes)),
     ];
-    print::table(&rows.map(|(name, value)| [name.into(), value]));
+    if let Some(FrameTimes { frames, size: [width, height], median_s, longest_s, .. }) = frame_times {
+        let (median_ms, longest_ms) = (1e3 * median_s, 1e3 * longest_s);
+        rows.push((
+            "frame time",
+            format!("{median_ms:.2} ms, and {longest_ms:.2} ms at most, in {frames} of {width}x{height}"),
+        ));
+    }
+    print::table(&rows.into_iter().map(|(name, value)| [name.into(), value]).collect::<Vec<_>>());
 }

@@ -1,6 +1,6 @@
 //! The arguments that name a scenario and change it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use throng::{Result, Scenario, Scene};
 
@@ -10,6 +10,12 @@ use super::print;
 pub struct Input {
     /// The scenario, a TOML file
     pub scenario: PathBuf,
+    #[command(flatten)]
+    changes: Changes,
+}
+
+#[derive(Clone, Default, PartialEq, clap::Args)]
+pub struct Changes {
     /// The seed of all random draws [default: the scenario's, or 1]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     seed: Option<String>,
@@ -29,10 +35,16 @@ pub fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
     Ok((key.trim().into(), value.trim().into()))
 }
 
-impl Input {
+pub fn four_numbers(text: &str) -> Option<[f64; 4]> {
+    let numbers: Option<Vec<f64>> =
+        text.split([',', ' ']).filter(|word| !word.is_empty()).map(|word| word.parse().ok()).collect();
+    numbers?.try_into().ok()
+}
+
+impl Changes {
     /// Reads and checks the scenario, and prints its warnings.
-    pub fn scene(&self) -> Result<Scene> {
-        let mut scenario = Scenario::load(&self.scenario)?;
+    pub fn scene(&self, file: &Path) -> Result<Scene> {
+        let mut scenario = Scenario::load(file)?;
         if let Some(model) = &self.model {
             scenario.set_model(model)?;
         }
@@ -44,6 +56,12 @@ impl Input {
         let scene = Scene::new(&scenario)?;
         scene.warnings().iter().for_each(|warning| print::note(format!("warning: {warning}")));
         Ok(scene)
+    }
+}
+
+impl Input {
+    pub fn scene(&self) -> Result<Scene> {
+        self.changes.scene(&self.scenario)
     }
 
     pub fn describe(&self, scene: &Scene) -> String {

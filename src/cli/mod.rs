@@ -6,10 +6,14 @@ mod check;
 mod devices;
 mod figures;
 mod input;
+mod interrupt;
 mod new;
 mod print;
+mod render;
 mod run;
+mod shown;
 mod validate;
+mod view;
 
 use std::process::ExitCode;
 
@@ -26,6 +30,11 @@ enum Command {
     /// Simulate a scenario and write its results
     #[command(after_help = "Exit status: 0 finished or reached its duration, 2 bad input, 3 stalled, 1 anything else")]
     Run(run::Arguments),
+    /// Watch a scenario run, or replay trajectories, in a window
+    #[command(after_help = "Press ? in the window for its keys")]
+    View(view::Arguments),
+    /// Draw a scenario or trajectories into a picture or a film, without a window
+    Render(render::Arguments),
     /// List every fault of a scenario, and simulate nothing
     Check(input::Input),
     /// List the built-in examples, or write one into the current folder
@@ -57,6 +66,8 @@ impl Device {
 pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Run(arguments) => run::run(&arguments),
+        Command::View(arguments) => view::view(&arguments),
+        Command::Render(arguments) => render::render(&arguments),
         Command::Check(input) => check::check(&input),
         Command::New(arguments) => new::new(&arguments),
         Command::Analyze(arguments) => analyze::analyze(&arguments),

@@ -1,22 +1,20 @@
 //! `throng run`.
 
 use std::io::IsTerminal;
-use std::ops::ControlFlow;
+
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicBool, Ordering};
+
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use throng::{Progress, Result, RunOptions, Status, Summary, Trajectories};
 
 use super::input::Input;
-use super::{Device, STALLED, figures, print};
+use super::{Device, STALLED, figures, interrupt, print};
 
 /// Without a terminal to draw the bar on, a line is logged this often.
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
-
-static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -58,7 +56,7 @@ impl Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    catch_interrupts();
+    interrupt::catch();
     let (scene, options) = (arguments.input.scene()?, arguments.options());
     let gpu = arguments.device.open()?;
     print::note(format!("{}, on {}", arguments.input.describe(&scene), gpu.name()));
@@ -66,7 +64,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let mut meter = Meter::new(scene.duration_s());
     let outcome = throng::run(&gpu, scene, &options, |progress| {
         meter.show(progress);
-        if IS_INTERRUPTED.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        interrupt::check()
     });
     meter.bar.finish_and_clear();
     let summary = outcome?;
@@ -76,18 +74,6 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         Status::Stalled => ExitCode::from(STALLED),
         _ => ExitCode::FAILURE,
     })
-}
-
-fn catch_interrupts() {
-    let caught = ctrlc::set_handler(|| {
-        if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(1);
-        }
-        print::note("\nStopping, and writing the results so far. Press Ctrl-C again to quit without them.");
-    });
-    if let Err(cause) = caught {
-        print::note(format!("warning: Ctrl-C will end this run without results: {cause}"));
-    }
 }
 
 /// Shows how near the run is to either end: everyone out, or the time limit.

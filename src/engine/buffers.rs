@@ -13,7 +13,7 @@ pub const RECORDS: usize = 1024;
 /// A scene's tables, followed by its route fields.
 pub fn upload_tables(gpu: &Gpu, scene: &Scene) -> Result<Quads> {
     let tables =
-        allocate_quads(gpu, scene, "walls, routes and arrivals", scene.tables.field_start(scene, scene.routes.len()))?;
+        gpu.quads_for(&scene.place, "walls, routes and arrivals", scene.tables.field_start(scene, scene.routes.len()))?;
     tables.write(gpu, 0, &scene.tables.words);
     for (route, field) in scene.fields.iter().enumerate() {
         tables.write(gpu, scene.tables.field_start(scene, route), &field.words);
@@ -47,12 +47,15 @@ pub struct Bindings {
 impl Buffers {
     pub fn new(gpu: &Gpu, scene: &Scene, tables: Quads, capacity: u32, has_maps: bool) -> Result<Self> {
         let layout = Layout::new(scene, capacity.max(1), has_maps);
-        let people = || allocate_quads(gpu, scene, "people", layout.capacity as usize * PLANES);
+        let people = || gpu.quads_for(&scene.place, "people", layout.capacity as usize * PLANES);
         let bodies = [people()?, people()?];
-        let ledger =
-            allocate(gpu, scene, "records of people and their line crossings", layout.person_record(layout.capacity))?;
-        let grid = allocate(gpu, scene, "neighbour cells", Scan::buffer_words(layout.cell_count))?;
-        let starts = allocate_quads(gpu, scene, "neighbour cells", layout.cell_count as usize / 4 + 1)?;
+        let ledger = gpu.storage_for(
+            &scene.place,
+            "records of people and their line crossings",
+            layout.person_record(layout.capacity),
+        )?;
+        let grid = gpu.storage_for(&scene.place, "neighbour cells", Scan::buffer_words(layout.cell_count))?;
+        let starts = gpu.quads_for(&scene.place, "neighbour cells", layout.cell_count as usize / 4 + 1)?;
         let (uniform, records) = (UniformTable::new(gpu, 1), UniformTable::new(gpu, RECORDS));
         uniform.write(gpu, &[layout]);
         let [stepping, reporting] = [Binding::Store, Binding::Fetch].map(|next| {
@@ -110,28 +113,4 @@ impl Buffers {
     pub fn set_counter(&self, gpu: &Gpu, word: u32, value: u32) {
         gpu.write(&self.ledger, (HEADER_WORDS + word) as usize, &[value]);
     }
-}
-
-pub fn allocate(gpu: &Gpu, scene: &Scene, content: &str, words: usize) -> Result<wgpu::Buffer> {
-    check_size(gpu, scene, content, words.next_multiple_of(4), gpu.buffer_limit())?;
-    Ok(gpu.storage(content, words))
-}
-
-fn allocate_quads(gpu: &Gpu, scene: &Scene, content: &str, records: usize) -> Result<Quads> {
-    check_size(gpu, scene, content, 4 * records, 4 * Quads::limit(gpu))?;
-    Ok(Quads::new(gpu, content, records))
-}
-
-/// Says by how much a scene is too large for the device.
-fn check_size(gpu: &Gpu, scene: &Scene, content: &str, words: usize, limit: usize) -> Result<()> {
-    if words > limit {
-        let (needed, limit) = (words.div_ceil(1 << 18), limit >> 18);
-        let problem =
-            format!("its {content} need {needed} MiB in one piece, and the limit on {} is {limit} MiB", gpu.name());
-        return Err(scene
-            .place
-            .fault(problem, "make the scenario smaller, or choose another of `throng devices`")
-            .into());
-    }
-    Ok(())
 }

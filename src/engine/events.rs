@@ -18,6 +18,21 @@ impl Simulation {
             self.events_done += 1;
             self.be_patient_from(self.tick);
         }
+        self.reroute(&was_open);
+    }
+
+    /// Opens or closes an exit now, just as an event at this time would.
+    #[cfg(feature = "view")]
+    pub(crate) fn set_exit(&mut self, exit: usize, opens: bool) {
+        let was_open = self.is_open.clone();
+        self.is_open[exit] = opens;
+        self.be_patient_from(self.tick);
+        self.stuck.clear();
+        self.reroute(&was_open);
+    }
+
+    fn reroute(&mut self, was_open: &[bool]) {
+        let scene = self.machine.scene.clone();
         if self.is_open == was_open {
             return;
         }
@@ -38,6 +53,7 @@ impl Simulation {
                 &tables.route_record(&scene, index, &field),
             );
             buffers.tables.write(gpu, tables.exit_set_start(&scene, index), &exit_set(&scene, &route.exits));
+            self.fields[index] = field;
         }
         self.machine.reorient(true);
     }

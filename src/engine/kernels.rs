@@ -53,7 +53,9 @@ impl Kernels {
             count: kernel(&sort, "count"),
             scatter: kernel(&sort, "scatter"),
             tick: kernel(&around_people(gpu, scene, &step_source(scene, has_maps)), "tick"),
-            survey: has_maps.then(|| kernel(&around_people(gpu, scene, &survey_source()), "survey")),
+            survey: has_maps.then(|| {
+                kernel(&around_people(gpu, scene, &with_local_density(wgsl!("engine/survey.wgsl"))), "survey")
+            }),
             reorient: kernel(&enter, "reorient"),
             entry: (!scene.arrivals.is_empty()).then(|| ["propose", "admit"].map(|entry| kernel(&enter, entry))),
         }
@@ -65,12 +67,13 @@ pub fn step_source(scene: &Scene, has_maps: bool) -> String {
     format!("const MAPS = {has_maps};\n{}{}", STEP.join("\n"), scene.settings.wgsl())
 }
 
-fn survey_source() -> String {
+/// Adds `look_around` to a source, and the `heeds` and `meet` that go with it.
+pub fn with_local_density(source: &str) -> String {
     use local::{CONGESTED_DENSITY, CONGESTED_SPEED, GETTING_GOING_S, LONE_WEIGHT, RANGE};
     format!(
         "const RANGE = {RANGE:?}; const LONE_WEIGHT = {LONE_WEIGHT:?}; const GETTING_GOING_S = {GETTING_GOING_S:?};\n\
-         const CONGESTED_DENSITY = {CONGESTED_DENSITY:?}; const CONGESTED_SPEED = {CONGESTED_SPEED:?};\n{}",
-        wgsl!("engine/survey.wgsl")
+         const CONGESTED_DENSITY = {CONGESTED_DENSITY:?}; const CONGESTED_SPEED = {CONGESTED_SPEED:?};\n{}\n{source}",
+        wgsl!("engine/local.wgsl")
     )
 }
 

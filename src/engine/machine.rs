@@ -90,7 +90,7 @@ impl Machine {
         encoder
     }
 
-    fn submit(&mut self, stages: impl FnOnce(&mut Self, &mut Recording<'_>)) {
+    pub fn submit(&mut self, stages: impl FnOnce(&mut Self, &mut Recording<'_>)) {
         let encoder = self.record(stages);
         self.gpu.queue.submit([encoder.finish()]);
     }
@@ -102,9 +102,7 @@ impl Machine {
         may_freeze: bool,
         report: impl FnOnce(&Self, &mut Recording<'_>, Now),
     ) {
-        if self.ticks_since_sort >= self.scene.ranges.sort_period() {
-            self.sort(recording);
-        }
+        self.sort_if_due(recording);
         if self.tick.is_multiple_of(self.scene.clock.entry_period()) {
             self.let_in(recording, may_freeze);
         }
@@ -124,6 +122,12 @@ impl Machine {
     pub fn now(&self, may_freeze: bool) -> Now {
         let drift = self.scene.ranges.drift(self.ticks_since_sort) as f32;
         Now { tick: self.tick, drift, may_freeze: may_freeze.into(), ..Now::default() }
+    }
+
+    pub fn sort_if_due(&mut self, recording: &mut Recording<'_>) {
+        if self.ticks_since_sort >= self.scene.ranges.sort_period() {
+            self.sort(recording);
+        }
     }
 
     fn sort(&mut self, recording: &mut Recording<'_>) {

@@ -10,6 +10,7 @@ mod kernels;
 mod layout;
 mod ledger;
 mod machine;
+mod onlooker;
 #[cfg(feature = "probe")]
 mod probe;
 mod ranges;
@@ -23,9 +24,11 @@ mod totals;
 
 pub use adding::Added;
 pub use body::Body;
+pub(crate) use body::Heading;
 pub(crate) use layout::MOST_FOLLOWED;
 pub(crate) use reports::{Observer, Row, Schedule};
 pub use results::{Person, StallCause, Stuck};
+pub(crate) use scene::Crowd;
 pub use scene::Scene;
 pub use simulation::{Progress, Simulation, Status};
 pub(crate) use totals::Totals;

@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, Range};
 use glam::UVec2;
 
 use super::body::{Body, Heading};
-use super::buffers::allocate;
+
 use super::clock::Clock;
 use super::kernels::assemble;
 use super::layout::Now;
@@ -103,7 +103,7 @@ impl Reporter {
         let frames_per_tick = schedule.fps.map_or(0, |fps| (fps * scene.clock.tick_s).ceil() as usize);
         let per_tick = frames_per_tick * buffers.layout.capacity as usize + buffers.layout.sample_rows() as usize;
         let capacity = if schedule.fps.is_some() || schedule.measures { per_tick.max(USUAL_ROWS) } else { 0 };
-        let rows = allocate(gpu, scene, "frames", 4 * capacity)?;
+        let rows = gpu.storage_for(&scene.place, "frames", 4 * capacity)?;
         let bindings = [Binding::Write(&rows)];
         let kernel = |entry| {
             let shader = assemble(gpu, scene, "report", &[wgsl!("engine/report.wgsl")]);

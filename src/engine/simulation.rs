@@ -14,6 +14,7 @@ use super::results::Stuck;
 use super::scene::{Entrant, Scene};
 use crate::error::{Place, Result};
 use crate::gpu::Gpu;
+use crate::route::Field;
 
 /// Where a run stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -56,6 +57,7 @@ pub struct Simulation {
     pub(super) counters: Counters,
     pub(super) events_done: usize,
     pub(super) is_open: Vec<bool>,
+    pub(super) fields: Vec<Arc<Field>>,
     /// Those whom [`Self::add`] added. Their numbers follow the scene's.
     pub(super) added: Vec<Entrant>,
     pub(super) stuck: Vec<Stuck>,
@@ -83,6 +85,7 @@ impl Simulation {
                 counters: Counters::default(),
                 events_done: 0,
                 is_open: vec![true; scene.exits.len()],
+                fields: scene.fields.clone(),
                 added: Vec::new(),
                 stuck: Vec::new(),
             };
@@ -153,7 +156,7 @@ impl Simulation {
         Ok(if self.status() == Status::Running { Status::Interrupted } else { self.status() })
     }
 
-    fn advance(&mut self, end: u32, may_freeze: bool, observer: &mut dyn Observer) -> Result<()> {
+    pub(super) fn advance(&mut self, end: u32, may_freeze: bool, observer: &mut dyn Observer) -> Result<()> {
         let mut goes_on = true;
         while goes_on && self.tick < end {
             // An event needs the host, so nothing is submitted past it.

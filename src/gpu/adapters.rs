@@ -34,11 +34,15 @@ impl Adapter {
 
 /// The machine's adapters, best first. Without any, the error says how to install one.
 pub fn adapters() -> Result<Vec<Adapter>> {
-    Ok(ranked()?.iter().map(|adapter| Adapter::describe(&adapter.get_info(), &adapter.limits())).collect())
+    Ok(ranked(&instance())?.iter().map(|adapter| Adapter::describe(&adapter.get_info(), &adapter.limits())).collect())
 }
 
-pub(super) fn choose(name: Option<&str>) -> Result<wgpu::Adapter> {
-    let all = ranked()?;
+pub(super) fn instance() -> wgpu::Instance {
+    wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+}
+
+pub(super) fn choose(instance: &wgpu::Instance, name: Option<&str>) -> Result<wgpu::Adapter> {
+    let all = ranked(instance)?;
     let name = name.unwrap_or_default();
     let labels: Vec<String> =
         all.iter().map(wgpu::Adapter::get_info).map(|info| format!("{} {}", info.name, info.backend)).collect();
@@ -60,8 +64,7 @@ fn rank(kind: wgpu::DeviceType) -> (u8, &'static str) {
     }
 }
 
-fn ranked() -> Result<Vec<wgpu::Adapter>> {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+fn ranked(instance: &wgpu::Instance) -> Result<Vec<wgpu::Adapter>> {
     let mut all = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::PRIMARY));
     all.sort_by_key(|adapter| rank(adapter.get_info().device_type));
     if all.is_empty() {

@@ -23,6 +23,7 @@ pub(crate) enum Binding<'a> {
     Uniform(&'a wgpu::Buffer),
     /// One record of a [`super::UniformTable`], chosen by a dynamic offset. Holds its size in bytes.
     Record(&'a wgpu::Buffer, u64),
+    Read(&'a wgpu::Buffer),
     Write(&'a wgpu::Buffer),
     Fetch(&'a Quads),
     /// For writing only.
@@ -43,6 +44,7 @@ pub(crate) fn bind_layout(gpu: &Gpu, bindings: &[Binding<'_>]) -> wgpu::BindGrou
         ty: match kind {
             Binding::Uniform(_) => buffer(wgpu::BufferBindingType::Uniform, false),
             Binding::Record(..) => buffer(wgpu::BufferBindingType::Uniform, true),
+            Binding::Read(_) => buffer(wgpu::BufferBindingType::Storage { read_only: true }, false),
             Binding::Write(_) => buffer(wgpu::BufferBindingType::Storage { read_only: false }, false),
             Binding::Fetch(_) if gpu.fetch == Fetch::Storage => texture(wgpu::StorageTextureAccess::ReadOnly),
             Binding::Fetch(_) => wgpu::BindingType::Texture {
@@ -60,27 +62,29 @@ pub(crate) fn bind_layout(gpu: &Gpu, bindings: &[Binding<'_>]) -> wgpu::BindGrou
 
 /// A bind group that fits [`bind_layout`] of the same kinds of binding.
 pub(crate) fn bind(gpu: &Gpu, bindings: &[Binding<'_>]) -> wgpu::BindGroup {
-    let entries: Vec<_> = (0..)
-        .zip(bindings)
-        .map(|(binding, kind)| {
-            let resource = match *kind {
-                Binding::Uniform(buffer) | Binding::Write(buffer) => buffer.as_entire_binding(),
-                Binding::Record(buffer, size) => wgpu::BindingResource::Buffer(wgpu::BufferBinding {
-                    buffer,
-                    offset: 0,
-                    size: wgpu::BufferSize::new(size),
-                }),
-                Binding::Fetch(quads) | Binding::Store(quads) => wgpu::BindingResource::TextureView(&quads.view),
-            };
-            wgpu::BindGroupEntry { binding, resource }
-        })
-        .collect();
-    let layout = &bind_layout(gpu, bindings);
+    let resources = bindings.iter().map(|kind| match *kind {
+        Binding::Uniform(buffer) | Binding::Read(buffer) | Binding::Write(buffer) => buffer.as_entire_binding(),
+        Binding::Record(buffer, size) => {
+            wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size: wgpu::BufferSize::new(size) })
+        }
+        Binding::Fetch(quads) | Binding::Store(quads) => wgpu::BindingResource::TextureView(&quads.view),
+    });
+    bind_numbered(gpu, &bind_layout(gpu, bindings), (0..).zip(resources))
+}
+
+/// A bind group of resources, each with the number of its binding.
+pub(crate) fn bind_numbered<'a>(
+    gpu: &Gpu,
+    layout: &wgpu::BindGroupLayout,
+    resources: impl IntoIterator<Item = (u32, wgpu::BindingResource<'a>)>,
+) -> wgpu::BindGroup {
+    let entries: Vec<_> =
+        resources.into_iter().map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
     gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
 }
 
 /// A compiled module. WGSL has no imports, so its parts are joined into one text.
-pub(crate) struct Shader(wgpu::ShaderModule);
+pub(crate) struct Shader(pub(super) wgpu::ShaderModule);
 
 impl Shader {
     pub fn new(gpu: &Gpu, label: &str, parts: &[&str]) -> Self {
@@ -103,9 +107,18 @@ impl Shader {
             bind_group_layouts: &groups,
             immediate_size: 0,
         });
+        self.compile(gpu, entry, Some(&layout))
+    }
+
+    /// One entry point that shares no bind group, and so takes its layout from the bindings that it uses.
+    pub fn lone_kernel(&self, gpu: &Gpu, entry: &str) -> Kernel {
+        self.compile(gpu, entry, None)
+    }
+
+    fn compile(&self, gpu: &Gpu, entry: &str, layout: Option<&wgpu::PipelineLayout>) -> Kernel {
         Kernel(gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(entry),
-            layout: Some(&layout),
+            layout,
             module: &self.0,
             entry_point: Some(entry),
             compilation_options: wgpu::PipelineCompilationOptions {
@@ -122,6 +135,11 @@ impl Shader {
 pub(crate) struct Kernel(wgpu::ComputePipeline);
 
 impl Kernel {
+    /// Of its first bind group.
+    pub fn layout(&self) -> wgpu::BindGroupLayout {
+        self.0.get_bind_group_layout(0)
+    }
+
     /// Runs at least `threads` threads, and always one workgroup, since thread 0 may keep the books.
     pub fn dispatch(&self, pass: &mut wgpu::ComputePass<'_>, threads: u32) {
         self.dispatch_groups(pass, threads.div_ceil(WORKGROUP).max(1));

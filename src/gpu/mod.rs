@@ -2,6 +2,7 @@
 
 mod adapters;
 mod kernel;
+mod picture;
 mod quads;
 mod readback;
 mod scan;
@@ -10,13 +11,13 @@ mod uniform;
 use std::sync::{Arc, OnceLock};
 
 pub use adapters::{Adapter, adapters};
-pub(crate) use kernel::{Binding, Kernel, Shader, bind, bind_layout, wgsl};
+pub(crate) use kernel::{Binding, Kernel, Shader, bind, bind_layout, bind_numbered, wgsl};
 pub(crate) use quads::Quads;
 pub(crate) use readback::Readback;
 pub(crate) use scan::Scan;
 pub(crate) use uniform::{UniformTable, uniform_struct};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Place, Result};
 
 /// A device to simulate on. Clones share it.
 #[derive(Debug, Clone)]
@@ -27,23 +28,42 @@ pub struct Gpu {
     fetch: quads::Fetch,
     /// The first error that wgpu reported outside any call.
     failure: Arc<OnceLock<String>>,
+    /// What a window needs to draw with the device. Unknown for a caller's own.
+    pub(crate) origin: Option<(wgpu::Instance, wgpu::Adapter)>,
+    #[cfg(feature = "probe")]
+    bytes_read: Arc<std::sync::atomic::AtomicU64>,
 }
 
 impl Gpu {
     /// Opens the best adapter: a real GPU if there is one, else a software one.
     pub fn new() -> Result<Self> {
-        Self::open(&adapters::choose(None)?)
+        Self::open(None)
     }
 
     /// Opens the best adapter whose name or backend contains `name`, in any letter case.
     pub fn named(name: &str) -> Result<Self> {
-        Self::open(&adapters::choose(Some(name))?)
+        Self::open(Some(name))
     }
 
     /// Uses the caller's device. It needs wgpu's default limits and no features, and keeps its
     /// own error handlers. This call follows wgpu's major version, which a release of Throng may raise.
     pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        Self { fetch: quads::Fetch::suiting(&device.adapter_info()), device, queue, failure: Arc::default() }
+        Self {
+            fetch: quads::Fetch::suiting(&device.adapter_info()),
+            device,
+            queue,
+            failure: Arc::default(),
+            origin: None,
+            #[cfg(feature = "probe")]
+            bytes_read: Arc::default(),
+        }
+    }
+
+    /// The same device, with a count of its own of the bytes that are read back. For this crate's own tests.
+    #[cfg(feature = "probe")]
+    pub fn counting_reads(&self) -> (Self, Arc<std::sync::atomic::AtomicU64>) {
+        let bytes_read = Arc::default();
+        (Self { bytes_read: Arc::clone(&bytes_read), ..self.clone() }, bytes_read)
     }
 
     /// The same device, reading its arrays as a real GPU does. For this crate's own tests.
@@ -52,7 +72,9 @@ impl Gpu {
         Self { fetch: quads::Fetch::Sampled, ..self.clone() }
     }
 
-    fn open(adapter: &wgpu::Adapter) -> Result<Self> {
+    fn open(name: Option<&str>) -> Result<Self> {
+        let instance = adapters::instance();
+        let adapter = adapters::choose(&instance, name)?;
         let offered = adapter.limits();
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("throng"),
@@ -73,7 +95,7 @@ impl Gpu {
                 ),
             }
         })?;
-        let gpu = Self::from_device(device, queue);
+        let gpu = Self { origin: Some((instance, adapter)), ..Self::from_device(device, queue) };
         let failure = gpu.failure.clone();
         gpu.device.on_uncaptured_error(Arc::new(move |error| {
             failure.get_or_init(|| error.to_string());
@@ -114,9 +136,32 @@ impl Gpu {
         errors.first().map_or(result, |error| Err(self.failed(error)))
     }
 
-    /// The most 32-bit words that one storage buffer can hold.
-    pub(crate) fn buffer_limit(&self) -> usize {
-        buffer_limit_bytes(&self.device.limits()) as usize / 4
+    /// Like [`Self::storage`], for `content` whose size comes from the input at `place`.
+    pub(crate) fn storage_for(&self, place: &Place, content: &str, words: usize) -> Result<wgpu::Buffer> {
+        let limit = buffer_limit_bytes(&self.device.limits()) as usize / 4;
+        self.check_size(place, content, words.next_multiple_of(4), limit)?;
+        Ok(self.storage(content, words))
+    }
+
+    /// The same for an array of four-word records.
+    pub(crate) fn quads_for(&self, place: &Place, content: &str, records: usize) -> Result<Quads> {
+        self.check_size(place, content, 4 * records, 4 * Quads::limit(self))?;
+        Ok(Quads::new(self, content, records))
+    }
+
+    /// Says by how much an input is too large for the device.
+    fn check_size(&self, place: &Place, content: &str, words: usize, limit: usize) -> Result<()> {
+        if words > limit {
+            let (needed, limit) = (words.div_ceil(1 << 18), limit >> 18);
+            let problem = format!(
+                "its {content} need {needed} MiB in one piece, and the limit on {} is {limit} MiB",
+                self.name()
+            );
+            return Err(place
+                .fault(problem, "make the scenario smaller, or choose another of `throng devices`")
+                .into());
+        }
+        Ok(())
     }
 
     /// A zeroed storage buffer of at least `words` 32-bit words.

@@ -56,17 +56,8 @@ impl Quads {
     /// Zeroed.
     pub fn new(gpu: &Gpu, label: &str, records: usize) -> Self {
         use wgpu::TextureUsages as Usage;
-        let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
-            label: Some(label),
-            size: extent(ROW, records.div_ceil(ROW).max(1)),
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: FORMAT,
-            usage: Usage::TEXTURE_BINDING | Usage::STORAGE_BINDING | Usage::COPY_SRC | Usage::COPY_DST,
-            view_formats: &[],
-        });
-        Self { view: texture.create_view(&Default::default()) }
+        let usage = Usage::TEXTURE_BINDING | Usage::STORAGE_BINDING | Usage::COPY_SRC | Usage::COPY_DST;
+        Self { view: gpu.texture(label, [ROW as u32, records.div_ceil(ROW).max(1) as u32], FORMAT, usage) }
     }
 
     pub fn bytes(&self) -> u64 {

@@ -70,6 +70,8 @@ impl Readback {
             return Err(gpu.failed(cause));
         }
         let view = self.buffer.get_mapped_range(..self.filled_bytes).map_err(|cause| gpu.failed(cause))?;
+        #[cfg(feature = "probe")]
+        gpu.bytes_read.fetch_add(self.filled_bytes, std::sync::atomic::Ordering::Relaxed);
         let result = consume(bytemuck::cast_slice(&view));
         drop(view);
         self.buffer.unmap();

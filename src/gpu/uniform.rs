@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::{Binding, Gpu};
 
-/// Declares a struct of `u32` and `f32` fields, and its WGSL twin as the constant `WGSL`.
+/// Declares a struct of `u32`, `i32` and `f32` fields, and its WGSL twin as the constant `WGSL`.
 /// Both languages pack 4-byte scalars without gaps, so the layouts cannot differ.
 macro_rules! uniform_struct {
     ($(#[$about:meta])* struct $name:ident { $($(#[$doc:meta])* $field:ident: $scalar:ty,)* }) => {
@@ -49,6 +49,11 @@ impl<T: bytemuck::Pod> UniformTable<T> {
     /// Binds the first record.
     pub fn first(&self) -> Binding<'_> {
         Binding::Uniform(&self.buffer)
+    }
+
+    /// The same for [`super::bind_numbered`].
+    pub fn resource(&self) -> wgpu::BindingResource<'_> {
+        self.buffer.as_entire_binding()
     }
 
     /// Binds the record that [`Self::offset`] chooses.

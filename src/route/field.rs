@@ -9,8 +9,8 @@ use crate::site::tiles::Tiles;
 
 // A word holds 21 bits of distance, 1 bit for a squeeze, and 10 bits of direction.
 const UNREACHED: u32 = u32::MAX;
-const SQUEEZED: u32 = 1 << 10;
-const DISTANCE_SHIFT: u32 = 11;
+pub(super) const SQUEEZED: u32 = 1 << 10;
+pub(super) const DISTANCE_SHIFT: u32 = 11;
 const LARGEST_DISTANCE: u32 = (1 << 21) - 2;
 
 /// The same layout for the shader.
@@ -23,6 +23,8 @@ pub struct Field {
     pub words: Vec<u32>,
     /// Metres per unit of the packed distance. A distance of zero means inside an exit.
     pub grain_m: f32,
+    /// The exit that each node leads to. Walking does not need it, so only a viewer uploads it.
+    pub exits: Vec<u16>,
 }
 
 impl Field {
@@ -31,7 +33,7 @@ impl Field {
         let longest = reached.map(|arrival| arrival.remaining).fold(0.0, f64::max);
         let grain = (longest / f64::from(LARGEST_DISTANCE)).max(1.0 / 4096.0);
         let word = |&node: &u32| {
-            let Arrival { remaining, direction, reached } = arrivals[node as usize];
+            let Arrival { remaining, direction, reached, .. } = arrivals[node as usize];
             let distance = ((remaining / grain).ceil() as u32).min(LARGEST_DISTANCE) << DISTANCE_SHIFT;
             match reached {
                 Reached::Never => UNREACHED,
@@ -39,7 +41,8 @@ impl Field {
                 Reached::BySqueezing => distance | SQUEEZED | pack_direction(direction),
             }
         };
-        Self { words: mesh.tile_nodes.par_iter().map(word).collect(), grain_m: grain as f32 }
+        let exits = mesh.tile_nodes.par_iter().map(|&node| arrivals[node as usize].source.exit).collect();
+        Self { exits, words: mesh.tile_nodes.par_iter().map(word).collect(), grain_m: grain as f32 }
     }
 
     /// Whether a body that stands clear of the walls at `point` has a way to an exit.
@@ -57,4 +60,10 @@ fn pack_direction(direction: Vec2) -> u32 {
     let x = direction.x / direction.abs().element_sum().max(f32::MIN_POSITIVE);
     let quarters = if direction.y >= 0.0 { 1.0 - x } else { 3.0 + x };
     (quarters * 256.0).round() as u32 % 1024
+}
+
+pub(super) fn unpack_direction(word: u32) -> DVec2 {
+    let quarters = f64::from(word % 1024) / 256.0;
+    let x = (quarters - 2.0).abs() - 1.0;
+    DVec2::new(x, (1.0 - x.abs()).copysign(2.0 - quarters)).normalize()
 }

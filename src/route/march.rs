@@ -8,8 +8,7 @@ use std::collections::BinaryHeap;
 use glam::{DVec2, Vec2};
 
 use super::mesh::{Mesh, NO_NODE, NODES_PER_TILE};
-use super::{Planner, Route, gaps};
-use crate::site::Region;
+use super::{NO_EXIT, Planner, Route, gaps};
 
 /// Nodes this near a wall are closed, in m. It exceeds half a step, so no open link crosses a wall.
 const CLOSED_WITHIN: f32 = 0.06;
@@ -46,10 +45,29 @@ pub struct Arrival {
     /// Where the front came from. Of any length, and zero inside an exit.
     pub direction: Vec2,
     pub reached: Reached,
+    pub source: Source,
+}
+
+/// The exit that the front has set out from.
+#[derive(Clone, Copy)]
+pub struct Source {
+    pub exit: u16,
+    /// By how much its share of the front leads another exit's, up to 1.
+    lead: f32,
+}
+
+impl Source {
+    /// Taking the nearer node's exit instead would carry exits along the mesh's axes, and not along the routes.
+    fn blend(self, other: Self, share: f32) -> Self {
+        let (own, theirs) = ((1.0 - share) * self.lead, share * other.lead);
+        let lead = if self.exit == other.exit { own + theirs } else { (own - theirs).abs() };
+        Self { exit: if own >= theirs { self.exit } else { other.exit }, lead }
+    }
 }
 
 pub fn march(planner: Planner<'_>, route: &Route) -> Vec<Arrival> {
-    let unreached = Arrival { remaining: f64::INFINITY, direction: Vec2::ZERO, reached: Reached::Never };
+    let source = Source { exit: NO_EXIT, lead: 0.0 };
+    let unreached = Arrival { remaining: f64::INFINITY, direction: Vec2::ZERO, reached: Reached::Never, source };
     let mut front = Front {
         mesh: planner.mesh,
         radius: route.radius,
@@ -59,7 +77,7 @@ pub fn march(planner: Planner<'_>, route: &Route) -> Vec<Arrival> {
         phase: Reached::Freely,
     };
     for &exit in &route.exits {
-        front.seed(planner, planner.exits[exit]);
+        front.seed(planner, exit);
     }
     front.advance();
 
@@ -101,16 +119,16 @@ impl Front<'_> {
         1.0 / (1.0 - SLOWDOWN * (depth / SLOW_BAND).clamp(0.0, 1.0).powi(2))
     }
 
-    fn offer(&mut self, node: u32, remaining: f64, direction: DVec2) {
+    fn offer(&mut self, node: u32, remaining: f64, direction: DVec2, source: Source) {
         let arrival = &mut self.arrivals[node as usize];
         if remaining < arrival.remaining {
-            (arrival.remaining, arrival.direction) = (remaining, direction.as_vec2());
+            (arrival.remaining, arrival.direction, arrival.source) = (remaining, direction.as_vec2(), source);
             self.queue.push(Reverse(u64::from((remaining as f32).to_bits()) << 32 | u64::from(node)));
         }
     }
 
-    fn seed(&mut self, planner: Planner<'_>, exit: &Region) {
-        let range = SEED_RANGE.max(self.radius);
+    fn seed(&mut self, planner: Planner<'_>, index: usize) {
+        let (exit, range) = (planner.exits[index], SEED_RANGE.max(self.radius));
         let bounds = exit.bounds().grown(range).envelope();
         for (tile, nodes) in planner.tiles.all.iter().zip(self.mesh.tile_nodes.chunks(NODES_PER_TILE)) {
             if !rstar::Envelope::intersects(&bounds, &tile.rectangle().envelope()) {
@@ -125,7 +143,12 @@ impl Front<'_> {
                     let distance = position.distance(target);
                     if distance <= range && self.is_open(node) && !planner.site.walls.hide(position, target) {
                         let way = if distance > 1e-6 { target - position } else { DVec2::ZERO };
-                        self.offer(node, way.length() * self.slowness(node), way);
+                        self.offer(
+                            node,
+                            way.length() * self.slowness(node),
+                            way,
+                            Source { exit: index as u16, lead: 1.0 },
+                        );
                     }
                 }
             }
@@ -179,7 +202,8 @@ impl Front<'_> {
         let mesh = self.mesh;
         let way_to = |other: u32| mesh.nodes[other as usize].position() - mesh.nodes[node as usize].position();
         let (slowness, start, time) = (self.slowness(node), way_to(from), self.arrivals[from as usize].remaining);
-        let mut best = (time + slowness * start.length(), start);
+        let source = self.arrivals[from as usize].source;
+        let mut best = (time + slowness * start.length(), start, source);
         for beside in [ring[(index + 1) % count], ring[(index + count - 1) % count]] {
             if !self.is_settled(beside) {
                 continue;
@@ -194,10 +218,11 @@ impl Front<'_> {
                 let way = start + along * distance;
                 let total = time + slope * distance + slowness * way.length();
                 if total < best.0 {
-                    best = (total, way);
+                    best =
+                        (total, way, source.blend(self.arrivals[beside as usize].source, (distance / length) as f32));
                 }
             }
         }
-        self.offer(node, best.0, best.1);
+        self.offer(node, best.0, best.1, best.2);
     }
 }

@@ -1,5 +1,6 @@
 //! Route planning on the CPU: travel-time fields over the site's tiles.
 
+mod course;
 mod field;
 mod gaps;
 mod march;
@@ -10,6 +11,10 @@ pub use mesh::{Mesh, NODES_PER_TILE};
 
 use crate::site::tiles::Tiles;
 use crate::site::{Region, Site};
+
+/// Stands for the exit of a node that no route reaches.
+pub const NO_EXIT: u16 = u16::MAX;
+const _: () = assert!(crate::limits::ITEMS < NO_EXIT as usize);
 
 /// Gaps of up to twice this are closed to everyone, in m: the mesh could not find a way through.
 const SMALLEST_RADIUS: f64 = 0.135;

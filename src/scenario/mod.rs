@@ -1,5 +1,7 @@
 //! The scenario file: parsing, overrides, and checking of each value with its place.
 
+#[cfg(feature = "view")]
+pub(crate) mod amend;
 mod examples;
 mod node;
 mod overrides;
@@ -26,6 +28,7 @@ use crate::text;
 #[derive(Debug, Clone)]
 pub struct Scenario {
     pub(crate) root: Node,
+    file: Option<PathBuf>,
     /// What file names in the scenario are relative to.
     pub(crate) folder: PathBuf,
     /// The scenario's text and each override, for the hash of the inputs.
@@ -44,7 +47,8 @@ impl Scenario {
             let remedy = "start one with `throng new room`, and name the plan there as `file` under [[floors]]";
             return Err(place.fault("this is a plan, not a scenario", remedy).into());
         }
-        Self::from_text(text::read(path, &place)?, &place, path.parent().unwrap_or(path))
+        let scenario = Self::from_text(text::read(path, &place)?, &place, path.parent().unwrap_or(path))?;
+        Ok(Self { file: Some(path.into()), ..scenario })
     }
 
     /// Reads a scenario from TOML text. File names in it are relative to the current folder.
@@ -53,7 +57,16 @@ impl Scenario {
     }
 
     fn from_text(text: String, place: &Place, folder: &Path) -> Result<Self> {
-        Ok(Self { root: Node::parse(&text, place)?, folder: folder.into(), texts: vec![text] })
+        Ok(Self { root: Node::parse(&text, place)?, file: None, folder: folder.into(), texts: vec![text] })
+    }
+
+    /// Its own file and those that `spec` names.
+    pub(crate) fn files(&self, spec: &Spec) -> Vec<PathBuf> {
+        let plan = spec.floor.iter().filter_map(|floor| match &floor.plan.value {
+            Plan::File(name) => Some(self.folder.join(name)),
+            Plan::Area(_) => None,
+        });
+        self.file.clone().map_or(Vec::new(), |file| std::iter::once(file).chain(plan).collect())
     }
 
     /// Overrides one value. The key goes by name, as in `crowds.audience.count`. The value is

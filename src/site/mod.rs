@@ -2,6 +2,7 @@
 
 pub mod geometry;
 mod import;
+pub mod isovist;
 pub mod lattice;
 mod outline;
 mod region;

@@ -6,6 +6,7 @@ mod run;
 mod validation;
 
 pub use analysis::Analysis;
+pub(crate) use analysis::Placed;
 pub use bench::{Bench, BenchResult};
 pub use run::{RunOptions, run};
 pub use validation::{Comparison, Validation, Verdict};

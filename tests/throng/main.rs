@@ -7,6 +7,7 @@ mod command;
 mod common;
 mod entering;
 mod faults;
+mod films;
 mod grid;
 mod invariants;
 mod library;

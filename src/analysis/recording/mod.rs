@@ -59,6 +59,12 @@ impl Source {
         Self { path: path.into(), unit: None, fps: None }
     }
 
+    /// Whether a file's name is that of trajectories.
+    pub fn has_format(path: &Path) -> bool {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        ["txt", "csv", "tsv", "gz", "sqlite", "db", "h5", "hdf5"].contains(&extension.as_str())
+    }
+
     /// A unit or a frame rate that is `shared` with another file may be meant for that one, and is no contradiction.
     pub(crate) fn read(&self, shared: [bool; 2], findings: &Findings) -> Option<Recording> {
         let place = Place::whole(self.path.display());

@@ -131,16 +131,25 @@ impl Recording {
 }
 
 impl Track {
+    /// The first and the last sample's time.
+    pub fn span_s(&self) -> [f64; 2] {
+        [0, self.samples.len() - 1].map(|index| self.samples[index].time_s)
+    }
+
+    /// The sample at or before a time, and the position then. Outside the track, it is at the nearer end.
+    pub fn at(&self, time_s: f64) -> (usize, DVec2) {
+        let index = self.samples.partition_point(|sample| sample.time_s <= time_s + 1e-9).max(1) - 1;
+        let (from, to) = (self.samples[index], self.samples[(index + 1).min(self.samples.len() - 1)]);
+        let share = ((time_s - from.time_s) / (to.time_s - from.time_s).max(1e-9)).clamp(0.0, 1.0);
+        (index, from.position.lerp(to.position, share))
+    }
+
     /// At each time `origin_s + n * interval_s` within the track: `n`, the sample at or before it, and the position.
     pub fn resampled(&self, origin_s: f64, interval_s: f64) -> impl Iterator<Item = (u64, usize, DVec2)> {
-        let (samples, last) = (&self.samples, self.samples.len() - 1);
-        let [first_turn, last_turn] = [0, last].map(|index| (samples[index].time_s - origin_s) / interval_s);
+        let [first_turn, last_turn] = self.span_s().map(|time_s| (time_s - origin_s) / interval_s);
         ((first_turn - 1e-6).ceil() as u64..=(last_turn + 1e-6) as u64).map(move |turn| {
-            let time_s = origin_s + turn as f64 * interval_s;
-            let index = samples.partition_point(|sample| sample.time_s <= time_s + 1e-9).max(1) - 1;
-            let (from, to) = (samples[index], samples[(index + 1).min(last)]);
-            let share = ((time_s - from.time_s) / (to.time_s - from.time_s).max(1e-9)).clamp(0.0, 1.0);
-            (turn, index, from.position.lerp(to.position, share))
+            let (index, position) = self.at(origin_s + turn as f64 * interval_s);
+            (turn, index, position)
         })
     }
 

@@ -70,11 +70,15 @@ impl Entrant {
         self.delay_ticks != NEVER
     }
 
+    /// The narrowest route of their crowd that they fit.
+    pub fn route(&self, scene: &Scene) -> Option<usize> {
+        let crowd = &scene.crowds[self.crowd as usize];
+        crowd.routes.iter().copied().find(|&route| scene.routes[route].radius as f32 >= self.radius)
+    }
+
     /// As a body stores them. Those who stand never follow their route, so any will do.
     pub fn route_and_profile(&self, scene: &Scene) -> u32 {
-        let crowd = &scene.crowds[self.crowd as usize];
-        let route = crowd.routes.iter().find(|&&route| scene.routes[route].radius as f32 >= self.radius);
-        route.map_or(0, |&route| route as u32) | self.profile << 16
+        self.route(scene).unwrap_or(0) as u32 | self.profile << 16
     }
 
     /// Their body on entering at `tick`. A kernel works out its intent.

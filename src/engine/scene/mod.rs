@@ -7,6 +7,8 @@ mod placement;
 mod population;
 
 use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
@@ -38,6 +40,8 @@ pub struct Scene {
     pub(crate) inputs_sha256: String,
     /// The scenario's text, then each override.
     pub(crate) texts: Vec<String>,
+    /// If the scenario came from a file: that, and then the files that it names.
+    files: Vec<PathBuf>,
     pub(crate) settings: Settings,
     pub(crate) clock: Clock,
     pub(crate) duration_ticks: u32,
@@ -55,7 +59,7 @@ pub struct Scene {
     mesh: Mesh,
     pub(crate) routes: Vec<Route>,
     /// One for each route, with all exits open.
-    pub(crate) fields: Vec<Field>,
+    pub(crate) fields: Vec<Arc<Field>>,
 
     pub(crate) profiles: Vec<Profile>,
     pub(crate) crowds: Vec<Crowd>,
@@ -112,6 +116,11 @@ impl Scene {
         self.site.ground.area_m2()
     }
 
+    /// The file that the scenario was loaded from and those that it names, or none if it was parsed from text.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
     /// What was odd about the scenario, and what was done about it.
     pub fn warnings(&self) -> &[Fault] {
         &self.warnings
@@ -144,6 +153,7 @@ impl Scene {
             seed: spec.seed,
             inputs_sha256: hash(&inputs),
             texts: scenario.texts.clone(),
+            files: scenario.files(spec),
             duration_ticks: clock.ticks(spec.duration_s),
             stall_ticks: clock.ticks(spec.stall_after_s),
             ranges,
@@ -183,13 +193,13 @@ impl Scene {
         }
     }
 
-    pub(crate) fn solve(&self, routes: &[Route]) -> Vec<Field> {
+    pub(crate) fn solve(&self, routes: &[Route]) -> Vec<Arc<Field>> {
         let exits: Vec<&Region> = match &self.site.ring {
             Some(ring) => ring.ends.iter().collect(),
             None => self.exits.iter().map(|exit| &exit.shape).collect(),
         };
         let planner = Planner { site: &self.site, tiles: &self.tiles, mesh: &self.mesh, exits: &exits };
-        routes.par_iter().map(|route| planner.solve(route)).collect()
+        routes.par_iter().map(|route| planner.solve(route).into()).collect()
     }
 }
 

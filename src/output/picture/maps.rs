@@ -16,14 +16,14 @@ const MARGIN: f32 = 16.0;
 const HEADER: f32 = 76.0;
 const FOOTER: f32 = 72.0;
 const BAR: Vec2 = Vec2::new(720.0, 18.0);
-/// The customary order, from blue for A to red for F.
-const LEVEL_COLOURS: [Colour; 6] = [
-    [69, 117, 180, 255],
-    [145, 200, 224, 255],
-    [161, 215, 150, 255],
-    [254, 232, 130, 255],
-    [250, 155, 75, 255],
-    [200, 35, 40, 255],
+/// The customary order, from blue for A to red for F. Green is left out, since many cannot tell it from yellow.
+pub const LEVEL_COLOURS: [Colour; 6] = [
+    [49, 94, 168, 255],
+    [98, 162, 212, 255],
+    [170, 220, 232, 255],
+    [254, 224, 120, 255],
+    [247, 140, 66, 255],
+    [190, 28, 38, 255],
 ];
 
 /// How a layer is named and drawn.

@@ -8,7 +8,7 @@ mod view;
 use glam::Vec2;
 
 use self::canvas::{Canvas, Colour};
-pub use self::maps::map;
+pub use self::maps::{LEVEL_COLOURS, map};
 pub use self::overview::overview;
 pub use self::view::{View, round_down};
 use super::Account;

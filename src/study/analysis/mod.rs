@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use self::place::Placed;
+pub(crate) use self::place::Placed;
 use crate::analysis::shape::shape;
 use crate::analysis::{Recording, Source};
 use crate::engine::{MOST_FOLLOWED, Scene};

@@ -27,7 +27,7 @@ pub struct Placed {
     pub recording: Recording,
     /// Where the plan comes from, if there is one.
     pub plan: Option<String>,
-    site: Site,
+    pub site: Site,
     exits: Vec<Named<Region>>,
     lines: Vec<Named<Segment>>,
     zones: Vec<Named<Region>>,

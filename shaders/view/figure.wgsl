@@ -1,0 +1,24 @@
+// What the renderer knows of people. Host twins: `src/view/figure.rs`, which also gives the upper-case constants.
+
+// One person at one moment, at the index of their number.
+struct Figure {
+    position: vec2i,  // grains from the site's origin
+    heading: u32,     // unit, as `pack2x16snorm` stores it
+    radius: f32,      // m; zero for someone who is not there
+    speed: f32,       // m/s
+    density: f32,     // local, per m2
+    clearance: f32,   // m to the nearest wall, up to HEAT_REACH_M at least
+    kinds: u32,       // the crowd, and in the high half the goal or NO_GOAL
+}
+
+// Where someone was at one sample of their trail.
+struct Footprint {
+    position: vec2i,
+    // The sample's number plus one, which tells it from an older one in the same place of the ring.
+    stamp: u32,
+    unused: u32,
+}
+
+fn footprint_index(trail: u32, sample: u32) -> u32 {
+    return trail * TRAIL_SAMPLES + sample % TRAIL_SAMPLES;
+}

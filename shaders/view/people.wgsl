@@ -1,0 +1,72 @@
+// People as discs with an arrowhead, and the trails behind them.
+
+@group(0) @binding(2) var<storage, read> figures: array<Figure>;
+@group(0) @binding(3) var<storage, read> footprints: array<Footprint>;
+
+// The smallest disc, and those on which the arrowhead starts to show and is whole, in points.
+const LEAST_RADIUS = 1.25;
+const ARROWHEAD_RADII = vec2f(2.5, 4.0);
+
+fn colour_of(figure: Figure) -> vec3f {
+    let goal = figure.kinds >> 16u;
+    switch lens.colouring {
+        case BY_SPEED: { return speed_colour(figure.speed); }
+        case BY_DENSITY: { return density_colour(figure.density); }
+        case BY_GOAL: { return select(kind_colour(goal), NEUTRAL, goal == NO_GOAL); }
+        default: { return kind_colour(figure.kinds & 0xffffu); }
+    }
+}
+
+struct Disc {
+    @builtin(position) clip: vec4f,
+    @location(0) @interpolate(flat) colour_and_radius: vec4f,
+    // Pixels ahead of the centre, and to its left.
+    @location(1) within: vec2f,
+}
+
+// One triangle around each disc: on a software adapter, triangles cost more than pixels.
+@vertex
+fn disc_corner(@builtin(vertex_index) vertex: u32) -> Disc {
+    let figure = figures[vertex / 3u];
+    let radius = max(figure.radius * lens.body_share * lens.pixels_per_metre, LEAST_RADIUS * lens.pixels_per_point);
+    let corner = select(vec2f(-1.0, sqrt(3.0) * (2.0 * f32(vertex % 3u) - 3.0)), vec2f(2.0, 0.0), vertex % 3u == 0u);
+    let within = corner * (radius + 0.5);
+    let ahead = unpack2x16snorm(figure.heading);
+    let clip = to_clip(to_pixels(figure.position) + ahead * within.x + vec2f(-ahead.y, ahead.x) * within.y);
+    return Disc(select(HIDDEN, clip, figure.radius > 0.0), vec4f(colour_of(figure), radius), within);
+}
+
+@fragment
+fn disc(in: Disc) -> @location(0) vec4f {
+    let body = in.colour_and_radius.rgb;
+    let radius = in.colour_and_radius.a;
+    let depth = radius - length(in.within);
+    let points = radius / lens.pixels_per_point;
+
+    // The darker rim parts neighbours, and sets pale colours off from the ground.
+    let rim = coverage(min(0.16 * radius, 1.5 * lens.pixels_per_point) - depth) * smoothstep(1.0, 3.0, points);
+    let folded = vec2f(in.within.x, abs(in.within.y));
+    let in_arrowhead = min(0.33 * radius - dot(folded, vec2f(0.47, 0.88)), dot(folded, vec2f(0.88, 0.47)) + 0.14 * radius);
+    let arrowhead = coverage(in_arrowhead) * smoothstep(ARROWHEAD_RADII.x, ARROWHEAD_RADII.y, points);
+    let contrast = select(vec3f(1.0), INK, dot(body, vec3f(0.3, 0.6, 0.1)) > 0.7);
+    return translucent(mix(mix(body, 0.6 * body, rim), contrast, 0.9 * arrowhead), coverage(depth) * lens.people_opacity);
+}
+
+// Each trail has one stroke per sample, from the person back. It fades with its age.
+@vertex
+fn trail_corner(@builtin(vertex_index) vertex: u32) -> Stroke {
+    let trail = vertex / (6u * TRAIL_SAMPLES);
+    let age = vertex / 6u % TRAIL_SAMPLES;
+    let figure = figures[trail * lens.trail_stride];
+    let sample = lens.newest_sample - min(age, lens.newest_sample);
+    let older = footprints[footprint_index(trail, sample)];
+    let newer = footprints[footprint_index(trail, sample + 1u)];
+    let start = select(newer.position, figure.position, age == 0u);
+    let is_known = older.stamp + age == lens.newest_sample + 1u && older.stamp > 0u && (age == 0u || newer.stamp == sample + 2u);
+    let is_jump = abs(to_metres(start).x - to_metres(older.position).x) > lens.longest_stride_m;
+
+    let colour = translucent(colour_of(figure), 0.75 * (1.0 - f32(age) / f32(TRAIL_SAMPLES)) * lens.people_opacity);
+    var out = around_stroke(vertex, to_pixels(start), to_pixels(older.position), 1.3 * lens.pixels_per_point, colour);
+    out.clip = select(HIDDEN, out.clip, figure.radius > 0.0 && is_known && !is_jump);
+    return out;
+}

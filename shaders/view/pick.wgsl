@@ -1,0 +1,18 @@
+// Finds the figure nearest to a click. One thread per figure.
+// Leaves: in `found`, the nearness in 8 bits above the figure's index in 24, or zero if nobody is in reach.
+
+@group(0) @binding(0) var<uniform> click: Click;
+@group(0) @binding(1) var<storage, read> figures: array<Figure>;
+@group(0) @binding(2) var<storage, read_write> found: atomic<u32>;
+
+@compute @workgroup_size(WORKGROUP)
+fn pick(@builtin(global_invocation_id) thread: vec3u) {
+    let index = thread_index(thread);
+    if index < arrayLength(&figures) && figures[index].radius > 0.0 {
+        let distance = length(vec2f(figures[index].position - vec2i(click.x, click.y))) / GRAINS_PER_METRE;
+        let share = distance / (figures[index].radius + click.reach_m);
+        if share <= 1.0 {
+            atomicMax(&found, (u32(255.0 - 254.0 * share) << 24u) | index);
+        }
+    }
+}

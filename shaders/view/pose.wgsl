@@ -1,0 +1,73 @@
+// Turns the simulation's bodies into figures and footprints, on the device. One thread per slot.
+// Needs:  `figures` is zero, and the grid is at most `now.drift` metres out of date.
+// Leaves: the simulation as it is.
+
+@group(1) @binding(0) var<uniform> posing: Posing;
+@group(1) @binding(1) var<storage, read_write> figures: array<Figure>;
+@group(1) @binding(2) var<storage, read_write> footprints: array<Footprint>;
+// Each person's crowd, and the exit that each node of each route leads to. Both have 16 bits an entry.
+@group(1) @binding(3) var<storage, read> crowds: array<u32>;
+@group(1) @binding(4) var<storage, read> goals: array<u32>;
+
+fn half_of(word: u32, index: u32) -> u32 {
+    return extractBits(word, 16u * (index & 1u), 16u);
+}
+
+fn in_grains(position: vec2u) -> vec2i {
+    return vec2i(position / UNITS_PER_GRAIN);
+}
+
+fn is_present(slot: u32) -> bool {
+    return slot < sorted_slots() && load_plane(IDENTITY, slot).y != NOWHERE;
+}
+
+// That of the first node around me that a route reaches.
+fn goal_of(me: Body) -> u32 {
+    let first = me.route * posing.nodes_per_route + node_under(me);
+    var goal = NO_GOAL;
+    for (var corner = 0u; corner < 4u && goal == NO_GOAL; corner++) {
+        let node = first + (corner & 1u) + (corner >> 1u) * NODES_PER_ROW;
+        goal = half_of(goals[node / 2u], node);
+    }
+    return select(goal, NO_GOAL, me.moves_at == NEVER);
+}
+
+fn figure_of(me: Body, density: f32) -> Figure {
+    var goal = NO_GOAL;
+    if posing.nodes_per_route > 0u {
+        goal = goal_of(me);
+    }
+    let position = wrapped(shifted(me.position, -posing.lag_s * me.velocity));
+    let kinds = half_of(crowds[me.person / 2u], me.person) | (goal << 16u);
+    return Figure(in_grains(position), pack2x16snorm(me.heading), me.radius, length(me.velocity), density, me.clearance, kinds);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn pose(@builtin(global_invocation_id) thread: vec3u) {
+    if is_present(thread_index(thread)) {
+        let me = load_body(thread_index(thread));
+        here = tile_under(me);
+        figures[me.person] = figure_of(me, 0.0);
+    }
+}
+
+// This costs a neighbour search.
+@compute @workgroup_size(WORKGROUP)
+fn pose_with_density(@builtin(global_invocation_id) thread: vec3u) {
+    if is_present(thread_index(thread)) {
+        let me = load_body(thread_index(thread));
+        here = tile_under(me);
+        figures[me.person] = figure_of(me, look_around(me).density);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn tread(@builtin(global_invocation_id) thread: vec3u) {
+    if is_present(thread_index(thread)) {
+        let me = load_body(thread_index(thread));
+        if me.person % posing.trail_stride == 0u {
+            let index = footprint_index(me.person / posing.trail_stride, posing.sample);
+            footprints[index] = Footprint(in_grains(me.position), posing.sample + 1u, 0u);
+        }
+    }
+}

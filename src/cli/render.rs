@@ -1,0 +1,69 @@
+//! `throng render`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use indicatif::ProgressBar;
+use throng::{Film, Filmed, Result};
+
+use super::shown::Shown;
+use super::{Device, interrupt, print};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The file to write: a picture (.png), an animation (.gif) or, through ffmpeg, a film (.mp4)
+    #[arg(long, value_name = "FILE")]
+    to: PathBuf,
+    /// The time of a picture, or of a film's first frame, in seconds [default: the start]
+    #[arg(long, alias = "from", value_name = "S", allow_negative_numbers = true)]
+    at: Option<f64>,
+    /// The time of a film's last frame, in seconds [default: the end]
+    #[arg(long, value_name = "S", allow_negative_numbers = true)]
+    until: Option<f64>,
+    /// Simulated seconds per second of film
+    #[arg(long, value_name = "X", default_value_t = 1.0, allow_negative_numbers = true)]
+    speed: f64,
+    /// Frames per second of film [default: 12.5 for a GIF, 25 for an MP4]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    frame_rate: Option<f64>,
+    /// In pixels [default: to suit the plan]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<[u32; 2]>,
+    #[command(flatten)]
+    device: Device,
+    #[command(flatten)]
+    shown: Shown,
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let numbers = text
+        .split_once(['x', 'X', '×', ','])
+        .and_then(|(width, height)| Some([width.trim().parse().ok()?, height.trim().parse().ok()?]));
+    numbers.ok_or("write a width and a height, as in 1920x1080")
+}
+
+pub fn render(arguments: &Arguments) -> Result<ExitCode> {
+    let mut film = Film::new(&arguments.to);
+    (film.look, film.at_s, film.until_s) = (arguments.shown.look(), arguments.at, arguments.until);
+    (film.speed, film.fps, film.size) = (arguments.speed, arguments.frame_rate, arguments.size);
+    let (subject, gpu) = (arguments.shown.subject()?, arguments.device.open()?);
+    interrupt::catch();
+    let spinner = ProgressBar::new_spinner();
+    let outcome = film.render(&gpu, &subject, |time_s| {
+        spinner.set_message(format!("{time_s:.1} s"));
+        interrupt::check()
+    });
+    spinner.finish_and_clear();
+    let Filmed { frames, span_s: [first_s, last_s], size: [width, height], ending, is_interrupted, .. } = outcome?;
+    if let Some(at_s) = film.at_s.filter(|&at_s| at_s > first_s + 0.005 && !is_interrupted) {
+        print::note(format!("warning: the run is over before {at_s} s, so this shows its end"));
+    }
+    let times = if frames == 1 {
+        format!("at {first_s:.2} s")
+    } else {
+        format!("{frames} frames from {first_s:.2} s to {last_s:.2} s")
+    };
+    ending.iter().for_each(print::say);
+    print::say(format!("Wrote {}: {width}x{height}, {times}", film.to.display()));
+    Ok(if is_interrupted { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}

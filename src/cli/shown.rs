@@ -1,0 +1,106 @@
+//! The arguments that `view` and `render` share: what to show, and how.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::error::ErrorKind;
+use throng::{Colouring, Look, Overlay, Result, Scenario, Scene, Source, Subject};
+
+use super::input::{Changes, four_numbers};
+use super::print;
+
+#[derive(Clone, clap::Args)]
+pub struct Shown {
+    /// A scenario (.toml), or trajectories in any format that `analyze` reads
+    file: PathBuf,
+    #[command(flatten)]
+    pub colours: Colours,
+    /// Show this rectangle, in metres [default: the whole plan]
+    #[arg(long, value_name = "X0,Y0,X1,Y1", value_parser = area, allow_hyphen_values = true)]
+    area: Option<[f64; 4]>,
+    /// Keep this person in the middle, with their route and what they can see
+    #[arg(long, value_name = "ID", allow_negative_numbers = true)]
+    follow: Option<i64>,
+    /// The crowd whose routes the overlay shows [default: the first that walks]
+    #[arg(long, value_name = "CROWD")]
+    routes_of: Option<String>,
+    #[command(flatten, next_help_heading = "For a scenario")]
+    changes: Changes,
+    #[command(flatten, next_help_heading = "For trajectories")]
+    recorded: Recorded,
+}
+
+#[derive(Clone, clap::Args)]
+pub struct Colours {
+    /// What the colour of a person tells
+    #[arg(long, alias = "color", value_name = "BY", default_value = "crowd", value_parser = one_of(Colouring::ALL, Colouring::name))]
+    colour: Colouring,
+    /// What to draw on the ground; may be a list
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = one_of(Overlay::ALL, Overlay::name))]
+    overlay: Vec<Overlay>,
+}
+
+#[derive(Clone, Default, PartialEq, clap::Args)]
+struct Recorded {
+    /// m, cm, mm, ft or in, if the file does not say
+    #[arg(long, value_name = "UNIT")]
+    unit: Option<String>,
+    /// The file's frames per second, if it does not say
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    fps: Option<f64>,
+    /// The walkable area as WKT or GeoJSON, in metres [default: the file's own, if it has one]
+    #[arg(long, value_name = "FILE")]
+    plan: Option<PathBuf>,
+    /// Take the plan, exits, lines and zones from a scenario
+    #[arg(long, value_name = "FILE", conflicts_with = "plan")]
+    scenario: Option<PathBuf>,
+}
+
+fn one_of<T: Copy + Send + Sync>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.iter().copied().map(name)).map(move |given| {
+        *all.iter().find(|&&choice| name(choice) == given).expect("clap lets only these names through")
+    })
+}
+
+fn area(text: &str) -> Result<[f64; 4], &'static str> {
+    four_numbers(text).ok_or("write four numbers, as in 0,0,20,10")
+}
+
+impl Colours {
+    pub fn look(&self) -> Look {
+        let mut look = Look::default();
+        (look.colouring, look.overlays) = (self.colour, self.overlay.clone());
+        look
+    }
+}
+
+impl Shown {
+    pub fn look(&self) -> Look {
+        let mut look = self.colours.look();
+        (look.area, look.follow, look.routes_of) = (self.area, self.follow, self.routes_of.clone());
+        look
+    }
+
+    /// Reads the file, and prints its warnings.
+    pub fn subject(&self) -> Result<Subject> {
+        let misplaced = |message: &str| clap::Error::raw(ErrorKind::ArgumentConflict, format!("{message}\n")).exit();
+        if !Source::has_format(&self.file) {
+            if self.recorded != Recorded::default() {
+                misplaced(
+                    "--unit, --fps, --plan and --scenario describe trajectories; a film's own rate is --frame-rate",
+                );
+            }
+            return self.changes.scene(&self.file).map(Subject::scene);
+        }
+        if self.changes != Changes::default() {
+            misplaced("--seed, --model, --duration and --set change a scenario, and trajectories cannot be changed");
+        }
+        let Recorded { unit, fps, plan, scenario } = &self.recorded;
+        let mut source = Source::new(&self.file);
+        (source.unit, source.fps) = (unit.clone(), *fps);
+        let scene = scenario.as_ref().map(|scenario| Scene::new(&Scenario::load(scenario)?)).transpose()?;
+        let subject = Subject::recording(&source, scene.map(Into::into), plan.as_deref())?;
+        subject.warnings().iter().for_each(|warning| print::note(format!("warning: {warning}")));
+        Ok(subject)
+    }
+}

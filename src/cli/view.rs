@@ -1,0 +1,51 @@
+//! `throng view`.
+
+use std::process::ExitCode;
+
+use throng::Result;
+
+use super::shown::Shown;
+use super::{Device, print};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Simulated seconds per second, or max
+    #[arg(long, value_name = "X", default_value = "1", value_parser = speed, allow_negative_numbers = true)]
+    speed: f64,
+    /// Wait to be played
+    #[arg(long)]
+    paused: bool,
+    #[command(flatten)]
+    device: Device,
+    #[command(flatten)]
+    shown: Shown,
+}
+
+fn speed(text: &str) -> Result<f64, &'static str> {
+    if text == "max" { Ok(f64::INFINITY) } else { text.parse().or(Err("write a number such as 0.5, or max")) }
+}
+
+#[cfg(feature = "view")]
+pub fn view(arguments: &Arguments) -> Result<ExitCode> {
+    let (mut viewer, shown) = (throng::Viewer::default(), arguments.shown.clone());
+    (viewer.look, viewer.speed, viewer.is_paused) = (shown.look(), arguments.speed, arguments.paused);
+    let viewed = viewer.show(&arguments.device.open()?, move || shown.subject())?;
+    if let Some(mut summary) = viewed.summary {
+        if summary.status == throng::Status::Running {
+            summary.status = throng::Status::Interrupted;
+        }
+        print::say(summary.headline());
+        print::table(&super::figures::rows(&summary.exits, &summary.lines, &summary.zones, &[]));
+    }
+    if !viewed.unsaved_events.is_empty() {
+        print::say(format!("To repeat this run, add to the scenario:\n{}", viewed.unsaved_events.trim_end()));
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+#[cfg(not(feature = "view"))]
+pub fn view(_: &Arguments) -> Result<ExitCode> {
+    print::note("error: this build of Throng has no window");
+    print::note("  install it with the feature `view`, or write a file with `throng render`");
+    Ok(ExitCode::FAILURE)
+}

@@ -1,0 +1,56 @@
+//! Reading a field on the host, to show where it leads. People walk by `shaders/route/follow.wgsl`.
+
+use glam::{DVec2, UVec2};
+
+use super::field::{DISTANCE_SHIFT, Field, SQUEEZED, unpack_direction};
+use super::mesh::Mesh;
+use crate::site::tiles::{STEP, Tiles};
+
+/// A traced route has at most this many points: 2 km along a wall, and more in the open.
+const MOST_POINTS: usize = 20_000;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Course {
+    /// A unit vector, or zero inside the exit.
+    pub direction: DVec2,
+    pub exit: usize,
+    remaining_m: f64,
+    /// The width of the field's cell here.
+    cell_m: f64,
+}
+
+impl Field {
+    /// The way on from a point, if a route reaches it. It blends the nodes around that lead to one exit.
+    pub fn course(&self, tiles: &Tiles, point: DVec2) -> Option<Course> {
+        let (tile, cell) = tiles.cell_at(point)?;
+        let cell_m = STEP * f64::from(1u32 << tiles.all[tile].level);
+        let within = (point - tiles.all[tile].rectangle().min) / cell_m - cell.as_dvec2();
+        let corners = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE].map(|corner| {
+            let share = (1.0 - (within - corner.as_dvec2()).abs()).element_product();
+            (Mesh::index(tile, cell + corner), share + 1e-6)
+        });
+        let reached = || corners.into_iter().filter(|&(node, _)| self.words[node] & SQUEEZED == 0);
+        let (nearest, _) = reached().max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let distance_m = |node: usize| f64::from(self.words[node] >> DISTANCE_SHIFT) * f64::from(self.grain_m);
+        let pull = |node: usize| if distance_m(node) > 0.0 { unpack_direction(self.words[node]) } else { DVec2::ZERO };
+        // On the ridge between two ways, blending would lead down neither.
+        let agrees =
+            |&(node, _): &(usize, f64)| self.exits[node] == self.exits[nearest] && pull(node).dot(pull(nearest)) >= 0.0;
+        let direction =
+            reached().filter(agrees).map(|(node, share)| share * pull(node)).sum::<DVec2>().normalize_or_zero();
+        Some(Course { direction, exit: self.exits[nearest].into(), remaining_m: distance_m(nearest), cell_m })
+    }
+
+    /// The way from a point to its exit. Empty if there is none.
+    pub fn trace(&self, tiles: &Tiles, start: DVec2) -> Vec<DVec2> {
+        let (mut way, mut point) = (Vec::new(), start);
+        while let Some(course) = self.course(tiles, point).filter(|_| way.len() < MOST_POINTS) {
+            way.push(point);
+            if course.remaining_m <= STEP {
+                break;
+            }
+            point += course.direction * course.cell_m.min(course.remaining_m);
+        }
+        way
+    }
+}

@@ -1,0 +1,101 @@
+//! Adds events to a scenario file, and keeps every byte that it had.
+
+use std::fs;
+use std::path::Path;
+
+use toml::de::{DeTable, DeValue};
+
+use super::Node;
+use crate::error::{Place, Result, Writing};
+use crate::text;
+
+/// An exit that is opened or closed.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Switch {
+    pub at_s: f64,
+    pub exit: String,
+    pub opens: bool,
+}
+
+impl Switch {
+    fn pairs(&self) -> [String; 2] {
+        let action = if self.opens { "open" } else { "close" };
+        [format!("at = {}", self.at_s), format!("{action} = {}", toml::Value::from(self.exit.as_str()))]
+    }
+}
+
+/// As `[[events]]`, each after an empty line.
+pub fn as_tables(switches: &[Switch], line_end: &str) -> String {
+    let table = |[at, action]: [String; 2]| ["", "[[events]]", &at, &action, ""].join(line_end);
+    switches.iter().map(Switch::pairs).map(table).collect()
+}
+
+/// They go after the file's own events, since those at one time take effect in the order of the file.
+pub fn add_events(path: &Path, switches: &[Switch]) -> Result<()> {
+    let place = Place::whole(path.display());
+    let old = text::read(path, &place)?;
+    Node::parse(&old, &place)?;
+    let (offset, addition) = addition(&old, switches);
+    // The text lacks the file's byte order mark, so the place is counted from the end.
+    let mut bytes = fs::read(path).map_err(|cause| text::unreadable(path, &place, &cause))?;
+    let offset = bytes.len().saturating_sub(old.len() - offset);
+    bytes.splice(offset..offset, addition.into_bytes());
+
+    // Written beside the file and moved over it, so that a full disk cannot cut it short.
+    let target = path.canonicalize().writing(path)?;
+    let permissions =
+        fs::File::options().append(true).open(&target).and_then(|file| file.metadata()).writing(path)?.permissions();
+    let partial = target.with_added_extension("partial");
+    let written = fs::write(&partial, bytes).and_then(|()| fs::set_permissions(&partial, permissions));
+    written.and_then(|()| fs::rename(&partial, &target)).inspect_err(|_| drop(fs::remove_file(&partial))).writing(path)
+}
+
+/// Where to add what.
+fn addition(text: &str, switches: &[Switch]) -> (usize, String) {
+    let document = DeTable::parse(text).ok();
+    let events = document.as_ref().and_then(|document| document.get_ref().get("events"));
+    if let Some(events) = events.filter(|events| !text[events.span()].starts_with("[["))
+        && let DeValue::Array(list) = events.get_ref()
+    {
+        let inline: Vec<_> = switches.iter().map(|switch| format!("{{ {} }}", switch.pairs().join(", "))).collect();
+        return match list.last() {
+            Some(last) => (last.span().end, format!(", {}", inline.join(", "))),
+            None => (events.span().start + 1, inline.join(", ")),
+        };
+    }
+    let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    (text.len(), if text.ends_with('\n') { "" } else { line_end }.to_owned() + &as_tables(switches, line_end))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn amended(before: &str) -> String {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, before).unwrap();
+        let outcome = add_events(file.path(), &[Switch { at_s: 1.25, exit: "a\"b".into(), opens: false }]);
+        let after = fs::read_to_string(&file).unwrap();
+        assert_eq!(outcome.is_err(), after == before);
+        after
+    }
+
+    #[test]
+    fn events_are_added_in_the_form_that_the_file_has() {
+        let table = "\n[[events]]\nat = 1.25\nclose = 'a\"b'\n";
+        for before in ["seed = 1 # note\n", "[[events]]\nat = 2\n\n[[lines]]\n", "\u{feff}seed = 1\n"] {
+            assert_eq!(amended(before), before.to_owned() + table);
+        }
+        assert_eq!(amended("seed = 1\r\n# end"), "seed = 1\r\n# end\r\n".to_owned() + &table.replace('\n', "\r\n"));
+        assert_eq!(amended("events = []\n"), "events = [{ at = 1.25, close = 'a\"b' }]\n");
+        assert_eq!(
+            amended("\u{feff}events = [\n  { at = 2 }, # é\n]\n"),
+            "\u{feff}events = [\n  { at = 2 }, { at = 1.25, close = 'a\"b' }, # é\n]\n"
+        );
+    }
+
+    #[test]
+    fn a_file_with_a_fault_is_left_alone() {
+        assert_eq!(amended("seed = \n"), "seed = \n");
+    }
+}

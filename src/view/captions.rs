@@ -1,0 +1,147 @@
+//! The type that a window and a film share: the heading, the names on the map, and the scale bar.
+
+use egui::{Align, Align2, Color32, FontId, Layout, Painter, Rect, RichText, Stroke, Ui, Vec2, vec2};
+use glam::DVec2;
+
+use super::feed::Moment;
+use super::painter::Shot;
+use super::palette::{FAINT_INK, GROUND, INK, LINE, OPEN, SHUT};
+use super::subject::Subject;
+use super::theme;
+use crate::error::excerpt;
+use crate::output::round_down;
+
+/// The longest scale bar, in points.
+const SCALE_BAR: f64 = 130.0;
+/// More names, or more rings around those who are stuck, would hide the map.
+const MOST_NAMES: usize = 60;
+const MOST_RINGS: usize = 500;
+
+/// The name on the left. On the right, the head counts, `pace` and the clock.
+pub fn heading(ui: &mut Ui, subject: &Subject, moment: &Moment, pace: Option<String>) {
+    egui::Panel::top("heading").frame(theme::panel()).resizable(false).exact_size(42.0).show(ui, |ui| {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            // Each has a fixed width, or they would dance as their digits change.
+            let mut figure = |text: RichText, widest: f32| {
+                ui.allocate_ui_with_layout(vec2(widest, 26.0), Layout::right_to_left(Align::Center), |ui| {
+                    ui.set_min_width(widest);
+                    ui.add(egui::Label::new(text).extend());
+                });
+            };
+            let digits = |count: u32| 8.5 * grouped(count).len() as f32;
+            figure(RichText::new(format!("{:.2} s", moment.time_s)).monospace().size(18.0), 100.0);
+            if let Some(pace) = pace {
+                figure(RichText::new(pace).color(FAINT_INK), 116.0);
+            }
+            let [inside, left] = subject.count_names();
+            figure(format!("{} {left}", grouped(moment.left)).into(), 38.0 + digits(moment.figure_count));
+            figure(format!("{} {inside}", grouped(moment.present)).into(), 52.0 + digits(moment.figure_count));
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.add(egui::Label::new(RichText::new(excerpt(&subject.name)).heading()).truncate());
+            });
+        });
+    });
+}
+
+/// With a comma between the thousands.
+pub fn grouped(count: u32) -> String {
+    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
+}
+
+/// Writes on the map. Returns each exit that got a label, with the label's place.
+pub fn annotate(ui: &Ui, shot: Shot<'_>) -> Vec<(usize, Rect)> {
+    let Shot { subject, moment, camera, .. } = shot;
+    let (painter, setting) = (ui.painter_at(camera.rect), subject.setting());
+    let ring = |point: DVec2, radius_m: f64, colour: Color32| {
+        let radius = (radius_m * camera.points_per_metre) as f32 + 4.5;
+        for stroke in [Stroke::new(4.5, GROUND), Stroke::new(2.0, colour)] {
+            painter.circle_stroke(camera.to_screen(point), radius - stroke.width / 2.0, stroke);
+        }
+    };
+    moment.stuck.iter().take(MOST_RINGS).for_each(|&point| ring(point, 0.2, SHUT));
+    moment.portrait.iter().for_each(|portrait| ring(portrait.position, portrait.radius_m, INK));
+
+    let mut names = Names { painter: &painter, taken: vec![scale_bar(&painter, shot)] };
+    if let Some(ending) = &moment.ending {
+        names.put(Rect::from_pos(camera.rect.center_top()), Vec2::DOWN, ending, [GROUND, INK], 15.0);
+    }
+    let on_screen = |corners: [DVec2; 2]| Rect::from_points(&corners.map(|corner| camera.to_screen(corner)));
+    let mut exits = Vec::new();
+    for (index, (exit, &is_open)) in setting.exits.iter().zip(&moment.is_open).enumerate() {
+        let bounds = exit.shape.bounds();
+        let text = if is_open { excerpt(&exit.name) } else { format!("× {} shut", excerpt(&exit.name)) };
+        let side = outer_side(bounds.size(), bounds.centre() - setting.site.bounds.centre());
+        let colours = [GROUND, if is_open { OPEN } else { SHUT }];
+        exits.extend(
+            names.put(on_screen([bounds.min, bounds.max]), side, &text, colours, 14.0).map(|rect| (index, rect)),
+        );
+    }
+    let backdrop = GROUND.gamma_multiply(0.7);
+    for line in setting.lines {
+        // Lines tend to lie in doorways. Aslant and downstream, a name hides neither the wall nor the queue.
+        let ways = setting.exits.iter().map(|exit| exit.shape.bounds().centre() - line.shape.bounds().centre());
+        let way = ways.min_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or(DVec2::ONE).signum().as_vec2();
+        let side = vec2(way.x, -way.y);
+        names.put(on_screen([line.shape.a, line.shape.b]), side, &excerpt(&line.name), [LINE, backdrop], 13.0);
+    }
+    for zone in setting.zones {
+        let rect = on_screen([zone.shape.bounds().min, zone.shape.bounds().max]);
+        names.put(Rect::from_pos(rect.center_bottom()), Vec2::UP, &excerpt(&zone.name), [FAINT_INK, backdrop], 13.0);
+    }
+    exits
+}
+
+/// The side of an exit that its label goes on: a long one, and away from the middle of the plan.
+fn outer_side(size: DVec2, from_middle: DVec2) -> Vec2 {
+    let is_square = size.max_element() < 1.2 * size.min_element();
+    let is_sideways = if is_square { from_middle.x.abs() > from_middle.y.abs() } else { size.y > size.x };
+    if is_sideways { Vec2::RIGHT * from_middle.x.signum() as f32 } else { Vec2::UP * from_middle.y.signum() as f32 }
+}
+
+struct Names<'a> {
+    painter: &'a Painter,
+    taken: Vec<Rect>,
+}
+
+impl Names<'_> {
+    /// Puts a label beside a thing that is in sight, on `side` or else wherever there is room.
+    fn put(&mut self, thing: Rect, side: Vec2, text: &str, [ink, fill]: [Color32; 2], size: f32) -> Option<Rect> {
+        let map = self.painter.clip_rect();
+        if self.taken.len() > MOST_NAMES || !map.intersects(thing) {
+            return None;
+        }
+        let (thing, padding) = (thing.intersect(map), vec2(7.0, 2.0));
+        let galley = self.painter.layout_no_wrap(text.replace(char::is_control, " "), FontId::proportional(size), ink);
+        let size = galley.size() + 2.0 * padding;
+        let beside = |side: Vec2| {
+            let centre = thing.center() + side * ((thing.size() + size) / 2.0 + Vec2::splat(5.0));
+            let room = map.shrink2(size / 2.0 + Vec2::splat(3.0));
+            Rect::from_center_size(centre.max(room.min).min(room.max), size)
+        };
+        let mut places = [side, side.rot90(), -side.rot90(), -side].into_iter().map(beside);
+        let rect = places.find(|rect| self.taken.iter().chain([&thing]).all(|other| !other.intersects(*rect)))?;
+        self.painter.rect_filled(rect, 5.0, fill);
+        // The font is thin, and light strokes on a dark fill look thinner still.
+        let strikes = if ink == GROUND { 2 } else { 1 };
+        (0..strikes).for_each(|_| self.painter.galley(rect.min + padding, galley.clone(), ink));
+        self.taken.push(rect);
+        Some(rect)
+    }
+}
+
+fn scale_bar(painter: &Painter, Shot { camera, .. }: Shot<'_>) -> Rect {
+    let metres = round_down(SCALE_BAR / camera.points_per_metre);
+    let text = if metres >= 1000.0 {
+        format!("{} km", metres / 1000.0)
+    } else {
+        format!("{} m", crate::error::rounded(metres))
+    };
+    let start = camera.rect.left_bottom() + vec2(16.0, -12.0);
+    let end = start + Vec2::X * (metres * camera.points_per_metre) as f32;
+    let backdrop = painter.add(egui::Shape::Noop);
+    painter.line(vec![start + 6.0 * Vec2::UP, start, end, end + 6.0 * Vec2::UP], Stroke::new(1.5, INK));
+    let label = painter.text(end + vec2(7.0, -3.0), Align2::LEFT_CENTER, text, FontId::proportional(14.0), INK);
+    let rect = label.union(Rect::from_pos(start)).expand2(vec2(7.0, 2.0));
+    painter.set(backdrop, egui::Shape::rect_filled(rect, 5.0, GROUND.gamma_multiply(0.85)));
+    rect
+}

@@ -1,0 +1,135 @@
+//! A simulation that runs only as far as it is watched.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::poser::Poser;
+use super::{Count, Moment, Needs, Portrait, Stage};
+use crate::engine::{Progress, Scene, Simulation, Status};
+use crate::error::Result;
+use crate::gpu::Gpu;
+use crate::view::captions::grouped;
+use crate::view::figure::{Figure, TRAIL_INTERVAL_S};
+
+/// With more head counts than this, every other one is dropped.
+const MOST_COUNTS: usize = 512;
+
+pub struct Live {
+    gpu: Gpu,
+    pub simulation: Simulation,
+    /// The time to show, which lies within the simulation's last tick.
+    pub time_s: f64,
+    /// One for every `count_stride`-th sample of the trails.
+    pub counts: Vec<Count>,
+    count_stride: u32,
+    stage: Stage,
+    poser: Poser,
+    /// How long a tick has lately taken.
+    tick_cost: Duration,
+}
+
+impl Live {
+    pub fn new(gpu: &Gpu, scene: Arc<Scene>) -> Result<Self> {
+        let stage = Stage::new(gpu, scene.head_count() as u32, &scene.place)?;
+        let simulation = Simulation::new(gpu, scene)?;
+        let poser = Poser::new(gpu, &simulation, &stage);
+        let (counts, tick_cost) = (Vec::new(), Duration::MAX);
+        let mut live =
+            Self { gpu: gpu.clone(), simulation, time_s: 0.0, counts, count_stride: 1, stage, poser, tick_cost };
+        live.take_sample(0);
+        Ok(live)
+    }
+
+    fn sample_period(&self) -> u32 {
+        self.simulation.scene().clock.period(TRAIL_INTERVAL_S)
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.simulation.status() != Status::Running && self.time_s >= self.simulation.progress().time_s
+    }
+
+    /// Takes one tick at least, if one is due, and then as many as fit before the deadline.
+    pub fn advance(&mut self, until_s: f64, deadline: Instant) -> Result<()> {
+        let (end, period) = (self.simulation.scene().clock.ticks(until_s), self.sample_period());
+        let mut least = 1;
+        while self.simulation.tick() < end && self.simulation.status() == Status::Running {
+            let (first, began) = (self.simulation.tick(), Instant::now());
+            let affordable = deadline.saturating_duration_since(began).div_duration_f64(self.tick_cost) as u32;
+            let ticks = affordable.max(least).min(end - first).min(period - first % period);
+            if ticks == 0 {
+                break;
+            }
+            self.simulation.run_to(first + ticks)?;
+            (self.tick_cost, least) = (began.elapsed() / ticks, 0);
+            if self.simulation.tick().is_multiple_of(period) {
+                self.take_sample(self.simulation.tick() / period);
+            }
+        }
+        let reached_s = self.simulation.progress().time_s;
+        self.time_s = if until_s > reached_s - 1e-9 { reached_s } else { until_s.max(self.time_s) };
+        Ok(())
+    }
+
+    fn take_sample(&mut self, sample: u32) {
+        self.poser.tread(&mut self.simulation, &self.stage, sample);
+        if sample.is_multiple_of(self.count_stride) {
+            self.counts.push(self.count());
+        }
+        if self.counts.len() > MOST_COUNTS {
+            self.counts = self.counts.iter().step_by(2).copied().collect();
+            self.count_stride *= 2;
+        }
+    }
+
+    pub fn count(&self) -> Count {
+        let Progress { time_s, entered, left, .. } = self.simulation.progress();
+        [time_s, (entered - left).into(), left.into()]
+    }
+
+    pub fn moment(&mut self, needs: Needs) -> Result<Moment> {
+        let Progress { time_s, entered, left, .. } = self.simulation.progress();
+        let origin = self.simulation.scene().site.origin;
+        let mut moment = Moment {
+            ending: self.ending(),
+            present: entered - left,
+            left,
+            newest_sample: self.simulation.tick() / self.sample_period(),
+            is_open: self.simulation.open_exits().into(),
+            fields: self.simulation.fields().into(),
+            stuck: self.simulation.stuck().iter().map(|stuck| origin.position([stuck.x, stuck.y].into())).collect(),
+            ..self.stage.next_moment(self.time_s, needs)
+        };
+        self.gpu.guarded(|| self.poser.pose(&mut self.simulation, &moment, needs, time_s - self.time_s))?;
+        if let Some(id) = needs.chosen.filter(|id| (1..=self.stage.count.into()).contains(id)) {
+            moment.portrait = self.portray(id as usize - 1, &moment)?;
+        }
+        Ok(moment)
+    }
+
+    fn ending(&self) -> Option<String> {
+        let text = match self.simulation.status() {
+            Status::Complete => format!("Complete after {:.1} s", self.time_s),
+            Status::Stalled => format!("Stalled, with {} stuck", grouped(self.simulation.stuck().len() as u32)),
+            _ => "Time limit reached".into(),
+        };
+        self.is_over().then_some(text)
+    }
+
+    /// Reads one figure back. Nothing else of anyone ever leaves the device.
+    fn portray(&self, person: usize, moment: &Moment) -> Result<Option<Portrait>> {
+        let words = self.gpu.read(&moment.figures, person * Figure::WORDS..(person + 1) * Figure::WORDS)?;
+        let (figure, scene) = (bytemuck::cast_slice::<_, Figure>(&words)[0], self.simulation.scene());
+        if figure.radius_m == 0.0 {
+            return Ok(None);
+        }
+        let mut portrait = Portrait::of(&figure, Some(&scene.site.walls));
+        if let Some(route) = scene.entrants[person].route(scene).filter(|_| scene.entrants[person].walks()) {
+            let field = &moment.fields[route];
+            portrait.route_index = Some(route);
+            portrait.goal = field.course(&scene.tiles, portrait.position).map(|course| course.exit);
+            portrait.route = field.trace(&scene.tiles, portrait.position);
+            portrait.route.retain(|&point| scene.site.is_between_ends(point, 0.0));
+        }
+        Ok(Some(portrait))
+    }
+}

@@ -1,0 +1,214 @@
+//! Where moments come from: a simulation that runs, or a recording.
+
+mod live;
+#[cfg(feature = "view")]
+mod pick;
+mod poser;
+mod replay;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use glam::DVec2;
+
+pub use self::live::Live;
+#[cfg(feature = "view")]
+pub use self::pick::Picker;
+use self::replay::Replay;
+use super::figure::{Figure, Footprint, NO_GOAL, Trails, from_grains};
+use super::subject::{Kind, Subject};
+use crate::error::{Place, Result};
+use crate::gpu::Gpu;
+use crate::route::Field;
+use crate::site::isovist::{self, isovist};
+use crate::site::walls::Walls;
+
+/// Rays of an isovist, besides those at the ends of walls. With fewer its arcs look angular.
+const SIGHT_RAYS: u32 = 192;
+
+/// What costs time to work out, and so is only in a moment that is asked for it.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Needs {
+    pub density: bool,
+    pub goals: bool,
+    /// The id of the person to portray.
+    pub chosen: Option<i64>,
+}
+
+/// All that is needed to draw one time. Its figures stay as they are until the second moment after it is made.
+pub struct Moment {
+    pub time_s: f64,
+    /// How the run has ended, if it has.
+    pub ending: Option<String>,
+    pub present: u32,
+    pub left: u32,
+    pub figures: wgpu::Buffer,
+    /// With those who are not there.
+    pub figure_count: u32,
+    pub has_density: bool,
+    pub footprints: wgpu::Buffer,
+    pub trails: Trails,
+    pub newest_sample: u32,
+    /// For each exit, and each route.
+    pub is_open: Vec<bool>,
+    pub fields: Vec<Arc<Field>>,
+    pub stuck: Vec<DVec2>,
+    /// Of the chosen person, while they are there.
+    pub portrait: Option<Portrait>,
+}
+
+/// One person in detail. Points are local, in m.
+#[cfg_attr(not(feature = "view"), expect(dead_code, reason = "only the window lists the figures"))]
+pub struct Portrait {
+    pub position: DVec2,
+    pub radius_m: f64,
+    pub speed_m_per_s: f32,
+    pub density_per_m2: f32,
+    pub crowd: usize,
+    pub goal: Option<usize>,
+    /// The way ahead, and the route whose field gives it.
+    pub route: Vec<DVec2>,
+    pub route_index: Option<usize>,
+    /// The outline of what they can see.
+    pub sight: Vec<DVec2>,
+}
+
+impl Portrait {
+    #[cfg(feature = "view")]
+    pub fn route_length_m(&self) -> f64 {
+        self.route.array_windows().map(|[a, b]| a.distance(*b)).sum()
+    }
+
+    /// Without a route.
+    fn of(figure: &Figure, walls: Option<&Walls>) -> Self {
+        let position = from_grains(figure.position);
+        let walls = walls.filter(|walls| walls.enclose(position));
+        Self {
+            position,
+            radius_m: figure.radius_m.into(),
+            speed_m_per_s: figure.speed_m_per_s,
+            density_per_m2: figure.density_per_m2,
+            crowd: figure.crowd as usize,
+            goal: (figure.goal != NO_GOAL).then_some(figure.goal as usize),
+            route: Vec::new(),
+            route_index: None,
+            sight: walls.map(|walls| isovist(walls, position, isovist::RANGE, SIGHT_RAYS)).unwrap_or_default(),
+        }
+    }
+}
+
+/// The device's memory for a feed's moments.
+struct Stage {
+    /// One is drawn while the other is filled.
+    figures: [wgpu::Buffer; 2],
+    count: u32,
+    footprints: wgpu::Buffer,
+    trails: Trails,
+}
+
+impl Stage {
+    fn new(gpu: &Gpu, count: u32, place: &Place) -> Result<Self> {
+        let figures = || gpu.storage_for(place, "people's figures", Figure::WORDS * count.max(1) as usize);
+        let trails = Trails::among(count);
+        let footprints = gpu.storage("trails", size_of::<Footprint>() / 4 * trails.footprints());
+        Ok(Self { figures: [figures()?, figures()?], count, footprints, trails })
+    }
+
+    /// A moment with nobody in it yet, on the figures that the last one does not use.
+    fn next_moment(&mut self, time_s: f64, needs: Needs) -> Moment {
+        self.figures.swap(0, 1);
+        Moment {
+            time_s,
+            ending: None,
+            present: 0,
+            left: 0,
+            figures: self.figures[0].clone(),
+            figure_count: self.count,
+            has_density: needs.density,
+            footprints: self.footprints.clone(),
+            trails: self.trails,
+            newest_sample: 0,
+            is_open: Vec::new(),
+            fields: Vec::new(),
+            stuck: Vec::new(),
+            portrait: None,
+        }
+    }
+}
+
+/// The head counts at one time: seconds, people present, and people who have left.
+pub type Count = [f64; 3];
+
+pub enum Feed {
+    Live(Box<Live>),
+    Replay(Replay),
+}
+
+impl Feed {
+    pub fn new(gpu: &Gpu, subject: &Subject) -> Result<Self> {
+        gpu.guarded(|| match &subject.kind {
+            Kind::Simulated(scene) => Ok(Self::Live(Live::new(gpu, scene.clone())?.into())),
+            Kind::Recorded(placed) => Ok(Self::Replay(Replay::new(gpu, placed.clone())?)),
+        })
+    }
+
+    pub fn time_s(&self) -> f64 {
+        match self {
+            Self::Live(live) => live.time_s,
+            Self::Replay(replay) => replay.time_s,
+        }
+    }
+
+    pub fn is_over(&self) -> bool {
+        match self {
+            Self::Live(live) => live.is_over(),
+            Self::Replay(replay) => replay.is_over(),
+        }
+    }
+
+    /// Goes towards a time. A simulation stops short at its end or at the deadline, and never goes back.
+    pub fn advance(&mut self, until_s: f64, deadline: Instant) -> Result<()> {
+        match self {
+            Self::Live(live) => live.advance(until_s, deadline)?,
+            Self::Replay(replay) => replay.seek(until_s),
+        }
+        Ok(())
+    }
+
+    pub fn moment(&mut self, needs: Needs) -> Result<Moment> {
+        match self {
+            Self::Live(live) => live.moment(needs),
+            Self::Replay(replay) => Ok(replay.moment(needs)),
+        }
+    }
+}
+
+#[cfg(feature = "view")]
+impl Feed {
+    /// Goes on by whole steps or frames, or back in a recording.
+    pub fn step(&mut self, steps: i32) -> Result<()> {
+        let (start_s, step_s) = match self {
+            Self::Live(live) => (0.0, live.simulation.scene().time_step_s()),
+            Self::Replay(replay) => (replay.recording().span_s[0], replay.recording().interval_s),
+        };
+        let done = (self.time_s() - start_s) / step_s;
+        let from = if steps > 0 { (done + 1e-3).floor() } else { (done - 1e-3).ceil() };
+        self.advance(start_s + (from + f64::from(steps)) * step_s, Instant::now())
+    }
+
+    /// So far for a simulation, and all of them for a recording.
+    pub fn counts(&self) -> Vec<Count> {
+        match self {
+            Self::Live(live) => [&live.counts[..], &[live.count()]].concat(),
+            Self::Replay(replay) => replay.counts(),
+        }
+    }
+
+    /// The id of the person whom a figure stands for now.
+    pub fn id_of(&self, figure: u32) -> Option<i64> {
+        match self {
+            Self::Live(_) => Some(i64::from(figure) + 1),
+            Self::Replay(replay) => replay.id_of(figure),
+        }
+    }
+}

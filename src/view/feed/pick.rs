@@ -1,0 +1,44 @@
+//! Finds who was clicked, with `shaders/view/pick.wgsl`.
+
+use glam::DVec2;
+
+use crate::error::Result;
+use crate::gpu::{Gpu, Kernel, Shader, UniformTable, bind_numbered, uniform_struct, wgsl};
+use crate::view::figure::{self, Figure, to_grains};
+
+const INDEX_BITS: u32 = 24;
+const _: () = assert!(crate::limits::PEOPLE <= 1 << INDEX_BITS);
+
+uniform_struct! {
+    struct Click {
+        /// In grains.
+        x: i32,
+        y: i32,
+        /// How far beside a body it may land.
+        reach_m: f32,
+    }
+}
+
+pub struct Picker(Kernel);
+
+impl Picker {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self(
+            Shader::new(gpu, "pick", &[Click::WGSL, &figure::wgsl(), wgsl!("view/pick.wgsl")]).lone_kernel(gpu, "pick"),
+        )
+    }
+
+    /// The index of the figure that is nearest to a local point, if one is in reach.
+    pub fn pick(&self, gpu: &Gpu, figures: &wgpu::Buffer, point: DVec2, reach_m: f64) -> Result<Option<u32>> {
+        let (click, found, mut encoder) = (UniformTable::new(gpu, 1), gpu.storage("picked", 1), gpu.encoder());
+        click.write(gpu, &[Click { x: to_grains(point).x, y: to_grains(point).y, reach_m: reach_m as f32 }]);
+        let bindings = (0..).zip([click.resource(), figures.as_entire_binding(), found.as_entire_binding()]);
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_bind_group(0, &bind_numbered(gpu, &self.0.layout(), bindings), &[]);
+        self.0.dispatch(&mut pass, (figures.size() / size_of::<Figure>() as u64) as u32);
+        drop(pass);
+        gpu.queue.submit([encoder.finish()]);
+        let word = gpu.read(&found, 0..1)?[0];
+        Ok((word != 0).then_some(word % (1 << INDEX_BITS)))
+    }
+}

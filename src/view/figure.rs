@@ -1,0 +1,80 @@
+//! People as the renderer reads them, word for word as `shaders/view/figure.wgsl` has them.
+
+use glam::{DVec2, IVec2};
+
+use crate::engine::Heading;
+use crate::gpu::wgsl;
+use crate::route::NO_EXIT;
+use crate::site::lattice::UNITS_PER_METRE;
+
+/// Positions are drawn in signed steps of 0.1 mm, since a recording may stray off its plan.
+const GRAINS_PER_METRE: f64 = 1e4;
+pub const NO_GOAL: u16 = NO_EXIT;
+/// Someone clear of walls colours the ground this far around them, in m.
+pub const HEAT_REACH_M: f64 = 0.9;
+/// A trail has this many samples, about this far apart in s.
+pub const TRAIL_SAMPLES: u32 = 12;
+pub const TRAIL_INTERVAL_S: f64 = 0.5;
+/// More would hide each other.
+const MOST_TRAILS: u32 = 2000;
+
+#[repr(C)]
+#[derive(Debug, Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Figure {
+    pub position: IVec2,
+    pub heading: Heading,
+    pub radius_m: f32,
+    pub speed_m_per_s: f32,
+    pub density_per_m2: f32,
+    pub clearance_m: f32,
+    pub crowd: u16,
+    pub goal: u16,
+}
+
+impl Figure {
+    pub const WORDS: usize = size_of::<Self>() / 4;
+}
+
+#[repr(C)]
+#[derive(Debug, Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Footprint {
+    pub position: IVec2,
+    pub stamp: u32,
+    pub unused: u32,
+}
+
+/// Who of a number of figures leaves a trail.
+#[derive(Debug, Clone, Copy)]
+pub struct Trails {
+    /// Every n-th does.
+    pub stride: u32,
+    pub count: u32,
+}
+
+impl Trails {
+    pub fn among(figures: u32) -> Self {
+        let stride = figures.div_ceil(MOST_TRAILS).max(1);
+        Self { stride, count: figures.div_ceil(stride) }
+    }
+
+    pub fn footprints(self) -> usize {
+        (self.count.max(1) * TRAIL_SAMPLES) as usize
+    }
+}
+
+pub fn to_grains(local: DVec2) -> IVec2 {
+    (local * GRAINS_PER_METRE).round().as_ivec2()
+}
+
+pub fn from_grains(position: IVec2) -> DVec2 {
+    position.as_dvec2() / GRAINS_PER_METRE
+}
+
+pub fn wgsl() -> String {
+    format!(
+        "const GRAINS_PER_METRE = {GRAINS_PER_METRE:?}; const UNITS_PER_GRAIN = {}u;\n\
+         const NO_GOAL = {NO_GOAL}u; const TRAIL_SAMPLES = {TRAIL_SAMPLES}u; const HEAT_REACH_M = {HEAT_REACH_M:?};\n{}",
+        UNITS_PER_METRE / GRAINS_PER_METRE,
+        wgsl!("view/figure.wgsl")
+    )
+}

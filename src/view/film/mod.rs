@@ -1,0 +1,214 @@
+//! Pictures and films of a crowd, made without a window.
+
+mod gif;
+mod mp4;
+mod studio;
+mod timing;
+
+use std::fs;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use glam::UVec2;
+
+use self::studio::Studio;
+pub use self::timing::FrameTimes;
+use super::feed::Feed;
+use super::look::Look;
+use super::subject::Subject;
+use crate::error::{Findings, Place, Result, Writing, rounded};
+use crate::gpu::Gpu;
+use crate::scenario::Bounds;
+
+const SIDE: Bounds = Bounds::new(320.0, 4096.0, "pixels");
+pub(super) const SPEED: Bounds = Bounds::new(0.01, 1000.0, "times real time");
+/// Browsers slow down a GIF that is any faster.
+const GIF_FPS: Bounds = Bounds::new(1.0, 50.0, "frames per second");
+const MP4_FPS: Bounds = Bounds::new(1.0, 120.0, "frames per second");
+/// How often progress is told while the simulation runs up to a frame.
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
+
+/// A picture or a film to make.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Film {
+    /// The file. Its extension tells the format: `png`, `gif` or `mp4`. The last needs ffmpeg.
+    pub to: PathBuf,
+    /// What it shows.
+    pub look: Look,
+    /// The time of a picture, or of a film's first frame, in s. By default it is the start.
+    pub at_s: Option<f64>,
+    /// The time at which a film ends, in s, unless the run or the recording ends before.
+    pub until_s: Option<f64>,
+    /// Simulated seconds per second of film.
+    pub speed: f64,
+    /// Frames per second of film. By default a GIF has 12.5, and an MP4 25.
+    pub fps: Option<f64>,
+    /// Width and height in pixels. By default they suit the plan.
+    pub size: Option<[u32; 2]>,
+}
+
+/// What a [`Film`] came to.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Filmed {
+    /// The number of frames.
+    pub frames: u64,
+    /// The times of the first and the last, in s.
+    pub span_s: [f64; 2],
+    /// Width and height in pixels.
+    pub size: [u32; 2],
+    /// How the run ended, if the last frame shows that.
+    pub ending: Option<String>,
+    /// Whether the caller cut it short.
+    pub is_interrupted: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Png,
+    Gif,
+    Mp4,
+}
+
+/// A file that takes frames of RGBA pixels.
+trait Reel {
+    fn add(&mut self, pixels: Vec<u8>) -> Result<()>;
+    fn finish(self: Box<Self>) -> Result<()>;
+}
+
+/// Where a film is written until it is whole.
+#[derive(Clone, Copy)]
+struct Destination<'a> {
+    partial: &'a Path,
+    /// For messages.
+    name: &'a Path,
+    size: UVec2,
+    fps: f64,
+}
+
+impl Reel for Destination<'_> {
+    fn add(&mut self, pixels: Vec<u8>) -> Result<()> {
+        let picture = tiny_skia::PixmapRef::from_bytes(&pixels, self.size.x, self.size.y).expect("a whole frame");
+        fs::write(self.partial, picture.encode_png().writing(self.name)?).writing(self.name)
+    }
+
+    fn finish(self: Box<Self>) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl Film {
+    /// The whole plan from the start, in real time.
+    pub fn new(to: impl Into<PathBuf>) -> Self {
+        Self { to: to.into(), look: Look::default(), at_s: None, until_s: None, speed: 1.0, fps: None, size: None }
+    }
+
+    /// Simulates or replays the subject and writes the file, as `throng render` does.
+    ///
+    /// `on_progress` is told the time that has been reached, in s. If it breaks, the film ends there and is valid.
+    /// After an error, an earlier file of that name is as it was.
+    pub fn render(
+        &self,
+        gpu: &Gpu,
+        subject: &Subject,
+        on_progress: impl FnMut(f64) -> ControlFlow<()>,
+    ) -> Result<Filmed> {
+        let format = self.check(subject)?;
+        let partial = self.to.with_added_extension(format!("{}.partial", std::process::id()));
+        fs::File::create(&partial).writing(&self.to)?;
+        let fps = self.fps.unwrap_or(if format == Format::Gif { 12.5 } else { 25.0 });
+        let size = self.size.map_or_else(|| suiting_size(self.look.framed(subject).size()), UVec2::from);
+        let destination = Destination { partial: &partial, name: &self.to, size, fps };
+        let filmed = self.shoot(gpu, subject, (format, destination), on_progress);
+        let published = filmed.and_then(|filmed| fs::rename(&partial, &self.to).writing(&self.to).map(|()| filmed));
+        published.inspect_err(|_| drop(fs::remove_file(&partial)))
+    }
+
+    fn shoot(
+        &self,
+        gpu: &Gpu,
+        subject: &Subject,
+        (format, destination): (Format, Destination<'_>),
+        mut on_progress: impl FnMut(f64) -> ControlFlow<()>,
+    ) -> Result<Filmed> {
+        let mut reel: Box<dyn Reel> = match format {
+            Format::Png => Box::new(destination),
+            Format::Gif => Box::new(gif::Gif::create(destination)?),
+            Format::Mp4 => Box::new(mp4::Mp4::create(destination)?),
+        };
+        let (mut feed, mut studio) =
+            (Feed::new(gpu, subject)?, Studio::new(gpu, subject, &self.look, destination.size)?);
+        let first_s = self.at_s.unwrap_or(feed.time_s());
+        let last_s = if format == Format::Png { first_s } else { self.until_s.unwrap_or(f64::INFINITY) };
+        let mut filmed =
+            Filmed { frames: 0, span_s: [0.0; 2], size: destination.size.into(), ending: None, is_interrupted: false };
+        loop {
+            let time_s = (first_s + filmed.frames as f64 * self.speed / destination.fps).min(last_s);
+            let is_there = |feed: &Feed| feed.is_over() || feed.time_s() > time_s - 1e-6;
+            while !is_there(&feed) && !filmed.is_interrupted {
+                feed.advance(time_s, Instant::now() + PROGRESS_INTERVAL)?;
+                filmed.is_interrupted = on_progress(feed.time_s()).is_break();
+            }
+            let moment = studio.draw(&mut feed)?;
+            reel.add(studio.pixels()?)?;
+            filmed.span_s = [if filmed.frames == 0 { moment.time_s } else { filmed.span_s[0] }, moment.time_s];
+            (filmed.frames, filmed.ending) = (filmed.frames + 1, moment.ending);
+            if feed.is_over() || filmed.is_interrupted || time_s > last_s - 1e-6 {
+                return reel.finish().map(|()| filmed);
+            }
+        }
+    }
+
+    fn check(&self, subject: &Subject) -> Result<Format> {
+        let findings = Findings::default();
+        let refuse =
+            |flag: &str, problem: String, remedy: &str| findings.refuse(Place::whole(flag).fault(problem, remedy));
+        let extension = self.to.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let formats = [("png", Format::Png), ("gif", Format::Gif), ("mp4", Format::Mp4)];
+        let format = formats.into_iter().find(|(name, _)| *name == extension).map(|(_, format)| format);
+        if format.is_none() || self.to.is_dir() {
+            let problem = format!("\"{}\" is not the name of a picture or a film", self.to.display());
+            refuse("--to", problem, "name a file that ends in .png, .gif or .mp4");
+        }
+        let [start_s, end_s] = subject.span_s();
+        // The ends as a message prints them must pass.
+        let span = |from_s: f64| Bounds::new(from_s.min(rounded(from_s)), end_s.max(rounded(end_s)), "s");
+        let [width, height] = [0, 1].map(|side| self.size.map(|size| f64::from(size[side])));
+        for (flag, value, bounds) in [
+            ("--at", self.at_s, span(start_s)),
+            (
+                "--until",
+                self.until_s.map(|until_s| if until_s > end_s { end_s } else { until_s }),
+                span(self.at_s.filter(|&at_s| span(start_s).contains(at_s)).unwrap_or(start_s).min(end_s)),
+            ),
+            ("--speed", Some(self.speed), SPEED),
+            ("--frame-rate", self.fps, if format == Some(Format::Gif) { GIF_FPS } else { MP4_FPS }),
+            ("--size", width, SIDE),
+            ("--size", height, Bounds { min: 240.0, ..SIDE }),
+        ] {
+            if let Some(value) = value.filter(|&value| !bounds.contains(value)) {
+                let bounds = Bounds { min: rounded(bounds.min), max: rounded(bounds.max), ..bounds };
+                refuse(flag, format!("{value} is out of range"), &format!("give {bounds}"));
+            }
+        }
+        if format == Some(Format::Png) && self.until_s.is_some() {
+            refuse("--until", "a picture has one time".into(), "give it with --at, or write a .gif or an .mp4");
+        }
+        if let Some([width, height]) =
+            self.size.filter(|size| format == Some(Format::Mp4) && (size[0] | size[1]) % 2 == 1)
+        {
+            refuse("--size", format!("an MP4 cannot be {width}x{height}"), "give even numbers");
+        }
+        self.look.check(subject, &findings);
+        Ok(findings.conclude(format)?.0)
+    }
+}
+
+/// For ground of this extent, with room for the captions. Both sides are even, as an MP4 needs.
+fn suiting_size(extent: glam::DVec2) -> UVec2 {
+    let (largest, captions) = (glam::DVec2::new(1280.0, 1080.0), glam::DVec2::new(80.0, 180.0));
+    let map = extent * ((largest - captions) / extent).min_element();
+    ((map + captions).max(glam::DVec2::new(800.0, 400.0)) / 2.0).round().as_uvec2() * 2
+}

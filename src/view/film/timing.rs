@@ -1,0 +1,60 @@
+//! How long a frame takes.
+
+use std::time::Instant;
+
+use serde::Serialize;
+
+use super::studio::Studio;
+use crate::error::{Findings, Place, Result};
+use crate::gpu::Gpu;
+use crate::scenario::Bounds;
+use crate::view::feed::Feed;
+use crate::view::look::Look;
+use crate::view::subject::Subject;
+
+const SIZE: [u32; 2] = [1280, 800];
+const FRAMES: Bounds = Bounds::new(1.0, 10_000.0, "frames");
+/// From one frame to the next, in s. The steps are not timed.
+const INTERVAL_S: f64 = 0.05;
+
+/// The time from the simulation's state to a finished frame, with its captions.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct FrameTimes {
+    /// The number of timed frames.
+    pub frames: u32,
+    /// Their width and height in pixels.
+    pub size: [u32; 2],
+    /// In s.
+    pub median_s: f64,
+    /// In s.
+    pub longest_s: f64,
+}
+
+impl FrameTimes {
+    /// Draws frames without a window, and waits for each.
+    pub fn measure(gpu: &Gpu, subject: &Subject, look: &Look, frames: u32) -> Result<Self> {
+        let findings = Findings::default();
+        if !FRAMES.contains(frames.into()) {
+            findings
+                .refuse(Place::whole("--frames").fault(format!("{frames} is out of range"), format!("give {FRAMES}")));
+        }
+        look.check(subject, &findings);
+        findings.conclude(Some(()))?;
+
+        let (mut feed, mut studio) = (Feed::new(gpu, subject)?, Studio::new(gpu, subject, look, SIZE.into())?);
+        let wait = || gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|cause| gpu.failed(cause));
+        studio.draw(&mut feed)?;
+        let mut times_s = Vec::new();
+        for _ in 0..frames {
+            feed.advance(feed.time_s() + INTERVAL_S, Instant::now())?;
+            wait()?;
+            let began = Instant::now();
+            studio.draw(&mut feed)?;
+            wait()?;
+            times_s.push(began.elapsed().as_secs_f64());
+        }
+        times_s.sort_by(f64::total_cmp);
+        Ok(Self { frames, size: SIZE, median_s: times_s[times_s.len() / 2], longest_s: times_s[times_s.len() - 1] })
+    }
+}

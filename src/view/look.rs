@@ -1,0 +1,145 @@
+//! What a picture shows, and how.
+
+use glam::DVec2;
+
+use super::subject::Subject;
+use crate::error::{Findings, Place};
+use crate::limits;
+use crate::site::geometry::Rectangle;
+
+/// The width of ground that is shown around someone who is followed from the start, in m.
+const AROUND_FOLLOWED: f64 = 20.0;
+
+/// What the colour of a person tells.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Colouring {
+    /// The crowd that they belong to.
+    #[default]
+    Crowd,
+    /// Their speed.
+    Speed,
+    /// The local density around them.
+    Density,
+    /// The exit that their route leads to.
+    Goal,
+}
+
+impl Colouring {
+    /// Every colouring.
+    pub const ALL: &[Self] = &[Self::Crowd, Self::Speed, Self::Density, Self::Goal];
+
+    /// As `--colour` takes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Crowd => "crowd",
+            Self::Speed => "speed",
+            Self::Density => "density",
+            Self::Goal => "goal",
+        }
+    }
+}
+
+/// Something that is drawn on the ground.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Overlay {
+    /// The local density of the people there.
+    Density,
+    /// The same in Fruin's levels for walkways.
+    LevelOfService,
+    /// Where people have been in the last seconds.
+    Trails,
+    /// Arrows along the route field.
+    Routes,
+}
+
+impl Overlay {
+    /// Every overlay.
+    pub const ALL: &[Self] = &[Self::Density, Self::LevelOfService, Self::Trails, Self::Routes];
+
+    /// As `--overlay` takes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Density => "density",
+            Self::LevelOfService => "level-of-service",
+            Self::Trails => "trails",
+            Self::Routes => "routes",
+        }
+    }
+}
+
+/// What a film shows, or a window at first. None of it changes the simulation.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Look {
+    /// What the colour of a person tells.
+    pub colouring: Colouring,
+    /// What is drawn on the ground. Density and level of service exclude each other.
+    pub overlays: Vec<Overlay>,
+    /// Two opposite corners `[x0, y0, x1, y1]` of the ground to show, in m. By default it is the whole plan.
+    pub area: Option<[f64; 4]>,
+    /// The id of a person to keep in the middle, with their route and what they see.
+    pub follow: Option<i64>,
+    /// The name of the crowd whose routes [`Overlay::Routes`] shows. By default it is the first that walks.
+    pub routes_of: Option<String>,
+}
+
+impl Look {
+    pub(super) fn has(&self, overlay: Overlay) -> bool {
+        self.overlays.contains(&overlay)
+    }
+
+    /// The overlay that colours the ground.
+    pub(super) fn on_ground(&self) -> Option<Overlay> {
+        [Overlay::Density, Overlay::LevelOfService].into_iter().find(|&overlay| self.has(overlay))
+    }
+
+    /// The ground to show at first, in local coordinates.
+    pub(super) fn framed(&self, subject: &Subject) -> Rectangle {
+        let site = subject.site();
+        match (self.area, self.follow) {
+            (Some([x0, y0, x1, y1]), _) => {
+                Rectangle::around([DVec2::new(x0, y0), DVec2::new(x1, y1)].map(|corner| site.origin.position(corner)))
+            }
+            (None, Some(_)) => Rectangle::around([site.bounds.centre()]).grown(AROUND_FOLLOWED / 2.0),
+            (None, None) => site.bounds,
+        }
+    }
+
+    pub(super) fn check(&self, subject: &Subject, findings: &Findings) {
+        let refuse =
+            |flag: &str, problem: &str, remedy: &str| findings.refuse(Place::whole(flag).fault(problem, remedy));
+        if self.has(Overlay::Density) && self.has(Overlay::LevelOfService) {
+            refuse("--overlay", "density and level-of-service both colour the ground", "choose one");
+        }
+        if self.has(Overlay::Routes) && subject.simulated().is_none() {
+            refuse("--overlay", "a recording has no routes", "leave `routes` out, or give a scenario");
+        }
+        if let Some(name) = &self.routes_of {
+            let walking: Vec<_> = subject.walking_crowds().map(|crowd| &crowd.name).collect();
+            if !walking.contains(&name) {
+                let problem = format!("no crowd that walks is named \"{}\"", crate::error::excerpt(name));
+                refuse("--routes-of", &problem, &crate::error::suggest(name, &walking));
+            }
+        }
+        if let Some(id) = self.follow.filter(|&id| !subject.has_person(id)) {
+            let [first, last] = subject.id_range();
+            refuse(
+                "--follow",
+                &format!("nobody has the id {id}"),
+                &format!("give one of those from {first} to {last}"),
+            );
+        }
+        if let Some(numbers) = self.area {
+            let (site, is_sound) = (subject.site(), numbers.iter().all(|number| number.abs() <= limits::COORDINATE));
+            let meets_plan =
+                |area: Rectangle| (area.max.min(site.bounds.max) - area.min.max(site.bounds.min)).min_element() > 0.0;
+            if !(is_sound && meets_plan(self.framed(subject))) {
+                let [from, to] = [site.bounds.min, site.bounds.max].map(|corner| site.origin.show(corner));
+                let remedy = format!("give two opposite corners in metres; the plan spans {from} to {to}");
+                refuse("--area", &format!("{numbers:?} holds none of the plan"), &remedy);
+            }
+        }
+    }
+}

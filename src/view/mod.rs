@@ -1,0 +1,26 @@
+//! Drawing a crowd, in a window or into a file.
+//!
+//! A feed turns a simulation or a recording into moments, whose figures lie on the device. The painter draws one
+//! moment: the renderer does the map, and egui the type around it.
+
+mod camera;
+mod captions;
+mod feed;
+mod figure;
+mod film;
+mod legend;
+mod look;
+mod painter;
+mod palette;
+mod renderer;
+mod sketch;
+mod subject;
+mod theme;
+#[cfg(feature = "view")]
+mod window;
+
+pub use film::{Film, Filmed, FrameTimes};
+pub use look::{Colouring, Look, Overlay};
+pub use subject::Subject;
+#[cfg(feature = "view")]
+pub use window::{Viewed, Viewer};

@@ -1,0 +1,96 @@
+//! One whole frame: the map, and egui's type and panels over it.
+
+use glam::UVec2;
+
+use super::camera::Camera;
+use super::feed::{Moment, Needs};
+use super::look::{Colouring, Look};
+use super::renderer::Renderer;
+use super::subject::Subject;
+use crate::gpu::Gpu;
+
+/// Between these scales, in points per metre, a large crowd fades from discs into a density picture.
+const BLURRING: [f64; 2] = [4.5, 3.5];
+/// Up to this many people stay dots at any distance.
+const FEW: u32 = 2000;
+
+/// A moment as a camera sees it.
+#[derive(Clone, Copy)]
+pub struct Shot<'a> {
+    pub subject: &'a Subject,
+    pub moment: &'a Moment,
+    pub look: &'a Look,
+    pub camera: Camera,
+}
+
+impl<'a> Shot<'a> {
+    /// What a moment must hold for a shot like this one.
+    pub fn needs(self, chosen: Option<i64>) -> Needs {
+        let is_far = self.camera.points_per_metre < BLURRING[0] && self.moment.figure_count > FEW;
+        let shows_density = self.look.colouring == Colouring::Density || self.look.on_ground().is_some();
+        Needs {
+            density: is_far || shows_density || chosen.is_some(),
+            goals: self.look.colouring == Colouring::Goal,
+            chosen,
+        }
+    }
+
+    /// How far people have faded into the density picture, from 0 to 1.
+    pub fn blur(self) -> f32 {
+        let share = (BLURRING[0] - self.camera.points_per_metre) / (BLURRING[0] - BLURRING[1]);
+        if self.moment.has_density && self.moment.figure_count > FEW { share.clamp(0.0, 1.0) as f32 } else { 0.0 }
+    }
+
+    /// The route whose field is shown, and the name of a crowd that follows it. A chosen person's comes first.
+    pub fn route(self) -> Option<(usize, &'a str)> {
+        let own = self.moment.portrait.as_ref().and_then(|portrait| {
+            Some((portrait.route_index?, self.subject.simulated()?.crowds[portrait.crowd].name.as_str()))
+        });
+        let named = self.subject.walking_crowds().find(|crowd| Some(&crowd.name) == self.look.routes_of.as_ref());
+        let crowd = named.or(self.subject.walking_crowds().next());
+        own.or(crowd.map(|crowd| (crowd.routes[0], crowd.name.as_str())))
+    }
+}
+
+/// What is drawn into.
+pub struct Target {
+    pub view: wgpu::TextureView,
+    pub pixels_per_point: f32,
+}
+
+impl Target {
+    pub fn size(&self) -> UVec2 {
+        UVec2::new(self.view.texture().width(), self.view.texture().height())
+    }
+}
+
+pub struct Painter {
+    gpu: Gpu,
+    pub map: Renderer,
+    panels: egui_wgpu::Renderer,
+}
+
+impl Painter {
+    /// `format` must not be sRGB, since colours are blended as they are stored.
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, subject: &Subject) -> Self {
+        let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
+        let panels = egui_wgpu::Renderer::new(&gpu.device, format, options);
+        Self { gpu: gpu.clone(), map: Renderer::new(gpu, format, subject), panels }
+    }
+
+    /// Submits a frame. `output` is what `context` has laid out around the shot.
+    pub fn paint(&mut self, target: &Target, shot: Shot<'_>, context: &egui::Context, mut output: egui::FullOutput) {
+        let Gpu { device, queue, .. } = &self.gpu;
+        for (id, changes) in output.textures_delta.set.drain() {
+            changes.iter().for_each(|change| self.panels.update_texture(device, queue, id, change));
+        }
+        let pixels_per_point = target.pixels_per_point;
+        let meshes = context.tessellate(output.shapes, pixels_per_point);
+        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: target.size().into(), pixels_per_point };
+        let mut encoder = self.gpu.encoder();
+        let before = self.panels.update_buffers(device, queue, &mut encoder, &meshes, &screen);
+        self.panels.render(&mut self.map.draw(&mut encoder, target, shot), &meshes, &screen);
+        queue.submit(before.into_iter().chain([encoder.finish()]));
+        output.textures_delta.free.drain().for_each(|id| self.panels.free_texture(&id));
+    }
+}

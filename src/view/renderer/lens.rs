@@ -1,0 +1,82 @@
+//! The uniform that tells the map's shaders how a shot is framed and coloured.
+
+use super::heat;
+use crate::gpu::uniform_struct;
+use crate::view::figure::to_grains;
+use crate::view::painter::{Shot, Target};
+
+/// Over coloured ground, people shrink to this share of their width to let it show.
+const BODY_SHARE_OVER_HEAT: f32 = 0.55;
+const OVERLAY_OPACITY: f32 = 0.9;
+/// A cell of the density picture is this many points wide, but no less than this many metres.
+const CELL_POINTS: f64 = 3.0;
+const FINEST_CELL_M: f64 = 0.25;
+
+uniform_struct! {
+    struct Lens {
+        /// The point that the camera looks at, in grains, and the pixel that shows it.
+        centre_x: i32,
+        centre_y: i32,
+        centre_column: f32,
+        centre_row: f32,
+        /// Of the whole target, in pixels.
+        width: f32,
+        height: f32,
+        pixels_per_metre: f32,
+        pixels_per_point: f32,
+
+        colouring: u32,
+        body_share: f32,
+        people_opacity: f32,
+        trail_stride: u32,
+        newest_sample: u32,
+        /// A longer piece of trail has come round a periodic floor.
+        longest_stride_m: f32,
+
+        heat_opacity: f32,
+        /// The density picture's south-west corner, from the point that the camera looks at.
+        heat_west_m: f32,
+        heat_south_m: f32,
+        heat_cell_m: f32,
+
+        heat_columns: u32,
+        heat_rows: u32,
+    }
+}
+
+impl Lens {
+    pub fn new(shot: Shot<'_>, target: &Target) -> Self {
+        let Shot { camera, moment, look, subject } = shot;
+        let (centre, scale) = (to_grains(camera.centre), target.pixels_per_point);
+        let visible = camera.visible();
+        // Cells keep their place on the ground, or they would shimmer as it is dragged.
+        let coarsest_needed = visible.size().max_element() / f64::from(heat::SIDE - 4);
+        let cell_m = (CELL_POINTS / camera.points_per_metre).max(FINEST_CELL_M).max(coarsest_needed);
+        let corner = ((visible.min / cell_m).floor() - 1.0) * cell_m;
+        let cells = ((visible.max - corner) / cell_m).as_uvec2() + 2;
+        let has_heat = look.on_ground().is_some() && moment.has_density;
+        Self {
+            centre_x: centre.x,
+            centre_y: centre.y,
+            centre_column: camera.rect.center().x * scale,
+            centre_row: camera.rect.center().y * scale,
+            width: target.size().x as f32,
+            height: target.size().y as f32,
+            pixels_per_metre: camera.points_per_metre as f32 * scale,
+            pixels_per_point: scale,
+            colouring: look.colouring as u32,
+            body_share: if has_heat { BODY_SHARE_OVER_HEAT } else { 1.0 },
+            people_opacity: 1.0 - shot.blur(),
+            trail_stride: moment.trails.stride,
+            newest_sample: moment.newest_sample,
+            longest_stride_m: subject.site().ring.as_ref().map_or(f32::MAX, |ring| ring.length as f32 / 2.0),
+            heat_opacity: if has_heat { shot.blur().max(OVERLAY_OPACITY) } else { shot.blur() },
+            heat_west_m: (corner.x - camera.centre.x) as f32,
+            heat_south_m: (corner.y - camera.centre.y) as f32,
+            heat_cell_m: cell_m as f32,
+
+            heat_columns: cells.x,
+            heat_rows: cells.y,
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Triangles and strokes on the ground: the plan, and what changes with the moment.
+
+use egui::Color32;
+use glam::{DVec2, IVec2};
+
+use super::feed::Portrait;
+use super::figure::to_grains;
+use super::look::Overlay;
+use super::painter::Shot;
+use super::palette::{FAINT_INK, GROUND, INK, LINE, NEUTRAL, OPEN, SHUT, SIGHT};
+use super::subject::Subject;
+use crate::output::round_down;
+use crate::site::Region;
+use crate::site::geometry::{Segment, Triangle};
+
+/// Arrows of the route field are at least this far apart, in points.
+const ARROW_SPACING: f64 = 22.0;
+
+/// As `shaders/view/marks.wgsl` has it.
+#[repr(C)]
+#[derive(Debug, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Mark {
+    corners: [IVec2; 3],
+    colour: Color32,
+    width_points: f32,
+}
+
+#[derive(Default)]
+pub struct Sketch {
+    pub fills: Vec<Mark>,
+    pub strokes: Vec<Mark>,
+}
+
+impl Sketch {
+    /// What stays the same through a run.
+    pub fn of_plan(subject: &Subject) -> Self {
+        let (setting, mut sketch) = (subject.setting(), Self::default());
+        let site = setting.site;
+        sketch.fill(&site.ground.triangles, GROUND);
+        for zone in setting.zones {
+            sketch.outline(&zone.shape, NEUTRAL, 1.2);
+        }
+        for line in setting.lines {
+            sketch.stroke(line.shape, LINE, 1.6);
+        }
+        for edge in site.ground.edges() {
+            let is_open_end = edge.along().x == 0.0 && !site.is_between_ends(edge.a, 1e-3);
+            sketch.stroke(edge, if subject.has_walls() && !is_open_end { INK } else { NEUTRAL }, 1.7);
+        }
+        sketch
+    }
+
+    /// The exits as they stand, the route field, and the route and sight of whoever is chosen.
+    pub fn of_moment(shot: Shot<'_>) -> Self {
+        let mut sketch = Self::default();
+        if shot.look.has(Overlay::Routes) {
+            sketch.route_field(shot);
+        }
+        if let Some(portrait) = &shot.moment.portrait {
+            sketch.portrait(portrait);
+        }
+        for (exit, &is_open) in shot.subject.setting().exits.iter().zip(&shot.moment.is_open) {
+            let colour = if is_open { OPEN } else { SHUT };
+            sketch.fill(&exit.shape.triangles, colour.gamma_multiply(0.6));
+            sketch.outline(&exit.shape, colour, 3.0);
+        }
+        sketch
+    }
+
+    fn portrait(&mut self, Portrait { position, sight, route, .. }: &Portrait) {
+        for (&a, &b) in sight.iter().zip(sight.iter().cycle().skip(1)) {
+            self.fill(&[Triangle([*position, a, b])], SIGHT.gamma_multiply(0.25));
+            self.stroke(Segment { a, b }, SIGHT, 1.4);
+        }
+        for (colour, width_points) in [(GROUND, 5.0), (INK, 2.2)] {
+            route.array_windows().for_each(|&[a, b]| self.stroke(Segment { a, b }, colour, width_points));
+        }
+    }
+
+    /// Arrows stand on round coordinates, so that they stay on their ground as it is dragged.
+    fn route_field(&mut self, shot: Shot<'_>) {
+        let Some((scene, (route, _))) = shot.subject.simulated().zip(shot.route()) else { return };
+        let (camera, field) = (shot.camera, &shot.moment.fields[route]);
+        let spacing = round_down(2.5 * ARROW_SPACING / camera.points_per_metre);
+        let length = (0.6 * spacing).min(18.0 / camera.points_per_metre);
+        let (visible, bounds) = (camera.visible(), scene.site.bounds);
+        let [low, high] = [visible.min.max(bounds.min), visible.max.min(bounds.max)]
+            .map(|corner| ((corner - bounds.min) / spacing).floor().as_ivec2());
+        for node in (low.y..=high.y).flat_map(|row| (low.x..=high.x).map(move |column| IVec2::new(column, row))) {
+            let point = bounds.min + (node.as_dvec2() + 0.5) * spacing;
+            let course = field.course(&scene.tiles, point).filter(|_| bounds.distance(point) == 0.0);
+            if let Some(way) = course.and_then(|course| course.direction.try_normalize()) {
+                let tip = point + way * length / 2.0;
+                for (angle, share) in [(0.0, 1.0), (0.5, 0.35), (-0.5, 0.35)] {
+                    let tail = tip - DVec2::from_angle(angle).rotate(way) * length * share;
+                    self.stroke(Segment { a: tail, b: tip }, FAINT_INK.lerp_to_gamma(GROUND, 0.3), 1.3);
+                }
+            }
+        }
+    }
+
+    fn fill(&mut self, triangles: &[Triangle], colour: Color32) {
+        let mark = |triangle: &Triangle| Mark { corners: triangle.0.map(to_grains), colour, width_points: 0.0 };
+        self.fills.extend(triangles.iter().map(mark));
+    }
+
+    fn outline(&mut self, region: &Region, colour: Color32, width_points: f32) {
+        region.edges().for_each(|edge| self.stroke(edge, colour, width_points));
+    }
+
+    fn stroke(&mut self, Segment { a, b }: Segment, colour: Color32, width_points: f32) {
+        self.strokes.push(Mark { corners: [a, b, b].map(to_grains), colour, width_points });
+    }
+}

@@ -1,0 +1,129 @@
+//! What is watched: a scene, or a recording on its plan.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::analysis::{Setting, Source};
+use crate::engine::{Crowd, Scene};
+use crate::error::{Fault, Findings, Result};
+use crate::site::Site;
+use crate::study::{Analysis, Placed};
+
+/// Goals of a recording whose exits are unknown: the way from each path's start to its end.
+pub const COMPASS: [&str; 4] = ["eastward", "westward", "northward", "southward"];
+
+/// A scene to simulate or a recording to replay. Clones share it.
+#[derive(Clone)]
+pub struct Subject {
+    pub(super) kind: Kind,
+    pub(super) name: String,
+    warnings: Vec<Fault>,
+}
+
+#[derive(Clone)]
+pub(super) enum Kind {
+    Simulated(Arc<Scene>),
+    Recorded(Arc<Placed>),
+}
+
+impl Subject {
+    /// A scene, to be simulated as it is watched.
+    pub fn scene(scene: impl Into<Arc<Scene>>) -> Self {
+        let scene = scene.into();
+        let name = if scene.name.is_empty() { file_name(Path::new(&*scene.place.source)) } else { scene.name.clone() };
+        Self { name, warnings: scene.warnings().into(), kind: Kind::Simulated(scene) }
+    }
+
+    /// Reads a recording. It is drawn on the plan of `scene`, or else of the file `plan`, or else on its own.
+    pub fn recording(source: &Source, scene: Option<Arc<Scene>>, plan: Option<&Path>) -> Result<Self> {
+        let (findings, analysis) =
+            (Findings::default(), Analysis { scene, plan: plan.map(Into::into), ..Analysis::new("") });
+        let placed = source.read([false; 2], &findings).and_then(|read| Placed::new(read, &analysis, &findings));
+        let (placed, warnings) = findings.conclude(placed)?;
+        Ok(Self { name: file_name(&source.path), warnings, kind: Kind::Recorded(placed.into()) })
+    }
+
+    /// What was odd about the input.
+    pub fn warnings(&self) -> &[Fault] {
+        &self.warnings
+    }
+
+    pub(super) fn simulated(&self) -> Option<&Scene> {
+        match &self.kind {
+            Kind::Simulated(scene) => Some(scene),
+            Kind::Recorded(_) => None,
+        }
+    }
+
+    pub(super) fn setting(&self) -> Setting<'_> {
+        match &self.kind {
+            Kind::Simulated(scene) => scene.setting(),
+            Kind::Recorded(placed) => placed.setting(),
+        }
+    }
+
+    pub(super) fn site(&self) -> &Site {
+        match &self.kind {
+            Kind::Simulated(scene) => &scene.site,
+            Kind::Recorded(placed) => &placed.site,
+        }
+    }
+
+    /// Without a plan, the ground is a mere rectangle around everyone.
+    pub(super) fn has_walls(&self) -> bool {
+        !matches!(&self.kind, Kind::Recorded(placed) if placed.plan.is_none())
+    }
+
+    /// The first time and the last that can be shown, in s.
+    pub(super) fn span_s(&self) -> [f64; 2] {
+        match &self.kind {
+            Kind::Simulated(scene) => [0.0, scene.duration_s()],
+            Kind::Recorded(placed) => placed.recording.span_s,
+        }
+    }
+
+    /// The words for those who are present and those who have left.
+    pub(super) fn count_names(&self) -> [&'static str; 2] {
+        if self.simulated().is_some() { ["inside", "out"] } else { ["in view", "gone"] }
+    }
+
+    /// By the numbers that figures have for them.
+    pub(super) fn goals(&self) -> Vec<&str> {
+        let exits = self.setting().exits;
+        match &self.kind {
+            _ if !exits.is_empty() => exits.iter().map(|exit| exit.name.as_str()).collect(),
+            Kind::Simulated(scene) if scene.site.ring.is_some() => vec!["westward", "eastward"],
+            Kind::Simulated(_) => Vec::new(),
+            Kind::Recorded(_) => COMPASS.into(),
+        }
+    }
+
+    pub(super) fn walking_crowds(&self) -> impl Iterator<Item = &Crowd> {
+        self.simulated().into_iter().flat_map(|scene| &scene.crowds).filter(|crowd| !crowd.routes.is_empty())
+    }
+
+    pub(super) fn id_range(&self) -> [i64; 2] {
+        match &self.kind {
+            Kind::Simulated(scene) => [1, scene.head_count() as i64],
+            Kind::Recorded(placed) => [0, placed.recording.tracks.len() - 1].map(|end| placed.recording.tracks[end].id),
+        }
+    }
+
+    pub(super) fn has_person(&self, id: i64) -> bool {
+        match &self.kind {
+            Kind::Simulated(scene) => (1..=scene.head_count() as i64).contains(&id),
+            Kind::Recorded(placed) => placed.recording.tracks.binary_search_by_key(&id, |track| track.id).is_ok(),
+        }
+    }
+}
+
+impl fmt::Debug for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Subject").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+pub(super) fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into()
+}

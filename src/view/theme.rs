@@ -1,0 +1,48 @@
+//! The type and the looks of egui's widgets.
+
+use egui::{Color32, FontData, FontDefinitions, FontFamily, FontId, Frame, Margin, Stroke, TextStyle};
+
+use super::palette::{ACCENT, FAINT_INK, GROUND, INK, NEUTRAL, OUTSIDE, PAPER};
+
+pub fn context() -> egui::Context {
+    let context = egui::Context::default();
+    let mut fonts = FontDefinitions::empty();
+    for (name, font) in [("text", epaint_default_fonts::UBUNTU_LIGHT), ("code", epaint_default_fonts::HACK_REGULAR)] {
+        fonts.font_data.insert(name.into(), FontData::from_static(font).into());
+    }
+    fonts.families.insert(FontFamily::Proportional, vec!["text".into(), "code".into()]);
+    fonts.families.insert(FontFamily::Monospace, vec!["code".into(), "text".into()]);
+    context.set_fonts(fonts);
+    context.set_theme(egui::Theme::Light);
+    context.all_styles_mut(|style| {
+        style.text_styles = [
+            (TextStyle::Small, FontId::proportional(13.0)),
+            (TextStyle::Body, FontId::proportional(15.0)),
+            (TextStyle::Button, FontId::proportional(15.0)),
+            (TextStyle::Heading, FontId::proportional(20.0)),
+            (TextStyle::Monospace, FontId::monospace(13.0)),
+        ]
+        .into();
+        // Each frame of an animation would take the simulation's time on a software adapter.
+        style.animation_time = 0.0;
+        style.interaction.selectable_labels = false;
+        style.spacing.item_spacing = egui::vec2(8.0, 6.0);
+        style.spacing.button_padding = egui::vec2(8.0, 3.0);
+        style.spacing.interact_size.y = 24.0;
+        let visuals = &mut style.visuals;
+        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PAPER, GROUND, GROUND);
+        visuals.weak_text_color = Some(FAINT_INK);
+        visuals.selection.bg_fill = ACCENT;
+        visuals.selection.stroke = Stroke::new(1.0, Color32::WHITE);
+        visuals.slider_trailing_fill = true;
+        visuals.widgets.noninteractive.fg_stroke.color = INK;
+        visuals.widgets.noninteractive.bg_stroke.color = NEUTRAL;
+        visuals.widgets.inactive.fg_stroke.color = INK;
+        (visuals.widgets.inactive.weak_bg_fill, visuals.widgets.inactive.bg_fill) = (OUTSIDE, OUTSIDE);
+    });
+    context
+}
+
+pub fn panel() -> Frame {
+    Frame::new().fill(PAPER).inner_margin(Margin::symmetric(14, 8))
+}

@@ -1,0 +1,100 @@
+//! The live view.
+
+mod app;
+mod controls;
+mod pace;
+mod panels;
+mod screen;
+mod session;
+mod sidebar;
+#[cfg(test)]
+mod tests;
+mod watcher;
+mod worker;
+
+use winit::event_loop::EventLoop;
+
+use self::app::App;
+use self::session::Session;
+use self::worker::{Request, Worker};
+use super::film::SPEED;
+use super::look::Look;
+use super::subject::Subject;
+use crate::error::{Error, Findings, Place, Result};
+use crate::gpu::Gpu;
+use crate::output::Summary;
+
+/// The window's size at first and its smallest, in points.
+const SIZE: egui::Vec2 = egui::vec2(1280.0, 800.0);
+const LEAST_SIZE: egui::Vec2 = egui::vec2(640.0, 480.0);
+
+/// How a window starts.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Viewer {
+    /// What it shows.
+    pub look: Look,
+    /// Simulated seconds per second. Infinity means as fast as it goes.
+    pub speed: f64,
+    /// Whether it waits to be played.
+    pub is_paused: bool,
+}
+
+/// Where things stood when a window was closed.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Viewed {
+    /// Of the run so far. A recording has none.
+    pub summary: Option<Summary>,
+    /// What was done to the exits and not saved, as `[[events]]`.
+    pub unsaved_events: String,
+}
+
+impl Default for Viewer {
+    fn default() -> Self {
+        Self { look: Look::default(), speed: 1.0, is_paused: false }
+    }
+}
+
+impl Viewer {
+    /// Opens a window until the user closes it, as `throng view` does. Call it once, on the main thread.
+    ///
+    /// `load` gives the subject at first, and again whenever one of a scene's [files](crate::Scene::files) is saved.
+    /// The device must not come from [`Gpu::from_device`].
+    pub fn show(&self, gpu: &Gpu, load: impl Fn() -> Result<Subject> + Send + 'static) -> Result<Viewed> {
+        let (subject, findings) = (load()?, Findings::default());
+        if !SPEED.contains(self.speed) && self.speed != f64::INFINITY {
+            findings.refuse(
+                Place::whole("--speed")
+                    .fault(format!("{} is out of range", self.speed), format!("give {SPEED}, or max")),
+            );
+        }
+        self.look.check(&subject, &findings);
+        findings.conclude(Some(()))?;
+        let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
+
+        let mut worker = Worker::new(gpu, subject.clone(), Box::new(load))?;
+        let first = worker.answer(Request { orders: Vec::new(), advance_s: 0.0, needs: Default::default() });
+        let moment = first.moment.ok_or(Error::Device { message: first.failure.unwrap_or_default() })?;
+        let proxy = event_loop.create_proxy();
+        // The loop is gone only once the window is, and then nobody needs the reply.
+        let (requests, thread) = worker.spawn(move |reply| drop(proxy.send_event(reply)));
+        let mut app = App::new(gpu, Session::new(subject, moment, self), requests);
+        let ran = event_loop.run_app(&mut app).map_err(no_display);
+        let outcome = app.finish();
+        let worker = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        ran.and(outcome)?;
+        worker.conclude().map(|(summary, unsaved_events)| Viewed { summary, unsaved_events })
+    }
+}
+
+fn no_display(cause: impl std::fmt::Display) -> Error {
+    // winit starts its own messages with a line of its source.
+    let cause = cause.to_string();
+    let cause =
+        cause.rsplit_once(".rs:").and_then(|(_, rest)| rest.split_once(": ")).map_or(&*cause, |(_, cause)| cause);
+    let remedy = "write a picture or a film instead, as in: throng render FILE --to crowd.gif";
+    Error::System {
+        message: format!("there is no display to open a window on ({})\n  {remedy}", cause.trim_end_matches('.')),
+    }
+}

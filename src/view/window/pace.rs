@@ -1,0 +1,63 @@
+//! How fast simulated time is meant to pass, and how fast it does.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+/// The speeds that the keys step through, as multiples of real time.
+pub const SPEEDS: [f64; 10] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, f64::INFINITY];
+/// Short of full speed, moments come no more often than this.
+const LEAST_INTERVAL: Duration = Duration::from_millis(12);
+/// The real-time factor is taken over about this long.
+const WINDOW: Duration = Duration::from_millis(1500);
+
+pub struct Pace {
+    pub speed: f64,
+    pub is_playing: bool,
+    /// When time was last given out, if it has been running since.
+    given_at: Option<Instant>,
+    reached: VecDeque<(Instant, f64)>,
+}
+
+impl Pace {
+    pub fn new(speed: f64, is_playing: bool) -> Self {
+        Self { speed, is_playing, given_at: None, reached: VecDeque::new() }
+    }
+
+    pub fn faster(&mut self) {
+        self.speed = SPEEDS.into_iter().find(|&speed| speed > self.speed).unwrap_or(self.speed);
+    }
+
+    pub fn slower(&mut self) {
+        self.speed = SPEEDS.into_iter().rfind(|&speed| speed < self.speed).unwrap_or(self.speed);
+    }
+
+    /// When to give out time next.
+    pub fn due(&self) -> Instant {
+        self.given_at.filter(|_| self.speed.is_finite()).map_or_else(Instant::now, |given_at| given_at + LEAST_INTERVAL)
+    }
+
+    /// The simulated seconds to go on by. What a simulation has not managed is not owed later.
+    pub fn give(&mut self) -> f64 {
+        self.given_at
+            .replace(Instant::now())
+            .map_or(0.0, |given_at| self.speed * given_at.elapsed().as_secs_f64().max(1e-6))
+    }
+
+    /// After a pause or a jump.
+    pub fn forget(&mut self) {
+        (self.given_at, self.reached) = (None, VecDeque::new());
+    }
+
+    pub fn note(&mut self, time_s: f64) {
+        self.reached.push_back((Instant::now(), time_s));
+        while self.reached.len() > 2 && self.reached[0].0.elapsed() > WINDOW {
+            self.reached.pop_front();
+        }
+    }
+
+    pub fn real_time_factor(&self) -> Option<f64> {
+        let ((began, from_s), (ended, to_s)) = self.reached.front().zip(self.reached.back())?;
+        let taken = *ended - *began;
+        (taken > WINDOW / 5).then(|| (to_s - from_s) / taken.as_secs_f64())
+    }
+}

@@ -1,0 +1,184 @@
+//! What the window shows, and what it has yet to ask of the worker.
+
+use std::time::Instant;
+
+use super::Viewer;
+use super::pace::Pace;
+use super::watcher::Watcher;
+use super::worker::{Order, Reply, Request};
+use crate::scenario::amend::Switch;
+use crate::site::geometry::Rectangle;
+use crate::view::camera::Camera;
+use crate::view::feed::{Count, Moment, Needs};
+use crate::view::look::{Look, Overlay};
+use crate::view::painter::Shot;
+use crate::view::subject::Subject;
+
+pub struct Session {
+    pub subject: Subject,
+    pub moment: Moment,
+    pub counts: Vec<Count>,
+    pub switches: Vec<Switch>,
+    pub is_over: bool,
+
+    pub look: Look,
+    pub camera: Camera,
+    /// The ground that is kept in the map as the window changes size, until the user moves the camera.
+    pub fitted: Option<Rectangle>,
+    pub chosen: Option<i64>,
+    pub is_following: bool,
+    pub pace: Pace,
+    pub shows_help: bool,
+    pub wants_to_close: bool,
+
+    /// Why the file as last saved is not what is shown.
+    pub fault: Option<String>,
+    pub failure: Option<String>,
+    pub not_saved: Option<String>,
+    pub shows_warnings: bool,
+
+    orders: Vec<Order>,
+    /// Those of the request that is under way, if one is.
+    pub awaited: Option<Vec<Order>>,
+    last_needs: Needs,
+    watcher: Watcher,
+}
+
+impl Session {
+    pub fn new(subject: Subject, moment: Moment, viewer: &Viewer) -> Self {
+        let area = viewer.look.framed(&subject);
+        Self {
+            moment,
+            counts: Vec::new(),
+            switches: Vec::new(),
+            is_over: false,
+            look: viewer.look.clone(),
+            camera: Camera::fitting(area, egui::Rect::from_min_size(egui::Pos2::ZERO, super::SIZE)),
+            fitted: Some(area),
+            chosen: viewer.look.follow,
+            is_following: viewer.look.follow.is_some(),
+            pace: Pace::new(viewer.speed, !viewer.is_paused),
+            shows_help: false,
+            wants_to_close: false,
+            fault: None,
+            failure: None,
+            not_saved: None,
+            shows_warnings: !subject.warnings().is_empty(),
+            orders: vec![Order::Step(0)],
+            awaited: None,
+            last_needs: Needs::default(),
+            watcher: Watcher::new(subject.simulated().map_or(&[], |scene| scene.files())),
+            subject,
+        }
+    }
+
+    pub fn shot(&self) -> Shot<'_> {
+        Shot { subject: &self.subject, moment: &self.moment, look: &self.look, camera: self.camera }
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.subject.simulated().is_some()
+    }
+
+    pub fn is_moving(&self) -> bool {
+        self.pace.is_playing && !self.is_over && self.failure.is_none()
+    }
+
+    /// Whether the worker is doing nothing but a slice of steps.
+    pub fn is_stepping(&self) -> bool {
+        self.awaited.as_ref().is_some_and(Vec::is_empty)
+    }
+
+    pub fn order(&mut self, order: Order) {
+        self.pace.is_playing &= !matches!(order, Order::Step(_));
+        self.orders.push(order);
+    }
+
+    pub fn play_or_pause(&mut self) {
+        if self.is_over && !self.is_live() {
+            self.order(Order::Restart);
+        }
+        self.pace.is_playing = !self.is_moving();
+    }
+
+    pub fn fit(&mut self) {
+        (self.fitted, self.is_following) = (Some(self.subject.site().bounds), false);
+    }
+
+    /// Density and level of service take each other's place.
+    pub fn toggle(&mut self, overlay: Overlay) {
+        let was_on = self.look.has(overlay);
+        let is_on_ground = |overlay: Overlay| matches!(overlay, Overlay::Density | Overlay::LevelOfService);
+        self.look.overlays.retain(|&other| other != overlay && !(is_on_ground(other) && is_on_ground(overlay)));
+        if !was_on && (overlay != Overlay::Routes || self.is_live()) {
+            self.look.overlays.push(overlay);
+        }
+    }
+
+    /// What to ask of the worker now, if it is free and there is anything.
+    pub fn request(&mut self) -> Option<Request> {
+        if self.watcher.has_news() {
+            self.order(Order::Reload);
+        }
+        let needs = self.shot().needs(self.chosen);
+        let is_due = self.is_moving() && self.pace.due() <= Instant::now();
+        if self.awaited.is_some() || (!is_due && self.orders.is_empty() && needs == self.last_needs) {
+            return None;
+        }
+        let advance_s = if self.is_moving() { self.pace.give() } else { 0.0 };
+        (self.awaited, self.last_needs) = (Some(self.orders.clone()), needs);
+        Some(Request { orders: std::mem::take(&mut self.orders), advance_s, needs })
+    }
+
+    /// When [`Self::request`] may next have something, unless the user acts before.
+    pub fn next_request(&mut self) -> Instant {
+        if !self.is_moving() {
+            self.pace.forget();
+        }
+        let look = self.watcher.next_look;
+        if self.is_moving() && self.awaited.is_none() { self.pace.due().min(look) } else { look }
+    }
+
+    /// Returns whether the subject is a new one.
+    pub fn receive(&mut self, reply: Reply) -> bool {
+        let orders = self.awaited.take().unwrap_or_default();
+        if orders.iter().any(|order| matches!(order, Order::Seek { .. } | Order::Restart | Order::Reload)) {
+            self.pace.forget();
+        }
+        if orders.contains(&Order::SaveSwitches) {
+            self.not_saved = reply.not_saved;
+        }
+        if let Some(picked) = reply.picked {
+            (self.chosen, self.is_following) = (picked, self.is_following && picked.is_some());
+        }
+        (self.counts, self.switches) = (reply.counts, reply.switches);
+        (self.is_over, self.failure) = (reply.is_over, reply.failure);
+        // A new subject comes only with a moment of its own, which has as many exits and routes.
+        let Some(moment) = reply.moment else { return false };
+        self.pace.note(moment.time_s);
+        self.moment = moment;
+        match reply.loaded {
+            Some(Ok(subject)) => {
+                self.adopt(subject);
+                return true;
+            }
+            Some(Err(error)) => self.fault = Some(error.to_string()),
+            None => {}
+        }
+        false
+    }
+
+    fn adopt(&mut self, subject: Subject) {
+        let (old, new) = (self.subject.site(), subject.site());
+        self.camera.centre = new.origin.position(old.origin.in_plan(self.camera.centre));
+        if self.fitted.is_some() || self.camera.visible().distance(new.bounds.centre()) > new.bounds.size().length() {
+            self.fitted = Some(if self.is_following { self.look.framed(&subject) } else { new.bounds });
+        }
+        self.watcher.watch(subject.simulated().map_or(&[], |scene| scene.files()));
+        self.chosen = self.chosen.filter(|&id| subject.has_person(id));
+        // Clicks were aimed at the old plan.
+        self.orders.retain(|order| *order == Order::Reload);
+        self.shows_warnings |= subject.warnings() != self.subject.warnings();
+        (self.subject, self.fault, self.not_saved) = (subject, None, None);
+    }
+}

@@ -1,0 +1,184 @@
+//! The panel beside the map: colours, the evacuation curve, the chosen person, and what was done to the exits.
+
+use egui::{RichText, Ui};
+use egui_plot::{Line, Plot, VLine};
+
+use super::session::Session;
+use super::worker::Order;
+use crate::analysis::LEVELS_OF_SERVICE;
+use crate::error::excerpt;
+use crate::site::isovist;
+use crate::view::feed::Portrait;
+use crate::view::look::{Colouring, Overlay};
+use crate::view::palette::{ACCENT, FAINT_INK, NEUTRAL, OPEN};
+use crate::view::theme;
+
+/// In points.
+const WIDTH: f32 = 284.0;
+const CURVE_HEIGHT: f32 = 150.0;
+
+fn title(ui: &mut Ui, text: &str) {
+    ui.add_space(6.0);
+    ui.label(RichText::new(text).size(17.0));
+}
+
+fn hint(ui: &mut Ui, text: &str) {
+    ui.label(RichText::new(text).color(FAINT_INK).size(14.0));
+}
+
+impl Session {
+    pub fn sidebar(&mut self, ui: &mut Ui) {
+        egui::Panel::right("sidebar").frame(theme::panel()).resizable(false).exact_size(WIDTH).show(ui, |ui| {
+            egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                self.choices(ui);
+                self.curve(ui);
+                self.person(ui);
+                if !self.moment.is_open.is_empty() && self.is_live() {
+                    self.exits(ui);
+                }
+            });
+        });
+    }
+
+    fn choices(&mut self, ui: &mut Ui) {
+        let button = |ui: &mut Ui, name: &str, is_on: bool| {
+            ui.add(egui::Button::new(name.replace('-', " ")).selected(is_on)).clicked()
+        };
+        ui.spacing_mut().item_spacing.x = 4.0;
+        title(ui, "Colour by");
+        ui.horizontal_wrapped(|ui| {
+            for &colouring in Colouring::ALL {
+                if button(ui, colouring.name(), self.look.colouring == colouring) {
+                    self.look.colouring = colouring;
+                }
+            }
+        });
+        title(ui, "Overlays");
+        ui.horizontal_wrapped(|ui| {
+            for &overlay in Overlay::ALL {
+                if (overlay != Overlay::Routes || self.is_live()) && button(ui, overlay.name(), self.look.has(overlay))
+                {
+                    self.toggle(overlay);
+                }
+            }
+        });
+        if self.look.has(Overlay::Routes) && self.subject.walking_crowds().nth(1).is_some() {
+            let shown =
+                self.shot().route().map(|(_, crowd)| format!("Routes of {}", excerpt(crowd))).unwrap_or_default();
+            egui::ComboBox::from_id_salt("routes").width(ui.available_width()).truncate().selected_text(shown).show_ui(
+                ui,
+                |ui| {
+                    for crowd in self.subject.walking_crowds() {
+                        ui.selectable_value(&mut self.look.routes_of, Some(crowd.name.clone()), excerpt(&crowd.name));
+                    }
+                },
+            );
+        }
+    }
+
+    fn curve(&self, ui: &mut Ui) {
+        title(ui, if self.is_live() { "Evacuation" } else { "Head count" });
+        let series = [(1, self.subject.count_names()[0], ACCENT), (2, self.subject.count_names()[1], OPEN)];
+        ui.horizontal(|ui| {
+            series
+                .into_iter()
+                .zip(["- - ", "—— "])
+                .for_each(|((_, name, colour), line)| _ = ui.colored_label(colour, format!("{line}{name}  ")));
+            hint(ui, "over seconds");
+        });
+        let start_s = self.subject.span_s()[0];
+        let plot = Plot::new("curve")
+            .height(CURVE_HEIGHT)
+            .include_x(start_s)
+            .include_x(start_s + 10.0)
+            .include_y(0.0)
+            .include_y(1.0);
+        let still = plot
+            .allow_zoom(false)
+            .allow_drag(false)
+            .allow_scroll(false)
+            .allow_boxed_zoom(false)
+            .allow_axis_zoom_drag(false);
+        still.sense(egui::Sense::hover()).show_crosshair(false).show_grid(false).y_axis_min_width(34.0).show(
+            ui,
+            |plot| {
+                for (column, name, colour) in series {
+                    let points: Vec<_> = self.counts.iter().map(|count| [count[0], count[column]]).collect();
+                    let style =
+                        if column == 1 { egui_plot::LineStyle::dashed_dense() } else { egui_plot::LineStyle::Solid };
+                    plot.line(Line::new(name, points).color(colour).width(2.0).style(style));
+                }
+                if !self.is_live() {
+                    plot.vline(VLine::new("now", self.moment.time_s).color(NEUTRAL).width(2.0));
+                }
+            },
+        );
+    }
+
+    fn person(&mut self, ui: &mut Ui) {
+        let Some(id) = self.chosen else {
+            title(ui, "Person");
+            return hint(ui, "Click one to see their route and what they can see.");
+        };
+        ui.add_space(6.0);
+        ui.horizontal(|ui| {
+            ui.label(RichText::new(format!("Person {id}  ")).size(17.0));
+            self.is_following ^=
+                ui.add(egui::Button::new("follow").selected(self.is_following)).on_hover_text("G").clicked();
+        });
+        let Some(portrait) = &self.moment.portrait else { return hint(ui, "Not here at this time.") };
+        egui::Grid::new("person").num_columns(2).min_row_height(17.0).spacing([14.0, 2.0]).show(ui, |ui| {
+            for (name, value) in self.facts(id, portrait) {
+                ui.colored_label(FAINT_INK, name);
+                ui.add(egui::Label::new(value).truncate());
+                ui.end_row();
+            }
+        });
+    }
+
+    fn facts(&self, id: i64, portrait: &Portrait) -> Vec<(&'static str, String)> {
+        let Portrait { speed_m_per_s, density_per_m2, route, sight, .. } = portrait;
+        let (mut facts, mut speed) = (Vec::new(), format!("{speed_m_per_s:.2} m/s"));
+        // The portrait may still be that of whoever was chosen before.
+        if let Some(scene) = self.subject.simulated()
+            && let Some(entrant) = scene.entrants.get(id as usize - 1)
+        {
+            let profile = &scene.profiles[entrant.profile as usize].name;
+            facts.push(("crowd", format!("{} ({})", excerpt(&scene.crowds[portrait.crowd].name), excerpt(profile))));
+            speed += &format!(", free {:.2}", entrant.speed);
+        }
+        let goal = portrait.goal.and_then(|goal| self.subject.goals().get(goal).copied().map(excerpt));
+        let lacking = if portrait.route_index.is_some() { "no open exit in reach" } else { "none: stands still" };
+        let level = LEVELS_OF_SERVICE
+            .into_iter()
+            .find(|&(_, highest)| f64::from(*density_per_m2) <= highest)
+            .map_or('F', |(letter, _)| letter);
+        facts.extend([("speed", speed), ("goal", goal.unwrap_or(lacking.into()))]);
+        if route.len() > 1 {
+            facts.push(("route", format!("{:.1} m to go", portrait.route_length_m())));
+        }
+        facts.push(("density", format!("{density_per_m2:.2} per m², level {level}")));
+        if !sight.is_empty() {
+            facts.push(("sees", format!("{:.0} m² within {} m", isovist::area_m2(sight), isovist::RANGE)));
+        }
+        facts
+    }
+
+    fn exits(&mut self, ui: &mut Ui) {
+        title(ui, "Exits");
+        if self.switches.is_empty() {
+            return hint(ui, "Click one to shut or open it.");
+        }
+        if ui
+            .button("Save as events")
+            .on_hover_text("Adds them to the scenario file, which then runs again (Ctrl+S)")
+            .clicked()
+        {
+            self.order(Order::SaveSwitches);
+        }
+        for switch in self.switches.iter().rev() {
+            let action = if switch.opens { "open" } else { "shut" };
+            ui.add(egui::Label::new(format!("{:.2} s   {action} {}", switch.at_s, excerpt(&switch.exit))).truncate());
+        }
+    }
+}

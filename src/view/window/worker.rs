@@ -1,0 +1,178 @@
+//! The thread that simulates, plans routes and reads files, so that the window never waits for them.
+//!
+//! It answers one request at a time. A frame therefore queues behind at most one short slice of steps.
+
+use std::sync::mpsc::{self, Sender};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use glam::DVec2;
+
+use crate::engine::Status;
+use crate::error::{Place, Result};
+use crate::gpu::Gpu;
+use crate::output::Summary;
+use crate::scenario::amend::{self, Switch};
+use crate::view::feed::{Count, Feed, Moment, Needs, Picker};
+use crate::view::subject::Subject;
+
+/// The time for steps in one request.
+const SLICE: Duration = Duration::from_millis(15);
+
+pub type Load = Box<dyn Fn() -> Result<Subject> + Send>;
+
+/// Something that the user has asked for.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Order {
+    Step(i32),
+    Seek { time_s: f64 },
+    Restart,
+    Reload,
+    Switch { exit: usize },
+    SaveSwitches,
+    Pick { point: DVec2, reach_m: f64 },
+}
+
+pub struct Request {
+    pub orders: Vec<Order>,
+    /// How far to go on, in s.
+    pub advance_s: f64,
+    pub needs: Needs,
+}
+
+#[derive(Default)]
+pub struct Reply {
+    /// There is none if the device failed to make one.
+    pub moment: Option<Moment>,
+    pub is_over: bool,
+    pub counts: Vec<Count>,
+    /// What was done to the exits since the start, and is not in the file.
+    pub switches: Vec<Switch>,
+    /// The outcome of a reload, and of a click.
+    pub loaded: Option<Result<Subject>>,
+    pub picked: Option<Option<i64>>,
+    /// Why the run cannot go on.
+    pub failure: Option<String>,
+    pub not_saved: Option<String>,
+}
+
+pub struct Worker {
+    gpu: Gpu,
+    load: Load,
+    subject: Subject,
+    pub(super) feed: Feed,
+    picker: Picker,
+    /// Those of the last moment.
+    figures: Option<wgpu::Buffer>,
+    switches: Vec<Switch>,
+    /// The simulation must not be used after an error, until it is started afresh.
+    failure: Option<String>,
+}
+
+impl Worker {
+    pub fn new(gpu: &Gpu, subject: Subject, load: Load) -> Result<Self> {
+        let (feed, picker) = (Feed::new(gpu, &subject)?, gpu.guarded(|| Ok(Picker::new(gpu)))?);
+        Ok(Self { gpu: gpu.clone(), load, subject, feed, picker, figures: None, switches: Vec::new(), failure: None })
+    }
+
+    /// Answers requests until their sender is dropped, and then hands itself back.
+    pub fn spawn(mut self, reply: impl Fn(Reply) + Send + 'static) -> (Sender<Request>, JoinHandle<Self>) {
+        let (sender, requests) = mpsc::channel();
+        let thread = thread::spawn(move || {
+            requests.into_iter().for_each(|request| reply(self.answer(request)));
+            self
+        });
+        (sender, thread)
+    }
+
+    pub fn answer(&mut self, Request { orders, advance_s, mut needs }: Request) -> Reply {
+        let mut reply = Reply::default();
+        for &order in &orders {
+            if let Err(error) = self.obey(order, &mut reply) {
+                self.failure = Some(error.to_string());
+            }
+        }
+        let has_jumped =
+            orders.iter().any(|order| matches!(order, Order::Seek { .. } | Order::Restart | Order::Reload));
+        if self.failure.is_none() && !has_jumped {
+            let [start_s, end_s] = self.subject.span_s();
+            // A recording could be through in one go.
+            let most_s = if self.subject.simulated().is_some() { end_s } else { ((end_s - start_s) / 100.0).max(1.0) };
+            let until_s = self.feed.time_s() + advance_s.min(most_s);
+            self.failure = self.feed.advance(until_s, Instant::now() + SLICE).err().map(|error| error.to_string());
+        }
+        if let Some(picked) = reply.picked {
+            (needs.chosen, needs.density) = (picked, true);
+        }
+        let moment = self.feed.moment(needs);
+        let failure = self.failure.clone().or(moment.as_ref().err().map(ToString::to_string));
+        let moment = moment.ok().inspect(|moment| self.figures = Some(moment.figures.clone()));
+        Reply {
+            moment,
+            failure,
+            is_over: self.feed.is_over(),
+            counts: self.feed.counts(),
+            switches: self.switches.clone(),
+            ..reply
+        }
+    }
+
+    fn obey(&mut self, order: Order, reply: &mut Reply) -> Result<()> {
+        match order {
+            Order::Step(_) | Order::Switch { .. } if self.failure.is_some() => {}
+            Order::Step(steps) => self.feed.step(steps)?,
+            Order::Seek { time_s } => self.feed.advance(time_s, Instant::now())?,
+            Order::Restart => self.start(self.subject.clone())?,
+            Order::Reload => {
+                reply.loaded = Some((self.load)().and_then(|subject| self.start(subject.clone()).map(|()| subject)))
+            }
+            Order::Switch { exit } => self.switch(exit)?,
+            Order::SaveSwitches => reply.not_saved = self.save().err().map(|error| error.to_string()),
+            Order::Pick { point, reach_m } => {
+                let figure = self.figures.as_ref().map(|figures| self.picker.pick(&self.gpu, figures, point, reach_m));
+                reply.picked = Some(figure.transpose()?.flatten().and_then(|figure| self.feed.id_of(figure)));
+            }
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, subject: Subject) -> Result<()> {
+        self.feed = Feed::new(&self.gpu, &subject)?;
+        (self.subject, self.switches, self.figures, self.failure) = (subject, Vec::new(), None, None);
+        Ok(())
+    }
+
+    /// A stalled run may go on once an exit opens, but one that is complete or out of time is over.
+    fn switch(&mut self, exit: usize) -> Result<()> {
+        let Feed::Live(live) = &mut self.feed else { return Ok(()) };
+        let simulation = &mut live.simulation;
+        let opens = simulation.open_exits().get(exit).map(|is_open| !is_open);
+        let Some(opens) = opens.filter(|_| matches!(simulation.status(), Status::Running | Status::Stalled)) else {
+            return Ok(());
+        };
+        let name = simulation.scene().exits[exit].name.clone();
+        self.switches.push(Switch { at_s: simulation.progress().time_s, exit: name, opens });
+        self.gpu.guarded(|| Ok(simulation.set_exit(exit, opens)))
+    }
+
+    fn save(&mut self) -> Result<()> {
+        let file = self.subject.simulated().and_then(|scene| scene.files().first()).ok_or_else(|| {
+            Place::whole("scenario").fault("it did not come from a file", "close the window to get the events as text")
+        })?;
+        if !self.switches.is_empty() {
+            amend::add_events(file, &self.switches)?;
+        }
+        self.switches.clear();
+        Ok(())
+    }
+
+    /// The run's figures as it stands, and the unsaved switches as `[[events]]`.
+    pub fn conclude(self) -> Result<(Option<Summary>, String)> {
+        let summary = match (&self.feed, self.failure) {
+            (_, Some(message)) => return Err(crate::error::Error::Simulation { message }),
+            (Feed::Live(live), None) => Some(Summary::of(&live.simulation)?),
+            (Feed::Replay(_), None) => None,
+        };
+        Ok((summary, amend::as_tables(&self.switches, "\n")))
+    }
+}

@@ -1,0 +1,251 @@
+"""`throng view` in a real window under Xvfb: each action changes in the screenshots what it should.
+
+THRONG_BIN names a binary that was built for the tests, in which F12 throws the window's surface away.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+import numpy as np
+
+sys.path.append(str(Path(__file__).parents[2] / "benches"))
+from desktop import open_desktop, wait_for  # noqa: E402
+
+THRONG = os.path.abspath(os.environ["THRONG_BIN"])
+SCENARIO = """name = "Two doors"
+
+[[floors]]
+file = "plan.wkt"
+
+[[exits]]
+name = "west"
+area = [0, 4, 0.4, 6]
+
+[[exits]]
+name = "east"
+area = [19.6, 4, 20, 6]
+
+[[crowds]]
+name = "guests"
+count = 40
+area = [12, 0, 18, 10]
+
+[[crowds]]
+name = "host"
+positions = [[8, 8]]
+speed = 0.4
+radius = 0.3
+
+[[lines]]
+from = [5, 0]
+to = [5, 10]
+"""
+PLAN = "POLYGON ((0 0, 20 0, 20 10, 0 10, 0 0))"
+BLUE, ORANGE, WHITE = (0, 114, 178), (230, 159, 0), (255, 255, 255)
+OPEN, SHUT, SIGHT, FAULT = (0, 122, 94), (190, 60, 0), (255, 241, 201), (255, 226, 214)
+MAP, CLOCK, SIDEBAR = np.s_[43:-86, :-286], np.s_[:40, -112:], np.s_[43:-44, -282:]
+LEGEND, CURVE = np.s_[-84:-44, :-286], np.s_[270:400, -232:-18]
+
+
+def where(picture, colour):
+    """The x and y of the pixels of one colour."""
+    return np.argwhere((picture == colour).all(axis=2))[:, ::-1]
+
+
+class Session(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.desktop = cls.enterClassContext(open_desktop())
+
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.scenario = self.folder / "doors.toml"
+        self.scenario.write_text(SCENARIO)
+        (self.folder / "plan.wkt").write_text(PLAN)
+
+    def open(self, *arguments):
+        self.window = self.enterContext(self.desktop.view(THRONG, self.folder, *arguments))
+        return self.window
+
+    def headless(self, *arguments):
+        """What `throng run` prints, less the lines that a window has no figures for."""
+        run = [THRONG, "run", "doors.toml", *arguments]
+        printed = subprocess.run(run, cwd=self.folder, capture_output=True, text=True, check=True).stdout
+        return [line.split() for line in printed.splitlines() if "jam" not in line and "Results" not in line]
+
+    def still(self, part=np.s_[:]):
+        """A screenshot, once nothing in that part has changed for a while."""
+        shots = []
+
+        def has_settled():
+            shots.append(self.window.pixels()[part].copy())
+            return len(shots) > 5 and all(np.array_equal(shot, shots[-1]) for shot in shots[-6:])
+
+        wait_for("a still picture", has_settled)
+        return shots[-1]
+
+    def after(self, action, part):
+        """That part before an action, and once the action has changed it."""
+        before = self.still(part)
+        self.window.press(action) if isinstance(action, str) else action()
+        wait_for(f"{action} to show", lambda: not np.array_equal(self.window.pixels()[part], before))
+        return before, self.still(part)
+
+    def until(self, what, condition):
+        wait_for(what, lambda: condition(self.window.pixels().copy()))
+
+    def find(self, colour, picture=None):
+        """The middle of a colour on the map, in the window's pixels."""
+        return where(self.still(MAP) if picture is None else picture[MAP], colour).mean(axis=0) + [0, 43]
+
+    def until_it_ends(self):
+        self.until("the banner", lambda shot: len(where(shot[44:70, 400:600], (24, 29, 37))) > 1000)
+
+    def test_play_pause_step_and_restart(self):
+        window = self.open("doors.toml", "--paused")
+        start = self.still()
+        self.after("Right", CLOCK)
+        window.press("space")
+        self.until("the host to walk west", lambda shot: self.find(ORANGE, shot)[0] < self.find(ORANGE, start)[0] - 30)
+        window.press("space")
+        self.assertFalse(np.array_equal(self.still(CURVE), start[CURVE]))
+        self.after("r", MAP)
+        self.assertTrue(np.array_equal(self.still(), start))
+        window.press("Right", "Right", "Right")
+        self.until("three steps", lambda shot: not np.array_equal(shot[CLOCK], start[CLOCK]))
+        self.still()
+        self.assertIn("Interrupted at 0.1 s", window.close())
+
+    def test_zoom_pan_fit_and_resize(self):
+        window = self.open("doors.toml", "--paused")
+        start, host = self.still(MAP), self.find(ORANGE)
+        size = len(where(start, ORANGE))
+        _, zoomed = self.after("plus", MAP)
+        self.assertAlmostEqual(len(where(zoomed, ORANGE)) / size, 2.25, delta=0.5)
+        self.assertTrue(np.array_equal(self.after("f", MAP)[1], start))
+
+        _, wheeled = self.after(lambda: window.mouse(*host, "click", "--repeat", 3, 4), MAP)
+        self.assertGreater(len(where(wheeled, ORANGE)), 1.5 * size)
+        np.testing.assert_allclose(self.find(ORANGE), host, atol=3)
+        window.mouse(300, 500, "mousedown", 1)
+        self.still()
+        self.after(lambda: window.mouse(380, 550), MAP)
+        window.mouse(380, 550, "mouseup", 1)
+        np.testing.assert_allclose(self.find(ORANGE), host + [80, 50], atol=3)
+
+        self.after("f", MAP)
+        for width, height in [(820, 600), (1400, 860)]:
+            self.after(lambda size=(width, height): window.do("windowsize", *size), MAP)
+            floor = where(self.still(MAP)[:-45], WHITE)[:, 0]
+            self.assertEqual(self.still().shape, (height, width, 3))
+            self.assertAlmostEqual(np.percentile(floor, 99) - np.percentile(floor, 1), width - 284 - 68, delta=45)
+
+    def test_colours_overlays_and_help(self):
+        window = self.open("doors.toml", "--paused")
+        self.after(lambda: window.press(*["Right"] * 30), CLOCK)
+        start, seen = self.still(), set()
+        for _ in range(4):
+            seen.add(self.after("c", LEGEND)[1].tobytes())
+            seen.add(self.still(MAP).tobytes())
+        self.assertEqual(len(seen), 8)
+        for key in ["d", "l", "t", "a", "question"]:
+            with self.subTest(key):
+                before, shown = self.after(key, MAP)
+                self.assertLess(len(where(shown, WHITE)), len(where(before, WHITE)) - 300)
+                self.assertTrue(np.array_equal(self.after(key, MAP)[1], start[MAP]))
+
+    def test_choosing_and_following_a_person(self):
+        window = self.open("doors.toml", "--paused")
+        host, sidebar = self.find(ORANGE), self.still(SIDEBAR)
+        _, shown = self.after(lambda: window.mouse(*host, "click", 1), MAP)
+        # A circle of 8 m at 46.4 pixels a metre, cut off by the north wall, holds about 132 m2.
+        self.assertAlmostEqual(len(where(shown, SIGHT)) / 46.4**2, 129, delta=5)
+        self.assertLess(shown[int(host[1]) - 43 + 20 : int(host[1]) - 43 + 70, 220].max(axis=1).min(), 60, "the route")
+        self.assertFalse(np.array_equal(self.still(SIDEBAR), sidebar))
+
+        self.after("g", MAP)
+        middle = self.find(ORANGE)
+        np.testing.assert_allclose(middle, [498, 379], atol=3)
+        self.after(lambda: window.press(*["Right"] * 40), MAP)
+        np.testing.assert_allclose(self.find(ORANGE), middle, atol=3)
+        self.assertEqual(len(where(self.after("Escape", MAP)[1], SIGHT)), 0)
+
+    def test_shutting_an_exit_reroutes_and_is_saved_for_a_headless_run(self):
+        window = self.open("doors.toml", "--paused", "--speed", "max")
+        self.after(lambda: window.press(*["Right"] * 7), CLOCK)
+        crowd = self.find(BLUE)
+        _, shut = self.after(lambda: window.mouse(953, 379, "click", 1), MAP)
+        self.assertGreater(where(shut, SHUT)[:, 0].min(), 800)
+        self.assertLess(where(shut, OPEN)[:, 0].max(), 200)
+        self.after(lambda: window.press(*["Right"] * 40), CLOCK)
+        self.assertLess(self.find(BLUE)[0], crowd[0] - 30)
+        window.press("space")
+        self.until_it_ends()
+        viewed, unsaved = window.close().split("To repeat this run, add to the scenario:\n")
+        self.assertEqual(unsaved, '\n[[events]]\nat = 0.35\nclose = "east"\n')
+
+        window = self.open("doors.toml", "--paused")
+        self.after(lambda: window.press(*["Right"] * 7), CLOCK)
+        self.after(lambda: window.mouse(953, 379, "click", 1), SIDEBAR)
+        self.after("ctrl+s", CLOCK)
+        self.assertEqual(self.scenario.read_text(), SCENARIO + unsaved)
+        self.assertEqual([line.split() for line in viewed.splitlines()], self.headless())
+        self.assertNotIn("To repeat", window.close())
+
+    def test_saving_reloads_and_a_fault_keeps_the_last_good_scene(self):
+        self.open("doors.toml", "--paused")
+        host = self.find(ORANGE)
+        self.after(lambda: self.scenario.write_text(SCENARIO.replace("[[8, 8]]", "[[4, 8]]")), MAP)
+        np.testing.assert_allclose(self.find(ORANGE), host - [4 * 46.4, 0], atol=3)
+        _, faulty = self.after(lambda: self.scenario.write_text(SCENARIO.replace("count", "cuont")), MAP)
+        self.assertGreater(len(where(faulty, FAULT)), 20_000)
+        self.assertAlmostEqual(self.find(ORANGE)[0], host[0] - 4 * 46.4, delta=3)
+        self.after("Right", CLOCK)
+        _, mended = self.after(lambda: self.scenario.write_text(SCENARIO), MAP)
+        self.assertEqual(len(where(mended, FAULT)), 0)
+        holed = PLAN[:-1] + ", (2 1, 4 1, 4 3, 2 3, 2 1))"
+        _, shown = self.after(lambda: (self.folder / "plan.wkt").write_text(holed), MAP)
+        self.assertAlmostEqual((len(where(mended, WHITE)) - len(where(shown, WHITE))) / 46.4**2, 4, delta=0.4)
+
+    def test_the_run_goes_on_while_minimised_and_when_the_surface_is_lost(self):
+        window = self.open("doors.toml", "--speed", "4")
+        for _ in range(3):
+            window.press("F12")
+            shown = window.pixels()[CLOCK].copy()
+            self.until("a frame", lambda shot, shown=shown: not np.array_equal(shot[CLOCK], shown))
+        window.press("space")
+        self.after("r", CLOCK)
+        window.press("space")
+        window.do("windowminimize", "--sync")
+        self.assertEqual(window.pixels().max(), self.desktop.screen[0, 0].max())
+        # The run takes 22 simulated seconds. It is closed right after it shows again, too soon to have caught up.
+        time.sleep(12)
+        window.do("windowactivate", "--sync")
+        self.until("the window", lambda shot: len(where(shot[MAP], WHITE)) > 100_000)
+        self.assertEqual([line.split() for line in window.close().splitlines()], self.headless())
+
+    def test_replaying_with_the_slider(self):
+        self.headless("--trajectories", "sqlite")
+        window = self.open("doors-results/trajectories.sqlite", "--paused")
+        start = self.still()
+        # Late in the run only the host is left, on their way west.
+        _, late = self.after(lambda: window.mouse(1000, 780, "click", 1), MAP)
+        self.assertLess(np.ptp(where(late, BLUE), axis=0).max(), 20)
+        self.assertLess(self.find(BLUE)[0], 200)
+        host = self.find(BLUE)
+        self.assertGreater(len(where(self.after(lambda: window.mouse(*host, "click", 1), MAP)[1], SIGHT)), 10_000)
+        _, on_a_frame = self.after("Left", CLOCK)
+        self.after("Left", CLOCK)
+        self.assertTrue(np.array_equal(self.after("Right", CLOCK)[1], on_a_frame))
+        self.after("Escape", MAP)
+        self.assertTrue(np.array_equal(self.after("r", MAP)[1], start[MAP]))
+        self.assertEqual(window.close(), "")
+
+
+if __name__ == "__main__":
+    unittest.main()
