@@ -71,6 +71,8 @@ impl Viewer {
         }
         self.look.check(&subject, &findings);
         findings.conclude(Some(()))?;
+        #[cfg(target_os = "linux")]
+        check_keyboard_library()?;
         let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
 
         let mut worker = Worker::new(gpu, subject.clone(), Box::new(load))?;
@@ -86,6 +88,18 @@ impl Viewer {
         ran.and(outcome)?;
         worker.conclude().map(|(summary, unsaved_events)| Viewed { summary, unsaved_events })
     }
+}
+
+/// winit panics on X11 without it, and servers that are reached with `ssh -X` often lack it.
+#[cfg(target_os = "linux")]
+fn check_keyboard_library() -> Result<()> {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let is_x11 = is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY") && !is_set("WAYLAND_SOCKET");
+    if is_x11 && xkbcommon_dl::x11::xkbcommon_x11_option().is_none() {
+        let remedy = "install it (libxkbcommon-x11-0 on Debian and Ubuntu), or write a file with `throng render`";
+        return Err(Error::System { message: format!("a window on X11 needs libxkbcommon-x11\n  {remedy}") });
+    }
+    Ok(())
 }
 
 fn no_display(cause: impl std::fmt::Display) -> Error {
