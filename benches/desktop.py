@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-WIDTH, HEIGHT = 1500, 950
+WIDTH, HEIGHT = 1600, 1000
 PATIENCE_S = 60.0
 Picture = NDArray[np.uint8]
 

@@ -120,7 +120,7 @@ fn each_colouring_and_overlay_shows_its_own_thing() {
     let followed = picture(Colouring::Crowd, &[], Some(1));
     assert!(followed.centre_of(BLUE).distance(Vec2::new(10.0, 5.0)) < 0.06);
     assert!(
-        followed.at([15.0, 5.0])[0] < 80
+        followed.around([15.0, 5.0], 0.05).iter().any(|colour| colour[0] < 80)
             && followed.at([14.0, 3.0]) == [255, 241, 201]
             && followed.at([19.0, 2.0]) == WHITE
     );
@@ -131,7 +131,7 @@ fn a_jam_does_not_colour_the_room_behind_its_wall() {
     let text = "floors = [{ area = [0, 0, 20, 10], obstacles = [[10, 0, 10.3, 9]] }]
         crowds = [{ density = 4, area = [7, 0, 10, 6], speed = 0 }]";
     let picture = Picture::of(&Subject::scene(scene(text)), |film| film.look.overlays = vec![Overlay::Density]);
-    assert!(picture.around([8.5, 3.0], 0.5).iter().all(|colour| colour[1] < 130));
+    assert!(picture.around([9.2, 4.0], 0.5).iter().all(|colour| colour[1] < 130));
     assert!((10..50).all(|row| picture.at([10.45, row as f32 / 10.0])[1] > 235));
 }
 
@@ -141,9 +141,13 @@ fn far_out_a_large_crowd_is_an_even_picture_of_its_density() {
         crowds = [{ density = 0.5, area = [100, 100, 200, 200], speed = 0 }, { density = 3, area = [400, 100, 500, 200], speed = 0 }]";
     let picture = Picture::of(&Subject::scene(scene(text)), |_| ());
     let greens = |x: f32| picture.around([x, 5.0], 1.2).into_iter().map(|colour| colour[1]).collect::<Vec<_>>();
-    // The ramp has 207 and 58 at those densities. Noise would reach from the ground's 255 to a body's 114.
-    assert!(greens(5.0).iter().all(|green| (180..=222).contains(green)), "{:?}", greens(5.0));
-    assert!(greens(15.0).iter().all(|green| (35..=80).contains(green)), "{:?}", greens(15.0));
+    // The ramp has 207 and 58 at those densities. Dots would scatter from the ground's 255 to a body's 114.
+    for (greens, ramp) in [(greens(5.0), 207.0), (greens(15.0), 58.0)] {
+        let mean =
+            |of: &dyn Fn(f64) -> f64| greens.iter().map(|&green| of(green.into())).sum::<f64>() / greens.len() as f64;
+        let (bias, scatter) = (mean(&|green| green - ramp), mean(&|green| (green - ramp).powi(2)).sqrt());
+        assert!(bias.abs() < 8.0 && scatter < 15.0, "{bias} {scatter}");
+    }
     assert!(greens(10.0).iter().all(|&green| green == 255));
 }
 

@@ -222,7 +222,7 @@ class Session(unittest.TestCase):
         self.after("r", CLOCK)
         window.press("space")
         window.do("windowminimize", "--sync")
-        self.assertEqual(window.pixels().max(), self.desktop.screen[0, 0].max())
+        self.until("the bare desktop", lambda shot: shot.max() == 0)
         # The run takes 22 simulated seconds. It is closed right after it shows again, too soon to have caught up.
         time.sleep(12)
         window.do("windowactivate", "--sync")

@@ -84,6 +84,10 @@ impl Session {
     pub fn map(&mut self, ui: &mut Ui) {
         let rect = ui.available_rect_before_wrap();
         let response = ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG);
+        // A panel that has grown is cut to its old size until the next frame.
+        if rect != self.camera.rect {
+            ui.ctx().request_repaint();
+        }
         let fitted = self.fitted.map(|area| Camera::fitting(area, rect));
         self.camera = Camera { rect, ..fitted.unwrap_or(self.camera) };
         let wheel = ui.input(|input| input.zoom_delta() * (ZOOM_PER_POINT * input.smooth_scroll_delta().y).exp());

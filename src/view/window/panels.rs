@@ -71,15 +71,25 @@ impl Session {
                 self.fit();
             }
             if !self.is_live() {
-                let ([start_s, end_s], mut time_s) = (self.subject.span_s(), self.moment.time_s);
-                ui.spacing_mut().slider_width = (ui.available_width() - 8.0).max(40.0);
-                let slider = egui::Slider::new(&mut time_s, start_s..=end_s).show_value(false).smart_aim(false);
-                let response = ui.add(slider.handle_shape(egui::style::HandleShape::Circle));
-                if response.changed() || response.dragged() {
-                    self.order(Order::Seek { time_s });
-                }
+                self.time_slider(ui);
             }
         });
+    }
+
+    fn time_slider(&mut self, ui: &mut Ui) {
+        let ([start_s, end_s], mut time_s) = (self.subject.span_s(), self.moment.time_s);
+        ui.spacing_mut().slider_width = (ui.available_width() - 8.0).max(40.0);
+        let slider = egui::Slider::new(&mut time_s, start_s..=end_s).show_value(false).smart_aim(false);
+        let response = ui.add(slider.handle_shape(egui::style::HandleShape::Circle));
+        // egui's slider only drags, and so misses a tap that is over within one frame.
+        let tap = ui.input(|input| input.pointer.interact_pos().filter(|_| input.pointer.primary_clicked()));
+        if let Some(tap) = tap.filter(|&tap| response.contains_pointer() && response.rect.contains(tap)) {
+            let rail = response.rect.x_range().shrink(response.rect.height() / 2.5);
+            let share = egui::remap_clamp(tap.x, rail, 0.0..=1.0);
+            self.order(Order::Seek { time_s: start_s + f64::from(share) * (end_s - start_s) });
+        } else if response.changed() || response.dragged() {
+            self.order(Order::Seek { time_s });
+        }
     }
 
     fn notices(&mut self, ui: &mut Ui) {

@@ -7,10 +7,11 @@ use super::session::Session;
 use super::worker::Order;
 use crate::analysis::LEVELS_OF_SERVICE;
 use crate::error::excerpt;
+use crate::output::round_down;
 use crate::site::isovist;
 use crate::view::feed::Portrait;
 use crate::view::look::{Colouring, Overlay};
-use crate::view::palette::{ACCENT, FAINT_INK, NEUTRAL, OPEN};
+use crate::view::palette::{ACCENT, FAINT_INK, INK, NEUTRAL};
 use crate::view::theme;
 
 /// In points.
@@ -78,12 +79,9 @@ impl Session {
 
     fn curve(&self, ui: &mut Ui) {
         title(ui, if self.is_live() { "Evacuation" } else { "Head count" });
-        let series = [(1, self.subject.count_names()[0], ACCENT), (2, self.subject.count_names()[1], OPEN)];
+        let series = [(1, self.subject.count_names()[0], ACCENT), (2, self.subject.count_names()[1], INK)];
         ui.horizontal(|ui| {
-            series
-                .into_iter()
-                .zip(["- - ", "—— "])
-                .for_each(|((_, name, colour), line)| _ = ui.colored_label(colour, format!("{line}{name}  ")));
+            series.into_iter().for_each(|(_, name, colour)| _ = ui.colored_label(colour, format!("—— {name}  ")));
             hint(ui, "over seconds");
         });
         let start_s = self.subject.span_s()[0];
@@ -92,7 +90,11 @@ impl Session {
             .include_x(start_s)
             .include_x(start_s + 10.0)
             .include_y(0.0)
-            .include_y(1.0);
+            .include_y(1.0)
+            .x_grid_spacer(egui_plot::uniform_grid_spacer(|axis| {
+                [round_down((axis.bounds.1 - axis.bounds.0) / 2.0); 3]
+            }))
+            .custom_x_axes(vec![egui_plot::AxisHints::new_x().label_spacing(10.0..=20.0)]);
         let still = plot
             .allow_zoom(false)
             .allow_drag(false)
@@ -104,9 +106,8 @@ impl Session {
             |plot| {
                 for (column, name, colour) in series {
                     let points: Vec<_> = self.counts.iter().map(|count| [count[0], count[column]]).collect();
-                    let style =
-                        if column == 1 { egui_plot::LineStyle::dashed_dense() } else { egui_plot::LineStyle::Solid };
-                    plot.line(Line::new(name, points).color(colour).width(2.0).style(style));
+
+                    plot.line(Line::new(name, points).color(colour).width(if column == 1 { 3.0 } else { 1.5 }));
                 }
                 if !self.is_live() {
                     plot.vline(VLine::new("now", self.moment.time_s).color(NEUTRAL).width(2.0));
