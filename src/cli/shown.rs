@@ -21,7 +21,7 @@ pub struct Shown {
     /// Keep this person in the middle, with their route and what they can see
     #[arg(long, value_name = "ID", allow_negative_numbers = true)]
     follow: Option<i64>,
-    /// The crowd whose routes the overlay shows [default: the first that walks]
+    /// Show this crowd's routes [default for the overlay: the first that walks]
     #[arg(long, value_name = "CROWD")]
     routes_of: Option<String>,
     #[command(flatten, next_help_heading = "For a scenario")]
@@ -78,6 +78,7 @@ impl Shown {
     pub fn look(&self) -> Look {
         let mut look = self.colours.look();
         (look.area, look.follow, look.routes_of) = (self.area, self.follow, self.routes_of.clone());
+        look.overlays.extend(self.routes_of.as_ref().map(|_| Overlay::Routes));
         look
     }
 

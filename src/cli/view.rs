@@ -29,6 +29,8 @@ fn speed(text: &str) -> Result<f64, &'static str> {
 pub fn view(arguments: &Arguments) -> Result<ExitCode> {
     let (mut viewer, shown) = (throng::Viewer::default(), arguments.shown.clone());
     (viewer.look, viewer.speed, viewer.is_paused) = (shown.look(), arguments.speed, arguments.paused);
+    super::interrupt::catch();
+    viewer.goes_on = super::interrupt::check;
     let viewed = viewer.show(&arguments.device.open()?, move || shown.subject())?;
     if let Some(mut summary) = viewed.summary {
         if summary.status == throng::Status::Running {
@@ -38,7 +40,10 @@ pub fn view(arguments: &Arguments) -> Result<ExitCode> {
         print::table(&super::figures::rows(&summary.exits, &summary.lines, &summary.zones, &[]));
     }
     if !viewed.unsaved_events.is_empty() {
-        print::say(format!("To repeat this run, add to the scenario:\n{}", viewed.unsaved_events.trim_end()));
+        print::say(format!(
+            "To repeat this run, keep its options and add to the scenario:\n{}",
+            viewed.unsaved_events.trim_end()
+        ));
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -86,7 +86,13 @@ fn swatch(ui: &mut Ui, colour: Color32, name: &str) {
 
 /// Writes the title, and returns the place of the bar after it.
 fn bar(ui: &mut Ui, title: &str) -> Rect {
-    let rect = entry(ui, title, INK, [0.0, BAR.x + 2.0 * GAP]);
+    let width = ui.painter().layout_no_wrap(title.into(), FontId::proportional(15.0), INK).size().x;
+    // In a narrow picture the bar goes below its title.
+    let is_apart = width + BAR.x + 2.0 * GAP > ui.max_rect().width();
+    if is_apart {
+        entry(ui, title, INK, [0.0; 2]);
+    }
+    let rect = entry(ui, if is_apart { "" } else { title }, INK, [0.0, BAR.x + 2.0 * GAP]);
     Rect::from_min_size(rect.right_top() + vec2(-BAR.x - GAP, 2.0), BAR)
 }
 

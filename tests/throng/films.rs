@@ -131,7 +131,9 @@ fn a_jam_does_not_colour_the_room_behind_its_wall() {
     let text = "floors = [{ area = [0, 0, 20, 10], obstacles = [[10, 0, 10.3, 9]] }]
         crowds = [{ density = 4, area = [7, 0, 10, 6], speed = 0 }]";
     let picture = Picture::of(&Subject::scene(scene(text)), |film| film.look.overlays = vec![Overlay::Density]);
-    assert!(picture.around([9.2, 4.0], 0.5).iter().all(|colour| colour[1] < 130));
+    // The few lighter pixels are the arrowheads on the bodies.
+    let jam = picture.around([9.2, 4.0], 0.5);
+    assert!(jam.iter().filter(|colour| colour[1] < 130).count() > jam.len() * 9 / 10);
     assert!((10..50).all(|row| picture.at([10.45, row as f32 / 10.0])[1] > 235));
 }
 

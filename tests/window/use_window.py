@@ -4,6 +4,7 @@ THRONG_BIN names a binary that was built for the tests, in which F12 throws the 
 """
 
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -186,13 +187,19 @@ class Session(unittest.TestCase):
         self.assertLess(self.find(BLUE)[0], crowd[0] - 30)
         window.press("space")
         self.until_it_ends()
-        viewed, unsaved = window.close().split("To repeat this run, add to the scenario:\n")
+        viewed, unsaved = window.close().split("To repeat this run, keep its options and add to the scenario:\n")
         self.assertEqual(unsaved, '\n[[events]]\nat = 0.35\nclose = "east"\n')
 
         window = self.open("doors.toml", "--paused")
         self.after(lambda: window.press(*["Right"] * 7), CLOCK)
         self.after(lambda: window.mouse(953, 379, "click", 1), SIDEBAR)
-        self.after("ctrl+s", CLOCK)
+        clock = self.still(CLOCK)
+        self.after("ctrl+s", SIDEBAR)
+        time.sleep(1)
+        self.assertTrue(np.array_equal(self.still(CLOCK), clock), "saving must not restart the run")
+        self.after("r", CLOCK)
+        self.after(lambda: window.press(*["Right"] * 8), CLOCK)
+        self.assertGreater(len(where(self.still(MAP), SHUT)), 100, "a restart has the saved event")
         self.assertEqual(self.scenario.read_text(), SCENARIO + unsaved)
         self.assertEqual([line.split() for line in viewed.splitlines()], self.headless())
         self.assertNotIn("To repeat", window.close())
@@ -211,6 +218,17 @@ class Session(unittest.TestCase):
         holed = PLAN[:-1] + ", (2 1, 4 1, 4 3, 2 3, 2 1))"
         _, shown = self.after(lambda: (self.folder / "plan.wkt").write_text(holed), MAP)
         self.assertAlmostEqual((len(where(mended, WHITE)) - len(where(shown, WHITE))) / 46.4**2, 4, delta=0.4)
+
+        self.after(lambda: self.scenario.write_text(SCENARIO.replace("plan.wkt", "new.wkt")), MAP)
+        self.assertTrue(np.array_equal(self.after(lambda: (self.folder / "new.wkt").write_text(PLAN), MAP)[1], mended))
+
+    def test_a_reload_keeps_the_area_and_ctrl_c_closes(self):
+        window = self.open("doors.toml", "--paused", "--area", "6,6,12,10")
+        host = self.find(ORANGE)
+        self.after(lambda: self.scenario.write_text(SCENARIO.replace("Two doors", "Renamed")), np.s_[:40, :200])
+        np.testing.assert_allclose(self.find(ORANGE), host, atol=1)
+        window.process.send_signal(signal.SIGINT)
+        self.assertIn("Interrupted at 0.0 s", window.process.communicate(timeout=60)[0])
 
     def test_the_run_goes_on_while_minimised_and_when_the_surface_is_lost(self):
         window = self.open("doors.toml", "--speed", "4")

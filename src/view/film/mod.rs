@@ -116,7 +116,7 @@ impl Film {
         on_progress: impl FnMut(f64) -> ControlFlow<()>,
     ) -> Result<Filmed> {
         let format = self.check(subject)?;
-        let partial = self.to.with_added_extension(format!("{}.partial", std::process::id()));
+        let partial = self.to.with_added_extension("partial");
         fs::File::create(&partial).writing(&self.to)?;
         let fps = self.fps.unwrap_or(if format == Format::Gif { 12.5 } else { 25.0 });
         let size = self.size.map_or_else(|| suiting_size(self.look.framed(subject).size()), UVec2::from);

@@ -12,6 +12,8 @@ mod tests;
 mod watcher;
 mod worker;
 
+use std::ops::ControlFlow;
+
 use winit::event_loop::EventLoop;
 
 use self::app::App;
@@ -38,6 +40,8 @@ pub struct Viewer {
     pub speed: f64,
     /// Whether it waits to be played.
     pub is_paused: bool,
+    /// Asked several times a second. A break closes the window.
+    pub goes_on: fn() -> ControlFlow<()>,
 }
 
 /// Where things stood when a window was closed.
@@ -52,7 +56,7 @@ pub struct Viewed {
 
 impl Default for Viewer {
     fn default() -> Self {
-        Self { look: Look::default(), speed: 1.0, is_paused: false }
+        Self { look: Look::default(), speed: 1.0, is_paused: false, goes_on: || ControlFlow::Continue(()) }
     }
 }
 

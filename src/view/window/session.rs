@@ -35,6 +35,8 @@ pub struct Session {
     pub fault: Option<String>,
     pub failure: Option<String>,
     pub not_saved: Option<String>,
+    /// Whether the file has saved clicks that the scene was loaded without.
+    pub has_saved: bool,
     pub shows_warnings: bool,
 
     orders: Vec<Order>,
@@ -42,6 +44,7 @@ pub struct Session {
     pub awaited: Option<Vec<Order>>,
     last_needs: Needs,
     watcher: Watcher,
+    goes_on: fn() -> std::ops::ControlFlow<()>,
 }
 
 impl Session {
@@ -63,6 +66,8 @@ impl Session {
             fault: None,
             failure: None,
             not_saved: None,
+            has_saved: false,
+            goes_on: viewer.goes_on,
             shows_warnings: !subject.warnings().is_empty(),
             orders: vec![Order::Step(0)],
             awaited: None,
@@ -91,7 +96,7 @@ impl Session {
 
     pub fn order(&mut self, order: Order) {
         self.pace.is_playing &= !matches!(order, Order::Step(_));
-        self.orders.push(order);
+        self.orders.push(if order == Order::Restart && self.has_saved { Order::Reload } else { order });
     }
 
     pub fn play_or_pause(&mut self) {
@@ -102,7 +107,7 @@ impl Session {
     }
 
     pub fn fit(&mut self) {
-        (self.fitted, self.is_following) = (Some(self.subject.site().bounds), false);
+        (self.fitted, self.is_following, self.look.area) = (Some(self.subject.site().bounds), false, None);
     }
 
     /// Density and level of service take each other's place.
@@ -117,7 +122,9 @@ impl Session {
 
     /// What to ask of the worker now, if it is free and there is anything.
     pub fn request(&mut self) -> Option<Request> {
-        if self.watcher.has_news() {
+        self.wants_to_close |= (self.goes_on)().is_break();
+        let is_saving = self.awaited.iter().flatten().any(|order| *order == Order::SaveSwitches);
+        if !is_saving && self.watcher.has_news() {
             self.order(Order::Reload);
         }
         let needs = self.shot().needs(self.chosen);
@@ -147,6 +154,10 @@ impl Session {
         }
         if orders.contains(&Order::SaveSwitches) {
             self.not_saved = reply.not_saved;
+            if self.not_saved.is_none() && !self.switches.is_empty() {
+                self.watcher.catch_up();
+                self.has_saved = true;
+            }
         }
         if let Some(picked) = reply.picked {
             (self.chosen, self.is_following) = (picked, self.is_following && picked.is_some());
@@ -162,7 +173,10 @@ impl Session {
                 self.adopt(subject);
                 return true;
             }
-            Some(Err(error)) => self.fault = Some(error.to_string()),
+            Some(Err(error)) => {
+                self.fault = Some(error.to_string());
+                self.watcher.watch_neighbours();
+            }
             None => {}
         }
         false
@@ -171,14 +185,20 @@ impl Session {
     fn adopt(&mut self, subject: Subject) {
         let (old, new) = (self.subject.site(), subject.site());
         self.camera.centre = new.origin.position(old.origin.in_plan(self.camera.centre));
-        if self.fitted.is_some() || self.camera.visible().distance(new.bounds.centre()) > new.bounds.size().length() {
-            self.fitted = Some(if self.is_following { self.look.framed(&subject) } else { new.bounds });
+        if self.camera.visible().distance(new.bounds.centre()) > new.bounds.size().length() {
+            (self.fitted, self.look.area) = (Some(new.bounds), None);
+        } else if self.fitted.is_some() {
+            self.fitted = Some(if self.is_following || self.look.area.is_some() {
+                self.look.framed(&subject)
+            } else {
+                new.bounds
+            });
         }
         self.watcher.watch(subject.simulated().map_or(&[], |scene| scene.files()));
         self.chosen = self.chosen.filter(|&id| subject.has_person(id));
         // Clicks were aimed at the old plan.
         self.orders.retain(|order| *order == Order::Reload);
         self.shows_warnings |= subject.warnings() != self.subject.warnings();
-        (self.subject, self.fault, self.not_saved) = (subject, None, None);
+        (self.subject, self.fault, self.not_saved, self.has_saved) = (subject, None, None, false);
     }
 }

@@ -168,13 +168,12 @@ impl Session {
     fn exits(&mut self, ui: &mut Ui) {
         title(ui, "Exits");
         if self.switches.is_empty() {
-            return hint(ui, "Click one to shut or open it.");
+            return hint(
+                ui,
+                if self.has_saved { "Saved in the scenario file." } else { "Click one to shut or open it." },
+            );
         }
-        if ui
-            .button("Save as events")
-            .on_hover_text("Adds them to the scenario file, which then runs again (Ctrl+S)")
-            .clicked()
-        {
+        if ui.button("Save as events").on_hover_text("Adds them to the scenario file (Ctrl+S)").clicked() {
             self.order(Order::SaveSwitches);
         }
         for switch in self.switches.iter().rev() {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
 const INTERVAL: Duration = Duration::from_millis(150);
+const MOST_NEIGHBOURS: usize = 500;
 
 /// The time of the last change and the length of each file that is there.
 type Stamps = Vec<Option<(SystemTime, u64)>>;
@@ -28,6 +29,21 @@ impl Watcher {
         if self.files != files {
             *self = Self::new(files);
         }
+    }
+
+    /// Adds what lies beside the first file, since a scenario with a fault cannot say which files it names.
+    pub fn watch_neighbours(&mut self) {
+        let folder = self.files.first().and_then(|file| Some(std::path::absolute(file).ok()?.parent()?.to_owned()));
+        let entries = folder.iter().flat_map(|folder| folder.read_dir()).flatten().flatten().take(MOST_NEIGHBOURS);
+        let new = entries.map(|entry| entry.path()).chain(folder.clone()).filter(|path| !self.files.contains(path));
+        let new: Vec<_> = new.collect();
+        [&mut self.seen, &mut self.reported].into_iter().for_each(|known| known.extend(stamps(&new)));
+        self.files.extend(new);
+    }
+
+    /// Takes the files as they are now for no news.
+    pub fn catch_up(&mut self) {
+        *self = Self::new(&self.files);
     }
 
     /// Whether a file has changed and then stayed the same from one look to the next, as a half-written one does not.
