@@ -15,8 +15,8 @@ pub const HEAT_REACH_M: f64 = 0.9;
 /// A trail has this many samples, about this far apart in s.
 pub const TRAIL_SAMPLES: u32 = 12;
 pub const TRAIL_INTERVAL_S: f64 = 0.5;
-/// More would hide each other.
-const MOST_TRAILS: u32 = 2000;
+/// More would hide each other, and slow a software adapter's frames too much.
+const MOST_TRAILS: u32 = 600;
 
 #[repr(C)]
 #[derive(Debug, Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
