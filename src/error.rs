@@ -181,3 +181,8 @@ pub(crate) fn excerpt(text: &str) -> String {
 pub(crate) fn rounded(value: f64) -> f64 {
     (value * 1e3).round() / 1e3 + 0.0
 }
+
+/// What follows a place in a message, where there are several floors.
+pub(crate) fn on_floor(name: Option<&str>) -> String {
+    name.map_or(String::new(), |name| format!(" on the floor \"{}\"", excerpt(name)))
+}

@@ -49,11 +49,11 @@ pub use engine::{Added, Person, Progress, Scene, Simulation, StallCause, Status,
 pub use error::{Error, Fault, Result};
 pub use gpu::{Adapter, Gpu, adapters};
 pub use output::{
-    Contrast, ExitSummary, HeadCounts, LineSummary, RecordingSummary, ShapeDistance, SteadySummary, Summary, Timing,
-    Trajectories, Travel, ZoneSummary,
+    Contrast, ExitSummary, HeadCounts, LiftSummary, LineSummary, PlaceSummary, RecordingSummary, ServiceSummary,
+    ShapeDistance, SteadySummary, Summary, Timing, Trajectories, Travel, ZoneSummary,
 };
 pub use scenario::{EXAMPLES, Example, Scenario};
-pub use study::{Analysis, Bench, BenchResult, Comparison, RunOptions, Validation, Verdict, run};
+pub use study::{Analysis, Bench, BenchResult, Comparison, Import, Imported, RunOptions, Validation, Verdict, run};
 pub use view::{Colouring, Film, Filmed, FrameTimes, Look, Overlay, Subject};
 #[cfg(feature = "view")]
 pub use view::{Viewed, Viewer};

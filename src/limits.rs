@@ -25,7 +25,9 @@ pub const TILE_LIST_ENTRIES: usize = 100_000_000;
 pub const ONE_TILE_ENTRIES: usize = 4_000;
 /// Memory of all route fields together, in bytes.
 pub const FIELD_BYTES: usize = 1 << 30;
-/// Exits, crowds, profiles, lines, zones or events, each.
+/// Floors, with each copy of one that repeats.
+pub const FLOORS: usize = 250;
+/// Exits, crowds, stairs or any other kind of table, each, with their copies.
 pub const ITEMS: usize = 10_000;
 /// Any time in a scenario, and the length of a recording, in seconds.
 pub const TIME: f64 = 1e6;
@@ -42,7 +44,7 @@ mod tests {
         let listed: Vec<_> = rows.map(|row| row.split('|').nth(2).unwrap().trim()).collect();
         let limits = format!(
             "{} MiB, {} MiB, {RECORDED_POSITIONS}, {PEOPLE}, {SITE_SPAN} m, {COORDINATE} m, {LINE_LENGTH} m, {PERIOD} m, {VERTICES}, {TILES}, {TILE_LIST_ENTRIES}, {ONE_TILE_ENTRIES}, \
-             {} MiB, {ITEMS}, {TIME} s, {NEIGHBOURS}",
+             {} MiB, {FLOORS}, {ITEMS}, {TIME} s, {NEIGHBOURS}",
             FILE_BYTES >> 20,
             RECORDING_BYTES >> 20,
             FIELD_BYTES >> 20,

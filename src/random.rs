@@ -14,6 +14,8 @@ pub enum Purpose {
     Probes = 7,
     Shader = 8,
     Profile = 9,
+    Spots = 10,
+    Fork = 11,
 }
 
 /// A SplitMix64 stream. Spelled out here because results must not change with a library's version.

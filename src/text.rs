@@ -14,20 +14,25 @@ pub fn read(path: &Path, named_at: &Place) -> Result<String, Fault> {
 
 /// The same for any source of at most `limit` bytes that `path` stands for.
 pub fn read_from(source: io::Result<impl Read>, path: &Path, named_at: &Place, limit: u64) -> Result<String, Fault> {
-    let mut bytes = Vec::new();
-    source
-        .and_then(|source| source.take(limit + 1).read_to_end(&mut bytes))
-        .map_err(|cause| unreadable(path, named_at, &cause))?;
-    let place = Place::whole(path.display());
-    if bytes.len() as u64 > limit {
-        return Err(too_large(&place, limit));
-    }
+    let (bytes, place) = (read_bytes(source, path, named_at, limit)?, Place::whole(path.display()));
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     if malformed {
         let line = Lines::of(&text).at(text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
         return Err(place.at_line(line).fault("this is not UTF-8 text", "save the file as UTF-8"));
     }
     Ok(text.into_owned())
+}
+
+/// The same without decoding it.
+pub fn read_bytes(source: io::Result<impl Read>, path: &Path, named_at: &Place, limit: u64) -> Result<Vec<u8>, Fault> {
+    let mut bytes = Vec::new();
+    source
+        .and_then(|source| source.take(limit + 1).read_to_end(&mut bytes))
+        .map_err(|cause| unreadable(path, named_at, &cause))?;
+    if bytes.len() as u64 > limit {
+        return Err(too_large(&Place::whole(path.display()), limit));
+    }
+    Ok(bytes)
 }
 
 pub fn unreadable(path: &Path, named_at: &Place, cause: &io::Error) -> Fault {

@@ -99,7 +99,7 @@ fn admit(@builtin(global_invocation_id) thread: vec3u) {
     store_next(slot, me);
 }
 
-// Finds everyone's intent afresh: at the start, for newcomers, and when exits open or close.
+// Finds everyone's intent afresh: at the start, for newcomers, and when the routes change.
 @compute @workgroup_size(WORKGROUP)
 fn reorient(@builtin(global_invocation_id) thread: vec3u) {
     let slot = thread_index(thread);
@@ -107,13 +107,17 @@ fn reorient(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     var me = load_body(slot);
+    let remaining = me.remaining;
     if me.space != NOWHERE {
         intend(&me, now.tick);
         check_loops(me);
     }
     // The old distance was along another route.
-    if now.rerouted != 0u {
+    if now.rerouted == BY_EVENT || (now.rerouted == BY_JAMS && max(remaining, me.remaining) == FAR) {
         me.best = FAR;
+    } else if now.rerouted == BY_JAMS {
+        // This must not count as progress, or a jam could hide a stall for ever.
+        me.best += me.remaining - remaining;
     }
     store_next(slot, me);
 }

@@ -55,11 +55,20 @@ fn near_exit(me: Body) -> NearExit {
     return found;
 }
 
+// Where the route leads as of the last `intend`, also for someone who waits.
+var<private> route_direction: vec2f;
+
 // Brings everything that depends on the position up to date, ready for the step at `tick`.
 fn intend(me: ptr<function, Body>, tick: u32) -> NearExit {
     here = tile_under(*me);
+    if JOURNEYS {
+        me.route = past_fork(*me);
+    }
     let wall = nearest_wall(me.position, vec2f(), scene.wall_range);
     me.clearance = wall.distance;
+    if STAIRS {
+        me.clearance = min(wall.distance, max(distance_to_portals(me.position), 2e-3));
+    }
     let exit = near_exit(*me);
     var course = follow(*me);
     // Pressed against a wall, someone may be off the field: they step back onto it.
@@ -67,7 +76,15 @@ fn intend(me: ptr<function, Body>, tick: u32) -> NearExit {
         course.direction = wall.normal;
     }
     let is_due = tick >= me.moves_at;
-    me.direction = select(vec2f(), course.direction, is_due);
+    route_direction = course.direction;
+    var direction = course.direction;
+    if JOURNEYS {
+        direction = steer_at_stops(*me, course, direction);
+    }
+    if LIFTS {
+        direction = steer_at_lifts(*me, direction);
+    }
+    me.direction = select(vec2f(), direction, is_due);
     me.remaining = course.remaining;
     me.exit_distance = select(FAR, exit.distance, is_due);
     if all(me.heading == vec2f()) {
@@ -79,7 +96,19 @@ fn intend(me: ptr<function, Body>, tick: u32) -> NearExit {
 // After a step of `shift` metres by someone who was due to move: notes progress, and lets them leave.
 fn arrive(me: ptr<function, Body>, shift: vec2f, exit: NearExit) {
     // The whole step counts, so that a runner cannot jump a thin exit.
-    let touches = exit.distance < FAR && length(closest_on(-exit.offset, -exit.offset - shift)) <= me.radius;
+    var touches = exit.distance < FAR && length(closest_on(-exit.offset, -exit.offset - shift)) <= me.radius;
+    if KEPT && touches && table_word(scene.exit_facilities + exit.index) != NOWHERE {
+        let facility = table_word(scene.exit_facilities + exit.index);
+        touches = is_granted(*me, facility);
+        if touches {
+            use_grant(facility);
+        } else {
+            bid(*me, facility, f32(random_bits(me.person, 0u) >> 24u) / 255.0);
+        }
+    }
+    if GATES {
+        approach_gates(*me, route_direction);
+    }
     if touches || me.remaining < me.best - PROGRESS {
         me.best = me.remaining;
         stamp(replica_word(*me, PROGRESS_AT));

@@ -36,13 +36,14 @@ fn raise(kind: u32, me: Body) {
     }
 }
 
-// A run freezes at the tick where it completes or stalls, so its result does not depend on how far
-// the host had submitted ahead. Both words change only in a tick that is not frozen, and only to
+// A run freezes at the tick where it completes, stalls or needs new routes, so its result does not depend on how
+// far the host had submitted ahead. These words change only in a tick that is not frozen, and only to
 // values that leave that tick unfrozen, so all threads of a dispatch agree.
 fn is_frozen(me: Body) -> bool {
     let finished_at = atomicLoad(&ledger[replica_word(me, FINISHED_AT)]);
     let progress_at = atomicLoad(&ledger[replica_word(me, PROGRESS_AT)]);
-    return now.may_freeze != 0u && now.tick >= min(finished_at, progress_at + scene.stall_ticks);
+    let is_paused = KEPT && now.tick > atomicLoad(&ledger[replica_word(me, PAUSED_AT)]) - 1u;
+    return is_paused || (now.may_freeze != 0u && now.tick >= min(finished_at, progress_at + scene.stall_ticks));
 }
 
 // Sets a word to this tick plus one.

@@ -59,6 +59,12 @@ fn is_left(a: vec2u, b: vec2u, point: vec2u) -> bool {
     return select(rough > 0.0, exact > 0 || (exact == 0 && on_line), abs(rough) < 1e9);
 }
 
+// Whether a step goes through the line between two `ends`.
+fn crosses(start: vec2u, end: vec2u, ends: vec4u) -> bool {
+    let changes_side = is_left(ends.xy, ends.zw, start) != is_left(ends.xy, ends.zw, end);
+    return changes_side && is_left(start, end, ends.xy) != is_left(start, end, ends.zw);
+}
+
 // Tests the exponent bits, because a compiler may assume that x == x.
 fn all_finite(a: vec4f) -> bool {
     return all((bitcast<vec4u>(a) & vec4u(0x7f800000u)) != vec4u(0x7f800000u));

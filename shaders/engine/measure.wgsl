@@ -21,8 +21,7 @@ fn measure(me: Body, end: vec2u) {
 
 fn count_crossing(me: Body, end: vec2u, line: u32, ends: vec4u) {
     let was_left = is_left(ends.xy, ends.zw, me.position);
-    let changes_side = was_left != is_left(ends.xy, ends.zw, end);
-    if changes_side && is_left(me.position, end, ends.xy) != is_left(me.position, end, ends.zw) {
+    if crosses(me.position, end, ends) {
         atomicAdd(&ledger[replica_word(me, scene.line_counts + 2u * line + u32(!was_left))], 1u);
         atomicMax(&ledger[person_word(me.person, FIRST_CROSSINGS + line)], ~now.tick);
     }

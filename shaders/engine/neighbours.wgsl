@@ -18,9 +18,28 @@ struct Neighbour {
     slot: u32,
 }
 
+// The record of the portal that the search is looking through, or zero, and its jump.
+var<private> looking_through: u32;
+var<private> sight_jump: vec2u;
+
+// Loads someone whom a search has met, after it is over.
+fn recall_neighbour(me: Body, slot: u32) -> Neighbour {
+    if STAIRS {
+        let position = load_plane(MOTION, slot).xy;
+        for (var entry = here.portals; entry < here.gates; entry++) {
+            let jump = load_portal(me.position, table_word(entry)).jump;
+            let is_nearer = length(between(me.position + jump, position)) < length(between(me.position + sight_jump, position));
+            sight_jump = select(sight_jump, jump, is_nearer);
+        }
+    }
+    let other = load_neighbour(me, slot);
+    sight_jump = vec2u();
+    return other;
+}
+
 fn load_neighbour(me: Body, slot: u32) -> Neighbour {
     let other = load_body(slot);
-    let offset = shortest_way(me.position, other.position);
+    let offset = shortest_way(select(me.position, me.position + sight_jump, STAIRS), other.position);
     let distance = length(offset);
     let drawn = bits_to_square((me.person + other.person) * 0x9e3779b9u) * select(-1.0, 1.0, me.person < other.person);
     let towards = normalize(select(offset, drawn, distance == 0.0));
@@ -62,12 +81,49 @@ fn candidate_slot(strips: Strips, index: u32) -> u32 {
 // `stage` is passed through, for a model that searches more than once.
 fn visit_neighbours(me: Body, reach: f32, stage: u32) {
     var centre = me.position;
+    var entry = here.portals;
     loop {
         visit_around(centre, me, reach, stage);
-        // On a periodic floor, those at the other end are near my image.
-        if !PERIODIC || centre.x != me.position.x { break; }
-        centre = image_of(me.position);
+        if STAIRS {
+            look_through_next_portal(me, reach, &entry);
+            if looking_through == 0u { break; }
+            centre = me.position + sight_jump;
+        } else {
+            // On a periodic floor, those at the other end are near my image.
+            if !PERIODIC || centre.x != me.position.x { break; }
+            centre = image_of(me.position);
+        }
     }
+}
+
+fn look_through_next_portal(me: Body, reach: f32, entry: ptr<function, u32>) {
+    looking_through = 0u;
+    sight_jump = vec2u();
+    for (; *entry < here.gates && looking_through == 0u; *entry += 1u) {
+        let portal = load_portal(me.position, table_word(*entry));
+        if portal.ahead > -2e-3 && length(closest_on(portal.a, portal.b)) < reach {
+            looking_through = table_word(*entry);
+            sight_jump = portal.jump;
+        }
+    }
+}
+
+// Through a portal, the walls before it are those of my page, and the walls after it those of theirs.
+fn is_hidden(me: Body, other: Neighbour) -> bool {
+    if STAIRS && looking_through != 0u {
+        let share = share_to_portal(load_portal(me.position, looking_through), other.offset);
+        let range = select(0.0, other.distance, share < FAR);
+        let mine = here;
+        var hidden = share == FAR || solid_wall_hides(me.position, other.offset * min(share, 1.0), range * min(share, 1.0));
+        let position = load_plane(MOTION, other.slot).xy;
+        here = tile_at(position, me.space);
+        hidden |= solid_wall_hides(position, -other.offset * saturate(1.0 - share), range * saturate(1.0 - share));
+        here = mine;
+        return hidden;
+    }
+    // A wall between us would lie outside both our clearances.
+    let range = other.distance - other.clearance + 1e-3;
+    return wall_hides(me.position, other.offset, select(0.0, range, range > me.clearance));
 }
 
 // The loops here test at their ends: lavapipe runs the whole body of a turn that no thread takes.
@@ -110,9 +166,7 @@ fn visit_chunk(centre: vec2u, me: Body, reach: f32, stage: u32, strips: Strips, 
     for (var left = near & beyond_clearance; left != 0u; left &= left - 1u) {
         let index = firstTrailingBit(left);
         let other = load_neighbour(me, candidate_slot(strips, first + index));
-        // A wall between us would lie outside both our clearances.
-        let range = other.distance - other.clearance + 1e-3;
-        near ^= u32(wall_hides(me.position, other.offset, select(0.0, range, range > me.clearance))) << index;
+        near ^= u32(is_hidden(me, other)) << index;
     }
     loop {
         let other = load_neighbour(me, select(0u, candidate_slot(strips, first + firstTrailingBit(near)), near != 0u));

@@ -5,6 +5,9 @@
 @group(0) @binding(3) var next_bodies: Quads;
 @group(1) @binding(0) var<storage, read_write> rows: array<vec4u>;
 
+// In m. No step is as long, and no two floors are nearer on the sheet.
+const LEAST_JUMP = 3.9;
+
 fn is_present(slot: u32) -> bool {
     return slot < sorted_slots() && load_plane(IDENTITY, slot).y != NOWHERE;
 }
@@ -24,7 +27,9 @@ fn frame(@builtin(global_invocation_id) thread: vec3u) {
     if is_present(slot) {
         let me = load_body(slot);
         let step = shortest_way(me.position, end_position(slot));
-        rows[now.first_row + slot] = row(me, shifted(me.position, step * now.blend));
+        // Someone who changes floors is shown on the old one until the tick is over.
+        let blend = select(now.blend, 0.0, length(step) > LEAST_JUMP);
+        rows[now.first_row + slot] = row(me, shifted(me.position, step * blend));
     }
 }
 

@@ -15,6 +15,7 @@ struct Move {
 }
 
 var<private> model: Parameters;
+var<private> footing = Footing(0.0, vec2f(), 1.0);
 
 // Nobody is moved faster than this, in m/s, which bounds how stale the grid can be.
 fn top_speed(me: Body) -> f32 {
@@ -29,16 +30,30 @@ fn facing(me: Body, velocity: vec2f) -> vec2f {
 fn advance(me: ptr<function, Body>) {
     here = tile_under(*me);
     model = load_parameters(me.profile);
-    let wish = decide(*me);
+    var walking = *me;
+    if SURFACES {
+        footing = footing_under(*me);
+        walking.speed = footing.speed;
+    }
+    let wish = decide(walking);
     if !(all_finite(vec4f(wish.velocity, wish.shift)) && all_finite(vec4f(wish.heading, wish.memory))) {
         raise(NOT_FINITE, *me);
         return;
     }
 
     let wanted = limit(wish.shift, top_speed(*me) * scene.tick_s);
-    let shift = keep_inside(*me, wanted);
+    var shift = wanted - footing.one_way * min(dot(wanted, footing.one_way), 0.0);
+    if GATES {
+        shift = slide_along_gates(*me, shift);
+    }
+    shift = keep_inside(*me, shift);
     let start = me.position;
-    let end = stepped(start, shift);
+    var end = stepped(start, shift);
+    if GATES {
+        let allowed = pass_gates(*me, end);
+        shift = select(vec2f(), shift, all(allowed == end));
+        end = allowed;
+    }
     if MEASURES {
         measure(*me, end);
     }
@@ -53,10 +68,21 @@ fn advance(me: ptr<function, Body>) {
     me.walked += stride;
     me.position = wrapped(end);
     let comes_round = PERIODIC && me.position.x != end.x;
+    if STAIRS {
+        me.position = through_portals(start, end);
+    }
+    if LIFTS {
+        me.position = ride(*me);
+    }
     me.velocity = select(shift / scene.tick_s, wish.velocity, all(shift == wanted));
     me.heading = wish.heading;
     me.memory = wish.memory;
 
+    if JOURNEYS && now.tick >= me.moves_at {
+        let leg = pursue(*me);
+        me.best = select(FAR, me.best, leg == me.route);
+        me.route = leg;
+    }
     let remaining = me.remaining;
     let exit = intend(me, now.tick + 1u);
     if comes_round {

@@ -185,7 +185,7 @@ fn decide(me: Body) -> Move {
     let walls = wall_constraints(me, fastest);
     find_nearest(me);
     for (var index = 0u; index < found; index++) {
-        constraints[walls + index] = person_constraint(me, load_neighbour(me, nearest[index].slot));
+        constraints[walls + index] = person_constraint(me, recall_neighbour(me, nearest[index].slot));
     }
     // Perfectly symmetric meetings would brake to a halt without the turn and the noise.
     let turned = cos(model.keep_right) * me.direction - sin(model.keep_right) * perp(me.direction);

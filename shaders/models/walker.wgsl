@@ -171,7 +171,7 @@ fn decide(me: Body) -> Move {
     care = saturate(headway / model.patience_speed - 1.0);
     slowness = saturate(2.0 - 2.0 * dot(me.velocity, me.direction) / max(me.speed, 1e-6));
     straying = saturate(3.0 * (0.8 - dot(me.heading, me.direction)));
-    time_gap = model.time_gap * (1.0 + model.wall_time_gap * shyness) * (1.0 - model.closing_up * me.memory.y);
+    time_gap = footing.gap_share * model.time_gap * (1.0 + model.wall_time_gap * shyness) * (1.0 - model.closing_up * me.memory.y);
     gap_speed = FAR;
     fan[0] = turned(me.direction, vec4f(0.0, -12.0, 12.0, -25.0));
     fan[1] = turned(me.direction, vec4f(25.0, -45.0, 45.0, -70.0));
@@ -205,7 +205,6 @@ fn decide(me: Body) -> Move {
         velocity -= min(dot(velocity, touched.normal), 0.0) * touched.normal;
     }
 
-    
     // Caught between a wall and a core, a body dents the wall. Otherwise it could not even back out.
     shift = stop_short_of_cores(slide_off_cores(shift));
 

@@ -5,10 +5,10 @@ struct Course {
     remaining: f32,    // m, or FAR
 }
 
-// A route's record: where its field starts, metres per unit of distance, and where its set of open
-// exits starts.
+// A route's record: where its field starts, metres per unit of distance, where its set of open
+// exits starts, and where its rides in lifts do.
 fn route_record(me: Body) -> vec4u {
-    return table_record(scene.routes + me.route);
+    return table_record(scene.routes + route_of(me));
 }
 
 const NODES_PER_ROW = 9u;
@@ -23,8 +23,23 @@ fn node_under(me: Body) -> u32 {
     return (here.index * NODES_PER_ROW + in_tile.y) * NODES_PER_ROW + in_tile.x;
 }
 
-// Blends the four nodes around me, leaving out those that no route reaches.
 fn follow(me: Body) -> Course {
+    var reader = me;
+    var back = vec2f();
+    let tile = here;
+    if STAIRS {
+        let portal = load_portal(me.position, here.threshold);
+        back = select(vec2f(), max(BEFORE_PORTAL - portal.ahead, 0.0) * portal.normal, here.threshold != 0u);
+        reader.position = shifted(me.position, back);
+        here = tile_at(reader.position, me.space);
+    }
+    let course = blend_nodes(reader);
+    here = tile;
+    return Course(course.direction, course.remaining + dot(back, course.direction));
+}
+
+// Blends the four nodes around me, leaving out those that no route reaches.
+fn blend_nodes(me: Body) -> Course {
     let route = route_record(me);
     let cell_units = STEP_UNITS << here.level;
     let within = vec2f(me.position - cell_under(me) * cell_units) / f32(cell_units);

@@ -20,11 +20,14 @@ fn wall_within(origin: vec2u, entry: u32, range: f32, wall: ptr<function, Listed
     let record = scene.walls + 2u * (word & ((1u << WALL_INDEX_BITS) - 1u));
     let ends = table_record(record);
     *wall = ListedWall(record, between(origin, ends.xy), between(origin, ends.zw));
+    if STAIRS && is_behind_threshold(origin, *wall) {
+        *wall = ListedWall(record, vec2f(1e3), vec2f(1e3, 2e3));
+    }
     return true;
 }
 
 // Whether a wall within `range` of `origin` cuts or touches the line of sight along `offset`.
-fn wall_hides(origin: vec2u, offset: vec2f, range: f32) -> bool {
+fn solid_wall_hides(origin: vec2u, offset: vec2f, range: f32) -> bool {
     var wall: ListedWall;
     var hidden = false;
     for (var entry = here.walls; !hidden && wall_within(origin, entry, range, &wall); entry++) {
@@ -33,6 +36,11 @@ fn wall_hides(origin: vec2u, offset: vec2f, range: f32) -> bool {
         hidden = from_front_to_back && cross2(offset, wall.a) <= 0.0 && cross2(offset, wall.b) >= 0.0;
     }
     return hidden;
+}
+
+// The same, with the portals.
+fn wall_hides(origin: vec2u, offset: vec2f, range: f32) -> bool {
+    return solid_wall_hides(origin, offset, range) || (STAIRS && portal_hides(origin, offset));
 }
 
 struct WallContact {

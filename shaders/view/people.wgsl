@@ -63,7 +63,7 @@ fn trail_corner(@builtin(vertex_index) vertex: u32) -> Stroke {
     let newer = footprints[footprint_index(trail, sample + 1u)];
     let start = select(newer.position, figure.position, age == 0u);
     let is_known = older.stamp + age == lens.newest_sample + 1u && older.stamp > 0u && (age == 0u || newer.stamp == sample + 2u);
-    let is_jump = abs(to_metres(start).x - to_metres(older.position).x) > lens.longest_stride_m;
+    let is_jump = distance(to_metres(start), to_metres(older.position)) > lens.longest_stride_m;
 
     let colour = translucent(colour_of(figure), 0.75 * (1.0 - f32(age) / f32(TRAIL_SAMPLES)) * lens.people_opacity);
     var out = around_stroke(vertex, to_pixels(start), to_pixels(older.position), 1.3 * lens.pixels_per_point, colour);

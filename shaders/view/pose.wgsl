@@ -23,7 +23,7 @@ fn is_present(slot: u32) -> bool {
 
 // That of the first node around me that a route reaches.
 fn goal_of(me: Body) -> u32 {
-    let first = me.route * posing.nodes_per_route + node_under(me);
+    let first = route_of(me) * posing.nodes_per_route + node_under(me);
     var goal = NO_GOAL;
     for (var corner = 0u; corner < 4u && goal == NO_GOAL; corner++) {
         let node = first + (corner & 1u) + (corner >> 1u) * NODES_PER_ROW;

@@ -25,7 +25,10 @@ pub struct Jam {
     pub x: f64,
     /// In m.
     pub y: f64,
-    /// The nearest exit, line or zone within 5 m, as in `exit east`.
+    /// Its name, if there are several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub floor: Option<String>,
+    /// The nearest exit, line, door, stairs, service or zone within 5 m, as in `exit east`.
     pub near: Option<String>,
     /// The time in congestion at that spot, in s.
     pub duration_s: f64,
@@ -37,6 +40,13 @@ pub struct Jam {
     pub area_m2: f64,
     /// The highest local density in it, per m2.
     pub peak_density_per_m2: f64,
+}
+
+impl Jam {
+    /// Its spot as text, with its floor if there are several.
+    pub fn place(&self) -> String {
+        format!("({}, {}){}", self.x, self.y, crate::error::on_floor(self.floor.as_deref()))
+    }
 }
 
 impl Maps {
@@ -87,10 +97,11 @@ impl Maps {
     fn describe(&self, patch: &[usize], setting: &Setting<'_>) -> Jam {
         let (cells, spot) =
             (|| patch.iter().map(|&cell| &self.cells[cell]), self.walkable_spot(patch[0], &setting.site.walls));
-        let [x, y] = setting.site.origin.in_plan(spot).to_array().map(rounded);
+        let [x, y] = setting.site.origin_at(spot).in_plan(spot).to_array().map(rounded);
         Jam {
             x,
             y,
+            floor: setting.site.floor_name(spot).map(String::from),
             near: nearest_name(spot, setting),
             duration_s: rounded(self.cells[patch[0]].congested_s),
             from_s: rounded(cells().map(|cell| cell.congested_span_s[0]).fold(f64::MAX, f64::min)),
@@ -106,7 +117,20 @@ fn nearest_name(spot: DVec2, setting: &Setting<'_>) -> Option<String> {
     let exits = setting.exits.iter().map(|exit| (exit.shape.distance(spot), "exit", &exit.name));
     let lines = setting.lines.iter().map(|line| (line.shape.distance(spot), "line", &line.name));
     let zones = setting.zones.iter().map(|zone| (zone.shape.distance(spot), "zone", &zone.name));
-    let near = exits.chain(lines).chain(zones).filter(|&(distance, ..)| distance <= NEAR);
+    let doors = setting.doors.iter().map(|door| (door.shape.distance(spot), "door", &door.name));
+    let services = setting.services.iter().map(|service| (service.shape.distance(spot), "service", &service.name));
+    let stairs = setting.site.stairs.iter().flat_map(|stairs| {
+        let edges =
+            stairs.shape.flights.iter().map(|flight| flight.head).chain(stairs.shape.portals.map(|portal| portal.face));
+        edges.map(|edge| (edge.distance(spot), "stairs", &stairs.name))
+    });
+    let near = exits
+        .chain(lines)
+        .chain(doors)
+        .chain(services)
+        .chain(stairs)
+        .chain(zones)
+        .filter(|&(distance, ..)| distance <= NEAR);
     let nearest = near.min_by(|a, b| (a.1 == "zone").cmp(&(b.1 == "zone")).then(a.0.total_cmp(&b.0)));
     nearest.map(|(_, kind, name)| format!("{kind} {name}"))
 }

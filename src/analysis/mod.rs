@@ -29,6 +29,11 @@ pub struct Setting<'a> {
     pub exits: &'a [Named<Region>],
     pub lines: &'a [Named<Segment>],
     pub zones: &'a [Named<Region>],
+    pub doors: &'a [Named<Segment>],
+    pub services: &'a [Named<Region>],
+    pub places: &'a [Named<Region>],
+    /// For each zone that a scenario gives, the time by which it must be clear.
+    pub available_s: Vec<Option<f64>>,
     pub crowds: Vec<&'a str>,
     pub profiles: Vec<&'a str>,
 }
@@ -43,6 +48,20 @@ pub struct Measures {
     /// In the setting's order.
     pub lines: Vec<Crossings>,
     pub zones: Vec<ZoneSeries>,
+    pub usage: Usage,
+}
+
+/// What a run has counted at each of the setting's fittings. A recording has none.
+#[derive(Debug, Clone, Default)]
+pub struct Usage {
+    pub doors: Vec<Crossings>,
+    pub stairs: Vec<Crossings>,
+    /// The rides, the trips, and the most people at once.
+    pub lifts: Vec<[u32; 3]>,
+    /// Of the services, and then of the places.
+    pub visits: Vec<u32>,
+    /// For each service, the wait of each person whose turn has come.
+    pub waits_s: Vec<Vec<f64>>,
 }
 
 /// One person's way from entering on.

@@ -39,6 +39,7 @@ impl Recording {
         let intervals = (self.end_s() - self.span_s[0]) / self.interval_s * setting.zones.len() as f64;
         let interval_s = self.interval_s * (intervals / MOST_ZONE_INTERVALS).ceil();
         Measures {
+            usage: Default::default(),
             start_s: self.span_s[0],
             end_s: self.end_s(),
             journeys: people.par_iter().map(|tracks| self.journey(tracks, setting, free_speed)).collect(),

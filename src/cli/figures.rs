@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use throng::{ExitSummary, Jam, LineSummary, ZoneSummary};
+use throng::{ExitSummary, Jam, LineSummary, Summary, ZoneSummary};
 
 use super::print;
 
@@ -22,18 +22,43 @@ pub fn rows(
             count(exit.count) + &exit.last_s.map_or(String::new(), |time| format!(", the last at {time:.1} s")),
         ]
     });
-    let lines = lines.iter().map(|(name, line)| {
-        [
-            format!("line {name}"),
-            count(line.count) + &line.flow_per_s.map_or(String::new(), |flow| format!(", {flow:.2} per s")),
-        ]
-    });
+
     let zones = zones.iter().map(|(name, zone)| [format!("zone {name}"), describe_zone(zone)]);
-    let jam = jams.iter().take(1).map(|Jam { x, y, near, duration_s, .. }| {
+    let jam = jams.iter().take(1).map(|jam @ Jam { near, duration_s, .. }| {
         let near = near.as_ref().map_or(String::new(), |near| format!(", near {near}"));
-        ["worst jam".into(), format!("{duration_s:.0} s at ({x}, {y}){near}")]
+        ["worst jam".into(), format!("{duration_s:.0} s at {}{near}", jam.place())]
     });
-    [first_rows(exits), first_rows(lines), first_rows(zones), first_rows(jam)].concat()
+    [first_rows(exits), crossings("line", lines), first_rows(zones), first_rows(jam)].concat()
+}
+
+fn crossings(kind: &str, lines: &BTreeMap<String, LineSummary>) -> Vec<[String; 2]> {
+    first_rows(lines.iter().map(|(name, line)| {
+        let flow = line.flow_per_s.map_or(String::new(), |flow| format!(", {flow:.2} per s"));
+        [format!("{kind} {name}"), print::people(line.count as usize) + &flow]
+    }))
+}
+
+/// Those of a recording's rows, and a run's own.
+pub fn run_rows(summary: &Summary) -> Vec<[String; 2]> {
+    let lifts = summary.lifts.iter().map(|(name, lift)| {
+        [format!("lift {name}"), format!("{} in {} trips", print::people(lift.count as usize), lift.trips)]
+    });
+    let services = summary.services.iter().map(|(name, service)| {
+        let wait = service
+            .wait_s
+            .as_ref()
+            .map(|wait| format!(", who waited {:.0} s on average and {:.0} s at most", wait.mean, wait.max));
+        [format!("service {name}"), print::people(service.count as usize) + &wait.unwrap_or_default()]
+    });
+    let shared = rows(&summary.exits, &summary.lines, &summary.zones, &summary.jams);
+    [
+        shared,
+        crossings("stairs", &summary.stairs),
+        first_rows(lifts),
+        crossings("door", &summary.doors),
+        first_rows(services),
+    ]
+    .concat()
 }
 
 fn describe_zone(zone: &ZoneSummary) -> String {
@@ -41,7 +66,13 @@ fn describe_zone(zone: &ZoneSummary) -> String {
     let steady = zone.steady.as_ref().and_then(|steady| {
         Some(format!("; {:.2} and {:.2} in steady flow", steady.density_per_m2, steady.speed_m_per_s?))
     });
-    format!("{density:.2} per m2 and {speed:.2} m/s on average{}", steady.unwrap_or_default())
+    let late =
+        zone.margin_s.filter(|&margin_s| margin_s < 0.0).map(|margin_s| format!("; {:.1} s TOO LATE", -margin_s));
+    format!(
+        "{density:.2} per m2 and {speed:.2} m/s on average{}{}",
+        steady.unwrap_or_default(),
+        late.unwrap_or_default()
+    )
 }
 
 pub fn first_rows(rows: impl ExactSizeIterator<Item = [String; 2]>) -> Vec<[String; 2]> {

@@ -5,6 +5,7 @@ mod bench;
 mod check;
 mod devices;
 mod figures;
+mod import;
 mod input;
 mod interrupt;
 mod new;
@@ -39,6 +40,8 @@ enum Command {
     Check(input::Input),
     /// List the built-in examples, or write one into the current folder
     New(new::Arguments),
+    /// Write a scenario to start from, for a CAD drawing, a shapefile or another plan
+    Import(import::Arguments),
     /// List the adapters, and the one that `run` would pick
     Devices,
     /// Measure recorded trajectories like a run, or compare two files of them
@@ -71,6 +74,7 @@ pub fn main() -> ExitCode {
         Command::Check(input) => check::check(&input),
         Command::New(arguments) => new::new(&arguments),
         Command::Analyze(arguments) => analyze::analyze(&arguments),
+        Command::Import(arguments) => import::import(arguments),
         Command::Devices => devices::devices(),
         Command::Validate(arguments) => validate::validate(&arguments),
         Command::Bench(arguments) => bench::bench(&arguments),

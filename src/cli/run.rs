@@ -108,8 +108,8 @@ fn print_summary(summary: &Summary, out: &Path) {
     let stuck = summary
         .stalled
         .iter()
-        .map(|stuck| [format!("person {}", stuck.id), format!("at ({:.2}, {:.2}) {}", stuck.x, stuck.y, stuck.cause)]);
-    let mut rows = figures::rows(&summary.exits, &summary.lines, &summary.zones, &summary.jams);
+        .map(|stuck| [format!("person {}", stuck.id), format!("at {} {}", stuck.place(), stuck.cause)]);
+    let mut rows = figures::run_rows(summary);
     rows.extend(figures::first_rows(stuck));
     if summary.people.waiting > 0 {
         rows.push(["yet to enter".into(), print::people(summary.people.waiting as usize)]);

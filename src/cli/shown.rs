@@ -18,6 +18,9 @@ pub struct Shown {
     /// Show this rectangle, in metres [default: the whole plan]
     #[arg(long, value_name = "X0,Y0,X1,Y1", value_parser = area, allow_hyphen_values = true)]
     area: Option<[f64; 4]>,
+    /// Show this floor [default: all, side by side]
+    #[arg(long, value_name = "NAME")]
+    floor: Option<String>,
     /// Keep this person in the middle, with their route and what they can see
     #[arg(long, value_name = "ID", allow_negative_numbers = true)]
     follow: Option<i64>,
@@ -77,6 +80,7 @@ impl Colours {
 impl Shown {
     pub fn look(&self) -> Look {
         let mut look = self.colours.look();
+        look.floor = self.floor.clone();
         (look.area, look.follow, look.routes_of) = (self.area, self.follow, self.routes_of.clone());
         look.overlays.extend(self.routes_of.as_ref().map(|_| Overlay::Routes));
         look

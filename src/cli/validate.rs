@@ -9,7 +9,7 @@ use super::{Device, print};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// laboratory, design, held-out or stalls
+    /// laboratory, design, held-out, stalls, rimea or imo
     #[arg(long, value_name = "NAME", default_value_t = Validation::default().suite)]
     suite: String,
     /// walker, social-force, orca or collision-free-speed
@@ -75,7 +75,11 @@ fn row(comparison: &Comparison, sources: &[&str]) -> [String; 9] {
         mean.map_or(format!("{} unfinished", runs.len() - figures.len()), |mean| format!("{mean:.2}")),
         if let [lowest, .., highest] = figures[..] { format!("{lowest:.2} to {highest:.2}") } else { String::new() },
         comparison.relative_error().map_or(String::new(), |error| format!("{:+.0} %", 100.0 * error)),
-        format!("{least:.2} to {most:.2}"),
+        match (*least, most.is_finite()) {
+            (_, true) => format!("{least:.2} to {most:.2}"),
+            (0.0, false) => "any".into(),
+            (_, false) => format!("over {least:.2}"),
+        },
         if *passed { "pass" } else { "MISS" }.into(),
         source.map_or(String::new(), |index| format!("[{}]", index + 1)),
     ]

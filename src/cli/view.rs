@@ -37,7 +37,7 @@ pub fn view(arguments: &Arguments) -> Result<ExitCode> {
             summary.status = throng::Status::Interrupted;
         }
         print::say(summary.headline());
-        print::table(&super::figures::rows(&summary.exits, &summary.lines, &summary.zones, &[]));
+        print::table(&super::figures::run_rows(&summary));
     }
     if !viewed.unsaved_events.is_empty() {
         print::say(format!(

@@ -94,6 +94,6 @@ impl Simulation {
         buffers.set_counter(gpu, TO_LEAVE, self.counters.to_leave);
         buffers.set_counter(gpu, FINISHED_AT, self.counters.finished_at);
         self.machine.replace_bodies(&bodies);
-        self.machine.reorient(false);
+        self.machine.reorient(0);
     }
 }

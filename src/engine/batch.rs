@@ -31,7 +31,7 @@ pub struct Receipt {
     pub counters: Counters,
     /// The tick that the state has reached.
     pub tick: u32,
-    /// Whether the run completed or stalled there, which makes all later batches change nothing.
+    /// Whether the run completed, stalled or paused there, which makes all later batches change nothing.
     pub is_frozen: bool,
 }
 
@@ -97,6 +97,7 @@ impl Batches {
             }
             let stalls_at = counters.progress_at.saturating_add(machine.scene.stall_ticks);
             let frozen_at = if may_freeze { counters.finished_at.min(stalls_at) } else { NEVER };
+            let frozen_at = if counters.paused_at > 0 { frozen_at.min(counters.paused_at) } else { frozen_at };
             for report in reports.iter().filter(|report| report.tick < frozen_at) {
                 report.deliver(bytemuck::cast_slice(&words[Counters::WORDS..]), observer)?;
             }

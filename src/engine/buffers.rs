@@ -12,8 +12,11 @@ pub const RECORDS: usize = 1024;
 
 /// A scene's tables, followed by its route fields.
 pub fn upload_tables(gpu: &Gpu, scene: &Scene) -> Result<Quads> {
-    let tables =
-        gpu.quads_for(&scene.place, "walls, routes and arrivals", scene.tables.field_start(scene, scene.routes.len()))?;
+    let tables = gpu.quads_for(
+        &scene.place,
+        "walls, routes and arrivals",
+        scene.tables.field_start(scene, scene.legs.routes.len()),
+    )?;
     tables.write(gpu, 0, &scene.tables.words);
     for (route, field) in scene.fields.iter().enumerate() {
         tables.write(gpu, scene.tables.field_start(scene, route), &field.words);

@@ -1,60 +1,113 @@
-//! Exits that open and close, and the routes that change with them.
+//! Things that open, close and slow down, and the routes that change with them.
 
+use super::facilities::{FACILITY_WORDS, SHUT, surface_record};
+use super::ledger::{BY_EVENT, PAUSED_AT};
 use super::simulation::Simulation;
-use super::tables::exit_set;
+use super::tables::ways_out;
+use crate::error::Result;
 use crate::route::Route;
+use crate::scenario::{Conditions, Thing};
 
 impl Simulation {
     pub(super) fn next_event_tick(&self) -> Option<u32> {
         self.scene().events.get(self.events_done).map(|event| self.scene().clock.ticks(event.at_s))
     }
 
-    /// Opens and closes the exits that are due, and plans the routes that this changes.
-    pub(super) fn apply_events(&mut self) {
-        let (scene, was_open) = (self.machine.scene.clone(), self.is_open.clone());
+    /// Takes up what has shut itself and the events that are due. The routes so far were planned for `planned`.
+    pub(super) fn apply_events(&mut self, planned: &Conditions) -> Result<()> {
+        let scene = self.machine.scene.clone();
+        let mut known = planned.clone();
+        if std::mem::take(&mut self.counters.paused_at) > 0 {
+            let states = self.facility_states()?;
+            for (facility, thing) in self.switches() {
+                *known.is_open(thing) = states[facility * FACILITY_WORDS as usize + SHUT as usize] == 0;
+            }
+            self.machine.buffers.set_counter(&self.machine.gpu, PAUSED_AT, 0);
+            self.conditions = known.clone();
+            self.be_patient_from(self.tick);
+        }
         while self.next_event_tick().is_some_and(|tick| tick <= self.tick) {
-            let event = &scene.events[self.events_done];
-            event.exits.iter().for_each(|&exit| self.is_open[exit] = event.opens);
+            self.conditions.apply(&scene.events[self.events_done]);
             self.events_done += 1;
             self.be_patient_from(self.tick);
         }
-        self.reroute(&was_open);
+        if self.conditions != known {
+            self.write_conditions();
+        }
+        self.reroute(planned);
+        Ok(())
     }
 
     /// Opens or closes an exit now, just as an event at this time would.
     #[cfg(feature = "view")]
     pub(crate) fn set_exit(&mut self, exit: usize, opens: bool) {
-        let was_open = self.is_open.clone();
-        self.is_open[exit] = opens;
+        let planned = self.conditions.clone();
+        self.conditions.exits[exit] = opens;
         self.be_patient_from(self.tick);
         self.stuck.clear();
-        self.reroute(&was_open);
+        self.write_conditions();
+        self.reroute(&planned);
     }
 
-    fn reroute(&mut self, was_open: &[bool]) {
-        let scene = self.machine.scene.clone();
-        if self.is_open == was_open {
-            return;
+    pub(super) fn facility_states(&self) -> Result<Vec<u32>> {
+        let buffers = &self.machine.buffers;
+        self.machine
+            .gpu
+            .read(&buffers.ledger, buffers.layout.facility_states as usize..buffers.layout.lift_calls as usize)
+    }
+
+    /// The facilities that can be shut, and what each stands for.
+    fn switches(&self) -> Vec<(usize, Thing)> {
+        let facilities = &self.scene().tables.facilities;
+        let exits =
+            facilities.exits.iter().zip(0..).filter_map(|(facility, exit)| Some(((*facility)?, Thing::Exit(exit))));
+        let doors = facilities.doors.clone().zip((0..).map(Thing::Door));
+        doors.chain(facilities.lifts.clone().zip((0..).map(Thing::Lift))).chain(exits).collect()
+    }
+
+    fn write_conditions(&mut self) {
+        let (scene, gpu, buffers) = (&self.machine.scene, &self.machine.gpu, &self.machine.buffers);
+        for (facility, thing) in self.switches() {
+            let word = buffers.layout.facility_states + facility as u32 * FACILITY_WORDS + SHUT;
+            gpu.write(&buffers.ledger, word as usize, &[u32::from(!*self.conditions.is_open(thing))]);
         }
-        let is_changed =
-            |(_, route): &(usize, &Route)| route.exits.iter().any(|&exit| self.is_open[exit] != was_open[exit]);
+        let surfaces = scene.surfaces.iter().flat_map(|&(surface, _)| surface_record(scene, surface, &self.conditions));
+        buffers.tables.write(gpu, buffers.layout.surfaces as usize, &surfaces.collect::<Vec<_>>());
+    }
+
+    fn reroute(&mut self, planned: &Conditions) {
+        let now = self.conditions.clone();
+        if now != *planned {
+            let is_only_exits = Conditions { exits: planned.exits.clone(), ..now.clone() } == *planned;
+            let has_changed = |&goal: &usize| now.exits.get(goal) != planned.exits.get(goal);
+            self.replan(|route| !is_only_exits || route.goals.iter().any(has_changed), BY_EVENT);
+        }
+    }
+
+    /// Plans some of the routes afresh, for the conditions and the jams as they stand.
+    pub(super) fn replan(&mut self, is_stale: impl Fn(&Route) -> bool, reason: u32) {
+        let scene = self.machine.scene.clone();
         let open_part = |route: &Route| {
-            Route::new(route.exits.iter().copied().filter(|&exit| self.is_open[exit]).collect(), route.radius)
+            let mut route = route.clone();
+            route.means.avoids_jams = scene.has_choice(&route);
+            route.goals.retain(|&goal| self.conditions.exits.get(goal) != Some(&false));
+            route
         };
-        let (indices, routes): (Vec<_>, Vec<_>) =
-            scene.routes.iter().enumerate().filter(is_changed).map(|(index, route)| (index, open_part(route))).unzip();
-        let (gpu, buffers) = (&self.machine.gpu, &self.machine.buffers);
-        for ((index, route), field) in indices.into_iter().zip(&routes).zip(scene.solve(&routes)) {
-            let tables = &scene.tables;
+        let stale = scene.legs.routes.iter().enumerate().filter(|(_, route)| is_stale(route));
+        let (indices, routes): (Vec<_>, Vec<_>) = stale.map(|(index, route)| (index, open_part(route))).unzip();
+        let (gpu, buffers, tables) = (&self.machine.gpu, &self.machine.buffers, &scene.tables);
+        for ((index, route), field) in
+            indices.into_iter().zip(&routes).zip(scene.solve(&routes, &self.conditions, &self.jams.at_nodes))
+        {
             buffers.tables.write(gpu, tables.field_start(&scene, index), &field.words);
             buffers.tables.write(
                 gpu,
                 tables.offsets.routes as usize + index,
                 &tables.route_record(&scene, index, &field),
             );
-            buffers.tables.write(gpu, tables.exit_set_start(&scene, index), &exit_set(&scene, &route.exits));
+            buffers.tables.write(gpu, tables.ways_out_start(&scene, index), &ways_out(&scene, &route.goals, &field));
             self.fields[index] = field;
         }
-        self.machine.reorient(true);
+        self.machine.reorient(reason);
     }
 }

@@ -5,7 +5,7 @@ use super::clock::NEVER;
 use super::layout::{Layout, Now};
 use super::ranges::EXIT_SIGHT;
 use super::scene::Scene;
-use super::{ledger, tables};
+use super::{facilities, ledger, tables};
 use crate::analysis::local;
 use crate::gpu::{Gpu, Kernel, Shader, wgsl};
 use crate::limits;
@@ -22,8 +22,14 @@ const COMMON: [&str; 6] = [
 ];
 
 /// What a kernel needs to look at the people, walls and route around someone.
-const SURROUNDINGS: [&str; 6] = [
+const SURROUNDINGS: [&str; 12] = [
     wgsl!("engine/store.wgsl"),
+    wgsl!("site/portals.wgsl"),
+    wgsl!("site/surfaces.wgsl"),
+    wgsl!("engine/facilities.wgsl"),
+    wgsl!("engine/gates.wgsl"),
+    wgsl!("engine/lifts.wgsl"),
+    wgsl!("engine/legs.wgsl"),
     wgsl!("engine/neighbours.wgsl"),
     wgsl!("site/tiles.wgsl"),
     wgsl!("site/walls.wgsl"),
@@ -38,6 +44,9 @@ pub struct Kernels {
     pub scatter: Kernel,
     pub tick: Kernel,
     pub reorient: Kernel,
+    /// If any facility takes people one at a time, and if routes avoid jams.
+    pub keep: Option<Kernel>,
+    pub gauge: Option<Kernel>,
     /// If maps are made.
     pub survey: Option<Kernel>,
     /// `propose` and `admit`, if anyone enters during the run.
@@ -56,6 +65,13 @@ impl Kernels {
             survey: has_maps.then(|| {
                 kernel(&around_people(gpu, scene, &with_local_density(wgsl!("engine/survey.wgsl"))), "survey")
             }),
+            keep: scene.tables.facilities.is_kept.then(|| {
+                kernel(
+                    &assemble(gpu, scene, "keep", &[wgsl!("engine/facilities.wgsl"), wgsl!("engine/keep.wgsl")]),
+                    "keep",
+                )
+            }),
+            gauge: scene.jam_period().map(|_| kernel(&around_people(gpu, scene, wgsl!("engine/gauge.wgsl")), "gauge")),
             reorient: kernel(&enter, "reorient"),
             entry: (!scene.arrivals.is_empty()).then(|| ["propose", "admit"].map(|entry| kernel(&enter, entry))),
         }
@@ -83,14 +99,25 @@ pub fn around_people(gpu: &Gpu, scene: &Scene, source: &str) -> Shader {
 }
 
 pub fn assemble(gpu: &Gpu, scene: &Scene, label: &str, parts: &[&str]) -> Shader {
+    // What a scene does not have is compiled out.
+    let switches = [
+        ("MEASURES", scene.counted_lines().next().is_some() || !scene.zones.is_empty()),
+        ("PERIODIC", scene.site.ring.is_some()),
+        ("FITTED", scene.is_fitted()),
+        ("STAIRS", !scene.site.stairs.is_empty()),
+        ("LIFTS", !scene.site.lifts.is_empty()),
+        ("GATES", !(scene.doors.is_empty() && scene.site.lifts.is_empty())),
+        ("SURFACES", scene.surfaces.len() > scene.terrain.cabins.len()),
+        ("JOURNEYS", scene.has_journeys),
+        ("KEPT", scene.tables.facilities.is_kept),
+    ];
     let constants = format!(
         "const NOWHERE = {NOWHERE}u; const NEVER = {NEVER}u; const DIVIDED = {DIVIDED}u;\n\
-         const MOST_NEIGHBOURS = {}u; const EXIT_SIGHT = {EXIT_SIGHT:?}; const MEASURES = {};\n\
-         const PERIODIC = {};",
+         const MOST_NEIGHBOURS = {}u; const EXIT_SIGHT = {EXIT_SIGHT:?}; const GAP_SHARES = vec3f{:?};\n{}",
         limits::NEIGHBOURS,
-        !(scene.lines.is_empty() && scene.zones.is_empty()),
-        scene.site.ring.is_some(),
+        <(f32, f32, f32)>::from(facilities::GAP_SHARES),
+        switches.map(|(name, is_on)| format!("const {name} = {is_on};")).concat(),
     );
-    let shared = [&constants, Layout::WGSL, Now::WGSL, ledger::WGSL, tables::WGSL, FIELD_FORMAT_WGSL];
+    let shared = [&constants, Layout::WGSL, Now::WGSL, ledger::WGSL, facilities::WGSL, tables::WGSL, FIELD_FORMAT_WGSL];
     Shader::new(gpu, label, &[shared.as_slice(), &COMMON, parts].concat())
 }

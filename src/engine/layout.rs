@@ -2,6 +2,7 @@
 
 use glam::{DVec2, UVec2};
 
+use super::facilities::{FACILITY_WORDS, OWN_WORDS};
 use super::ledger::{FIRST_CROSSINGS, HEADER_WORDS, REPLICA_HEADER_WORDS, SPENT_WORDS, SURVEY_WORDS};
 use super::ranges::{LEAST_TOP_SPEED, MOST_DRIFT, Ranges, TOP_SPEED_FACTOR};
 use super::scene::Scene;
@@ -52,6 +53,14 @@ uniform_struct! {
         routes: u32,
         parameters: u32,
         arrivals: u32,
+        tile_fittings: u32,
+        surfaces: u32,
+        stair_shares: u32,
+        facilities: u32,
+        cabins: u32,
+        legs: u32,
+        /// In words.
+        exit_facilities: u32,
 
         /// Where things lie in the ledger. The three kinds of counts are within a replica's block.
         replica_words: u32,
@@ -61,8 +70,14 @@ uniform_struct! {
         zone_intervals: u32,
         map_spent: u32,
         map_surveys: u32,
+        jam_gauges: u32,
+        facility_states: u32,
+        lift_calls: u32,
         people: u32,
         person_words: u32,
+        /// Within a person's record.
+        person_state: u32,
+        facility_count: u32,
 
         zone_count: u32,
         interval_ticks: u32,
@@ -92,7 +107,7 @@ uniform_struct! {
         /// The arrivals that may still be waiting.
         first_arrival: u32,
         due_arrivals: u32,
-        /// Whether the route fields have just changed.
+        /// Why the route fields have just changed, or zero.
         rerouted: u32,
         /// How far through the tick a frame lies, and where its rows go.
         blend: f32,
@@ -100,11 +115,17 @@ uniform_struct! {
     }
 }
 
+/// The word of a person's record at which their waits start: for each service, the ticks plus one.
+pub fn waits_word(scene: &Scene) -> u32 {
+    let has_state = scene.has_journeys || !scene.site.lifts.is_empty();
+    FIRST_CROSSINGS + scene.counted_lines().count() as u32 + if has_state { OWN_WORDS } else { 0 }
+}
+
 impl Layout {
     /// For up to `capacity` people.
     pub fn new(scene: &Scene, capacity: u32, has_maps: bool) -> Self {
         let line_counts = REPLICA_HEADER_WORDS;
-        let zone_counts = line_counts + 2 * scene.lines.len() as u32;
+        let zone_counts = line_counts + 2 * scene.counted_lines().count() as u32;
         let zone_count = scene.zones.len() as u32;
         let crowd_counts = zone_counts + zone_count;
         let replica_words = crowd_counts + scene.crowds.len() as u32;
@@ -119,6 +140,10 @@ impl Layout {
         let grid = Grid::over(scene.site.bounds);
         let cells = if has_maps { grid.count() as u32 } else { 0 };
         let map_surveys = map_spent + SPENT_WORDS * cells;
+        let jam_gauges = map_surveys + SURVEY_WORDS * cells;
+        let facility_states = jam_gauges + if scene.jam_period().is_some() { 2 * grid.count() as u32 } else { 0 };
+        let facility_count = scene.tables.facilities.count as u32;
+        let lift_calls = facility_states + FACILITY_WORDS * facility_count;
         let ring = scene.site.ring.as_ref().map_or(UVec2::ZERO, |ring| to_units(DVec2::new(ring.start, ring.length)));
         let layout = Self {
             capacity,
@@ -140,8 +165,13 @@ impl Layout {
             zone_intervals,
             map_spent,
             map_surveys,
-            people: map_surveys + SURVEY_WORDS * cells,
-            person_words: FIRST_CROSSINGS + scene.lines.len() as u32,
+            jam_gauges,
+            facility_states,
+            lift_calls,
+            facility_count,
+            people: lift_calls + scene.terrain.cabins.len() as u32,
+            person_words: waits_word(scene) + scene.spec.stops.iter().filter(|stop| stop.is_service()).count() as u32,
+            person_state: FIRST_CROSSINGS + scene.counted_lines().count() as u32,
             zone_count,
             interval_ticks,
             last_interval,

@@ -1,6 +1,7 @@
 //! The run's books: where each counter lies in the ledger buffer, and what the flags mean.
 //!
-//! In order: a header, one block per replica, the zones' intervals, the maps, and one record per person.
+//! In order: a header, one block per replica, the zones' intervals, the maps, the gauges of jams, the facilities, and
+//! one record per person.
 
 use super::clock::Clock;
 use crate::error::{Error, Result};
@@ -35,6 +36,8 @@ shared_constants! { WGSL:
     LEFT = 3;
     /// People who were let in on the GPU.
     ARRIVED = 4;
+    /// The tick at which a door or an exit has shut itself, or zero.
+    PAUSED_AT = 5;
 
     // A person's record. Each time is a tick plus one, so that zero means "not yet".
     ENTERED_AT = 0;
@@ -69,6 +72,12 @@ shared_constants! { WGSL:
     SURVEY_SCALE = 1024;
     VELOCITY_BIAS = 32768;
 
+    /// A gauge of jams adds up shares of the free speed in steps of one over this.
+    GAUGE_SCALE = 256;
+    // Why the routes have changed.
+    BY_EVENT = 1;
+    BY_JAMS = 2;
+
     // The kinds of fault.
     TOO_MANY_NEIGHBOURS = 1;
     LOOPS_CUT_SHORT = 2;
@@ -77,7 +86,7 @@ shared_constants! { WGSL:
 }
 
 /// Words at the start of a replica's block that have the same meaning in every scene.
-pub const REPLICA_HEADER_WORDS: u32 = 5;
+pub const REPLICA_HEADER_WORDS: u32 = 6;
 
 /// What the host reads after every batch.
 #[derive(Debug, Clone, Copy, Default)]
@@ -88,6 +97,7 @@ pub struct Counters {
     pub to_leave: u32,
     pub left: u32,
     pub arrived: u32,
+    pub paused_at: u32,
 }
 
 impl Counters {
@@ -106,6 +116,7 @@ impl Counters {
             to_leave: replica(TO_LEAVE),
             left: replica(LEFT),
             arrived: replica(ARRIVED),
+            paused_at: replica(PAUSED_AT),
         })
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::body::Body;
 use super::buffers::{Bindings, Buffers, RECORDS, upload_tables};
+use super::jams::GAUGE_INTERVAL_S;
 use super::kernels::Kernels;
 use super::layout::Now;
 use super::ledger::Counters;
@@ -113,6 +114,14 @@ impl Machine {
         {
             recording.run(&self.buffers, survey, now, self.slots);
         }
+        if let Some(keep) = &self.kernels.keep {
+            recording.run(&self.buffers, keep, now, self.buffers.layout.facility_count);
+        }
+        if let Some(gauge) = &self.kernels.gauge
+            && self.tick.is_multiple_of(self.scene.clock.period(GAUGE_INTERVAL_S))
+        {
+            recording.run(&self.buffers, gauge, now, self.slots);
+        }
         report(self, recording, now);
         self.buffers.flip();
         self.tick += 1;
@@ -174,10 +183,10 @@ impl Machine {
         self.submit(Self::sort);
     }
 
-    /// Works out everyone's intent afresh. `rerouted` says that the fields have changed.
-    pub fn reorient(&mut self, rerouted: bool) {
+    /// Works out everyone's intent afresh. `rerouted` says why the fields have changed, or is zero.
+    pub fn reorient(&mut self, rerouted: u32) {
         self.submit(|machine, recording| {
-            let now = Now { rerouted: rerouted.into(), ..machine.now(false) };
+            let now = Now { rerouted, ..machine.now(false) };
             recording.run(&machine.buffers, &machine.kernels.reorient, now, machine.slots);
             machine.buffers.flip();
         });

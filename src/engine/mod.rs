@@ -6,6 +6,8 @@ mod body;
 mod buffers;
 mod clock;
 mod events;
+mod facilities;
+mod jams;
 mod kernels;
 mod layout;
 mod ledger;

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use super::facilities::ROUTE;
 use super::kernels::{around_people, with_local_density};
 use super::simulation::Simulation;
 use crate::error::Result;
 use crate::gpu::Kernel;
 use crate::route::Field;
+use crate::scenario::Conditions;
 
 impl Simulation {
     pub(crate) fn tick(&self) -> u32 {
@@ -18,13 +20,24 @@ impl Simulation {
         self.machine.gpu.clone().guarded(|| self.advance(tick.min(self.scene().duration_ticks), true, &mut ()))
     }
 
-    pub(crate) fn open_exits(&self) -> &[bool] {
-        &self.is_open
+    pub(crate) fn conditions(&self) -> &Conditions {
+        &self.conditions
     }
 
-    /// One for each route, to the exits that are open now.
+    /// One for each route, as things stand now.
     pub(crate) fn fields(&self) -> &[Arc<Field>] {
         &self.fields
+    }
+
+    /// The route that someone follows now. On a journey this reads one word back.
+    pub(crate) fn route_of(&self, person: usize) -> Result<Option<usize>> {
+        let (scene, buffers) = (self.scene(), &self.machine.buffers);
+        let Some(class) = scene.entrants[person].class(scene).filter(|_| scene.entrants[person].walks()) else {
+            return Ok(None);
+        };
+        let word = buffers.layout.person_record(person as u32) + (buffers.layout.person_state + ROUTE) as usize;
+        let noted = if scene.has_journeys { self.machine.gpu.read(&buffers.ledger, word..word + 1)?[0] } else { 0 };
+        Ok(Some(noted.checked_sub(1).map_or(class.routes[0], |route| route as usize)))
     }
 
     /// Compiles kernels that read the bodies and may call `look_around`. Their own bindings are group 1.

@@ -21,7 +21,7 @@ impl Simulation {
         let mut bodies = self.bodies()?;
         before(&mut bodies);
         self.machine.replace_bodies(&bodies);
-        self.machine.reorient(false);
+        self.machine.reorient(0);
         let mut bodies = self.bodies()?;
         after(&mut bodies);
         self.machine.replace_bodies(&bodies);
@@ -30,12 +30,12 @@ impl Simulation {
 
     /// A point of the plan as a body stores it.
     pub fn to_lattice(&self, point: DVec2) -> UVec2 {
-        to_units(self.scene().site.origin.position(point))
+        to_units(self.scene().site.local(point, None))
     }
 
     /// The reverse of `to_lattice`.
     pub fn to_plan(&self, point: UVec2) -> DVec2 {
-        self.scene().site.origin.to_plan(point)
+        self.scene().site.sheet.origin(0).to_plan(point)
     }
 
     /// Calls `fn probe(me: Body) -> vec4u` of `source` for everyone, and returns the answers by person.

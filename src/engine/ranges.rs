@@ -21,16 +21,17 @@ pub struct Ranges {
     pub step: f64,
     /// The farthest that the step asks about walls.
     pub walls: f64,
-    is_periodic: bool,
+    /// Whether people change floors, or come round a periodic one.
+    has_jumps: bool,
 }
 
 impl Ranges {
-    pub fn new(settings: &Settings, extremes: Extremes, is_periodic: bool) -> Self {
+    pub fn new(settings: &Settings, extremes: Extremes, has_jumps: bool) -> Self {
         let model = settings.reach(extremes);
         let rounding = 2.0 / UNITS_PER_METRE;
         let step = LEAST_TOP_SPEED.max(TOP_SPEED_FACTOR * extremes.speed) * settings.time_step_s + rounding;
         let walls = model.people.max(model.walls).max(extremes.radius + EXIT_SIGHT.max(step));
-        Self { model, largest_radius: extremes.radius, step, walls, is_periodic }
+        Self { model, largest_radius: extremes.radius, step, walls, has_jumps }
     }
 
     /// The farthest that any kernel looks for people.
@@ -50,7 +51,7 @@ impl Ranges {
 
     /// Ticks from one sort to the next.
     pub fn sort_period(&self) -> u32 {
-        // Whoever steps over the end of a periodic floor is at once far from their cell.
-        if self.is_periodic { 1 } else { 1 + (MOST_DRIFT / self.step) as u32 }
+        // Whoever jumps is at once far from their cell.
+        if self.has_jumps { 1 } else { 1 + (MOST_DRIFT / self.step) as u32 }
     }
 }

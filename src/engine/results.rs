@@ -7,6 +7,7 @@ use super::body::Body;
 use super::scene::Entrant;
 use super::simulation::Simulation;
 use crate::error::Result;
+use crate::site::lattice::to_metres;
 
 /// Someone who is present. Positions are in the plan's own coordinates.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -18,6 +19,10 @@ pub struct Person<'a> {
     pub crowd: &'a str,
     /// In m.
     pub position: [f64; 2],
+    /// The name of their floor. Stairs belong to the floor at their top.
+    pub floor: &'a str,
+    /// Of the ground under them, in m.
+    pub elevation: f64,
     /// In m/s.
     pub velocity: [f32; 2],
     /// The way they face, as a unit vector.
@@ -36,8 +41,18 @@ pub struct Stuck {
     pub x: f64,
     /// In m, in the plan's coordinates.
     pub y: f64,
+    /// Its name, if there are several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub floor: Option<String>,
     /// Why they do not get on.
     pub cause: StallCause,
+}
+
+impl Stuck {
+    /// Where they are as text, with their floor if there are several.
+    pub fn place(&self) -> String {
+        format!("({:.2}, {:.2}){}", self.x, self.y, crate::error::on_floor(self.floor.as_deref()))
+    }
 }
 
 /// Why someone is stuck.
@@ -71,7 +86,9 @@ impl Simulation {
         let person = |body: Body| Person {
             id: body.person + 1,
             crowd: &scene.crowds[self.entrant(body.person).crowd as usize].name,
-            position: scene.site.origin.to_plan(body.position).into(),
+            position: scene.site.origin_at(to_metres(body.position)).to_plan(body.position).into(),
+            floor: &scene.site.floors[scene.site.sheet.floor_at(to_metres(body.position))].name,
+            elevation: scene.site.elevation_m(to_metres(body.position)),
             velocity: body.velocity.into(),
             heading: Vec2::from(body.heading).normalize_or_zero().into(),
             radius: body.radius,

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::batch::Batches;
 use super::clock::LAST_TICK;
+use super::jams::Jams;
 use super::ledger::Counters;
 use super::machine::Machine;
 use super::reports::{Observer, Row, Schedule};
@@ -15,6 +16,7 @@ use super::scene::{Entrant, Scene};
 use crate::error::{Place, Result};
 use crate::gpu::Gpu;
 use crate::route::Field;
+use crate::scenario::Conditions;
 
 /// Where a run stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -56,7 +58,9 @@ pub struct Simulation {
     pub(super) tick: u32,
     pub(super) counters: Counters,
     pub(super) events_done: usize,
-    pub(super) is_open: Vec<bool>,
+    pub(super) conditions: Conditions,
+    pub(super) jams: Jams,
+    pub(super) jam_period: Option<u32>,
     pub(super) fields: Vec<Arc<Field>>,
     /// Those whom [`Self::add`] added. Their numbers follow the scene's.
     pub(super) added: Vec<Entrant>,
@@ -84,7 +88,9 @@ impl Simulation {
                 tick: 0,
                 counters: Counters::default(),
                 events_done: 0,
-                is_open: vec![true; scene.exits.len()],
+                conditions: Conditions::at_start(&scene.spec),
+                jams: Jams::default(),
+                jam_period: scene.jam_period(),
                 fields: scene.fields.clone(),
                 added: Vec::new(),
                 stuck: Vec::new(),
@@ -92,7 +98,7 @@ impl Simulation {
             let mut is_present = vec![true; scene.entrants.len()];
             scene.arrivals.iter().for_each(|arrival| is_present[arrival.person as usize] = false);
             simulation.insert(Vec::new(), 0, &scene.entrants, |person| is_present[person as usize]);
-            simulation.apply_events();
+            simulation.apply_events(&simulation.conditions.clone().all_open())?;
             Ok(simulation)
         })
     }
@@ -159,8 +165,8 @@ impl Simulation {
     pub(super) fn advance(&mut self, end: u32, may_freeze: bool, observer: &mut dyn Observer) -> Result<()> {
         let mut goes_on = true;
         while goes_on && self.tick < end {
-            // An event needs the host, so nothing is submitted past it.
-            let pause = self.next_event_tick().map_or(end, |event| event.min(end));
+            // Events and new routes need the host, so nothing is submitted past them.
+            let pause = [self.next_event_tick(), self.next_jam_tick()].into_iter().flatten().fold(end, u32::min);
             self.batches.fill(&mut self.machine, pause, may_freeze);
             while let Some(receipt) = self.batches.receive(&mut self.machine, observer)? {
                 (self.tick, self.counters) = (receipt.tick, receipt.counters);
@@ -171,7 +177,8 @@ impl Simulation {
             }
             // Ticks after a freeze changed nothing, so they can be run again.
             self.machine.tick = self.tick;
-            self.apply_events();
+            self.apply_events(&self.conditions.clone())?;
+            self.avoid_jams()?;
             self.check_for_stall()?;
             goes_on &= !may_freeze || self.status() == Status::Running;
         }

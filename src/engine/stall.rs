@@ -9,6 +9,7 @@ use super::results::{StallCause, Stuck};
 use super::scene::Occupancy;
 use super::simulation::Simulation;
 use crate::error::Result;
+use crate::scenario::Change;
 use crate::site::lattice::to_metres;
 
 /// Someone within this gap of a person who does not get on may be what holds them up, in m.
@@ -44,7 +45,7 @@ impl Simulation {
 
         let opening = scene.events[self.events_done..]
             .iter()
-            .find(|event| event.opens)
+            .find(|event| event.change == Change::Open)
             .map(|event| scene.clock.ticks(event.at_s));
         let relief = opening.into_iter().chain(self.next_to_make_way(&due, &delayed)).min();
         let since = relief.or(held.iter().map(|held| held.since).min()).unwrap_or(now).min(LAST_TICK);
@@ -53,8 +54,9 @@ impl Simulation {
             return Ok(());
         }
         for Held { person, position, cause, .. } in held.into_iter().filter(|held| held.since < now) {
-            let [x, y] = scene.site.origin.to_plan(position).into();
-            self.stuck.push(Stuck { id: person + 1, x, y, cause });
+            let [x, y] = scene.site.origin_at(to_metres(position)).to_plan(position).into();
+            let floor = scene.site.floor_name(to_metres(position)).map(String::from);
+            self.stuck.push(Stuck { id: person + 1, x, y, floor, cause });
         }
         self.stuck.sort_by_key(|stuck| stuck.id);
         Ok(())

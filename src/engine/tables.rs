@@ -6,7 +6,10 @@ use glam::{DVec2, UVec2};
 use rayon::prelude::*;
 use rstar::RTree;
 use rstar::primitives::{GeomWithData, Rectangle as Envelope};
+use rustc_hash::FxHashSet;
 
+use super::body::NOWHERE;
+use super::facilities::Facilities;
 use super::layout::Layout;
 use super::ledger::shared_constants;
 use super::ranges::EXIT_SIGHT;
@@ -33,6 +36,7 @@ pub struct Tables {
     pub words: Vec<u32>,
     /// Only the fields that say where each table starts are set.
     pub offsets: Layout,
+    pub facilities: Facilities,
 }
 
 /// Something that the tiles near it must list, with the index of its record.
@@ -65,13 +69,19 @@ impl Tables {
             tables.add_regions(scene.exits.iter().map(|exit| &exit.shape), scene.ranges.largest_radius + EXIT_SIGHT);
         tables.offsets.lines = tables.next_record();
         let mut measures = Vec::new();
-        for line in scene.lines.iter().map(|line| line.shape) {
+        for line in scene.counted_lines() {
             measures.push(listed(tables.next_record(), Shape::Line(line), scene.ranges.step));
             tables.words.extend(pair(line.a, line.b));
         }
         tables.offsets.zones = tables.next_record();
         measures.extend(tables.add_regions(scene.zones.iter().map(|zone| &zone.shape), 1e-4));
-        tables.add_tiles(scene, &RTree::bulk_load(exits), &RTree::bulk_load(measures))?;
+        tables.add_surfaces(scene);
+        tables.add_facilities(scene);
+        let (portals, gates) = (tables.add_portals(scene), tables.add_gates(scene));
+        // Cabins change nobody's pace.
+        let mut surfaces = tables.add_regions(scene.surfaces.iter().map(|(_, region)| region), 1e-4);
+        surfaces.drain(..scene.site.cabins().map(|cabin| cabin.triangles.len()).sum::<usize>());
+        tables.add_tiles(scene, [exits, measures, portals, gates, surfaces].map(RTree::bulk_load))?;
         tables.add_parameters(scene);
         tables.add_arrivals(scene);
         tables.add_routes(scene);
@@ -79,7 +89,7 @@ impl Tables {
     }
 
     /// Pads to a whole record, and returns the index of the next one.
-    fn next_record(&mut self) -> u32 {
+    pub(super) fn next_record(&mut self) -> u32 {
         self.words.resize(self.words.len().next_multiple_of(4), 0);
         (self.words.len() / 4) as u32
     }
@@ -95,6 +105,31 @@ impl Tables {
         Ok(())
     }
 
+    /// Two records each: the ends, and the rest of what `shaders/site/portals.wgsl` loads.
+    fn add_portals(&mut self, scene: &Scene) -> Vec<Listed> {
+        let range = scene.ranges.listed_walls();
+        scene.site.portals().map(|portal| self.add_line(portal.face, Self::portal_records(portal), range)).collect()
+    }
+
+    /// The same for `shaders/engine/gates.wgsl`.
+    fn add_gates(&mut self, scene: &Scene) -> Vec<Listed> {
+        let (Facilities { doors, lifts, .. }, range) = (self.facilities.clone(), scene.ranges.walls);
+        let doors = doors.zip(&scene.doors).map(|(facility, door)| {
+            (door.shape, [facility as u32, NOWHERE, scene.spec.building.doors[facility].gate.is_metered().into(), 0])
+        });
+        let sills = (0..).zip(scene.site.cabins()).flat_map(|(index, cabin)| {
+            let facility = lifts.start + scene.terrain.cabins[index as usize].lift;
+            cabin.edges().map(move |edge| (edge, [facility as u32, index, 1, 0]))
+        });
+        doors.chain(sills).map(|(line, rest)| self.add_line(line, rest, range)).collect()
+    }
+
+    fn add_line(&mut self, line: Segment, rest: [u32; 4], range: f64) -> Listed {
+        let entry = listed(self.next_record(), Shape::Line(line), range);
+        self.words.extend([pair(line.a, line.b), rest].as_flattened());
+        entry
+    }
+
     fn add_regions<'a>(&mut self, regions: impl Iterator<Item = &'a Region>, range: f64) -> Vec<Listed> {
         let mut parts = Vec::new();
         for (owner, region) in (0..).zip(regions) {
@@ -107,8 +142,9 @@ impl Tables {
         parts
     }
 
-    /// The directory, each tile's three lists, and the records that point to both.
-    fn add_tiles(&mut self, scene: &Scene, exits: &RTree<Listed>, measures: &RTree<Listed>) -> Result<(), Fault> {
+    /// The directory, each tile's lists of walls and of the `others`, and the records that point to both.
+    fn add_tiles(&mut self, scene: &Scene, others: [RTree<Listed>; 5]) -> Result<(), Fault> {
+        let portals = portal_walls(scene);
         let entries = AtomicUsize::new(0);
         let lists = scene.tiles.all.par_iter().map(|tile| {
             let rectangle = tile.rectangle();
@@ -116,12 +152,17 @@ impl Tables {
             if entries.load(Ordering::Relaxed) > limits::TILE_LIST_ENTRIES {
                 return Default::default();
             }
-            let lists =
-                [wall_list(scene, rectangle), records_near(exits, rectangle), records_near(measures, rectangle)];
+            let list = |index: usize| {
+                index.checked_sub(1).map_or_else(
+                    || wall_list(scene, &portals, rectangle),
+                    |other| records_near(&others[other], rectangle),
+                )
+            };
+            let lists = std::array::from_fn(list);
             entries.fetch_add(lists.iter().map(Vec::len).sum(), Ordering::Relaxed);
             lists
         });
-        let lists: Vec<[Vec<u32>; 3]> = lists.collect();
+        let lists: Vec<[Vec<u32>; 6]> = lists.collect();
         if entries.into_inner() > limits::TILE_LIST_ENTRIES {
             return Err(scene
                 .site
@@ -131,7 +172,7 @@ impl Tables {
         if let Some((count, tile)) =
             counts.max_by_key(|&(count, _)| count).filter(|&(count, _)| count > limits::ONE_TILE_ENTRIES)
         {
-            let place = scene.site.origin.show(tile.rectangle().centre());
+            let place = scene.site.show(tile.rectangle().centre());
             return Err(scene.site.too_detailed(
                 format!("{count} pieces of walls, exits, lines and zones around {place}"),
                 limits::ONE_TILE_ENTRIES,
@@ -140,40 +181,46 @@ impl Tables {
 
         let directory = self.words.len() as u32;
         self.words.extend(&scene.tiles.directory);
-        let mut records = Vec::with_capacity(4 * lists.len());
+        let (mut records, mut fittings) = (Vec::with_capacity(4 * lists.len()), Vec::new());
         for tile_lists in lists {
+            let mut starts = vec![self.words.len() as u32];
             for list in tile_lists {
-                records.push(self.words.len() as u32);
                 self.words.extend(list);
+                starts.push(self.words.len() as u32);
             }
-            records.push(self.words.len() as u32);
+            records.extend(&starts[..4]);
+            fittings.extend(starts[3..].iter().filter(|_| scene.is_fitted()));
         }
         self.offsets.tiles = self.next_record();
-        self.words.extend(records);
+        self.words.extend::<Vec<u32>>(records);
+        self.offsets.tile_fittings = self.next_record();
+        self.words.extend::<Vec<u32>>(fittings);
         self.offsets.layers = self.next_record();
         self.words.extend([directory, scene.tiles.blocks.x, scene.tiles.blocks.y, 0]);
         Ok(())
     }
 
-    /// One record per route, then each route's set of exits. They come last, since they point past the end.
+    /// One record per route, then each route's set of exits and its rides. They come last, since they point past the end.
     fn add_routes(&mut self, scene: &Scene) {
         self.offsets.routes = self.next_record();
         let first = self.words.len();
-        self.words.resize(first + 4 * scene.routes.len(), 0);
-        self.words.extend(scene.routes.iter().flat_map(|route| exit_set(scene, &route.exits)));
+        self.words.resize(first + 4 * scene.legs.routes.len(), 0);
+        self.words.extend(
+            scene.legs.routes.iter().zip(&scene.fields).flat_map(|(route, field)| ways_out(scene, &route.goals, field)),
+        );
         for (route, field) in scene.fields.iter().enumerate() {
             let record = self.route_record(scene, route, field);
             self.words[first + 4 * route..][..4].copy_from_slice(&record);
         }
     }
 
-    /// The word where its field starts, the unit of its distances, and the word where its set of exits starts.
+    /// The word where its field starts, the unit of its distances, and the words where its exits and its rides start.
     pub fn route_record(&self, scene: &Scene, route: usize, field: &Field) -> [u32; 4] {
         [
             4 * self.field_start(scene, route) as u32,
             field.grain_m.to_bits(),
-            4 * self.exit_set_start(scene, route) as u32,
-            0,
+            4 * self.ways_out_start(scene, route) as u32,
+            4 * (self.ways_out_start(scene, route) + scene.exits.len().div_ceil(128)) as u32,
         ]
     }
 
@@ -182,8 +229,9 @@ impl Tables {
         self.words.len().div_ceil(4) + route * (scene.tiles.all.len() * NODES_PER_TILE).div_ceil(4)
     }
 
-    pub fn exit_set_start(&self, scene: &Scene, route: usize) -> usize {
-        self.offsets.routes as usize + scene.routes.len() + route * scene.exits.len().div_ceil(128)
+    pub fn ways_out_start(&self, scene: &Scene, route: usize) -> usize {
+        let records = scene.exits.len().div_ceil(128) + scene.terrain.cabins.len().div_ceil(4);
+        self.offsets.routes as usize + scene.legs.routes.len() + route * records
     }
 
     fn add_parameters(&mut self, scene: &Scene) {
@@ -213,20 +261,31 @@ impl Tables {
     }
 }
 
-/// One bit per exit of the scene, in whole records. The ends of a periodic floor are no exits.
-pub fn exit_set(scene: &Scene, exits: &[usize]) -> Vec<u32> {
+/// One bit per exit, and then the ride from each cabin, both in whole records. Other goals are no exits.
+pub fn ways_out(scene: &Scene, exits: &[usize], field: &Field) -> Vec<u32> {
     let mut words = vec![0; 4 * scene.exits.len().div_ceil(128)];
     exits.iter().filter(|&&exit| exit < scene.exits.len()).for_each(|exit| words[exit / 32] |= 1 << (exit % 32));
+    words.extend(field.rides.iter().map(|ride| ride.map_or(NOWHERE, u32::from)));
+    words.resize(words.len().next_multiple_of(4), 0);
     words
 }
 
+/// The pieces of outline that are portals, and so no walls to the kernels.
+fn portal_walls(scene: &Scene) -> FxHashSet<u32> {
+    let on = |face: Segment| {
+        let is_on = move |(_, wall): &(u32, Segment)| face.distance(wall.a).max(face.distance(wall.b)) < 1e-3;
+        scene.site.walls.near(face.bounds().grown(1e-3)).filter(is_on).map(|(index, _)| index)
+    };
+    scene.site.portals().flat_map(|portal| on(portal.face)).collect()
+}
+
 /// Nearest first, so that a kernel can stop at the first wall that is out of its range.
-fn wall_list(scene: &Scene, tile: Rectangle) -> Vec<u32> {
+fn wall_list(scene: &Scene, portals: &FxHashSet<u32>, tile: Rectangle) -> Vec<u32> {
     let range = scene.ranges.listed_walls() + 1e-3;
     let entry = |(index, wall): (u32, Segment)| {
         let distance = wall.distance_to_rectangle(tile);
         let steps = ((distance * f64::from(WALL_STEPS_PER_METRE)) as u32).min(u32::MAX >> WALL_INDEX_BITS);
-        (distance <= range).then_some(steps << WALL_INDEX_BITS | index)
+        (distance <= range && !portals.contains(&index)).then_some(steps << WALL_INDEX_BITS | index)
     };
     let mut list: Vec<u32> = scene.site.walls.near(tile.grown(range)).filter_map(entry).collect();
     list.sort_unstable();

@@ -5,13 +5,15 @@ use std::ops::Range;
 use glam::{DVec2, U64Vec2};
 
 use super::body::Body;
+use super::facilities::{FACILITY_WORDS, FULLEST, SERVED, TRIPS};
+use super::layout::waits_word;
 use super::ledger::{
     CONGESTED, CONGESTED_FIRST, CONGESTED_LAST, DENSITY_SUM, ENTERED_AT, EXIT, FIRST_CROSSINGS, HEADER_WORDS, LEFT_AT,
     PEAK_DENSITY, SPENT_TICK_BITS, SPENT_WORDS, SQUARED_VELOCITY_SUM, SURVEY_SCALE, SURVEY_WORDS, SURVEYED,
     TICK_CARRIES, VELOCITY_BIAS, VELOCITY_SUMS, WALKED, WORD_CARRIES,
 };
 use super::simulation::Simulation;
-use crate::analysis::{CellSums, Crossings, Grid, Journey, Maps, Measures, Spent, ZoneSeries, local};
+use crate::analysis::{CellSums, Crossings, Grid, Journey, Maps, Measures, Spent, Usage, ZoneSeries, local};
 use crate::error::Result;
 use crate::site::lattice::{UNITS_PER_METRE, to_metres};
 
@@ -57,14 +59,41 @@ impl Simulation {
             first_s.sort_unstable_by(f64::total_cmp);
             Crossings { first_s, forward: counts[0], backward: counts[1] }
         };
-        let lines =
+        let mut lines: Vec<_> =
             block[layout.line_counts as usize..layout.zone_counts as usize].chunks(2).enumerate().map(line).collect();
+        let usage = self.usage(lines.split_off(self.scene().lines.len()), records.clone())?;
         let zones = self.zones(&block[layout.zone_counts as usize..], &present)?;
         Ok(Totals {
             present,
             waiting: (records.len() - journeys.len()) as u32,
             evacuation_time_s: (self.counters.to_leave == 0).then(|| clock.seconds(self.counters.finished_at)),
-            measures: Measures { start_s: 0.0, end_s: clock.seconds(self.tick), journeys, lines, zones },
+            measures: Measures { start_s: 0.0, end_s: clock.seconds(self.tick), journeys, lines, zones, usage },
+        })
+    }
+
+    /// `counted` has the doors and then the stairs, and `records` those of everyone.
+    fn usage<'a>(
+        &self,
+        mut counted: Vec<Crossings>,
+        records: impl Iterator<Item = &'a [u32]> + Clone,
+    ) -> Result<Usage> {
+        let (scene, states) = (self.scene(), self.facility_states()?);
+        let state = |facility: usize, word: u32| states[facility * FACILITY_WORDS as usize + word as usize];
+        let (facilities, services) = (&scene.tables.facilities, scene.setting().services.len());
+        let waits = |service: usize| {
+            let word = waits_word(scene) as usize + service;
+            records.clone().filter_map(|record| Some(scene.clock.seconds(record[word].checked_sub(1)?))).collect()
+        };
+        Ok(Usage {
+            stairs: counted.split_off(scene.doors.len()),
+            doors: counted,
+            lifts: facilities
+                .lifts
+                .clone()
+                .map(|lift| [SERVED, TRIPS, FULLEST].map(|word| state(lift, word)))
+                .collect(),
+            visits: facilities.stops.clone().map(|stop| state(stop, SERVED)).collect(),
+            waits_s: (0..services).map(waits).collect(),
         })
     }
 
@@ -72,7 +101,7 @@ impl Simulation {
     pub(crate) fn maps(&self) -> Result<Maps> {
         let (scene, layout) = (self.scene(), &self.machine.buffers.layout);
         let (spent, surveys) =
-            (self.words(layout.map_spent..layout.map_surveys)?, self.words(layout.map_surveys..layout.people)?);
+            (self.words(layout.map_spent..layout.map_surveys)?, self.words(layout.map_surveys..layout.jam_gauges)?);
         let (clock, scale) = (scene.clock, f64::from(SURVEY_SCALE));
         let interval_s = clock.seconds(clock.period(local::INTERVAL_S));
         let cell = |(spent, survey): (&[u32], &[u32])| {

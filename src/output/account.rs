@@ -51,8 +51,12 @@ fn map_file(layer: Layer, extension: &str) -> String {
 
 impl Account<'_> {
     /// Stages what [`Self::write`] writes, so that a name that is taken is found before any work.
-    pub fn stage(folder: &mut Folder) -> Result<()> {
-        let maps = Layer::ALL.into_iter().flat_map(|layer| ["png", "asc"].map(|extension| map_file(layer, extension)));
+    pub fn stage(folder: &mut Folder, has_several_floors: bool) -> Result<()> {
+        // A grid has no floors, so `maps.csv` must do for several.
+        let extensions = if has_several_floors { &["png"][..] } else { &["png", "asc"] };
+        Layer::ALL.into_iter().filter(|_| has_several_floors).for_each(|layer| folder.retire(&map_file(layer, "asc")));
+        let maps =
+            Layer::ALL.into_iter().flat_map(|layer| extensions.iter().map(move |extension| map_file(layer, extension)));
         let mut names = TABLES.map(|(name, _)| name).into_iter().chain([OVERVIEW]).map(String::from).chain(maps);
         names.try_for_each(|name| folder.stage(&name).map(drop))
     }
@@ -63,7 +67,9 @@ impl Account<'_> {
             fs::write(folder.staged(name), &bytes).writing(&folder.staged(name)).map(|()| bytes)
         };
         let map = |layer| {
-            save(&map_file(layer, "asc"), ascii_grid(self, layer).into())?;
+            if !self.setting.site.has_several_floors() {
+                save(&map_file(layer, "asc"), ascii_grid(self, layer).into())?;
+            }
             save(&map_file(layer, "png"), picture::map(self, layer))
         };
         let ((tables, overview), maps) = rayon::join(
@@ -77,7 +83,7 @@ impl Account<'_> {
     }
 
     /// A point of the plan in local metres.
-    pub fn local(&self, x: f64, y: f64) -> DVec2 {
-        self.setting.site.origin.position(DVec2::new(x, y))
+    pub fn local(&self, x: f64, y: f64, floor: &Option<String>) -> DVec2 {
+        self.setting.site.local(DVec2::new(x, y), floor.as_deref())
     }
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::analysis::{Measures, Setting, Spread, ZoneSeries, flow, ratio, steady_span};
+use super::usage::by_name;
+use crate::analysis::{Crossings, Measures, Setting, Spread, ZoneSeries, flow, ratio, steady_span};
 use crate::error::rounded;
 use crate::site::Region;
 
@@ -53,6 +54,12 @@ pub struct ZoneSummary {
     pub peak_density_per_m2: Option<f64>,
     /// When the last person left it, in s. `None` if nobody came, or if someone is still there.
     pub clearance_time_s: Option<f64>,
+    /// The time by which it must be clear, in s, if the scenario gives one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub available_time_s: Option<f64>,
+    /// That time less the clearance time, in s. While someone is still there, the time of the end stands for that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub margin_s: Option<f64>,
     /// `None` unless some line has a flow, and on a periodic floor.
     pub steady: Option<SteadySummary>,
 }
@@ -102,32 +109,44 @@ impl ExitSummary {
 }
 
 impl LineSummary {
-    pub(crate) fn all(setting: &Setting<'_>, measures: &Measures) -> BTreeMap<String, Self> {
-        let lines = measures.lines.iter().map(|line| Self {
+    pub(crate) fn of(line: &Crossings) -> Self {
+        Self {
             count: line.first_s.len() as u32,
             forward: line.forward,
             backward: line.backward,
-            flow_per_s: match setting.site.ring {
-                Some(_) => ratio((line.forward + line.backward).into(), measures.end_s - measures.start_s),
-                None => flow(&line.first_s),
-            },
+            flow_per_s: flow(&line.first_s),
             first_s: line.first_s.first().copied(),
             last_s: line.first_s.last().copied(),
-        });
-        setting.lines.iter().map(|line| line.name.clone()).zip(lines).collect()
+        }
+    }
+
+    pub(crate) fn all(setting: &Setting<'_>, measures: &Measures) -> BTreeMap<String, Self> {
+        let line = |line: &Crossings| match setting.site.ring {
+            Some(_) => Self {
+                flow_per_s: ratio((line.forward + line.backward).into(), measures.end_s - measures.start_s),
+                ..Self::of(line)
+            },
+            None => Self::of(line),
+        };
+        by_name(setting.lines, measures.lines.iter().map(line))
     }
 }
 
 impl ZoneSummary {
     pub(crate) fn all(setting: &Setting<'_>, measures: &Measures) -> BTreeMap<String, Self> {
         let whole = [measures.start_s, measures.end_s];
-        let zones = setting.zones.iter().zip(&measures.zones).map(|(zone, series)| {
+        let zones = setting.zones.iter().zip(&measures.zones).enumerate().map(|(index, (zone, series))| {
+            let available_time_s = setting.available_s.get(index).copied().flatten();
+            let needed_s =
+                series.cleared_s.unwrap_or(if series.spent(whole).time_s > 0.0 { measures.end_s } else { 0.0 });
             let summary = Self {
                 area_m2: rounded(series.area_m2),
                 mean_density_per_m2: series.density(whole),
                 mean_speed_m_per_s: series.spent(whole).speed_m_per_s(),
                 peak_density_per_m2: series.peak_density(),
                 clearance_time_s: series.cleared_s,
+                available_time_s,
+                margin_s: available_time_s.map(|available_s| rounded(available_s - needed_s)),
                 steady: SteadySummary::of(&zone.shape, series, setting, measures)
                     .filter(|_| setting.site.ring.is_none()),
             };

@@ -55,7 +55,7 @@ impl Folder {
 
     /// Marks a file of an earlier run for removal.
     pub fn retire(&mut self, name: &str) {
-        self.stale.push(self.path.join(name));
+        self.stale.extend(Some(self.path.join(name)).filter(|path| path.is_file()));
     }
 
     /// Removes the stale files, and moves the new ones into place.

@@ -8,7 +8,7 @@ use crate::analysis::{Layer, ratio};
 const NO_DATA: f64 = -9999.0;
 
 pub fn ascii_grid(Account { setting, maps, .. }: &Account<'_>, layer: Layer) -> String {
-    let (grid, corner) = (maps.grid, setting.site.origin.in_plan(maps.grid.corner));
+    let (grid, corner) = (maps.grid, setting.site.sheet.origin(0).in_plan(maps.grid.corner));
     let mut text = format!(
         "ncols {}\nnrows {}\nxllcorner {:.4}\nyllcorner {:.4}\ncellsize {}\nNODATA_value {NO_DATA}\n",
         grid.size.x, grid.size.y, corner.x, corner.y, grid.cell_m

@@ -12,12 +12,15 @@ mod summary;
 mod tables;
 mod trails;
 mod trajectories;
+mod usage;
+
+pub use usage::{LiftSummary, PlaceSummary, ServiceSummary};
 
 pub(crate) use account::{Account, Pictures};
 pub use analysis::{Contrast, RecordingSummary, ShapeDistance};
 pub use figures::{ExitSummary, LineSummary, SteadySummary, Travel, ZoneSummary};
 pub(crate) use folder::Folder;
-pub(crate) use picture::{LEVEL_COLOURS, round_down};
+pub(crate) use picture::{LEVEL_COLOURS, fittings, round_down, survey};
 pub(crate) use replay::Replay;
 pub(crate) use summary::write_json;
 pub use summary::{HeadCounts, Summary, Timing};

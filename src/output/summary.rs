@@ -5,8 +5,9 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::{ExitSummary, LineSummary, Travel, ZoneSummary};
-use crate::analysis::Jam;
+use super::usage::by_name;
+use super::{ExitSummary, LiftSummary, LineSummary, PlaceSummary, ServiceSummary, Travel, ZoneSummary};
+use crate::analysis::{Jam, Spread, Usage};
 use crate::engine::{Simulation, Status, Stuck, Totals};
 use crate::error::{Result, Writing};
 
@@ -23,7 +24,7 @@ pub struct Summary {
     pub version: String,
     /// The scenario's `name`.
     pub name: String,
-    /// A hash of the scenario, its overrides and its plan.
+    /// A hash of the scenario, its overrides and the files that it names.
     pub inputs_sha256: String,
     /// How the run ended.
     pub status: Status,
@@ -53,6 +54,16 @@ pub struct Summary {
     pub lines: BTreeMap<String, LineSummary>,
     /// By name.
     pub zones: BTreeMap<String, ZoneSummary>,
+    /// By name, counted like a line across the lowest flight, with the way up as `forward`.
+    pub stairs: BTreeMap<String, LineSummary>,
+    /// By name.
+    pub lifts: BTreeMap<String, LiftSummary>,
+    /// By name, counted like lines.
+    pub doors: BTreeMap<String, LineSummary>,
+    /// By name.
+    pub services: BTreeMap<String, ServiceSummary>,
+    /// By name.
+    pub places: BTreeMap<String, PlaceSummary>,
     /// The ten longest, longest first. Only [`run`](crate::run) fills it.
     pub jams: Vec<Jam>,
     /// Who is stuck where, if the run has stalled.
@@ -101,6 +112,11 @@ impl Summary {
         let mut counts = vec![0; setting.profiles.len()];
         measures.journeys.iter().for_each(|journey| counts[journey.profile as usize] += 1);
         let profiles = setting.profiles.iter().map(|&name| name.into()).zip(counts).filter(|&(_, count)| count > 0);
+        let Usage { doors, stairs, lifts, visits, waits_s } = &measures.usage;
+        let service = |(&count, waits_s): (&u32, &Vec<f64>)| ServiceSummary {
+            count,
+            wait_s: Spread::of(waits_s.iter().copied()),
+        };
         let (entered, left) = (progress.entered, progress.left);
         Self {
             format: FORMAT,
@@ -121,6 +137,14 @@ impl Summary {
             exits: ExitSummary::all(setting, measures),
             lines: LineSummary::all(setting, measures),
             zones: ZoneSummary::all(setting, measures),
+            stairs: by_name(&scene.site.stairs, stairs.iter().map(LineSummary::of)),
+            lifts: by_name(
+                &scene.site.lifts,
+                lifts.iter().map(|&[count, trips, peak_load]| LiftSummary { count, trips, peak_load }),
+            ),
+            doors: by_name(setting.doors, doors.iter().map(LineSummary::of)),
+            services: by_name(setting.services, visits.iter().zip(waits_s).map(service)),
+            places: by_name(setting.places, visits[waits_s.len()..].iter().map(|&count| PlaceSummary { count })),
             jams: Vec::new(),
             stalled: simulation.stuck().to_vec(),
             timing: Timing::default(),

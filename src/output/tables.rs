@@ -42,7 +42,7 @@ pub fn write_people(path: &Path, Account { setting, measures, .. }: &Account<'_>
     write(path, &columns.split(' ').collect::<Vec<_>>(), rows)
 }
 
-/// N(t) of each exit and line, and the flow since the row before.
+/// N(t) of each exit, line, door and stairs, and the flow since the row before.
 pub fn write_counts(path: &Path, Account { setting, measures, .. }: &Account<'_>) -> Result<()> {
     let leaving = measures.leaving_times(setting);
     let exits = setting.exits.iter().zip(&leaving).map(|(exit, times)| ("exit", as_text(&exit.name), times));
@@ -51,7 +51,18 @@ pub fn write_counts(path: &Path, Account { setting, measures, .. }: &Account<'_>
         .iter()
         .zip(&measures.lines)
         .map(|(line, counted)| ("line", as_text(&line.name), &counted.first_s));
-    let counters: Vec<_> = exits.chain(lines).collect();
+    let doors = setting
+        .doors
+        .iter()
+        .zip(&measures.usage.doors)
+        .map(|(door, counted)| ("door", as_text(&door.name), &counted.first_s));
+    let stairs = setting
+        .site
+        .stairs
+        .iter()
+        .zip(&measures.usage.stairs)
+        .map(|(stairs, counted)| ("stairs", as_text(&stairs.name), &counted.first_s));
+    let counters: Vec<_> = exits.chain(lines).chain(doors).chain(stairs).collect();
     let instants = measures.instants(MOST_ROWS / counters.len().max(1));
     let rows = counters.iter().flat_map(|(kind, name, times)| {
         instants.windows(2).map(move |span| {
@@ -80,14 +91,22 @@ pub fn write_zones(path: &Path, Account { setting, measures, .. }: &Account<'_>)
 pub fn write_maps(path: &Path, Account { setting, maps, .. }: &Account<'_>) -> Result<()> {
     let visited = (0..maps.cells.len()).filter(|&cell| maps.cells[cell].spent.time_s > 0.0);
     let rows = visited.map(|cell| {
-        let centre = setting.site.origin.in_plan(maps.grid.rectangle(cell).centre()).to_array().map(rounded);
+        let centre = maps.grid.rectangle(cell).centre();
+        let values = Layer::ALL.map(|layer| maps.value(layer, cell).and_then(|value| ratio(value, 1.0)));
+        let floor = Vec::from_iter(setting.site.floor_name(centre).map(as_text));
         (
-            centre,
+            setting.site.origin_at(centre).in_plan(centre).to_array().map(rounded),
             rounded(maps.walkable_m2[cell]),
-            Layer::ALL.map(|layer| maps.value(layer, cell).and_then(|value| ratio(value, 1.0))),
+            values,
+            floor,
         )
     });
-    write(path, &[["x", "y", "walkable_m2"].as_slice(), &Layer::ALL.map(|layer| layer.style().column)].concat(), rows)
+    let floor = if setting.site.has_several_floors() { &["floor"][..] } else { &[] };
+    write(
+        path,
+        &[["x", "y", "walkable_m2"].as_slice(), &Layer::ALL.map(|layer| layer.style().column), floor].concat(),
+        rows,
+    )
 }
 
 /// One row for each unbroken path.

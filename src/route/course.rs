@@ -5,9 +5,12 @@ use glam::{DVec2, UVec2};
 use super::field::{DISTANCE_SHIFT, Field, SQUEEZED, unpack_direction};
 use super::mesh::Mesh;
 use crate::site::tiles::{STEP, Tiles};
+use crate::site::{Portal, Site};
 
 /// A traced route has at most this many points: 2 km along a wall, and more in the open.
 const MOST_POINTS: usize = 20_000;
+/// A field cannot be read nearer than this to a portal, in m.
+const BEFORE_PORTAL: f64 = 0.15;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Course {
@@ -41,8 +44,8 @@ impl Field {
         Some(Course { direction, exit: self.exits[nearest].into(), remaining_m: distance_m(nearest), cell_m })
     }
 
-    /// The way from a point to its exit. Empty if there is none.
-    pub fn trace(&self, tiles: &Tiles, start: DVec2) -> Vec<DVec2> {
+    /// The way from a point to its goal or to a lift. Empty if there is none. It jumps where it changes floors.
+    pub fn trace(&self, site: &Site, tiles: &Tiles, start: DVec2) -> Vec<DVec2> {
         let (mut way, mut point) = (Vec::new(), start);
         while let Some(course) = self.course(tiles, point).filter(|_| way.len() < MOST_POINTS) {
             way.push(point);
@@ -50,6 +53,16 @@ impl Field {
                 break;
             }
             point += course.direction * course.cell_m.min(course.remaining_m);
+            if site.cabins().zip(&self.rides).any(|(cabin, ride)| ride.is_some() && cabin.contains(point)) {
+                break;
+            }
+            let is_ahead =
+                |portal: &Portal| portal.face.side(point) > 0.0 && portal.face.normal().dot(course.direction) < 0.0;
+            if let Some(portal) =
+                site.portals().filter(is_ahead).find(|portal| portal.face.distance(point) < BEFORE_PORTAL)
+            {
+                point = portal.face.closest(point) + portal.jump - BEFORE_PORTAL * portal.face.normal();
+            }
         }
         way
     }

@@ -3,6 +3,7 @@
 use glam::{DVec2, UVec2, Vec2};
 use rayon::prelude::*;
 
+use super::lifts::Rides;
 use super::march::{Arrival, Reached};
 use super::mesh::Mesh;
 use crate::site::tiles::Tiles;
@@ -25,10 +26,11 @@ pub struct Field {
     pub grain_m: f32,
     /// The exit that each node leads to. Walking does not need it, so only a viewer uploads it.
     pub exits: Vec<u16>,
+    pub rides: Rides,
 }
 
 impl Field {
-    pub(super) fn pack(mesh: &Mesh, arrivals: &[Arrival]) -> Self {
+    pub(super) fn pack(mesh: &Mesh, arrivals: &[Arrival], rides: Rides) -> Self {
         let reached = arrivals.iter().filter(|arrival| arrival.reached != Reached::Never);
         let longest = reached.map(|arrival| arrival.remaining).fold(0.0, f64::max);
         let grain = (longest / f64::from(LARGEST_DISTANCE)).max(1.0 / 4096.0);
@@ -42,7 +44,7 @@ impl Field {
             }
         };
         let exits = mesh.tile_nodes.par_iter().map(|&node| arrivals[node as usize].source.exit).collect();
-        Self { exits, words: mesh.tile_nodes.par_iter().map(word).collect(), grain_m: grain as f32 }
+        Self { exits, rides, words: mesh.tile_nodes.par_iter().map(word).collect(), grain_m: grain as f32 }
     }
 
     /// Whether a body that stands clear of the walls at `point` has a way to an exit.

@@ -8,15 +8,15 @@ use glam::UVec2;
 use rayon::prelude::*;
 
 use super::Planner;
-use super::mesh::NO_NODE;
+use super::mesh::{Mesh, NO_NODE};
 use crate::site::geometry::{Rectangle, Segment};
-use crate::site::tiles::STEP;
+use crate::site::tiles::{STEP, Tiles};
 
 /// A gap must be this much wider than the body, in m. Nobody gets through an exact fit.
-const PLAY: f64 = 1e-3;
+pub const PLAY: f64 = 1e-3;
 
-/// For each node, one bit per direction in which its link is cut.
-pub fn cut_links(planner: Planner<'_>, radius: f64) -> Vec<u8> {
+/// The links that cross such gaps.
+pub fn narrow_links(planner: Planner<'_>, radius: f64) -> Vec<(usize, usize)> {
     let walls = &planner.site.walls;
     let width = 2.0 * radius + PLAY;
     let barriers = walls.all.par_iter().flat_map_iter(|wall| {
@@ -26,19 +26,21 @@ pub fn cut_links(planner: Planner<'_>, radius: f64) -> Vec<u8> {
             .map(move |(_, other)| Segment { a: corner, b: other.closest(corner) });
         lines.filter(move |line| (1e-6..width).contains(&line.along().length()))
     });
-    let crossed: Vec<_> = barriers.flat_map_iter(|barrier| links_across(planner, barrier)).collect();
+    barriers.flat_map_iter(|barrier| links_across(planner.tiles, planner.mesh, barrier)).collect()
+}
 
-    let mut cuts = vec![0; planner.mesh.nodes.len()];
-    for (node, direction) in crossed {
+/// For each node, one bit per direction in which its link is cut.
+pub fn cut(mesh: &Mesh, links: impl Iterator<Item = (usize, usize)>) -> Vec<u8> {
+    let mut cuts = vec![0; mesh.nodes.len()];
+    for (node, direction) in links {
         cuts[node] |= 1 << direction;
-        cuts[planner.mesh.nodes[node].links[direction] as usize] |= 1 << (direction + 2);
+        cuts[mesh.nodes[node].links[direction] as usize] |= 1 << (direction + 2);
     }
     cuts
 }
 
 /// The eastward and northward links that meet the barrier. It lies in tiles of the finest level.
-fn links_across(planner: Planner<'_>, barrier: Segment) -> impl Iterator<Item = (usize, usize)> {
-    let Planner { tiles, mesh, .. } = planner;
+pub fn links_across<'a>(tiles: &'a Tiles, mesh: &'a Mesh, barrier: Segment) -> impl Iterator<Item = (usize, usize)> {
     let bounds = barrier.bounds().grown(1e-6);
     let (first, last) = ((bounds.min / STEP).as_uvec2(), (bounds.max / STEP).as_uvec2());
     let steps = (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| UVec2::new(x, y)));

@@ -7,11 +7,13 @@ use std::collections::BinaryHeap;
 
 use glam::{DVec2, Vec2};
 
+use super::lifts::{Lifts, Rides};
 use super::mesh::{Mesh, NO_NODE, NODES_PER_TILE};
+use super::terrain::{NO_CABIN, Spot};
 use super::{NO_EXIT, Planner, Route, gaps};
 
 /// Nodes this near a wall are closed, in m. It exceeds half a step, so no open link crosses a wall.
-const CLOSED_WITHIN: f32 = 0.06;
+pub const CLOSED_WITHIN: f32 = 0.06;
 /// The front is slowed within this distance of a wall, in m, which keeps routes off corners.
 const SLOW_BAND: f64 = 0.4;
 /// The share of its speed that the front loses at the wall itself.
@@ -20,6 +22,10 @@ const SLOWDOWN: f64 = 0.6;
 const FITTED_RADIUS: f64 = 0.15;
 /// Nodes this near an exit start with their exact distance, in m. Even a hairline exit has some.
 const SEED_RANGE: f64 = 0.17;
+/// A metre of barred ground outweighs any way round, so that the nearest edge wins.
+const BARRED_SLOWNESS: f64 = 1e5;
+/// Someone who takes no steps and is pushed onto some is led back from about this far, in m.
+const DEEPEST_ON_STEPS: f64 = 0.6;
 
 impl Mesh {
     /// How far from a wall the clearance matters to a body of this radius, in m.
@@ -42,6 +48,8 @@ pub enum Reached {
 pub struct Arrival {
     /// The travel time at 1 m/s, and so a distance in m.
     pub remaining: f64,
+    /// The same way's time on empty ground, and through the jams.
+    pub tally: Vec2,
     /// Where the front came from. Of any length, and zero inside an exit.
     pub direction: Vec2,
     pub reached: Reached,
@@ -65,90 +73,163 @@ impl Source {
     }
 }
 
-pub fn march(planner: Planner<'_>, route: &Route) -> Vec<Arrival> {
-    let source = Source { exit: NO_EXIT, lead: 0.0 };
-    let unreached = Arrival { remaining: f64::INFINITY, direction: Vec2::ZERO, reached: Reached::Never, source };
-    let mut front = Front {
-        mesh: planner.mesh,
-        radius: route.radius,
-        cuts: gaps::cut_links(planner, route.radius),
-        arrivals: vec![unreached; planner.mesh.nodes.len()],
-        queue: BinaryHeap::new(),
-        phase: Reached::Freely,
-    };
-    for &exit in &route.exits {
-        front.seed(planner, exit);
-    }
-    front.advance();
+/// What a front minimises.
+#[derive(Clone, Copy)]
+pub enum Aim<'a> {
+    Shortest,
+    /// The time through the jams, with the same use of the lifts. It leaves barred ground and narrow gaps unreached.
+    Quickest(&'a Rides),
+}
 
-    front.phase = Reached::BySqueezing;
-    let at_gaps: Vec<u32> = (0..).zip(&front.cuts).filter(|(_, cuts)| **cuts != 0).map(|(node, _)| node).collect();
-    front.cuts.fill(0);
-    for node in at_gaps {
-        if front.is_settled(node) {
-            front.spread(node);
-        }
-    }
+pub fn march(planner: Planner<'_>, route: &Route, aim: Aim<'_>) -> (Vec<Arrival>, Rides) {
+    let Planner { mesh, terrain, obstruction, .. } = planner;
+    let source = Source { exit: NO_EXIT, lead: 0.0 };
+    let unreached =
+        Arrival { remaining: f64::INFINITY, tally: Vec2::ZERO, direction: Vec2::ZERO, reached: Reached::Never, source };
+    let narrow = gaps::narrow_links(planner, route.radius);
+    let given = if let Aim::Quickest(rides) = aim { Some(rides) } else { None };
+    let mut front = Front {
+        planner,
+        radius: route.radius,
+        spots: terrain.spots(mesh, obstruction, route.means.takes_steps),
+        cuts: gaps::cut(mesh, narrow.iter().copied().chain(terrain.shut_links(obstruction))),
+        arrivals: vec![unreached; mesh.nodes.len()],
+        queue: BinaryHeap::new(),
+        phase: Phase::Open,
+        minds_jams: given.is_some(),
+        lifts: Lifts::new(planner, given),
+        last_resorts: (!route.means.takes_lifts).then(Vec::new),
+    };
+    route.goals.iter().for_each(|&goal| front.seed(goal));
     front.advance();
-    front.arrivals
+    front.queue.extend(front.last_resorts.take().into_iter().flatten());
+    front.advance();
+    if given.is_none() {
+        front.lead_out_of_barred_ground(route);
+        front.phase = Phase::Squeezed;
+        let at_gaps = gaps::cut(mesh, narrow.into_iter());
+        front.cuts = gaps::cut(mesh, terrain.shut_links(obstruction));
+        front.resume((0..).zip(at_gaps).filter(|&(_, cuts)| cuts != 0).map(|(node, _)| node));
+    }
+    (front.arrivals, front.lifts.rides)
+}
+
+/// The nodes that a front may enter, in the order in which it does.
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Open,
+    Barred,
+    Squeezed,
 }
 
 struct Front<'a> {
-    mesh: &'a Mesh,
+    planner: Planner<'a>,
     radius: f64,
+    spots: Vec<Spot>,
     cuts: Vec<u8>,
     arrivals: Vec<Arrival>,
-    /// The bits of the time as f32, then the node: ties break the same way on every run.
-    queue: BinaryHeap<Reverse<u64>>,
-    phase: Reached,
+    queue: BinaryHeap<Key>,
+    phase: Phase,
+    minds_jams: bool,
+    lifts: Lifts<'a>,
+    /// Rides that are put off until the front has gone everywhere on foot.
+    last_resorts: Option<Vec<Key>>,
+}
+
+/// The bits of the time as f32, then the node: ties break the same way on every run. Cabins count on from the nodes.
+type Key = Reverse<u64>;
+
+fn key(remaining: f64, node: u32) -> Key {
+    Reverse(u64::from((remaining as f32).to_bits()) << 32 | u64::from(node))
+}
+
+/// What a metre at a node adds to an arrival's `remaining`, and to its `tally`.
+type Rates = (f64, Vec2);
+
+impl Arrival {
+    /// That of a point from which `way` leads here.
+    fn before(self, way: DVec2, (slowness, tallied): Rates) -> Self {
+        let length = way.length();
+        Self {
+            remaining: self.remaining + slowness * length,
+            tally: self.tally + tallied * length as f32,
+            direction: way.as_vec2(),
+            ..self
+        }
+    }
 }
 
 impl Front<'_> {
+    fn spot(&self, node: u32) -> Spot {
+        self.spots.get(node as usize).copied().unwrap_or(Spot::LEVEL)
+    }
+
+    fn position(&self, node: u32) -> DVec2 {
+        self.planner.mesh.nodes[node as usize].position()
+    }
+
     fn is_settled(&self, node: u32) -> bool {
         node != NO_NODE && self.arrivals[node as usize].reached != Reached::Never
     }
 
     fn is_open(&self, node: u32) -> bool {
-        let clearance = self.mesh.nodes[node as usize].clearance;
-        clearance > CLOSED_WITHIN && (self.phase == Reached::Freely || f64::from(clearance) < self.radius)
+        let clearance = self.planner.mesh.nodes[node as usize].clearance;
+        clearance > CLOSED_WITHIN
+            && self.spot(node).is_barred == (self.phase == Phase::Barred)
+            && (self.phase != Phase::Squeezed || f64::from(clearance) < self.radius)
     }
 
-    /// Seconds per metre.
-    fn slowness(&self, node: u32) -> f64 {
-        let depth = Mesh::clearance_range(self.radius) - f64::from(self.mesh.nodes[node as usize].clearance);
-        1.0 / (1.0 - SLOWDOWN * (depth / SLOW_BAND).clamp(0.0, 1.0).powi(2))
+    fn allows(&self, node: u32, from: u32, way: DVec2) -> bool {
+        self.spots.is_empty() || [node, from].iter().all(|&end| self.spot(end).one_way.as_dvec2().dot(way) > -1e-6)
     }
 
-    fn offer(&mut self, node: u32, remaining: f64, direction: DVec2, source: Source) {
-        let arrival = &mut self.arrivals[node as usize];
-        if remaining < arrival.remaining {
-            (arrival.remaining, arrival.direction, arrival.source) = (remaining, direction.as_vec2(), source);
-            self.queue.push(Reverse(u64::from((remaining as f32).to_bits()) << 32 | u64::from(node)));
+    fn rates(&self, node: u32) -> Rates {
+        let depth = Mesh::clearance_range(self.radius) - f64::from(self.planner.mesh.nodes[node as usize].clearance);
+        let free = f64::from(self.spot(node).slowness) / (1.0 - SLOWDOWN * (depth / SLOW_BAND).clamp(0.0, 1.0).powi(2));
+        let jammed = free + f64::from(self.spot(node).slowness * self.planner.jams.get(node as usize).unwrap_or(&0.0));
+        let slowness = match self.phase {
+            Phase::Barred => BARRED_SLOWNESS * free / f64::from(self.spot(node).slowness),
+            _ if self.minds_jams => jammed,
+            _ => free,
+        };
+        (slowness, DVec2::new(free, jammed).as_vec2())
+    }
+
+    fn offer(&mut self, node: u32, offer: Arrival) {
+        let is_too_deep = self.spot(node).is_impassable && offer.remaining > BARRED_SLOWNESS * DEEPEST_ON_STEPS;
+        if offer.remaining < self.arrivals[node as usize].remaining && !is_too_deep {
+            self.arrivals[node as usize] = Arrival { reached: Reached::Never, ..offer };
+            self.queue.push(key(offer.remaining, node));
         }
     }
 
-    fn seed(&mut self, planner: Planner<'_>, index: usize) {
-        let (exit, range) = (planner.exits[index], SEED_RANGE.max(self.radius));
-        let bounds = exit.bounds().grown(range).envelope();
-        for (tile, nodes) in planner.tiles.all.iter().zip(self.mesh.tile_nodes.chunks(NODES_PER_TILE)) {
+    fn seed(&mut self, index: usize) {
+        let Planner { site, tiles, mesh, goals, .. } = self.planner;
+        let (goal, range) = (goals[index], SEED_RANGE.max(self.radius));
+        let (bounds, source) = (goal.bounds().grown(range).envelope(), Source { exit: index as u16, lead: 1.0 });
+        let inside =
+            Arrival { remaining: 0.0, tally: Vec2::ZERO, direction: Vec2::ZERO, reached: Reached::Never, source };
+        for (tile, nodes) in tiles.all.iter().zip(mesh.tile_nodes.chunks(NODES_PER_TILE)) {
             if !rstar::Envelope::intersects(&bounds, &tile.rectangle().envelope()) {
                 continue;
             }
             for triangle in
-                exit.triangles.iter().filter(|triangle| triangle.distance_to_rectangle(tile.rectangle()) <= range)
+                goal.triangles.iter().filter(|triangle| triangle.distance_to_rectangle(tile.rectangle()) <= range)
             {
                 for &node in nodes {
-                    let position = self.mesh.nodes[node as usize].position();
-                    let target = triangle.closest(position);
+                    let (position, target) = (self.position(node), triangle.closest(self.position(node)));
                     let distance = position.distance(target);
-                    if distance <= range && self.is_open(node) && !planner.site.walls.hide(position, target) {
+                    if distance <= range
+                        && self.is_open(node)
+                        && !self.is_settled(node)
+                        && !site.walls.hide(position, target)
+// An exit's edge may lie on a wall, and be in sight from within that.
+&& site.walls.enclose(position)
+                    {
                         let way = if distance > 1e-6 { target - position } else { DVec2::ZERO };
-                        self.offer(
-                            node,
-                            way.length() * self.slowness(node),
-                            way,
-                            Source { exit: index as u16, lead: 1.0 },
-                        );
+                        if self.allows(node, node, way) {
+                            self.offer(node, inside.before(way, self.rates(node)));
+                        }
                     }
                 }
             }
@@ -158,21 +239,91 @@ impl Front<'_> {
     fn advance(&mut self) {
         while let Some(Reverse(key)) = self.queue.pop() {
             let node = key as u32;
-            if !self.is_settled(node) {
-                self.arrivals[node as usize].reached = self.phase;
+            if let Some(cabin) = (node as usize).checked_sub(self.arrivals.len()) {
+                self.board(cabin);
+            } else if !self.is_settled(node) {
+                let is_squeezed = self.phase == Phase::Squeezed;
+                self.arrivals[node as usize].reached = if is_squeezed { Reached::BySqueezing } else { Reached::Freely };
                 self.spread(node);
             }
         }
     }
 
+    /// Goes on from those of the nodes that are settled.
+    fn resume(&mut self, nodes: impl IntoIterator<Item = u32>) {
+        for node in nodes {
+            if self.is_settled(node) {
+                self.spread(node);
+            }
+        }
+        self.advance();
+    }
+
+    /// Whoever is caught on closed ground, or has ridden a lift, takes the shortest way off it.
+    fn lead_out_of_barred_ground(&mut self, route: &Route) {
+        let nodes = || (0..self.spots.len() as u32).filter(|&node| self.spot(node).is_barred && !self.is_settled(node));
+        let barred: Vec<_> = nodes().collect();
+        if barred.is_empty() {
+            return;
+        }
+        let Planner { mesh, terrain, .. } = self.planner;
+        let leaps = barred.iter().filter_map(|node| terrain.leaps.get(node)).flatten().map(|leap| leap.node);
+        let around = barred.iter().flat_map(|&node| mesh.nodes[node as usize].links).chain(leaps);
+        let around: Vec<_> = around.filter(|&node| self.is_settled(node)).collect();
+        self.phase = Phase::Barred;
+        route.goals.iter().for_each(|&goal| self.seed(goal));
+        self.resume(around);
+        for node in barred {
+            self.arrivals[node as usize].remaining = self.arrivals[node as usize].tally.x.into();
+        }
+    }
+
+    fn board(&mut self, index: usize) {
+        let Some(ride) = self.lifts.board(index) else { return };
+        let Planner { mesh, terrain, .. } = self.planner;
+        let cabin = &terrain.cabins[index];
+        let inside =
+            terrain.nodes_of(cabin.surface).iter().filter(|&&node| mesh.nodes[node as usize].clearance > CLOSED_WITHIN);
+        for &node in inside.clone() {
+            let direction = (cabin.centre - self.position(node)).as_vec2();
+            self.arrivals[node as usize] = Arrival { direction, reached: Reached::Freely, ..ride };
+        }
+        inside.for_each(|&node| self.spread(node));
+    }
+
     /// Updates every node that can take its time from the settled node `from`.
     fn spread(&mut self, from: u32) {
-        let mesh = self.mesh;
-        let node = &mesh.nodes[from as usize];
+        let Planner { mesh, terrain, .. } = self.planner;
+        let (node, arrival) = (&mesh.nodes[from as usize], self.arrivals[from as usize]);
         let hanging = if node.feeds_hanging { mesh.fed[&from].as_slice() } else { &[] };
         for &next in node.links.iter().chain(hanging) {
-            if next != NO_NODE && !self.is_settled(next) && self.is_open(next) {
+            if next == NO_NODE || self.is_settled(next) {
+                continue;
+            }
+            if self.is_open(next) {
                 self.update(next, from);
+            } else if self.spot(next).cabin != NO_CABIN && self.phase == Phase::Open {
+                self.reach_cabin(next, from);
+            }
+        }
+        for leap in if self.spot(from).leaps { terrain.leaps[&from].as_slice() } else { &[] } {
+            let fits = leap.width_m >= 2.0 * self.radius + gaps::PLAY;
+            if fits && !self.is_settled(leap.node) && self.is_open(leap.node) && self.allows(leap.node, from, leap.way)
+            {
+                self.offer(leap.node, arrival.before(leap.way, self.rates(leap.node)));
+            }
+        }
+    }
+
+    fn reach_cabin(&mut self, node: u32, from: u32) {
+        // A wall of the shaft or a shut door may lie between them.
+        if self.planner.mesh.nodes[node as usize].clearance > CLOSED_WITHIN && self.ring(node).0.contains(&from) {
+            for (cabin, cost) in self.lifts.reach(self.spot(node).cabin, self.arrivals[from as usize]) {
+                let key = key(cost, self.arrivals.len() as u32 + u32::from(cabin));
+                match &mut self.last_resorts {
+                    Some(later) => later.push(key),
+                    None => self.queue.push(key),
+                }
             }
         }
     }
@@ -180,9 +331,9 @@ impl Front<'_> {
     /// The nodes around one, anticlockwise, with `NO_NODE` where the way is cut, and their number.
     fn ring(&self, node: u32) -> ([u32; 5], usize) {
         let (mut ring, mut count) = ([NO_NODE; 5], 0);
-        for (direction, link) in self.mesh.nodes[node as usize].links.into_iter().enumerate() {
+        for (direction, link) in self.planner.mesh.nodes[node as usize].links.into_iter().enumerate() {
             if link == NO_NODE
-                && let Some(corners) = self.mesh.hanging.get(&node)
+                && let Some(corners) = self.planner.mesh.hanging.get(&node)
             {
                 ring[count..count + 2].copy_from_slice(corners);
                 count += 2;
@@ -199,30 +350,37 @@ impl Front<'_> {
     fn update(&mut self, node: u32, from: u32) {
         let (ring, count) = self.ring(node);
         let Some(index) = ring[..count].iter().position(|&member| member == from) else { return };
-        let mesh = self.mesh;
-        let way_to = |other: u32| mesh.nodes[other as usize].position() - mesh.nodes[node as usize].position();
-        let (slowness, start, time) = (self.slowness(node), way_to(from), self.arrivals[from as usize].remaining);
-        let source = self.arrivals[from as usize].source;
-        let mut best = (time + slowness * start.length(), start, source);
+        let way_to = |other: u32| self.position(other) - self.position(node);
+        let (rates @ (slowness, _), start, known) = (self.rates(node), way_to(from), self.arrivals[from as usize]);
+        let mut best = self.allows(node, from, start).then(|| known.before(start, rates));
         for beside in [ring[(index + 1) % count], ring[(index + count - 1) % count]] {
             if !self.is_settled(beside) {
                 continue;
             }
-            let (along, length) = (way_to(beside) - start).normalize_and_length();
-            let slope = (self.arrivals[beside as usize].remaining - time) / length;
+            let ((along, length), other) =
+                ((way_to(beside) - start).normalize_and_length(), self.arrivals[beside as usize]);
+            let slope = (other.remaining - known.remaining) / length;
             if slope.abs() < slowness {
                 // Snell's law gives the point on the line where the sum of both times is least.
                 let height = along.perp_dot(start).abs();
                 let best_point = -start.dot(along) - height * slope / (slowness * slowness - slope * slope).sqrt();
                 let distance = best_point.clamp(0.0, length);
-                let way = start + along * distance;
-                let total = time + slope * distance + slowness * way.length();
-                if total < best.0 {
-                    best =
-                        (total, way, source.blend(self.arrivals[beside as usize].source, (distance / length) as f32));
+                let (way, share) = (start + along * distance, (distance / length) as f32);
+                let between = Arrival {
+                    remaining: known.remaining + slope * distance,
+                    tally: known.tally.lerp(other.tally, share),
+                    source: known.source.blend(other.source, share),
+                    ..known
+                };
+                let offer = between.before(way, rates);
+                if best.is_none_or(|best| offer.remaining < best.remaining)
+                    && self.allows(node, from, way)
+                    && self.allows(node, beside, way)
+                {
+                    best = Some(offer);
                 }
             }
         }
-        self.offer(node, best.0, best.1, best.2);
+        best.into_iter().for_each(|best| self.offer(node, best));
     }
 }

@@ -4,6 +4,9 @@ use glam::{DVec2, IVec2, UVec2};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::march::CLOSED_WITHIN;
+use crate::site::Site;
+use crate::site::geometry::{Rectangle, Segment};
 use crate::site::tiles::{CELLS, STEP, Tile, Tiles};
 use crate::site::walls::Walls;
 
@@ -50,8 +53,8 @@ fn offsets() -> impl Iterator<Item = UVec2> {
 
 impl Mesh {
     /// `range` is how far from a wall, in m, the clearance still matters.
-    pub fn new(tiles: &Tiles, walls: &Walls, range: f64) -> Self {
-        let clearances: Vec<_> = tiles.all.par_iter().map(|&tile| clearances(tile, walls, range)).collect();
+    pub fn new(site: &Site, tiles: &Tiles, range: f64) -> Self {
+        let clearances: Vec<_> = tiles.all.par_iter().map(|&tile| clearances(tile, &site.walls, range)).collect();
         let mut mesh = Self {
             nodes: Vec::with_capacity(tiles.all.len() * 70),
             tile_nodes: Vec::with_capacity(tiles.all.len() * NODES_PER_TILE),
@@ -77,7 +80,39 @@ impl Mesh {
         for node in 0..mesh.nodes.len() as u32 {
             mesh.hang(node, tiles);
         }
+        site.portals().for_each(|portal| mesh.clear_before(portal.face, &site.walls, tiles, range));
         mesh
+    }
+
+    /// A portal closes the nodes right at it like a wall, but routes must shun only its jambs, or they would graze those.
+    fn clear_before(&mut self, face: Segment, walls: &Walls, tiles: &Tiles, range: f64) {
+        let is_before = |point| face.normal().dot(point - face.a) > CLOSED_WITHIN.into() && face.is_abreast(point, 0.0);
+        for node in self.nodes_in(tiles, face.bounds().grown(range), is_before) {
+            let point = self.nodes[node as usize].position();
+            let is_behind = |wall: &Segment| {
+                [wall.a, wall.b].iter().all(|&end| face.normal().dot(end - face.a) < 1e-3)
+                    && face.is_abreast(wall.closest(point), 0.04)
+            };
+            let near = walls.near(Rectangle::around([point]).grown(range)).filter(|(_, wall)| !is_behind(wall));
+            let distances =
+                near.map(|(_, wall)| wall.distance(point)).chain([face.a, face.b].map(|jamb| jamb.distance(point)));
+            self.nodes[node as usize].clearance = distances.fold(range, f64::min) as f32;
+        }
+    }
+
+    /// Those near some bounds that a test holds for, ascending.
+    pub fn nodes_in(&self, tiles: &Tiles, bounds: Rectangle, holds: impl Fn(DVec2) -> bool) -> Vec<u32> {
+        let near = tiles.all.iter().zip(self.tile_nodes.chunks(NODES_PER_TILE));
+        let near =
+            near.filter(|(tile, _)| rstar::Envelope::intersects(&tile.rectangle().envelope(), &bounds.envelope()));
+        let mut nodes: Vec<_> = near
+            .flat_map(|(_, nodes)| nodes)
+            .copied()
+            .filter(|&node| holds(self.nodes[node as usize].position()))
+            .collect();
+        nodes.sort_unstable();
+        nodes.dedup();
+        nodes
     }
 
     /// The index of a tile's node in `tile_nodes`, and in a field.

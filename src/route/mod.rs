@@ -3,34 +3,50 @@
 mod course;
 mod field;
 mod gaps;
+mod lifts;
 mod march;
 mod mesh;
+mod terrain;
 
 pub use field::{FIELD_FORMAT_WGSL, Field};
 pub use mesh::{Mesh, NODES_PER_TILE};
+pub use terrain::{Cabin, Footing, Obstruction, Terrain};
 
+use self::march::{Aim, Reached, march};
 use crate::site::tiles::Tiles;
 use crate::site::{Region, Site};
 
 /// Stands for the exit of a node that no route reaches.
 pub const NO_EXIT: u16 = u16::MAX;
-const _: () = assert!(crate::limits::ITEMS < NO_EXIT as usize);
+const _: () = assert!(3 * crate::limits::ITEMS < NO_EXIT as usize);
 
 /// Gaps of up to twice this are closed to everyone, in m: the mesh could not find a way through.
 const SMALLEST_RADIUS: f64 = 0.135;
+/// People leave the shortest way only if it takes longer than this multiple of the quickest, and this many metres more.
+/// Smaller gains would make them waver, and would reshape every queue that has only one way out.
+const WORTH_A_DETOUR: [f32; 2] = [1.2, 6.0];
 
-/// What a field is solved for. Everyone with the same exits and the same width shares one.
+/// What a field is solved for. Everyone with the same goals, width and means shares one.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Route {
-    /// Indices of exits, ascending.
-    pub exits: Vec<usize>,
+    /// Indices of goals, ascending: the exits, and then the services and places.
+    pub goals: Vec<usize>,
     /// Of the widest body, in m.
     pub radius: f64,
+    pub means: Means,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Means {
+    pub takes_steps: bool,
+    /// Also where there is another way.
+    pub takes_lifts: bool,
+    pub avoids_jams: bool,
 }
 
 impl Route {
-    pub fn new(exits: Vec<usize>, radius: f64) -> Self {
-        Self { exits, radius: radius.max(SMALLEST_RADIUS) }
+    pub fn new(goals: Vec<usize>, radius: f64, means: Means) -> Self {
+        Self { goals, radius: radius.max(SMALLEST_RADIUS), means }
     }
 }
 
@@ -40,11 +56,28 @@ pub struct Planner<'a> {
     pub site: &'a Site,
     pub tiles: &'a Tiles,
     pub mesh: &'a Mesh,
-    pub exits: &'a [&'a Region],
+    pub goals: &'a [&'a Region],
+    pub terrain: &'a Terrain,
+    pub obstruction: &'a Obstruction,
+    /// For each node, the time that jams add to a metre, in free walking metres. Empty if there are none.
+    pub jams: &'a [f32],
 }
 
 impl Planner<'_> {
     pub fn solve(self, route: &Route) -> Field {
-        Field::pack(self.mesh, &march::march(self, route))
+        let planner = Self { jams: if route.means.avoids_jams { self.jams } else { &[] }, ..self };
+        let (mut arrivals, rides) = march(planner, route, Aim::Shortest);
+        if !planner.jams.is_empty() {
+            // Each way lowers its own cost, so the lesser of the two always falls, and nobody goes round in circles.
+            let (quickest, _) = march(planner, route, Aim::Quickest(&rides));
+            for (short, quick) in
+                arrivals.iter_mut().zip(quickest).filter(|(_, quick)| quick.reached == Reached::Freely)
+            {
+                if WORTH_A_DETOUR[0] * quick.tally.y + WORTH_A_DETOUR[1] < short.tally.y {
+                    *short = march::Arrival { remaining: quick.tally.x.into(), ..quick };
+                }
+            }
+        }
+        Field::pack(self.mesh, &arrivals, rides)
     }
 }

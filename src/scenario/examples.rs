@@ -24,4 +24,4 @@ macro_rules! examples {
 }
 
 /// The built-in examples, simplest first.
-pub const EXAMPLES: &[Example] = examples!("room", "hall", "counterflow", "ring", "gates", "venue");
+pub const EXAMPLES: &[Example] = examples!("room", "hall", "counterflow", "ring", "gates", "station", "venue", "tower");

@@ -2,22 +2,39 @@
 
 #[cfg(feature = "view")]
 pub(crate) mod amend;
+mod area;
+mod building;
+mod crowd;
+mod event;
 mod examples;
+mod ground;
+mod item;
+mod journey;
 mod node;
 mod overrides;
 mod profile;
 mod quantity;
 mod reader;
+mod sheet;
 mod spec;
+mod timetable;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use area::{Area, PlanFile, UNITS};
+pub(crate) use building::{Building, Climb, Floor, Gate, Lift, Stairs};
+pub(crate) use crowd::{Amount, Crowd};
+pub(crate) use event::{Change, Conditions, Event, Thing};
 pub use examples::{EXAMPLES, Example};
+pub(crate) use ground::Exit;
+pub(crate) use item::Item;
+pub(crate) use journey::{Step, StopKind};
 pub(crate) use node::Node;
-pub(crate) use profile::{Manner, Overrides, Part, Profile};
+pub(crate) use profile::{Manner, Overrides, Part, Profile, STAIR_SHARES};
 pub(crate) use quantity::Quantity;
 pub(crate) use reader::{Bounds, Entry, Label, Labelled, Table};
-pub(crate) use spec::{Amount, Area, Crowd, Event, Floor, Goals, Plan, Region, Spec, UNITS};
+pub(crate) use spec::Spec;
+pub(crate) use timetable::Tables;
 
 use crate::error::{Place, Result};
 use crate::text;
@@ -40,11 +57,10 @@ impl Scenario {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let place = Place::whole(path.display());
-        if path
-            .extension()
-            .is_some_and(|extension| ["wkt", "geojson"].iter().any(|plan| extension.eq_ignore_ascii_case(plan)))
-        {
-            let remedy = "start one with `throng new room`, and name the plan there as `file` under [[floors]]";
+        if path.extension().is_some_and(|extension| {
+            ["wkt", "geojson", "dxf", "shp", "scenario"].iter().any(|plan| extension.eq_ignore_ascii_case(plan))
+        }) {
+            let remedy = "start a scenario from it with `throng import`, which names it as `file` under [[floors]]";
             return Err(place.fault("this is a plan, not a scenario", remedy).into());
         }
         let scenario = Self::from_text(text::read(path, &place)?, &place, path.parent().unwrap_or(path))?;
@@ -60,13 +76,9 @@ impl Scenario {
         Ok(Self { root: Node::parse(&text, place)?, file: None, folder: folder.into(), texts: vec![text] })
     }
 
-    /// Its own file and those that `spec` names.
-    pub(crate) fn files(&self, spec: &Spec) -> Vec<PathBuf> {
-        let plan = spec.floor.iter().filter_map(|floor| match &floor.plan.value {
-            Plan::File(name) => Some(self.folder.join(name)),
-            Plan::Area(_) => None,
-        });
-        self.file.clone().map_or(Vec::new(), |file| std::iter::once(file).chain(plan).collect())
+    /// Its own file and then `named`, if it has one.
+    pub(crate) fn files(&self, named: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
+        self.file.clone().map_or(Vec::new(), |file| std::iter::once(file).chain(named).collect())
     }
 
     /// Overrides one value. The key goes by name, as in `crowds.audience.count`. The value is

@@ -2,10 +2,12 @@
 
 use super::quantity::{BODY_TAILS, Quantity};
 use super::reader::{Bounds, Entry, Table};
-use crate::error::{rounded, suggest};
 
 pub const SPEED: Bounds = Bounds::new(0.0, 15.0, "m/s");
 pub const RADIUS: Bounds = Bounds::new(0.1, 2.0, "m");
+
+/// Weidmann's speeds in plan up and down stairs, over his 1.34 m/s on the level.
+pub const STAIR_SHARES: [f64; 2] = [0.61 / 1.34, 0.694 / 1.34];
 
 /// Which of a model's sets of defaults someone walks by.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,6 +31,9 @@ pub struct Profile {
     pub speed: Quantity,
     /// Of the body, in m.
     pub radius: Quantity,
+    /// On stairs up and down, the speed in plan as a share of the free speed.
+    pub stair_shares: [f64; 2],
+    pub takes_steps: bool,
     pub parameters: Overrides,
 }
 
@@ -59,6 +64,8 @@ impl Profile {
             manner,
             speed,
             radius: Quantity::fixed(radius),
+            stair_shares: STAIR_SHARES,
+            takes_steps: name != "wheelchair",
             parameters: Vec::new(),
         };
         profiles.map(profile).into()
@@ -73,10 +80,17 @@ impl Profile {
         }
         let like = &built_in[table.get("like").and_then(|like| like.choice("a built-in profile", &names)).unwrap_or(0)];
         let [speed, radius] = read_body(table);
+        let speed = speed.unwrap_or(like.speed);
+        let [up, down] = ["speed_up", "speed_down"].map(|key| {
+            let on_stairs = table.number(key, Bounds::new(0.05, speed.middle().max(0.05), "m/s"));
+            on_stairs.map(|on_stairs| on_stairs / speed.middle().max(on_stairs))
+        });
         Self {
             name,
             manner: like.manner,
-            speed: speed.unwrap_or(like.speed),
+            speed,
+            stair_shares: [up.unwrap_or(like.stair_shares[0]), down.unwrap_or(like.stair_shares[1])],
+            takes_steps: table.flag("stairs").unwrap_or(like.takes_steps),
             radius: radius.unwrap_or(like.radius),
             parameters,
         }
@@ -107,26 +121,8 @@ pub fn read_parts(crowd: &mut Table<'_>, profiles: &[Profile]) -> Vec<Part> {
 }
 
 fn read_shares(entry: &Entry<'_>, names: &[&str]) -> Option<Vec<(usize, f64)>> {
-    const MIX: &str = "{ adults = 0.8, children = 0.2 }";
     if entry.node.text().is_some() {
         return Some(vec![(entry.choice("a profile", names)?, 1.0)]);
     }
-    let pairs =
-        entry.pairs().or_else(|| entry.refuse("is not a profile", format!("give a name, or shares as {MIX}")))?;
-    let share = |(name, share): (&str, Entry<'_>)| {
-        let profile = names.iter().position(|known| *known == name);
-        let profile = profile.or_else(|| share.refuse("names no profile", suggest(name, names)));
-        profile.zip(share.number(Bounds::new(0.0, 100.0, "")))
-    };
-    let shares: Vec<_> = pairs.into_iter().map(share).collect();
-    let shares: Vec<_> = shares.into_iter().collect::<Option<_>>()?;
-    let total: f64 = shares.iter().map(|(_, share)| share).sum();
-    // Thirds may be typed as 0.33.
-    if [1.0, 100.0].iter().all(|whole| (total / whole - 1.0).abs() > 0.011) {
-        let problem = format!("has shares that add up to {}", rounded(total));
-        return entry.refuse(problem, format!("make them add up to 1 or to 100, as in {MIX}"));
-    }
-    Some(
-        shares.into_iter().filter(|&(_, share)| share > 0.0).map(|(profile, share)| (profile, share / total)).collect(),
-    )
+    entry.shares("a profile", names, "{ adults = 0.8, children = 0.2 }")
 }

@@ -68,7 +68,15 @@ impl Quantity {
         Some(Self { lowest: quantity.lowest.max(bounds.min), highest: quantity.highest.min(bounds.max), ..quantity })
     }
 
-    pub fn draw(&self, mut random: Random) -> f64 {
+    /// The mean, or the median of a log-normal one.
+    pub fn middle(&self) -> f64 {
+        match self.shape {
+            Shape::Uniform => self.lowest.midpoint(self.highest),
+            Shape::Normal { mean: middle, .. } | Shape::LogNormal { median: middle, .. } => middle,
+        }
+    }
+
+    pub fn draw(&self, random: &mut Random) -> f64 {
         // The centre is always within the cut, so a draw is all but sure to land there in time.
         let draws = (0..1000).map(|_| match self.shape {
             Shape::Uniform => self.lowest + (self.highest - self.lowest) * random.uniform(),

@@ -5,7 +5,7 @@ use std::fmt;
 use glam::DVec2;
 
 use super::node::{Node, Value};
-use crate::error::{Fault, Findings, Place, suggest};
+use crate::error::{Fault, Findings, Place, rounded, suggest};
 use crate::limits;
 
 /// The range that a number must lie in, ends included.
@@ -165,6 +165,30 @@ impl<'a> Entry<'a> {
         Some(entries.iter().map(|(key, node)| (key.as_str(), self.child(key, node))).collect())
     }
 
+    /// A table of `names` with shares, as their indices with shares that are above 0 and add up to 1.
+    pub fn shares(&self, kind: &str, names: &[&str], example: &str) -> Option<Vec<(usize, f64)>> {
+        let pairs = self
+            .pairs()
+            .or_else(|| self.refuse(format!("is not {kind}"), format!("give a name, or shares as {example}")))?;
+        let noun = kind.split_once(' ').map_or(kind, |(_, noun)| noun);
+        let share = |(name, share): (&str, Entry<'_>)| {
+            let index = names.iter().position(|known| *known == name);
+            let index = index.or_else(|| share.refuse(format!("names no {noun}"), suggest(name, names)));
+            index.zip(share.number(Bounds::new(0.0, 100.0, "")))
+        };
+        let shares: Vec<_> = pairs.into_iter().map(share).collect();
+        let shares: Vec<_> = shares.into_iter().collect::<Option<_>>()?;
+        let total: f64 = shares.iter().map(|(_, share)| share).sum();
+        // Thirds may be typed as 0.33.
+        if [1.0, 100.0].iter().all(|whole| (total / whole - 1.0).abs() > 0.011) {
+            let problem = format!("has shares that add up to {}", rounded(total));
+            return self.refuse(problem, format!("make them add up to 1 or to 100, as in {example}"));
+        }
+        Some(
+            shares.into_iter().filter(|&(_, share)| share > 0.0).map(|(index, share)| (index, share / total)).collect(),
+        )
+    }
+
     /// Reads a table, then refuses every key that `read` did not ask for.
     pub fn table<T>(&self, read: impl FnOnce(&mut Table<'a>) -> Option<T>) -> Option<T> {
         let Value::Table(entries) = &self.node.value else {
@@ -191,6 +215,21 @@ impl<'a> Table<'a> {
     pub fn get(&mut self, key: &'static str) -> Option<Entry<'a>> {
         self.known.push(key);
         self.entry.node.get(key).map(|node| self.entry.child(key, node))
+    }
+
+    pub fn number(&mut self, key: &'static str, bounds: Bounds) -> Option<f64> {
+        self.get(key)?.number(bounds)
+    }
+
+    pub fn flag(&mut self, key: &'static str) -> Option<bool> {
+        self.get(key)?.flag()
+    }
+
+    /// A whole number from 1 on.
+    pub fn count(&mut self, key: &'static str, most: u32) -> Option<u32> {
+        let entry = self.get(key)?;
+        entry.number(Bounds::new(1.0, most.into(), ""))?;
+        Some(entry.whole(most.into())? as u32)
     }
 
     /// Gives up on a table whose other keys cannot be judged after a fault.

@@ -11,6 +11,10 @@ pub fn coord(point: DVec2) -> geo::Coord {
     geo::Coord { x: point.x, y: point.y }
 }
 
+pub fn polygon(corners: impl IntoIterator<Item = DVec2>) -> geo::Polygon {
+    geo::Polygon::new(corners.into_iter().map(coord).collect(), Vec::new())
+}
+
 /// A rectangle along the axes.
 #[derive(Debug, Clone, Copy)]
 pub struct Rectangle {
@@ -30,6 +34,10 @@ impl Rectangle {
 
     pub fn centre(self) -> DVec2 {
         self.min.midpoint(self.max)
+    }
+
+    pub fn joined(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
     pub fn grown(self, margin: f64) -> Self {
@@ -62,6 +70,48 @@ impl Segment {
 
     pub fn bounds(self) -> Rectangle {
         Rectangle::around([self.a, self.b])
+    }
+
+    pub fn middle(self) -> DVec2 {
+        self.a.midpoint(self.b)
+    }
+
+    /// The unit vector to its left.
+    pub fn normal(self) -> DVec2 {
+        self.along().perp().normalize_or_zero()
+    }
+
+    pub fn reversed(self) -> Self {
+        Self { a: self.b, b: self.a }
+    }
+
+    pub fn moved(self, offset: DVec2) -> Self {
+        Self { a: self.a + offset, b: self.b + offset }
+    }
+
+    /// Longer by this much at each end.
+    pub fn stretched(self, length: f64) -> Self {
+        let step = self.along().normalize_or_zero() * length;
+        Self { a: self.a - step, b: self.b + step }
+    }
+
+    /// The ground between two distances to its left.
+    pub fn strip(self, from: f64, to: f64) -> geo::Polygon {
+        let [near, far] = [from, to].map(|distance| self.moved(self.normal() * distance));
+        polygon([near.a, near.b, far.b, far.a])
+    }
+
+    /// Whether a point lies between the lines through its ends at right angles to it, or within `slack` of them.
+    pub fn is_abreast(self, point: DVec2, slack: f64) -> bool {
+        let (along, length) = self.along().normalize_and_length();
+        (-slack..=length + slack).contains(&along.dot(point - self.a))
+    }
+
+    /// How far a ray runs along a unit vector before it meets this.
+    pub fn hit(self, start: DVec2, direction: DVec2) -> Option<f64> {
+        let (to, crossing) = (self.a - start, direction.perp_dot(self.along()));
+        let (distance, share) = (to.perp_dot(self.along()) / crossing, to.perp_dot(direction) / crossing);
+        (crossing.abs() > 1e-12 && distance >= 0.0 && (0.0..=1.0).contains(&share)).then_some(distance)
     }
 
     /// Positive if `point` is on the left.

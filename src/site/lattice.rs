@@ -26,6 +26,11 @@ impl Origin {
         Self(snap(corner, GEOMETRY_GRAIN) - MARGIN)
     }
 
+    /// The origin that makes local points lie `offset` farther on.
+    pub fn moved(self, offset: DVec2) -> Self {
+        Self(self.0 - snap(offset, GEOMETRY_GRAIN))
+    }
+
     /// A vertex of the plan in local metres.
     pub fn vertex(self, point: DVec2) -> DVec2 {
         (snap(point, GEOMETRY_GRAIN) - self.0).as_dvec2() / UNITS_PER_METRE

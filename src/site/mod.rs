@@ -1,89 +1,112 @@
 //! The walkable geometry, checked and in local coordinates.
 
+mod assembly;
 pub mod geometry;
-mod import;
+pub mod import;
 pub mod isovist;
 pub mod lattice;
 mod outline;
 mod region;
 mod ring;
+mod sheet;
+mod stairs;
 pub mod tiles;
 pub mod walls;
 
-use std::path::Path;
-
-use geo::{Area as _, BooleanOps, Buffer, CoordsIter, LinesIter, MapCoordsInPlace, MultiPolygon, Polygon};
+use geo::{Area as _, BooleanOps, Buffer, LinesIter, MultiPolygon, Polygon};
 use glam::DVec2;
 
 use self::geometry::{Rectangle, Segment, point};
 use self::lattice::Origin;
 pub use self::region::Region;
 use self::ring::Ring;
+use self::sheet::Sheet;
+pub use self::stairs::{Portal, Stairs};
 use self::tiles::Tiles;
 use self::walls::Walls;
-use crate::error::{Fault, Findings, rounded};
+use crate::error::{Fault, Findings, on_floor, rounded};
 use crate::limits;
-use crate::scenario::{Area, Floor, Label, Labelled, Plan};
+use crate::scenario::{Area, Label, Labelled};
 
 /// An exit that only adjoins the plan is grown by this much, in m, to give it a walkable part.
 const THRESHOLD: f64 = 0.01;
+/// A door may stop this short of a wall, in m.
+const DOOR_PLAY: f64 = 0.3;
 
-/// An exit, a line or a zone.
+/// An exit, a line, a zone or the like.
 #[derive(Debug, Clone)]
 pub struct Named<T> {
     pub name: String,
     pub shape: T,
 }
 
-/// One floor's walkable ground.
+/// One floor.
+#[derive(Debug, Clone)]
+pub struct Storey {
+    pub name: String,
+    pub elevation_m: f64,
+    /// With its lifts, and the stairs that lead down from it.
+    pub walkable: MultiPolygon,
+    /// Without them.
+    pub level: Region,
+}
+
+/// The walkable ground of all floors.
 #[derive(Debug, Clone)]
 pub struct Site {
-    pub origin: Origin,
+    pub sheet: Sheet,
+    pub floors: Vec<Storey>,
+    pub stairs: Vec<Named<Stairs>>,
+    /// Each floor that a lift serves, lowest first, with its cabin there.
+    pub lifts: Vec<Named<Vec<(usize, Region)>>>,
     pub ground: Region,
     /// Of the ground.
     pub bounds: Rectangle,
     pub walls: Walls,
     pub ring: Option<Ring>,
-    /// The plan as the scenario names it.
+    /// The first plan as the scenario names it.
     label: Label,
 }
 
 impl Site {
-    /// Reads the plan and cuts out the obstacles. The text of a plan file is added to `inputs`.
-    pub fn load(floor: &Floor, folder: &Path, inputs: &mut Vec<String>, findings: &Findings) -> Result<Self, Fault> {
-        let named = &floor.plan.label;
-        let (mut polygons, label) = match &floor.plan.value {
-            Plan::Area(area) => (outline::polygons(area, named, findings)?, named.clone()),
-            Plan::File(name) => {
-                let file = import::read(&folder.join(name), named, findings)?;
-                inputs.push(file.text);
-                (file.polygons, file.label)
-            }
-        };
-        let bounds = outline::bounds(&polygons, &label)?;
-        check_scale(&polygons, bounds, floor.unit_m, named)?;
-        let unit_m = floor.unit_m.unwrap_or(1.0);
-        polygons.iter_mut().for_each(|polygon| polygon.map_coords_in_place(|vertex| vertex * unit_m));
-        let overhang = if floor.is_periodic { ring::OVERHANG } else { 0.0 };
-        let origin = Origin::below(bounds.min * unit_m - overhang * DVec2::X);
-        let plan = outline::clean(&polygons, origin, &label)?;
+    pub fn has_several_floors(&self) -> bool {
+        self.floors.len() > 1
+    }
 
-        let extent = Rectangle { min: origin.vertex(bounds.min * unit_m), max: origin.vertex(bounds.max * unit_m) };
-        let obstacles = floor.obstacles.iter().filter_map(|area| obstacle(area, origin, extent, unit_m, findings));
-        let obstacles: Vec<_> = obstacles.flatten().collect();
-        if !obstacles.is_empty() {
-            outline::check_crossings(plan.iter().chain(&obstacles), named)?;
-        }
-        let walkable = outline::snapped(&plan.difference(&outline::union(obstacles)));
-        let ground = Region::new(walkable)
-            .ok_or_else(|| named.fault("is wholly covered by obstacles", "leave some ground free"))?;
-        let (bounds, label) = (ground.bounds(), named.clone());
-        if !floor.is_periodic {
-            return Ok(Self { origin, bounds, walls: Walls::of(&ground.shape), ground, ring: None, label });
-        }
-        check_length(bounds.size().x, ring::SHORTEST, &label)?;
-        let (ring, repeated) = Ring::close(&ground, &label)?;
-        Ok(Self { origin, bounds, walls: Walls::of(&repeated), ground, ring: Some(ring), label })
+    /// The origin of the floor that a local point is on.
+    pub fn origin_at(&self, local: DVec2) -> Origin {
+        self.sheet.origin(self.sheet.floor_at(local))
+    }
+
+    /// The name of that floor, if there are several.
+    pub fn floor_name(&self, local: DVec2) -> Option<&str> {
+        self.has_several_floors().then(|| self.floors[self.sheet.floor_at(local)].name.as_str())
+    }
+
+    /// The reverse: a point of the plan on a named floor, or else on the first, as a local one.
+    pub fn local(&self, point: DVec2, floor: Option<&str>) -> DVec2 {
+        let floor = self.floors.iter().position(|storey| Some(storey.name.as_str()) == floor);
+        self.sheet.origin(floor.unwrap_or(0)).position(point)
+    }
+
+    /// A local point as messages show it.
+    pub fn show(&self, local: DVec2) -> String {
+        self.origin_at(local).show(local) + &on_floor(self.floor_name(local))
+    }
+
+    pub fn elevation_m(&self, local: DVec2) -> f64 {
+        let floor = self.sheet.floor_at(local);
+        let mut descents = self.stairs.iter().filter(|stairs| stairs.shape.floors[1] == floor);
+        descents.find_map(|stairs| stairs.shape.elevation_at(local)).unwrap_or(self.floors[floor].elevation_m)
+    }
+
+    pub fn portals(&self) -> impl Iterator<Item = Portal> {
+        self.stairs.iter().flat_map(|stairs| stairs.shape.portals)
+    }
+
+    /// Those of each lift in turn.
+    pub fn cabins(&self) -> impl Iterator<Item = &Region> {
+        self.lifts.iter().flat_map(|lift| &lift.shape).map(|(_, cabin)| cabin)
     }
 
     /// Refuses a periodic floor so short that someone who looks `reach` metres would see one person twice.
@@ -98,30 +121,54 @@ impl Site {
             .is_none_or(|ring| (margin - 1e-6..=ring.length - margin + 1e-6).contains(&(point.x - ring.start)))
     }
 
-    /// The walkable part of an area.
-    pub fn clip(&self, area: &Labelled<Area>, findings: &Findings) -> Result<Region, Fault> {
-        self.walkable_part(&local_area(area, self.origin, findings)?).ok_or_else(|| self.outside(&area.label))
+    /// The walkable part of an area on a floor.
+    pub fn clip(&self, area: &Labelled<Area>, floor: usize) -> Result<Region, Fault> {
+        let shape = local_area(area, self.sheet.origin(floor))?;
+        common(&shape, &self.floors[floor].walkable).ok_or_else(|| self.outside(&area.label, floor))
+    }
+
+    /// Like [`Self::clip`], without stairs and lifts unless it lies on nothing else.
+    pub fn clip_start(&self, area: &Labelled<Area>, floor: usize) -> Result<Region, Fault> {
+        let whole = self.clip(area, floor)?;
+        if self.stairs.is_empty() && self.lifts.is_empty() {
+            return Ok(whole);
+        }
+        Ok(common(&whole.shape, &self.floors[floor].level.shape).unwrap_or(whole))
     }
 
     /// Like [`Self::clip`], but an exit may also lie just beyond the outer wall and touch it.
-    pub fn clip_exit(&self, area: &Labelled<Area>, findings: &Findings) -> Result<Region, Fault> {
-        let shape = local_area(area, self.origin, findings)?;
-        let region = self.walkable_part(&shape).or_else(|| self.walkable_part(&shape.buffer(THRESHOLD)));
-        region.ok_or_else(|| self.outside(&area.label))
+    pub fn clip_exit(&self, area: &Labelled<Area>, floor: usize) -> Result<Region, Fault> {
+        let (shape, walkable) = (local_area(area, self.sheet.origin(floor))?, &self.floors[floor].walkable);
+        let region = common(&shape, walkable).or_else(|| common(&shape.buffer(THRESHOLD), walkable));
+        region.ok_or_else(|| self.outside(&area.label, floor))
     }
 
-    fn walkable_part(&self, shape: &MultiPolygon) -> Option<Region> {
-        Region::new(outline::snapped(&shape.intersection(&self.ground.shape)))
+    /// A door, with each end moved into a wall that it nearly reaches.
+    pub fn hang_door(&self, ends: &Labelled<[DVec2; 2]>, floor: usize, findings: &Findings) -> Result<Segment, Fault> {
+        let door = self.clip_line(ends, floor)?;
+        let [b, a] = [door, door.reversed()].map(|door| {
+            let (way, near) = (door.along().normalize(), self.walls.near(Rectangle::around([door.b]).grown(DOOR_PLAY)));
+            let gap = near
+                .filter_map(|(_, wall)| wall.hit(door.b - 1e-3 * way, way))
+                .filter(|&gap| gap < DOOR_PLAY)
+                .min_by(f64::total_cmp);
+            if gap.is_none() && self.walls.enclose(door.b) && self.walls.nearest(door.b, DOOR_PLAY / 2.0).is_none() {
+                let problem = format!("ends in the open at {}, so people can walk round it", self.show(door.b));
+                findings.warn(ends.label.fault(problem, "draw it from wall to wall"));
+            }
+            door.b + way * gap.unwrap_or(0.0)
+        });
+        Ok(Segment { a, b })
     }
 
     /// The part of a counting line that lies within the plan's bounds.
-    pub fn clip_line(&self, ends: &Labelled<[DVec2; 2]>) -> Result<Segment, Fault> {
-        let [a, b] = ends.value.map(|end| self.origin.vertex(end));
+    pub fn clip_line(&self, ends: &Labelled<[DVec2; 2]>, floor: usize) -> Result<Segment, Fault> {
+        let [a, b] = ends.value.map(|end| self.sheet.origin(floor).vertex(end));
         if a == b {
             return Err(ends.label.fault("starts and ends at the same point", "move `from` or `to`"));
         }
         // Shares of the way from a to b at which each axis is within bounds.
-        let bounds = self.bounds.grown(0.5);
+        let bounds = self.floor_bounds(floor).grown(0.5);
         let (to_min, to_max) = ((bounds.min - a) / (b - a), (bounds.max - a) / (b - a));
         let (first, last) = (to_min.min(to_max).max_element().max(0.0), to_min.max(to_max).min_element().min(1.0));
         let [a, b] = [first, last].map(|share| a.lerp(b, share));
@@ -134,14 +181,19 @@ impl Site {
         if first < last && (self.walls.enclose(a) || self.walls.near(line.bounds()).any(|(_, wall)| wall.meets(line))) {
             return Ok(line);
         }
-        Err(self.outside(&ends.label))
+        Err(self.outside(&ends.label, floor))
+    }
+
+    pub fn floor_bounds(&self, floor: usize) -> Rectangle {
+        if self.has_several_floors() { self.sheet.page(floor) } else { self.bounds }
     }
 
     /// The fault for something that is not on walkable ground.
-    pub fn outside(&self, label: &Label) -> Fault {
-        let [min, max] = [self.bounds.min, self.bounds.max].map(|corner| self.origin.show(corner));
+    pub fn outside(&self, label: &Label, floor: usize) -> Fault {
+        let bounds = self.floor_bounds(floor);
+        let [min, max] = [bounds.min, bounds.max].map(|corner| self.sheet.origin(floor).show(corner));
         label.fault(
-            "lies outside the walkable area",
+            format!("lies outside the walkable area{}", on_floor(self.floor_name(bounds.centre()))),
             format!("move it onto the plan, which spans {min} to {max} in metres, and off any obstacle"),
         )
     }
@@ -154,10 +206,9 @@ impl Site {
         )
     }
 
-    /// Tiles that are finest along the walls and the exits, for bodies up to `radius` metres.
-    pub fn tiles<'a>(&self, exits: impl Iterator<Item = &'a Region>, radius: f64) -> Result<Tiles, Fault> {
-        let edges: Vec<_> =
-            self.walls.all.iter().map(|wall| wall.segment).chain(exits.flat_map(Region::edges)).collect();
+    /// Tiles that are finest along the walls and some other edges, for bodies up to `radius` metres.
+    pub fn tiles(&self, edges: impl Iterator<Item = Segment>, radius: f64) -> Result<Tiles, Fault> {
+        let edges: Vec<_> = self.walls.all.iter().map(|wall| wall.segment).chain(edges).collect();
         Tiles::cover(&self.walls, &edges, (radius + 0.3).max(0.5)).ok_or_else(|| {
             let wall_km = edges.iter().map(|edge| edge.along().length()).sum::<f64>() / 1e3;
             let area_km2 = self.ground.shape.unsigned_area() / 1e6;
@@ -172,6 +223,10 @@ impl Site {
     }
 }
 
+fn common(a: &MultiPolygon, b: &MultiPolygon) -> Option<Region> {
+    Region::new(outline::snapped(&a.intersection(b)))
+}
+
 fn check_length(length: f64, shortest: f64, label: &Label) -> Result<(), Fault> {
     if !(shortest..=limits::PERIOD).contains(&length) {
         let remedy = format!("make it {} to {} m long, along the x axis", rounded(shortest), limits::PERIOD);
@@ -180,27 +235,8 @@ fn check_length(length: f64, shortest: f64, label: &Label) -> Result<(), Fault> 
     Ok(())
 }
 
-/// One that misses the plan is harmless, unless the floor's unit suggests that it was meant to be on it.
-fn obstacle(
-    area: &Labelled<Area>,
-    origin: Origin,
-    plan: Rectangle,
-    unit_m: f64,
-    findings: &Findings,
-) -> Option<MultiPolygon> {
-    let shape = findings.keep(local_area(area, origin, findings))?;
-    let bounds = Rectangle::around(shape.coords_iter().map(point));
-    if bounds.min.cmpge(plan.max).any() || bounds.max.cmple(plan.min).any() {
-        let (min, max) = (origin.show(plan.min), origin.show(plan.max));
-        let remedy = format!("obstacles are in metres, whatever the floor's `units`; the plan spans {min} to {max}");
-        let fault = area.label.fault("lies outside the plan", remedy);
-        if unit_m == 1.0 { findings.warn(fault) } else { findings.refuse(fault) }
-    }
-    Some(shape)
-}
-
-fn local_area(area: &Labelled<Area>, origin: Origin, findings: &Findings) -> Result<MultiPolygon, Fault> {
-    let polygons = outline::polygons(&area.value, &area.label, findings)?;
+fn local_area(area: &Labelled<Area>, origin: Origin) -> Result<MultiPolygon, Fault> {
+    let polygons = outline::polygons(&area.value, &area.label)?;
     let bounds = outline::bounds(&polygons, &area.label)?;
     // Boolean operations lose precision in step with the span of their input.
     if [bounds.min, bounds.max]

@@ -11,15 +11,17 @@ use rstar::{RTree, RTreeObject};
 use super::geometry::{Rectangle, coord, point};
 use super::import::wkt;
 use super::lattice::{Origin, snap_vertex};
-use crate::error::{Fault, Findings};
+use crate::error::Fault;
 use crate::limits;
 use crate::scenario::{Area, Label};
 
 /// The polygons of a scenario's `area`, in the plan's coordinates.
-pub fn polygons(area: &Area, label: &Label, findings: &Findings) -> Result<Vec<Polygon>, Fault> {
+pub fn polygons(area: &Area, label: &Label) -> Result<Vec<Polygon>, Fault> {
     match area {
         Area::Rectangle([a, b]) => Ok(vec![geo::Rect::new(coord(*a), coord(*b)).to_polygon()]),
-        Area::Wkt(text) => wkt::parse_inline(text, label, findings),
+        Area::Wkt(text) => wkt::parse_inline(text, label),
+        Area::Polygons(polygons) => Ok(polygons.to_vec()),
+        Area::File(_) => unreachable!("files are read before any area is used"),
     }
 }
 
@@ -55,10 +57,7 @@ pub fn clean(polygons: &[Polygon], origin: Origin, label: &Label) -> Result<Mult
         let mut rings = std::iter::once(local.exterior()).chain(local.interiors()).map(|ring| {
             let ring = Polygon::new(ring.remove_repeated_points(), Vec::new());
             match self_crossing(&ring) {
-                Some(at) => Err(label.fault(
-                    format!("has an outline that crosses itself at {}", origin.show(at)),
-                    "list its corners in order around the outline",
-                )),
+                Some(at) => Err(crossing_fault(label, &origin.show(at))),
                 None => Ok(ring),
             }
         });
@@ -75,6 +74,11 @@ pub fn clean(polygons: &[Polygon], origin: Origin, label: &Label) -> Result<Mult
         return Err(label.fault("has no area", "give it both a width and a depth"));
     }
     Ok(area)
+}
+
+pub fn crossing_fault(label: &Label, place: &str) -> Fault {
+    label
+        .fault(format!("has an outline that crosses itself at {place}"), "list its corners in order around the outline")
 }
 
 /// Every crossing becomes a vertex, so a small file can describe a union that fills the memory.
@@ -104,7 +108,7 @@ pub fn snapped(area: &MultiPolygon) -> MultiPolygon {
 }
 
 /// Where a ring crosses itself. It may touch itself, unless it changes sides there.
-fn self_crossing(ring: &Polygon) -> Option<DVec2> {
+pub fn self_crossing(ring: &Polygon) -> Option<DVec2> {
     let outline: &LineString = ring.exterior();
     let edges =
         RTree::bulk_load(outline.lines().enumerate().map(|(index, line)| GeomWithData::new(line, index)).collect());

@@ -2,11 +2,13 @@
 
 mod analysis;
 mod bench;
+mod import;
 mod run;
 mod validation;
 
 pub use analysis::Analysis;
 pub(crate) use analysis::Placed;
 pub use bench::{Bench, BenchResult};
+pub use import::{Import, Imported};
 pub use run::{RunOptions, run};
 pub use validation::{Comparison, Validation, Verdict};

@@ -89,7 +89,7 @@ pub fn run(
             folder.retire(format.file_name());
         }
     }
-    Account::stage(&mut folder)?;
+    Account::stage(&mut folder, scene.site.has_several_floors())?;
     // The summary comes last, so that whoever waits for it finds the rest in place.
     let (report_path, summary_path) = (folder.stage("report.html")?, folder.stage("summary.json")?);
 

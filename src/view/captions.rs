@@ -9,13 +9,15 @@ use super::palette::{FAINT_INK, GROUND, INK, LINE, OPEN, SHUT};
 use super::subject::Subject;
 use super::theme;
 use crate::error::excerpt;
-use crate::output::round_down;
+use crate::output::{fittings, round_down};
 
 /// The longest scale bar, in points.
 const SCALE_BAR: f64 = 130.0;
 /// More names, or more rings around those who are stuck, would hide the map.
 const MOST_NAMES: usize = 60;
 const MOST_RINGS: usize = 500;
+/// Stairs, lifts, doors and stops are named from this many points to the metre on.
+const NAMING_SCALE: f64 = 12.0;
 
 /// The name on the left. On the right, the head counts, `pace` and the clock.
 pub fn heading(ui: &mut Ui, subject: &Subject, moment: &Moment, pace: Option<String>) {
@@ -66,11 +68,26 @@ pub fn annotate(ui: &Ui, shot: Shot<'_>) -> Vec<(usize, Rect)> {
         names.put(Rect::from_pos(camera.rect.center_top()), Vec2::DOWN, ending, [GROUND, INK], 15.0);
     }
     let on_screen = |corners: [DVec2; 2]| Rect::from_points(&corners.map(|corner| camera.to_screen(corner)));
+    for (floor, storey) in setting.site.floors.iter().enumerate().filter(|_| setting.site.has_several_floors()) {
+        let page = setting.site.floor_bounds(floor);
+        let corner = on_screen([page.min, page.max]).left_top() + 3.0 * Vec2::UP;
+        let size = (0.1 * page.size().max_element() * camera.points_per_metre).clamp(10.0, 17.0).round() as f32;
+        painter.text(
+            corner,
+            Align2::LEFT_BOTTOM,
+            excerpt(&storey.name).replace(char::is_control, " "),
+            FontId::proportional(size),
+            INK,
+        );
+    }
     let mut exits = Vec::new();
     for (index, (exit, &is_open)) in setting.exits.iter().zip(&moment.is_open).enumerate() {
         let bounds = exit.shape.bounds();
         let text = if is_open { excerpt(&exit.name) } else { format!("× {} shut", excerpt(&exit.name)) };
-        let side = outer_side(bounds.size(), bounds.centre() - setting.site.bounds.centre());
+        let side = outer_side(
+            bounds.size(),
+            bounds.centre() - setting.site.floor_bounds(setting.site.sheet.floor_at(bounds.centre())).centre(),
+        );
         let colours = [GROUND, if is_open { OPEN } else { SHUT }];
         exits.extend(
             names.put(on_screen([bounds.min, bounds.max]), side, &text, colours, 14.0).map(|rect| (index, rect)),
@@ -83,6 +100,15 @@ pub fn annotate(ui: &Ui, shot: Shot<'_>) -> Vec<(usize, Rect)> {
         let way = ways.min_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or(DVec2::ONE).signum().as_vec2();
         let side = vec2(way.x, -way.y);
         names.put(on_screen([line.shape.a, line.shape.b]), side, &excerpt(&line.name), [LINE, backdrop], 13.0);
+    }
+    for drawing in fittings::drawings(&setting).iter().filter(|_| camera.points_per_metre > NAMING_SCALE) {
+        names.put(
+            on_screen([drawing.bounds().min, drawing.bounds().max]),
+            Vec2::UP,
+            &excerpt(drawing.name),
+            [FAINT_INK, backdrop],
+            13.0,
+        );
     }
     for zone in setting.zones {
         let rect = on_screen([zone.shape.bounds().min, zone.shape.bounds().max]);

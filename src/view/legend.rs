@@ -33,7 +33,7 @@ fn entries(ui: &mut Ui, shot: Shot<'_>) {
         Some(Colouring::Goal) => {
             kinds(ui, &subject.goals());
             let some_stand =
-                subject.simulated().is_some_and(|scene| scene.crowds.iter().any(|crowd| crowd.routes.is_empty()));
+                subject.simulated().is_some_and(|scene| scene.crowds.iter().any(|crowd| crowd.classes.is_empty()));
             if some_stand || moment.is_open.contains(&false) {
                 swatch(ui, NEUTRAL, "no goal");
             }

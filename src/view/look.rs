@@ -79,6 +79,8 @@ pub struct Look {
     pub overlays: Vec<Overlay>,
     /// Two opposite corners `[x0, y0, x1, y1]` of the ground to show, in m. By default it is the whole plan.
     pub area: Option<[f64; 4]>,
+    /// The name of the floor to show, or that `area` is on. By default all are shown side by side.
+    pub floor: Option<String>,
     /// The id of a person to keep in the middle, with their route and what they see.
     pub follow: Option<i64>,
     /// The name of the crowd whose routes [`Overlay::Routes`] shows. By default it is the first that walks.
@@ -95,15 +97,19 @@ impl Look {
         [Overlay::Density, Overlay::LevelOfService].into_iter().find(|&overlay| self.has(overlay))
     }
 
+    pub(super) fn floor_index(&self, subject: &Subject) -> Option<usize> {
+        subject.site().floors.iter().position(|floor| Some(&floor.name) == self.floor.as_ref())
+    }
+
     /// The ground to show at first, in local coordinates.
     pub(super) fn framed(&self, subject: &Subject) -> Rectangle {
-        let site = subject.site();
+        let (site, floor) = (subject.site(), self.floor_index(subject));
         match (self.area, self.follow) {
-            (Some([x0, y0, x1, y1]), _) => {
-                Rectangle::around([DVec2::new(x0, y0), DVec2::new(x1, y1)].map(|corner| site.origin.position(corner)))
-            }
+            (Some([x0, y0, x1, y1]), _) => Rectangle::around(
+                [DVec2::new(x0, y0), DVec2::new(x1, y1)].map(|corner| site.local(corner, self.floor.as_deref())),
+            ),
             (None, Some(_)) => Rectangle::around([site.bounds.centre()]).grown(AROUND_FOLLOWED / 2.0),
-            (None, None) => site.bounds,
+            (None, None) => floor.map_or(site.bounds, |floor| site.floor_bounds(floor)),
         }
     }
 
@@ -123,6 +129,14 @@ impl Look {
                 refuse("--routes-of", &problem, &crate::error::suggest(name, &walking));
             }
         }
+        if let Some(name) = self.floor.as_ref().filter(|_| self.floor_index(subject).is_none()) {
+            let floors: Vec<_> = subject.site().floors.iter().map(|floor| &floor.name).collect();
+            refuse(
+                "--floor",
+                &format!("no floor is named \"{}\"", crate::error::excerpt(name)),
+                &crate::error::suggest(name, &floors),
+            );
+        }
         if let Some(id) = self.follow.filter(|&id| !subject.has_person(id)) {
             let [first, last] = subject.id_range();
             refuse(
@@ -133,10 +147,10 @@ impl Look {
         }
         if let Some(numbers) = self.area {
             let (site, is_sound) = (subject.site(), numbers.iter().all(|number| number.abs() <= limits::COORDINATE));
-            let meets_plan =
-                |area: Rectangle| (area.max.min(site.bounds.max) - area.min.max(site.bounds.min)).min_element() > 0.0;
+            let plan = site.floor_bounds(self.floor_index(subject).unwrap_or(0));
+            let meets_plan = |area: Rectangle| (area.max.min(plan.max) - area.min.max(plan.min)).min_element() > 0.0;
             if !(is_sound && meets_plan(self.framed(subject))) {
-                let [from, to] = [site.bounds.min, site.bounds.max].map(|corner| site.origin.show(corner));
+                let [from, to] = [plan.min, plan.max].map(|corner| site.origin_at(corner).show(corner));
                 let remedy = format!("give two opposite corners in metres; the plan spans {from} to {to}");
                 refuse("--area", &format!("{numbers:?} holds none of the plan"), &remedy);
             }

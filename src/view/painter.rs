@@ -48,7 +48,7 @@ impl<'a> Shot<'a> {
         });
         let named = self.subject.walking_crowds().find(|crowd| Some(&crowd.name) == self.look.routes_of.as_ref());
         let crowd = named.or(self.subject.walking_crowds().next());
-        own.or(crowd.map(|crowd| (crowd.routes[0], crowd.name.as_str())))
+        own.or(crowd.map(|crowd| (crowd.classes[0].routes[0], crowd.name.as_str())))
     }
 }
 

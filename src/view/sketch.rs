@@ -3,12 +3,13 @@
 use egui::Color32;
 use glam::{DVec2, IVec2};
 
-use super::feed::Portrait;
+use super::feed::{LEAST_JUMP_M, Portrait};
 use super::figure::to_grains;
 use super::look::Overlay;
 use super::painter::Shot;
 use super::palette::{FAINT_INK, GROUND, INK, LINE, NEUTRAL, OPEN, SHUT, SIGHT};
 use super::subject::Subject;
+use crate::output::fittings::{self, Drawing, Kind};
 use crate::output::round_down;
 use crate::site::Region;
 use crate::site::geometry::{Segment, Triangle};
@@ -43,23 +44,35 @@ impl Sketch {
         for line in setting.lines {
             sketch.stroke(line.shape, LINE, 1.6);
         }
-        for edge in site.ground.edges() {
-            let is_open_end = edge.along().x == 0.0 && !site.is_between_ends(edge.a, 1e-3);
-            sketch.stroke(edge, if subject.has_walls() && !is_open_end { INK } else { NEUTRAL }, 1.7);
+        for Drawing { kind, strokes, hatching, .. } in fittings::drawings(&setting) {
+            hatching.into_iter().for_each(|tread| sketch.stroke(tread, NEUTRAL, 1.0));
+            strokes
+                .into_iter()
+                .filter(|_| !matches!(kind, Kind::Door(_)))
+                .for_each(|stroke| sketch.stroke(stroke, FAINT_INK, 1.6));
         }
+        fittings::walls(site)
+            .for_each(|wall| sketch.stroke(wall, if subject.has_walls() { INK } else { NEUTRAL }, 1.7));
         sketch
     }
 
-    /// The exits as they stand, the route field, and the route and sight of whoever is chosen.
+    /// The exits, doors and zones as they stand, the route field, and the route and sight of whoever is chosen.
     pub fn of_moment(shot: Shot<'_>) -> Self {
         let mut sketch = Self::default();
+        let setting = shot.subject.setting();
+        for (zone, _) in setting.zones.iter().zip(&shot.moment.is_impeded).filter(|(_, is_impeded)| **is_impeded) {
+            sketch.fill(&zone.shape.triangles, INK.gamma_multiply(0.2));
+        }
+        for (door, &is_open) in setting.doors.iter().zip(&shot.moment.open_doors) {
+            sketch.stroke(door.shape, if is_open { OPEN } else { SHUT }, if is_open { 1.2 } else { 4.5 });
+        }
         if shot.look.has(Overlay::Routes) {
             sketch.route_field(shot);
         }
         if let Some(portrait) = &shot.moment.portrait {
             sketch.portrait(portrait);
         }
-        for (exit, &is_open) in shot.subject.setting().exits.iter().zip(&shot.moment.is_open) {
+        for (exit, &is_open) in setting.exits.iter().zip(&shot.moment.is_open) {
             let colour = if is_open { OPEN } else { SHUT };
             sketch.fill(&exit.shape.triangles, colour.gamma_multiply(0.6));
             sketch.outline(&exit.shape, colour, 3.0);
@@ -73,7 +86,8 @@ impl Sketch {
             self.stroke(Segment { a, b }, SIGHT, 1.4);
         }
         for (colour, width_points) in [(GROUND, 5.0), (INK, 2.2)] {
-            route.array_windows().for_each(|&[a, b]| self.stroke(Segment { a, b }, colour, width_points));
+            let pieces = route.array_windows().filter(|[a, b]| a.distance(*b) < LEAST_JUMP_M);
+            pieces.for_each(|&[a, b]| self.stroke(Segment { a, b }, colour, width_points));
         }
     }
 

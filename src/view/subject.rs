@@ -90,9 +90,11 @@ impl Subject {
 
     /// By the numbers that figures have for them.
     pub(super) fn goals(&self) -> Vec<&str> {
-        let exits = self.setting().exits;
+        let Setting { exits, services, places, .. } = self.setting();
         match &self.kind {
-            _ if !exits.is_empty() => exits.iter().map(|exit| exit.name.as_str()).collect(),
+            _ if !exits.is_empty() => {
+                exits.iter().chain(services).chain(places).map(|exit| exit.name.as_str()).collect()
+            }
             Kind::Simulated(scene) if scene.site.ring.is_some() => vec!["westward", "eastward"],
             Kind::Simulated(_) => Vec::new(),
             Kind::Recorded(_) => COMPASS.into(),
@@ -100,7 +102,7 @@ impl Subject {
     }
 
     pub(super) fn walking_crowds(&self) -> impl Iterator<Item = &Crowd> {
-        self.simulated().into_iter().flat_map(|scene| &scene.crowds).filter(|crowd| !crowd.routes.is_empty())
+        self.simulated().into_iter().flat_map(|scene| &scene.crowds).filter(|crowd| !crowd.classes.is_empty())
     }
 
     pub(super) fn id_range(&self) -> [i64; 2] {

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use glam::DVec2;
 use tempfile::TempDir;
-use throng::{Error, Fault, Gpu, RunOptions, Scenario, Scene, Simulation, Summary};
+use throng::{Error, Fault, Gpu, Person, RunOptions, Scenario, Scene, Simulation, Status, Summary};
 
 pub const MODELS: [&str; 4] = ["walker", "social-force", "orca", "collision-free-speed"];
 
@@ -44,6 +44,24 @@ pub fn finish(text: &str) -> Summary {
     let mut simulation = start(text);
     simulation.finish().unwrap();
     Summary::of(&simulation).unwrap()
+}
+
+/// Steps a run to its end, which must be complete, and shows everyone to `look` after each step.
+pub fn watch(text: &str, mut look: impl FnMut(f64, &[Person<'_>])) -> Summary {
+    let mut simulation = start(text);
+    while simulation.step(1).unwrap() == Status::Running {
+        look(simulation.progress().time_s, &simulation.people().unwrap());
+    }
+    let summary = Summary::of(&simulation).unwrap();
+    assert_eq!(summary.status, Status::Complete, "{summary:?}");
+    summary
+}
+
+/// The summary of a run in batches of this many steps, without what may vary.
+pub fn in_batches(text: &str, steps: u32) -> (Summary, String) {
+    let mut results = Results::of(text, |options| options.set_batch_steps(Some(steps)));
+    results.summary.timing = Default::default();
+    (results.summary.clone(), results.text("people.csv"))
 }
 
 pub fn positions(simulation: &Simulation) -> Vec<DVec2> {

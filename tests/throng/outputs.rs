@@ -55,6 +55,7 @@ fn the_summary_has_the_contracts_fields() {
         "people": { "entered": 2, "left": 1, "present": 1, "waiting": 0 }, "exits": { "out": { "count": 1, "last_s": 2.01, "flow_per_s": null } },
         "profiles": { "adults": 2 }, "travel": null, "jams": [],
         "lines": {}, "zones": {}, "stalled": [], "timing": null,
+        "stairs": {}, "lifts": {}, "doors": {}, "services": {}, "places": {},
     });
     assert_eq!(summary, expected);
     assert_eq!(

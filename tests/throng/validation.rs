@@ -106,3 +106,13 @@ fn two_people_wedged_in_a_door_come_free() {
     );
     assert_eq!(simulation.finish().unwrap(), Status::Complete);
 }
+
+#[test]
+#[ignore = "takes minutes"]
+fn the_suites_of_rimea_and_imo_pass() {
+    for (suite, tests) in [("rimea", 16), ("imo", 11)] {
+        let comparisons = validate(suite, 1, &[]);
+        assert!((1..=tests).all(|test| comparisons.iter().any(|figure| figure.name.starts_with(&format!("{test}. ")))));
+        assert!(misses(&comparisons).is_empty(), "{:#?}", misses(&comparisons));
+    }
+}

@@ -18,10 +18,10 @@ const MOST_CORNERS: usize = 64;
 
 pub fn advise(scene: &Scene, spec: &Spec, findings: &Findings) {
     let radius = scene.ranges.largest_radius;
-    let areas = spec.exits.iter().filter_map(|exit| exit.area.as_ref());
-    for (exit, area) in scene.exits.iter().zip(areas) {
+    let areas = spec.exits.iter().filter_map(|exit| Some((exit.area.as_ref()?, exit.gate)));
+    for (exit, (area, _)) in scene.exits.iter().zip(areas).filter(|(_, (_, gate))| gate.max_flow_per_s.is_none()) {
         if let Some(door) = door_beside(&scene.site.walls, &exit.shape, radius) {
-            let (width, place) = (rounded(door.along().length()), scene.site.origin.show(door.a.midpoint(door.b)));
+            let (width, place) = (rounded(door.along().length()), scene.site.show(door.a.midpoint(door.b)));
             findings.warn(area.label.fault(
                 format!("is right behind the {width} m gap at {place}, so the flow there will be too high"),
                 "for a door's true capacity, extend the floor beyond it and put the exit 3 m away",
@@ -31,7 +31,7 @@ pub fn advise(scene: &Scene, spec: &Spec, findings: &Findings) {
     for (line, given) in scene.lines.iter().zip(&spec.lines) {
         let is_near = |part: &Triangle| part.distance_to_segment(line.shape) < radius + 1e-3;
         if let Some(exit) = scene.exits.iter().find(|exit| exit.shape.triangles.iter().any(is_near)) {
-            findings.warn(given.ends.label.fault(
+            findings.warn(given.label.fault(
                 format!("is so near the exit \"{}\" that people may leave before they cross it", excerpt(&exit.name)),
                 format!("keep it over {} m from the exit, or use the exit's own count", rounded(radius)),
             ));
@@ -46,7 +46,7 @@ pub fn advise(scene: &Scene, spec: &Spec, findings: &Findings) {
         for part in crowd.parts.iter().filter(|part| part.share * (people.len() as f64) < 1.0 - 1e-9) {
             let problem = format!(
                 "has a share of less than one person for \"{}\", so some seeds have none",
-                excerpt(&scene.profiles[part.profile].name)
+                excerpt(&spec.profiles[part.profile].name)
             );
             findings.warn(crowd.label.fault(problem, "raise the share, or give that person a crowd of their own"));
         }

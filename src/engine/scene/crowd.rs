@@ -5,12 +5,13 @@ use std::ops::Range;
 use glam::UVec2;
 
 use super::Scene;
+use super::legs::Legs;
 use crate::engine::body::{Body, FAR};
 use crate::engine::clock::NEVER;
 use crate::error::Findings;
 use crate::random::{Purpose, Random};
-use crate::route::Route;
-use crate::scenario::{Goals, Part, Quantity, Spec};
+use crate::route::{Means, Route};
+use crate::scenario::{Climb, Part, Quantity, Spec, Step};
 
 /// A crowd of mixed widths gets up to this many routes, whose radii differ by at least this much, in m.
 const WIDTH_CLASSES: f64 = 4.0;
@@ -19,14 +20,35 @@ const LEAST_CLASS_STEP: f64 = 0.025;
 #[derive(Debug, Clone)]
 pub struct Crowd {
     pub name: String,
-    /// One for each class of body width, narrowest first. Empty if nobody in it walks.
-    pub routes: Vec<usize>,
+    pub floor: usize,
+    /// Narrowest first. Empty if nobody in it walks.
+    pub classes: Vec<Class>,
     /// The radius of its largest body, in m.
     pub widest: f64,
     parts: Vec<Part>,
     delay: Quantity,
     /// Where its arrivals may enter when their own spot is taken.
     pub spots: Vec<UVec2>,
+}
+
+/// Those of a crowd who share their routes.
+#[derive(Debug, Clone)]
+pub struct Class {
+    /// Of the widest, in m.
+    radius: f64,
+    /// `None` where there are none to take.
+    takes_steps: Option<bool>,
+    leg: usize,
+    /// They start on one of these.
+    pub routes: Vec<usize>,
+}
+
+impl Crowd {
+    /// Where these get out, all do: the routes of the widest who take steps, and of the widest who do not.
+    pub fn hardest_routes(&self) -> impl Iterator<Item = usize> {
+        let widest = |steps| self.classes.iter().rfind(|class| class.takes_steps.unwrap_or(true) == steps);
+        [true, false].map(widest).into_iter().flatten().flat_map(|class| class.routes.iter().copied())
+    }
 }
 
 /// One person before they enter.
@@ -55,14 +77,14 @@ impl Entrant {
     fn draw(scene: &Scene, crowd: usize, Part { profile, speed, radius, .. }: &Part, person: u32) -> Self {
         let delay = &scene.crowds[crowd].delay;
         let random = |purpose| Random::new(scene.seed, person, purpose);
-        let speed = speed.draw(random(Purpose::Speed)) as f32;
+        let speed = speed.draw(&mut random(Purpose::Speed)) as f32;
         Self {
             crowd: crowd as u32,
             profile: *profile as u32,
             position: UVec2::ZERO,
-            radius: radius.draw(random(Purpose::Radius)) as f32,
+            radius: radius.draw(&mut random(Purpose::Radius)) as f32,
             speed,
-            delay_ticks: if speed > 0.0 { scene.clock.ticks(delay.draw(random(Purpose::Delay))) } else { NEVER },
+            delay_ticks: if speed > 0.0 { scene.clock.ticks(delay.draw(&mut random(Purpose::Delay))) } else { NEVER },
         }
     }
 
@@ -70,15 +92,17 @@ impl Entrant {
         self.delay_ticks != NEVER
     }
 
-    /// The narrowest route of their crowd that they fit.
-    pub fn route(&self, scene: &Scene) -> Option<usize> {
-        let crowd = &scene.crowds[self.crowd as usize];
-        crowd.routes.iter().copied().find(|&route| scene.routes[route].radius as f32 >= self.radius)
+    /// The narrowest class of their crowd that they fit.
+    pub fn class<'a>(&self, scene: &'a Scene) -> Option<&'a Class> {
+        let takes_steps = scene.spec.profiles[self.profile as usize].takes_steps;
+        let fits = |class: &&Class| class.radius as f32 >= self.radius && class.takes_steps != Some(!takes_steps);
+        scene.crowds[self.crowd as usize].classes.iter().find(fits)
     }
 
     /// As a body stores them. Those who stand never follow their route, so any will do.
     pub fn route_and_profile(&self, scene: &Scene) -> u32 {
-        self.route(scene).unwrap_or(0) as u32 | self.profile << 16
+        let first = |class: &Class| if scene.has_journeys { class.leg } else { class.routes[0] };
+        self.class(scene).map_or(0, first) as u32 | self.profile << 16
     }
 
     /// Their body on entering at `tick`. A kernel works out its intent.
@@ -111,48 +135,57 @@ fn deal(parts: &[Part], count: usize, mut random: Random) -> Vec<&Part> {
     dealt
 }
 
-/// The distinct routes, of which there is always one, and the crowds that follow them.
-/// If some exit is unusable, nobody gets a route, or each would be blamed for that one fault.
-pub fn share_routes(spec: &Spec, exits_are_sound: bool, findings: &Findings) -> (Vec<Route>, Vec<Crowd>) {
-    let mut routes = Vec::new();
-    let mut crowds = Vec::new();
+/// The crowds and their legs. There is always one route.
+/// If some goal is unusable, nobody gets a route, or each would be blamed for that one fault.
+pub fn share_routes(spec: &Spec, goals_are_sound: bool, findings: &Findings) -> (Legs, Vec<Crowd>) {
+    let (mut legs, mut crowds) = (Legs::default(), Vec::new());
+    let has_steps = spec.building.stairs.iter().any(|stairs| stairs.climb != Climb::Ramp);
     for crowd in &spec.crowds {
-        let walks = crowd.fastest() > 0.0;
-        let lacks_exit = spec.exits.is_empty() && matches!(crowd.goals, Some(Goals::AllExits));
+        let (walks, lacks_exit) = (crowd.fastest() > 0.0, crowd.goal == Some(Step::Any(Vec::new())));
         if walks && lacks_exit {
             findings.refuse(
                 crowd.label.fault("has no exit to walk to", "add [[exits]] with an area, or give it speed = 0"),
             );
         }
-        let goals = crowd.goals.as_ref().filter(|_| walks && exits_are_sound && !lacks_exit).map(|goals| match goals {
-            Goals::AllExits => (0..spec.exits.len()).collect(),
-            Goals::Exits(exits) => exits.clone(),
-            Goals::End(end) => vec![*end],
+        let bodies = crowd.parts.iter().flat_map(|part| {
+            class_radii(part.radius).map(|radius| (radius, !has_steps || spec.profiles[part.profile].takes_steps))
         });
-        let mut radii: Vec<f64> = crowd.parts.iter().flat_map(|part| class_radii(part.radius)).collect();
-        radii.sort_by(f64::total_cmp);
-        let wanted =
-            goals.iter().flat_map(|goals: &Vec<usize>| radii.iter().map(|&radius| Route::new(goals.clone(), radius)));
-        let indices = wanted.map(|route| {
-            routes.iter().position(|known| *known == route).unwrap_or_else(|| {
-                routes.push(route);
-                routes.len() - 1
-            })
-        });
-
+        let mut bodies: Vec<_> = bodies.collect();
+        bodies.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut classes = Vec::new();
+        for goal in crowd.goal.iter().filter(|_| walks && goals_are_sound && !lacks_exit) {
+            for &(radius, takes_steps) in &bodies {
+                let takes_lifts = crowd.takes_lifts && !spec.building.lifts.is_empty();
+                let leg = legs.plan(
+                    spec,
+                    crowd,
+                    goal,
+                    radius,
+                    Means { takes_steps, takes_lifts, avoids_jams: crowd.avoids_jams },
+                );
+                classes.push(Class {
+                    radius,
+                    takes_steps: has_steps.then_some(takes_steps),
+                    leg,
+                    routes: legs.routes_of(leg),
+                });
+            }
+        }
+        let (name, parts) = (crowd.name.clone(), crowd.parts.clone());
         crowds.push(Crowd {
-            name: crowd.name.clone(),
-            routes: indices.collect(),
+            name,
+            floor: crowd.floor,
+            classes,
             widest: crowd.widest(),
-            parts: crowd.parts.clone(),
+            parts,
             delay: crowd.delay,
             spots: Vec::new(),
         });
     }
-    if routes.is_empty() {
-        routes.push(Route::new(Vec::new(), 0.0));
+    if legs.routes.is_empty() {
+        legs.routes.push(Route::new(Vec::new(), 0.0, Means::default()));
     }
-    (routes, crowds)
+    (legs, crowds)
 }
 
 /// The widest radius of each class, ascending.

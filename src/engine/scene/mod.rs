@@ -2,9 +2,12 @@
 
 mod advice;
 mod crowd;
+mod fittings;
+mod legs;
 mod packing;
 mod placement;
 mod population;
+mod reach;
 
 use std::fmt;
 use std::path::PathBuf;
@@ -14,6 +17,9 @@ use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 pub(crate) use self::crowd::{Crowd, Entrant};
+pub(crate) use self::fittings::{Pace, Surface, Walking};
+pub(crate) use self::legs::Leg;
+use self::legs::Legs;
 pub(crate) use self::packing::Occupancy;
 pub(crate) use self::placement::Ground;
 use self::population::Arrival;
@@ -24,11 +30,11 @@ use crate::analysis::Setting;
 use crate::error::{Fault, Findings, Place, Result};
 use crate::limits;
 use crate::models::{Extremes, Settings};
-use crate::route::{Field, Mesh, NODES_PER_TILE, Planner, Route};
-use crate::scenario::{self, Area, Entry, Event, Labelled, Profile, Scenario, Spec};
+use crate::route::{Field, Mesh, NODES_PER_TILE, Planner, Route, Terrain};
+use crate::scenario::{self, Change, Conditions, Entry, Event, Item, Scenario, Spec, Thing};
 use crate::site::geometry::Segment;
 use crate::site::tiles::Tiles;
-use crate::site::{Named, Region, Site};
+use crate::site::{Named, Region, Site, import};
 
 /// A checked scenario with its routes planned and its people placed. Making one needs no GPU.
 #[derive(Clone)]
@@ -42,6 +48,7 @@ pub struct Scene {
     pub(crate) texts: Vec<String>,
     /// If the scenario came from a file: that, and then the files that it names.
     files: Vec<PathBuf>,
+    pub(crate) spec: Arc<Spec>,
     pub(crate) settings: Settings,
     pub(crate) clock: Clock,
     pub(crate) duration_ticks: u32,
@@ -53,15 +60,20 @@ pub struct Scene {
     pub(crate) exits: Vec<Named<Region>>,
     pub(crate) lines: Vec<Named<Segment>>,
     pub(crate) zones: Vec<Named<Region>>,
+    pub(crate) doors: Vec<Named<Segment>>,
+    /// The services, then the places.
+    pub(crate) stops: Vec<Named<Region>>,
+    pub(crate) surfaces: Vec<(Surface, Region)>,
     /// In the order of their times.
     pub(crate) events: Vec<Event>,
 
-    mesh: Mesh,
-    pub(crate) routes: Vec<Route>,
-    /// One for each route, with all exits open.
+    pub(crate) mesh: Mesh,
+    pub(crate) terrain: Terrain,
+    pub(crate) legs: Legs,
+    pub(crate) has_journeys: bool,
+    /// One for each route, with everything open.
     pub(crate) fields: Vec<Arc<Field>>,
 
-    pub(crate) profiles: Vec<Profile>,
     pub(crate) crowds: Vec<Crowd>,
     /// Everyone, in the order of their numbers.
     pub(crate) entrants: Vec<Entrant>,
@@ -76,12 +88,14 @@ impl Scene {
     /// Checks a scenario and prepares it. An [`Error::Input`](crate::Error::Input) lists every fault.
     pub fn new(scenario: &Scenario) -> Result<Self> {
         let findings = Findings::default();
+        let tables = scenario::Tables { folder: &scenario.folder, findings: &findings, read: Default::default() };
         let read = Entry::root(&scenario.root, &findings).table(|top| {
             let settings = Settings::read(top.get("model"));
-            let spec = Spec::read(top, |profile| settings.read_overrides(profile));
+            let spec = Spec::read(top, &tables, |profile| settings.read_overrides(profile));
             Some((settings.with_profiles(&spec.profiles), spec))
         });
-        let scene = read.and_then(|(settings, spec)| Self::prepare(scenario, &spec, settings, &findings));
+        let scene =
+            read.and_then(|(settings, spec)| Self::prepare(scenario, spec, settings, tables.read.take(), &findings));
         let (scene, warnings) = findings.conclude(scene)?;
         Ok(Self { warnings, ..scene })
     }
@@ -127,78 +141,111 @@ impl Scene {
     }
 
     /// Goes as far as the faults allow, to find the rest of them. The result is whole only if none is found.
-    fn prepare(scenario: &Scenario, spec: &Spec, settings: Settings, findings: &Findings) -> Option<Self> {
-        let mut inputs = scenario.texts.clone();
-        let site = findings.keep(Site::load(spec.floor.as_ref()?, &scenario.folder, &mut inputs, findings))?;
-        let exits = clip_regions(&spec.exits, |area| findings.keep(site.clip_exit(area, findings)));
-        let zones = clip_regions(&spec.zones, |area| findings.keep(site.clip(area, findings)));
-        let lines = spec.lines.iter().filter_map(|line| {
-            Some(Named { name: line.name.clone(), shape: findings.keep(site.clip_line(&line.ends))? })
-        });
-        let lines = lines.collect();
+    fn prepare(
+        scenario: &Scenario,
+        mut spec: Spec,
+        settings: Settings,
+        mut inputs: Vec<(PathBuf, String)>,
+        findings: &Findings,
+    ) -> Option<Self> {
+        inputs.extend(import::read_all(&mut spec, &scenario.folder, findings)?);
+        let site = Site::load(&spec.building, &spec.exits, findings)?;
+        let exits = clip_all(&spec.exits, |exit| findings.keep(site.clip_exit(exit.area.as_ref()?, exit.floor)));
+        let zones = clip_all(&spec.zones, |zone| findings.keep(site.clip(zone.area.as_ref()?, zone.floor)));
+        let lines = clip_all(&spec.lines, |line| findings.keep(site.clip_line(line, line.floor)));
+        let (doors, stops) = (fittings::doors(&spec, &site, findings), fittings::stops(&spec, &site, findings));
+        let surfaces = fittings::surfaces(&spec, &site, &zones);
 
-        let largest = |of: fn(&scenario::Crowd) -> f64| spec.crowds.iter().map(of).fold(0.0, f64::max);
+        let largest = |of: fn(&scenario::Crowd) -> f64| spec.crowds.iter().map(|crowd| of(crowd)).fold(0.0, f64::max);
         let extremes = Extremes { radius: largest(scenario::Crowd::widest), speed: largest(scenario::Crowd::fastest) };
-        let ranges = Ranges::new(&settings, extremes, site.ring.is_some());
+        let ranges =
+            Ranges::new(&settings, extremes, site.ring.is_some() || !site.stairs.is_empty() || !site.lifts.is_empty());
         findings.keep(site.check_period(ranges.longest_search()))?;
-        let tiles = findings.keep(site.tiles(exits.iter().map(|exit| &exit.shape), extremes.radius))?;
-        let (routes, crowds) = crowd::share_routes(spec, exits.len() == spec.exits.len(), findings);
+        let regions =
+            exits.iter().chain(&stops).map(|goal| &goal.shape).chain(surfaces.iter().map(|(_, region)| region));
+        let edges = regions.flat_map(Region::edges).chain(doors.iter().map(|door| door.shape));
+        let tiles = findings.keep(site.tiles(edges, extremes.radius))?;
+        let goals_are_sound = exits.len() == spec.exits.len() && stops.len() == spec.stops.len();
+        let (legs, crowds) = crowd::share_routes(&spec, goals_are_sound, findings);
         let place = scenario.root.place.clone();
-        findings.keep(check_field_memory(routes.len(), &tiles, &place))?;
+        findings.keep(check_field_memory(&legs, &tiles, &place))?;
+        let mesh = Mesh::new(&site, &tiles, Mesh::clearance_range(extremes.radius));
+        let (regions, leaves): (Vec<_>, Vec<_>) =
+            (surfaces.iter().map(|(_, region)| region).collect(), doors.iter().map(|door| door.shape).collect());
 
         let clock = Clock { tick_s: settings.time_step_s };
         let mut scene = Self {
             name: spec.name.clone(),
             place,
             seed: spec.seed,
-            inputs_sha256: hash(&inputs),
+            inputs_sha256: hash(scenario.texts.iter().chain(inputs.iter().map(|(_, text)| text))),
             texts: scenario.texts.clone(),
-            files: scenario.files(spec),
+            files: scenario.files(inputs.into_iter().map(|(file, _)| file)),
             duration_ticks: clock.ticks(spec.duration_s),
             stall_ticks: clock.ticks(spec.stall_after_s),
             ranges,
-            profiles: spec.profiles.clone(),
-            mesh: Mesh::new(&tiles, &site.walls, Mesh::clearance_range(extremes.radius)),
-            events: timetable(spec, findings),
+            terrain: Terrain::new(&site, &tiles, &mesh, &regions, &leaves, fittings::cabins(&spec, &site)),
+            events: timetable(&spec, findings),
+            has_journeys: legs.has_journeys(),
             fields: Vec::new(),
             entrants: Vec::new(),
             arrivals: Vec::new(),
             tables: Tables::default(),
             warnings: Vec::new(),
+            spec: spec.into(),
             settings,
             clock,
             site,
             tiles,
+            mesh,
             exits,
             lines,
             zones,
-            routes,
+            doors,
+            stops,
+            surfaces,
+            legs,
             crowds,
         };
-        scene.fields = scene.solve(&scene.routes);
-        population::populate(&mut scene, spec, findings);
-        advice::advise(&scene, spec, findings);
+        let spec = scene.spec.clone();
+        scene.fields = scene.solve(&scene.legs.routes, &Conditions::at_start(&spec).all_open(), &[]);
+        scene.check_journeys(findings);
+        population::populate(&mut scene, &spec, findings);
+        advice::advise(&scene, &spec, findings);
         scene.tables = findings.keep(Tables::new(&scene))?;
         Some(scene)
     }
 
     pub(crate) fn setting(&self) -> Setting<'_> {
+        let (services, places) = self.stops.split_at(self.spec.stops.partition_point(|stop| stop.is_service()));
         Setting {
             site: &self.site,
             exits: &self.exits,
             lines: &self.lines,
             zones: &self.zones,
+            doors: &self.doors,
+            services,
+            places,
+            available_s: self.spec.zones.iter().map(|zone| zone.available_s).collect(),
             crowds: self.crowds.iter().map(|crowd| crowd.name.as_str()).collect(),
-            profiles: self.profiles.iter().map(|profile| profile.name.as_str()).collect(),
+            profiles: self.spec.profiles.iter().map(|profile| profile.name.as_str()).collect(),
         }
     }
 
-    pub(crate) fn solve(&self, routes: &[Route]) -> Vec<Arc<Field>> {
-        let exits: Vec<&Region> = match &self.site.ring {
+    /// The lines, then the doors, then a line across each of the stairs.
+    pub(crate) fn counted_lines(&self) -> impl Iterator<Item = Segment> {
+        let drawn = self.lines.iter().chain(&self.doors).map(|line| line.shape);
+        drawn.chain(self.site.stairs.iter().map(|stairs| stairs.shape.counting_line()))
+    }
+
+    /// `jams` is as [`Planner`] takes it.
+    pub(crate) fn solve(&self, routes: &[Route], conditions: &Conditions, jams: &[f32]) -> Vec<Arc<Field>> {
+        let goals: Vec<&Region> = match &self.site.ring {
             Some(ring) => ring.ends.iter().collect(),
-            None => self.exits.iter().map(|exit| &exit.shape).collect(),
+            None => self.exits.iter().chain(&self.stops).map(|goal| &goal.shape).collect(),
         };
-        let planner = Planner { site: &self.site, tiles: &self.tiles, mesh: &self.mesh, exits: &exits };
+        let (Self { site, tiles, mesh, terrain, .. }, obstruction) = (self, &self.obstruction(conditions));
+        let planner = Planner { site, tiles, mesh, goals: &goals, terrain, obstruction, jams };
         routes.par_iter().map(|route| planner.solve(route).into()).collect()
     }
 }
@@ -211,14 +258,17 @@ impl fmt::Debug for Scene {
     }
 }
 
-fn clip_regions(regions: &[scenario::Region], clip: impl Fn(&Labelled<Area>) -> Option<Region>) -> Vec<Named<Region>> {
-    regions
-        .iter()
-        .filter_map(|region| Some(Named { name: region.name.clone(), shape: clip(region.area.as_ref()?)? }))
-        .collect()
+fn clip_all<T, S>(items: &[Item<T>], clip: impl Fn(&Item<T>) -> Option<S>) -> Vec<Named<S>> {
+    items.iter().filter_map(|item| Some(Named { name: item.name.clone(), shape: clip(item)? })).collect()
 }
 
-fn check_field_memory(routes: usize, tiles: &Tiles, place: &Place) -> Result<(), Fault> {
+fn check_field_memory(legs: &Legs, tiles: &Tiles, place: &Place) -> Result<(), Fault> {
+    let routes = legs.routes.len();
+    if legs.legs.len().max(routes) > u16::MAX.into() {
+        return Err(
+            place.fault(format!("the crowds' journeys have over {} legs", u16::MAX), "let more crowds share one `via`")
+        );
+    }
     let bytes = routes * tiles.all.len() * NODES_PER_TILE * 4;
     if bytes > limits::FIELD_BYTES {
         return Err(place.fault(
@@ -237,20 +287,29 @@ fn check_field_memory(routes: usize, tiles: &Tiles, place: &Place) -> Result<(),
 fn timetable(spec: &Spec, findings: &Findings) -> Vec<Event> {
     let mut events = spec.events.clone();
     events.sort_by(|a, b| a.at_s.total_cmp(&b.at_s));
-    let mut is_open = vec![true; spec.exits.len()];
+    let mut conditions = Conditions::at_start(spec);
+    let closes_itself = |thing: &Thing| match *thing {
+        Thing::Exit(exit) => spec.exits[exit].gate.closes_after.is_some(),
+        Thing::Door(door) => spec.building.doors[door].gate.closes_after.is_some(),
+        _ => false,
+    };
     for event in &events {
-        if event.opens && event.exits.iter().all(|&exit| is_open[exit]) {
+        if event.change == Change::Open
+            && event.things.iter().all(|thing| *conditions.is_open(*thing) && !closes_itself(thing))
+        {
             findings.warn(
-                event.label.fault("opens what is already open", "exits start open; close it with an event at = 0"),
+                event
+                    .label
+                    .fault("opens what is already open", "give it open = false, or close it with an earlier event"),
             );
         }
-        event.exits.iter().for_each(|&exit| is_open[exit] = event.opens);
+        conditions.apply(event);
     }
     events
 }
 
 /// Line ends do not count, so that a scenario has one hash on every system.
-fn hash(inputs: &[String]) -> String {
+fn hash<'a>(inputs: impl Iterator<Item = &'a String>) -> String {
     let mut hasher = Sha256::new();
     for input in inputs {
         input.lines().for_each(|line| hasher.update([line, "\n"].concat()));

@@ -2,20 +2,17 @@
 
 use std::f64::consts::PI;
 
-use geo::Intersects;
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
 use super::packing::{Honeycomb, Occupancy};
 use super::{Entrant, Scene};
-use crate::error::{Fault, Findings, excerpt, rounded};
+use crate::error::{Fault, Findings, rounded};
 use crate::limits;
 use crate::random::{Purpose, Random};
-use crate::route::Route;
 use crate::scenario::{Label, Labelled};
 use crate::site::Region;
-use crate::site::geometry::coord;
-use crate::site::lattice::{to_metres, to_units};
+use crate::site::lattice::{Origin, to_metres, to_units};
 
 /// Someone who is given nearer to a wall than this is moved off it, in m. The route field ends there.
 const LEAST_CLEARANCE: f64 = 0.075;
@@ -50,10 +47,19 @@ impl Ground<'_> {
     }
 
     fn has_way_out(self, point: DVec2) -> bool {
-        let Scene { site, tiles, routes, fields, crowds, .. } = self.scene;
-        let leads = |route: usize| fields[route].leads_from(tiles, site.walls.step_clear(point, routes[route].radius));
-        // Where the widest get out, all do.
-        crowds[self.crowd].routes.last().copied().is_none_or(leads)
+        !self.is_in_a_lift(point) && self.failing_route(point).is_none()
+    }
+
+    fn is_in_a_lift(self, point: DVec2) -> bool {
+        self.scene.site.cabins().any(|cabin| cabin.contains(point))
+    }
+
+    fn failing_route(self, point: DVec2) -> Option<usize> {
+        self.scene.crowds[self.crowd].hardest_routes().find(|&route| !self.scene.leads(route, point))
+    }
+
+    fn origin(self) -> Origin {
+        self.scene.site.sheet.origin(self.scene.crowds[self.crowd].floor)
     }
 
     fn suits(self, point: DVec2, radius: f32, taken: &Occupancy) -> bool {
@@ -84,12 +90,12 @@ impl Ground<'_> {
     pub fn survey(self, area: &Region, label: &Label, findings: &Findings) -> Result<DVec2, Fault> {
         // The verdict must not change with the scenario's seed.
         let mut random = Random::new(0, 0, Purpose::Probes);
-        let spots = (0..PROBES).filter_map(|_| self.clear_spot(area, &mut random));
+        let spots =
+            (0..PROBES).filter_map(|_| self.clear_spot(area, &mut random)).filter(|&spot| !self.is_in_a_lift(spot));
         let (open, cut_off): (Vec<_>, Vec<_>) = spots.partition(|&spot| self.has_way_out(spot));
         if let Some(&spot) = cut_off.first() {
             let share = cut_off.len() as f64 / (open.len() + cut_off.len()) as f64;
-            let whence =
-                format!("{} % of its area, as at {}", (share * 100.0).ceil(), self.scene.site.origin.show(spot));
+            let whence = format!("{} % of its area, as at {}", (share * 100.0).ceil(), self.scene.site.show(spot));
             let fault = self.unreachable(label, spot, &whence);
             if share > CUT_OFF_SHARE {
                 return Err(fault);
@@ -103,44 +109,24 @@ impl Ground<'_> {
     }
 
     fn unreachable(self, label: &Label, spot: DVec2, whence: &str) -> Fault {
-        let Scene { site, exits, routes, crowds, .. } = self.scene;
-        let Route { exits: goals, radius } =
-            &routes[*crowds[self.crowd].routes.last().expect("only a route can fail to lead out")];
-        if site.ring.is_some() {
-            let problem = format!("cannot get round the periodic floor from {whence}");
-            return label.fault(problem, format!("leave a way over {} m wide from end to end", rounded(2.0 * radius)));
-        }
-        let names: Vec<String> =
-            goals.iter().take(MOST_SHOWN).map(|&exit| format!("\"{}\"", excerpt(&exits[exit].name))).collect();
-        let more = if goals.len() > names.len() { " or any other" } else { "" };
-        let problem = format!("cannot reach the exit {}{more} from {whence}", names.join(" or "));
-        let inside = |exit: usize| coord(exits[exit].shape.triangles[0].0.into_iter().sum::<DVec2>() / 3.0);
-        let piece = site.ground.shape.iter().find(|piece| piece.intersects(&coord(spot)));
-        if piece.is_some_and(|piece| goals.iter().any(|&exit| piece.intersects(&inside(exit)))) {
-            let problem = format!("{problem}: the way is too narrow for a body {} m wide", rounded(2.0 * radius));
-            label.fault(
-                problem,
-                "widen the gap, lower the `radius` or leave out the widest `profile`, or start them elsewhere",
-            )
-        } else {
-            label.fault(
-                format!("{problem}: walls cut it off"),
-                "open a door in the plan, add an exit there, or start them elsewhere",
-            )
+        match self.failing_route(spot) {
+            Some(route) => self.scene.unreachable(route, label, spot, whence),
+            None => label.fault("lies in a lift", "start them outside it"),
         }
     }
 
     /// The local point for a position in the plan, moved off a wall if need be.
     fn locate(self, given: &Labelled<DVec2>) -> Result<DVec2, Fault> {
-        let site = &self.scene.site;
+        let (site, floor) = (&self.scene.site, self.scene.crowds[self.crowd].floor);
         if !given.value.abs().cmple(DVec2::splat(limits::COORDINATE)).all() {
-            return Err(site.outside(&given.label));
+            return Err(site.outside(&given.label, floor));
         }
-        let mut point = site.origin.position(given.value);
-        if !site.is_between_ends(point, 0.0)
+        let mut point = self.origin().position(given.value);
+        if site.sheet.floor_at(point) != floor
+            || !site.is_between_ends(point, 0.0)
             || (!site.walls.enclose(point) && site.walls.nearest(point, 1e-4).is_none())
         {
-            return Err(site.outside(&given.label));
+            return Err(site.outside(&given.label, floor));
         }
         if !self.is_clear(point, LEAST_CLEARANCE) {
             point = site.walls.step_clear(point, self.radius());
@@ -161,7 +147,7 @@ impl Ground<'_> {
             match self.locate(given) {
                 Ok(point) => {
                     person.position = to_units(point);
-                    moved.extend((point != self.scene.site.origin.position(given.value)).then_some(given));
+                    moved.extend((point != self.origin().position(given.value)).then_some(given));
                 }
                 Err(fault) => {
                     refused += 1;

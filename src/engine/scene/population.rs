@@ -9,7 +9,7 @@ use super::{Entrant, Ground, Occupancy, Scene};
 use crate::engine::clock::Clock;
 use crate::error::{Findings, rounded};
 use crate::limits;
-use crate::scenario::{self, Amount, Label, Labelled, Spec};
+use crate::scenario::{self, Amount, Item, Label, Labelled, Spec};
 use crate::site::Region;
 use crate::site::lattice::to_units;
 
@@ -81,16 +81,17 @@ pub fn populate(scene: &mut Scene, spec: &Spec, findings: &Findings) {
 
 fn orders<'a>(scene: &'a Scene, spec: &'a Spec, findings: &Findings) -> Vec<Order<'a>> {
     let mut total = 0;
-    let order = |(index, crowd): (usize, &'a scenario::Crowd)| {
+    let order = |(index, crowd): (usize, &'a Item<scenario::Crowd>)| {
         let (ground, amount) = (Ground { scene, crowd: index }, crowd.amount.as_ref()?);
         let area = match &crowd.area {
-            Some(area) => Cow::Owned(findings.keep(scene.site.clip(area, findings))?),
-            None => Cow::Borrowed(&scene.site.ground),
+            Some(area) => Cow::Owned(findings.keep(scene.site.clip_start(area, crowd.floor))?),
+            None => Cow::Borrowed(&scene.site.floors[crowd.floor].level),
         };
         let count = match &amount.value {
             Amount::Count(count) => *count as usize,
             Amount::Density(density) => (density * area.area_m2()).round() as usize,
             Amount::Positions(positions) => positions.len(),
+            Amount::Timetable(batches) => batches.iter().map(|batch| batch.count as usize).sum(),
         };
         if total + count > limits::PEOPLE as usize {
             let problem = format!("brings the run to {} people", total + count);
@@ -113,7 +114,7 @@ fn orders<'a>(scene: &'a Scene, spec: &'a Spec, findings: &Findings) -> Vec<Orde
 
 impl Order<'_> {
     fn is_present_at_start(&self) -> bool {
-        self.crowd.rate_per_s.is_none() && self.crowd.start_s == 0.0
+        !self.crowd.is_streamed() && self.crowd.start_s == 0.0
     }
 
     /// People per m2.
@@ -146,15 +147,15 @@ impl Order<'_> {
 
     /// Gives everyone a spot to try first, and returns those that they may try after it.
     fn prepare_entry(&self, people: &mut [Entrant], findings: &Findings) -> Vec<UVec2> {
-        match (&self.start, self.crowd.rate_per_s) {
-            (_, None) => self.place(people, &mut Occupancy::new(people.len(), self.crowd.widest()), findings),
+        match (&self.start, self.crowd.is_streamed()) {
+            (_, false) => self.place(people, &mut Occupancy::new(people.len(), self.crowd.widest()), findings),
             // One after another, many may use the same position.
-            (Start::Given(given), Some(_)) => drop(self.ground.put(people, given, self.amount, findings)),
-            (Start::Within(..), Some(_)) => {}
+            (Start::Given(given), true) => drop(self.ground.put(people, given, self.amount, findings)),
+            (Start::Within(..), true) => {}
         }
         let Start::Within(area, sure) = &self.start else { return Vec::new() };
         let mut spots = self.ground.entry_spots(area, *sure).map(to_units);
-        if self.crowd.rate_per_s.is_some() {
+        if self.crowd.is_streamed() {
             people.iter_mut().zip(&mut spots).for_each(|(person, spot)| person.position = spot);
         }
         spots.take((4 * self.bodies_in(area)).clamp(16, 4096) as usize).collect()
@@ -165,16 +166,32 @@ impl Order<'_> {
         (area.area_m2() / (2.0 * self.crowd.widest()).powi(2)).min(limits::PEOPLE.into()) as u32
     }
 
+    /// When each is due after the crowd's start, ascending.
+    fn times_s(&self) -> Vec<f64> {
+        let Some(Amount::Timetable(batches)) = self.crowd.amount.as_ref().map(|amount| &amount.value) else {
+            return (0..self.people.len())
+                .map(|turn| self.crowd.rate_per_s.map_or(0.0, |rate| turn as f64 / rate))
+                .collect();
+        };
+        let spread = batches.iter().flat_map(|batch| {
+            let [from_s, to_s] = batch.span_s;
+            (0..batch.count).map(move |turn| from_s + (to_s - from_s) * f64::from(turn) / f64::from(batch.count))
+        });
+        let mut times_s: Vec<_> = spread.collect();
+        times_s.sort_by(f64::total_cmp);
+        times_s
+    }
+
     fn arrivals(&self) -> impl Iterator<Item = Arrival> {
         let clock = self.ground.scene.clock;
         // Only the head of a backlog looks for room, so that its people do not shut each other out.
-        let window = match (&self.start, self.crowd.rate_per_s) {
-            (_, None) => u32::MAX,
-            (Start::Given(_), Some(_)) => POSITIONS_WINDOW,
-            (Start::Within(area, _), Some(_)) => (self.bodies_in(area) / 2).max(2),
+        let window = match (&self.start, self.crowd.is_streamed()) {
+            (_, false) => u32::MAX,
+            (Start::Given(_), true) => POSITIONS_WINDOW,
+            (Start::Within(area, _), true) => (self.bodies_in(area) / 2).max(2),
         };
-        (0u32..).zip(self.people.clone()).map(move |(turn, person)| {
-            let due_s = self.crowd.start_s + self.crowd.rate_per_s.map_or(0.0, |rate| f64::from(turn) / rate);
+        (0u32..).zip(self.people.clone()).zip(self.times_s()).map(move |((turn, person), time_s)| {
+            let due_s = self.crowd.start_s + time_s;
             let due = clock.ticks(due_s).next_multiple_of(clock.entry_period());
             Arrival { due, person: person as u32, after: (turn + 1).saturating_sub(window) }
         })

@@ -134,7 +134,7 @@ fn shade(gradient: Gradient, share: f64) -> Colour {
 pub fn map(account: &Account<'_>, layer: Layer) -> Vec<u8> {
     let Account { maps, setting, name, provenance, .. } = account;
     let (style, full_scale) = (layer.style(), layer.full_scale(maps));
-    let view = View::whole(setting.site, Vec2::new(WIDTH - 2.0 * MARGIN, MAP_HEIGHT));
+    let view = View::around(setting.site.bounds, Vec2::new(WIDTH - 2.0 * MARGIN, MAP_HEIGHT));
     let mut plan = view.draw_plan(setting, |canvas| {
         for cell in 0..maps.cells.len() {
             let colour = match (layer, maps.value(layer, cell)) {

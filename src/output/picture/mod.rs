@@ -1,8 +1,10 @@
 //! Pictures of the site from above.
 
 mod canvas;
+pub mod fittings;
 mod maps;
 mod overview;
+mod survey;
 mod view;
 
 use glam::Vec2;
@@ -10,8 +12,10 @@ use glam::Vec2;
 use self::canvas::{Canvas, Colour};
 pub use self::maps::{LEVEL_COLOURS, map};
 pub use self::overview::overview;
+pub use self::survey::survey;
 pub use self::view::{View, round_down};
 use super::Account;
+use crate::site::geometry::Rectangle;
 
 const GROUND: Colour = [255, 255, 255, 255];
 const OUTSIDE: Colour = [226, 229, 233, 255];
@@ -19,6 +23,8 @@ const INK: Colour = [33, 39, 48, 255];
 const EXIT: Colour = [0, 135, 68, 255];
 const LINE: Colour = [123, 50, 148, 255];
 const ZONE: Colour = [96, 108, 124, 255];
+const FITTING: Colour = [0, 102, 136, 255];
+const TREADS: Colour = [160, 168, 178, 255];
 const STUCK: Colour = [214, 0, 110, 255];
 /// No reds or oranges, which show jams.
 const CROWDS: [Colour; 6] = [
@@ -33,9 +39,9 @@ const CROWDS: [Colour; 6] = [
 /// The largest size of the replay's plan, in pixels.
 const BACKDROP: Vec2 = Vec2::new(2000.0, 1300.0);
 
-/// The bare plan as PNG, and what it shows.
-pub fn backdrop(account: &Account<'_>) -> (Vec<u8>, View) {
-    let view = View::whole(account.setting.site, BACKDROP);
+/// The bare plan of some ground as PNG, and what it shows. It is one of `among` such pictures.
+pub fn backdrop(account: &Account<'_>, ground: Rectangle, among: usize) -> (Vec<u8>, View) {
+    let view = View::around(ground, BACKDROP * (8.0 / among as f32).sqrt().clamp(0.4, 1.0));
     let mut canvas = view.draw_plan(&account.setting, |_| ());
     view.draw_names(&mut canvas, account);
     (canvas.png(), view)

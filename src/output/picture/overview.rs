@@ -37,7 +37,7 @@ impl Overview<'_> {
     fn draw(&self) -> Canvas {
         let Account { setting, name, headline, stuck, .. } = self.account;
         let largest = Vec2::new(WIDTH - 2.0 * MARGIN, MAP_HEIGHT);
-        let whole = View::whole(setting.site, largest);
+        let whole = View::around(setting.site.bounds, largest);
         let mut maps = vec![self.draw_view(whole)];
         if let Some(focus) = self.focus().filter(|_| whole.pixels_per_m < READABLE_SCALE) {
             let window = Rectangle { min: focus - CLOSE_UP_M / 2.0, max: focus + CLOSE_UP_M / 2.0 };
@@ -68,13 +68,13 @@ impl Overview<'_> {
         self.draw_people(&mut canvas, view);
         view.draw_names(&mut canvas, self.account);
         for (index, jam) in self.account.jams.iter().enumerate().rev() {
-            let (centre, number) = (view.pixel(self.account.local(jam.x, jam.y)), (index + 1).to_string());
+            let (centre, number) = (view.pixel(self.account.local(jam.x, jam.y, &jam.floor)), (index + 1).to_string());
             canvas.fill(circle(centre, 10.0).as_ref(), INK);
             canvas.text(&number, centre + Vec2::new(-canvas.text_width(&number, 16.0) / 2.0, 5.0), 16.0, GROUND);
         }
         for stuck in self.account.stuck {
             let arm = (0.15 * view.pixels_per_m as f32).clamp(3.5, 8.0);
-            draw_cross(&mut canvas, view.pixel(self.account.local(stuck.x, stuck.y)), arm);
+            draw_cross(&mut canvas, view.pixel(self.account.local(stuck.x, stuck.y, &stuck.floor)), arm);
         }
         canvas
     }
@@ -84,9 +84,11 @@ impl Overview<'_> {
         let opacity = (1500.0 / (trails.by_id.len() as f32).sqrt()).clamp(70.0, 255.0) as u8;
         // A longer step went over the end of a periodic floor, or is a gap in a recording.
         let longest = (setting.site.bounds.size().max_element() / 2.0).min(20.0);
+        let sheet = setting.site.sheet;
+        let is_step = |a: DVec2, b: DVec2| a.distance(b) < longest && sheet.floor_at(a) == sheet.floor_at(b);
         for (&id, trail) in &trails.by_id {
             let [red, green, blue, _] = crowd_colour(measures.journey(id).crowd);
-            let runs = trail.chunk_by(|&a, &b| to_metres(a).distance(to_metres(b)) < longest);
+            let runs = trail.chunk_by(|&a, &b| is_step(to_metres(a), to_metres(b)));
             let runs = runs.map(|run| run.iter().map(|&point| view.pixel(to_metres(point))));
             canvas.stroke(path(runs).as_ref(), [red, green, blue, opacity], 1.0);
             canvas.fill(circle(view.pixel(to_metres(trail[0])), 1.8).as_ref(), [red, green, blue, 200]);
@@ -119,8 +121,10 @@ impl Overview<'_> {
 
     /// What most needs a closer look: someone who is stuck, or else the worst jam.
     fn focus(&self) -> Option<DVec2> {
-        let stuck = self.account.stuck.first().map(|stuck| (stuck.x, stuck.y));
-        stuck.or(self.account.jams.first().map(|jam| (jam.x, jam.y))).map(|(x, y)| self.account.local(x, y))
+        let stuck = self.account.stuck.first().map(|stuck| (stuck.x, stuck.y, &stuck.floor));
+        stuck
+            .or(self.account.jams.first().map(|jam| (jam.x, jam.y, &jam.floor)))
+            .map(|(x, y, floor)| self.account.local(x, y, floor))
     }
 
     fn subtitle(&self, has_close_up: bool) -> String {

@@ -5,15 +5,15 @@ use glam::{DVec2, Vec2};
 use tiny_skia::Path;
 
 use super::canvas::{Canvas, Colour, path};
-use super::{EXIT, GROUND, INK, LINE, OUTSIDE, ZONE};
+use super::{EXIT, FITTING, GROUND, INK, LINE, OUTSIDE, TREADS, ZONE, fittings};
 use crate::analysis::Setting;
 use crate::error::{excerpt, rounded};
 use crate::output::Account;
-use crate::site::Site;
 use crate::site::geometry::{Rectangle, Segment, point};
 
 /// Names beyond this many would only hide the plan.
 const MOST_LABELS: usize = 40;
+const MOST_FITTINGS: usize = 16;
 
 /// In pixels.
 const BORDER: f32 = 48.0;
@@ -31,9 +31,9 @@ impl View {
     }
 
     /// With a border that leaves room for the names and the scale.
-    pub fn whole(site: &Site, largest: Vec2) -> Self {
-        let pixels_per_m = Self::fitting(site.bounds, largest - 2.0 * BORDER).pixels_per_m;
-        Self { window: site.bounds.grown(f64::from(BORDER) / pixels_per_m), pixels_per_m }
+    pub fn around(ground: Rectangle, largest: Vec2) -> Self {
+        let pixels_per_m = Self::fitting(ground, largest - 2.0 * BORDER).pixels_per_m;
+        Self { window: ground.grown(f64::from(BORDER) / pixels_per_m), pixels_per_m }
     }
 
     pub fn size(self) -> Vec2 {
@@ -44,7 +44,7 @@ impl View {
         (DVec2::new(local.x - self.window.min.x, self.window.max.y - local.y) * self.pixels_per_m).as_vec2()
     }
 
-    fn outline(self, shape: &MultiPolygon) -> Option<Path> {
+    pub(super) fn outline(self, shape: &MultiPolygon) -> Option<Path> {
         let rings = shape.iter().flat_map(|polygon| std::iter::once(polygon.exterior()).chain(polygon.interiors()));
         path(rings.map(|ring| ring.coords().map(|&vertex| self.pixel(point(vertex)))))
     }
@@ -58,10 +58,21 @@ impl View {
         for zone in setting.zones {
             canvas.stroke(self.outline(&zone.shape.shape).as_ref(), ZONE, 1.5);
         }
-        // The ends of a periodic floor are no walls.
-        let is_wall = |edge: &Segment| setting.site.is_between_ends(edge.a.midpoint(edge.b), 1e-3);
-        let walls = setting.site.ground.edges().filter(is_wall).map(|edge| [edge.a, edge.b].map(|end| self.pixel(end)));
-        canvas.stroke(path(walls).as_ref(), INK, (0.05 * self.pixels_per_m as f32).clamp(1.0, 2.0));
+        let strokes =
+            |strokes: &[Segment]| path(strokes.iter().map(|stroke| [stroke.a, stroke.b].map(|end| self.pixel(end))));
+        for drawing in fittings::drawings(setting) {
+            canvas.stroke(strokes(&drawing.hatching).as_ref(), TREADS, (0.04 * self.pixels_per_m as f32).min(1.0));
+            canvas.stroke(
+                strokes(&drawing.strokes).as_ref(),
+                FITTING,
+                (0.07 * self.pixels_per_m as f32).clamp(0.7, 2.5),
+            );
+        }
+        canvas.stroke(
+            strokes(&fittings::walls(setting.site).collect::<Vec<_>>()).as_ref(),
+            INK,
+            (0.05 * self.pixels_per_m as f32).clamp(1.0, 2.0),
+        );
         for exit in setting.exits {
             let outline = self.outline(&exit.shape.shape);
             canvas.fill(outline.as_ref(), EXIT);
@@ -97,9 +108,23 @@ impl View {
             .zones
             .iter()
             .map(|zone| (excerpt(&zone.name), Rectangle::around([zone.shape.bounds().centre()]), ZONE));
-        let shown =
-            exits.chain(lines).chain(zones).filter(|(_, bounds, _)| self.window.distance(bounds.centre()) == 0.0);
+        let drawings = fittings::drawings(setting);
+        let mut fitted: Vec<_> =
+            drawings.iter().map(|drawing| (excerpt(drawing.name), drawing.bounds(), FITTING)).collect();
+        fitted.retain(|(_, bounds, _)| self.window.distance(bounds.centre()) == 0.0);
+        fitted.truncate(if fitted.len() > MOST_FITTINGS { 0 } else { MOST_FITTINGS });
+        let shown = exits
+            .chain(lines)
+            .chain(fitted)
+            .chain(zones)
+            .filter(|(_, bounds, _)| self.window.distance(bounds.centre()) == 0.0);
         let mut taken: Vec<[Vec2; 2]> = Vec::new();
+        for (floor, storey) in setting.site.floors.iter().enumerate().filter(|_| setting.site.has_several_floors()) {
+            let (page, name) = (setting.site.floor_bounds(floor), excerpt(&storey.name));
+            let size = (0.1 * page.size().max_element() * self.pixels_per_m).clamp(11.0, 20.0) as f32;
+            let start = self.pixel(page.min.with_y(page.max.y)) - 5.0 * Vec2::Y;
+            taken.push([start - size * Vec2::Y, canvas.text(&name, start, size, INK)]);
+        }
         for (name, bounds, colour) in shown.take(MOST_LABELS) {
             let size = Vec2::new(canvas.text_width(&name, 16.0) + 8.0, 20.0);
             // Beside the thing itself, and best on the side away from the middle, where fewer paths run.
@@ -118,7 +143,7 @@ impl View {
         }
     }
 
-    fn draw_scale(self, canvas: &mut Canvas) {
+    pub(super) fn draw_scale(self, canvas: &mut Canvas) {
         let length_m = round_down(150.0 / self.pixels_per_m);
         let start = Vec2::new(12.0, canvas.size().y - 14.0);
         let end = start + Vec2::X * (length_m * self.pixels_per_m) as f32;

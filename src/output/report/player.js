@@ -2,8 +2,9 @@
 "use strict";
 const player = document.getElementById("player");
 const part = (selector) => player.querySelector(selector);
-const [slider, button, canvas, plan] = ["input", "button", "canvas", "img"].map(part);
-const [pace, colouring] = ["[name=pace]", "[name=colour]"].map(part);
+const [slider, button, canvas] = ["input", "button", "canvas"].map(part);
+const [pace, colouring, floor] = ["[name=pace]", "[name=colour]", "[name=floor]"].map(part);
+const plans = player.querySelectorAll("img");
 const [metres, walks] = JSON.parse(part("#walks").textContent);
 const bytes = Uint8Array.from(atob(part("#positions").textContent), (letter) => letter.charCodeAt(0));
 const positions = new DataView(bytes.buffer);
@@ -11,6 +12,7 @@ const interval = Number(player.dataset.interval);
 const ZOOM = 4;
 // Each with the speed that it lies below, in m/s.
 const SPEEDS = [[0.25, "#b2182b"], [0.5, "#ef8a32"], [1, "#74a9cf"], [Infinity, "#1f4e9e"]];
+// The top left of what is shown, in shares of the plan.
 let view = { left: 0, top: 0, zoom: 1 };
 let playedAt = null;
 
@@ -29,8 +31,9 @@ function peopleAt(time) {
       const [from, to] = [whole, Math.min(whole + 1, frames - 1)].map((index) => position(start + index));
       const before = whole + 1 < frames ? from : position(start + Math.max(whole - 1, 0));
       const step = [to[0] - from[0], to[1] - from[1]];
-      // A step over half the plan went round a periodic floor.
-      const share = Math.abs(step[0]) > metres[0] / 2 ? 0 : frame - whole;
+      // So long a step went round a periodic floor, or to another floor.
+      const isJump = Math.abs(step[0]) > metres[0] / 2 || (plans.length > 1 && Math.hypot(...step) > 3.9);
+      const share = isJump ? 0 : frame - whole;
       const speed = Math.hypot(to[0] - before[0], to[1] - before[1]) / interval;
       people.push({ x: from[0] + share * step[0], y: from[1] + share * step[1], radius, colour, speed });
     }
@@ -41,10 +44,14 @@ function peopleAt(time) {
 
 function draw() {
   const context = canvas.getContext("2d");
-  const scale = (view.zoom * canvas.width) / metres[0];
-  const people = peopleAt(slider.valueAsNumber);
-  context.setTransform(scale, 0, 0, scale, -view.left * scale, -view.top * scale);
-  context.drawImage(plan, 0, 0, ...metres);
+  const plan = plans[floor.selectedIndex];
+  const [left, top, width, height] = JSON.parse(plan.dataset.window);
+  [canvas.width, canvas.height] = [plan.naturalWidth, plan.naturalHeight];
+  const scale = (view.zoom * canvas.width) / width;
+  const isShown = ({ x, y }) => x >= left && x <= left + width && y >= top && y <= top + height;
+  const people = peopleAt(slider.valueAsNumber).filter(isShown);
+  context.setTransform(scale, 0, 0, scale, -(left + view.left * width) * scale, -(top + view.top * height) * scale);
+  context.drawImage(plan, left, top, width, height);
   for (const { x, y, radius, colour, speed } of people) {
     context.fillStyle = colouring.value === "speed" ? SPEEDS.find(([below]) => speed < below)[1] : colour;
     context.beginPath();
@@ -71,8 +78,8 @@ button.onclick = () => {
 };
 canvas.onclick = (click) => {
   const zoom = view.zoom === 1 ? ZOOM : 1;
-  const corner = (share, axis) => Math.min(Math.max(share - 0.5 / zoom, 0), 1 - 1 / zoom) * metres[axis];
-  view = { left: corner(click.offsetX / canvas.clientWidth, 0), top: corner(click.offsetY / canvas.clientHeight, 1), zoom };
+  const corner = (share) => Math.min(Math.max(share - 0.5 / zoom, 0), 1 - 1 / zoom);
+  view = { left: corner(click.offsetX / canvas.clientWidth), top: corner(click.offsetY / canvas.clientHeight), zoom };
   canvas.style.cursor = zoom === 1 ? "zoom-in" : "zoom-out";
   draw();
 };
@@ -86,5 +93,5 @@ for (const [below, colour] of SPEEDS) {
   key.style.setProperty("--colour", colour);
   part("[data-legend=speed]").append(key);
 }
-slider.oninput = draw;
+slider.oninput = floor.onchange = draw;
 window.addEventListener("load", draw);

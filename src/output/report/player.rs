@@ -1,11 +1,12 @@
 //! The replay's data, packed for `player.js`.
 
 use glam::DVec2;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::base64;
 use crate::error::excerpt;
-use crate::output::picture::{backdrop, crowd_css};
+use crate::output::picture::{View, backdrop, crowd_css};
 use crate::output::{Account, Replay};
 use crate::site::lattice::to_metres;
 
@@ -13,10 +14,17 @@ use crate::site::lattice::to_metres;
 const MOST_CROWDS: usize = 12;
 
 #[derive(Serialize)]
+struct Plan {
+    name: String,
+    png: String,
+    /// JSON: its left, top, width and height in m, from the top left of the first.
+    window: String,
+}
+
+#[derive(Serialize)]
 pub struct Player {
-    /// The plan as PNG, and its size in pixels.
-    plan: String,
-    size: [u32; 2],
+    /// The whole sheet and, if it has several floors, each of them.
+    plans: Vec<Plan>,
     start_s: f64,
     end_s: f64,
     interval_s: f64,
@@ -31,7 +39,18 @@ pub struct Player {
 
 impl Player {
     pub fn new(account: &Account<'_>, replay: &Replay) -> Self {
-        let (plan, view) = backdrop(account);
+        let site = account.setting.site;
+        let (whole, view) = backdrop(account, site.bounds, 1);
+        let plan = |name: &str, (png, part): (Vec<u8>, View)| {
+            let (corner, size) = (view.pixel(part.window.min.with_y(part.window.max.y)), part.size().ceil());
+            let window =
+                [corner.as_dvec2() / view.pixels_per_m, size.as_dvec2() / part.pixels_per_m].map(<[f64; 2]>::from);
+            Plan { name: excerpt(name), png: base64(&png), window: format!("{:?}", window.as_flattened()) }
+        };
+        let floors = site.floors.par_iter().enumerate().filter(|_| site.has_several_floors());
+        let floors = floors
+            .map(|(floor, storey)| plan(&storey.name, backdrop(account, site.floor_bounds(floor), site.floors.len())));
+        let plans = rayon::iter::once(plan("All floors", (whole, view))).chain(floors).collect();
         let size = view.size().ceil();
         let points = replay.walks.values().flat_map(|walk| &walk.positions);
         let shares =
@@ -45,8 +64,7 @@ impl Player {
         ids.dedup();
         let crowds = (0..).zip(&account.setting.crowds).map(|(crowd, name)| (excerpt(name), crowd_css(crowd)));
         Self {
-            plan: base64(&plan),
-            size: size.as_uvec2().into(),
+            plans,
             start_s: replay.start_s,
             end_s: account.measures.end_s,
             interval_s: replay.interval_s,

@@ -1,6 +1,6 @@
 //! The report of a run.
 
-use super::sections::{crowding_facts, shared_sections};
+use super::sections::{crossings, crowding_facts, shared_sections};
 use super::{Fact, Page, Section, Table, figure};
 use crate::analysis::{Spread, ratio};
 use crate::engine::{Scene, Status};
@@ -19,12 +19,15 @@ const MOST_STUCK: usize = 8;
 pub fn run_page(scene: &Scene, summary: &Summary, account: &Account<'_>, pictures: &Pictures) -> Page {
     let mut sections = shared_sections(account, pictures);
     let is_periodic = scene.site.ring.is_some();
-    let stuck = summary.stalled.iter().take(MOST_STUCK).map(|stuck| {
-        vec![format!("Person {}", stuck.id), format!("({:.2}, {:.2})", stuck.x, stuck.y), stuck.cause.to_string()]
-    });
+    let stuck = summary
+        .stalled
+        .iter()
+        .take(MOST_STUCK)
+        .map(|stuck| vec![format!("Person {}", stuck.id), stuck.place(), stuck.cause.to_string()]);
     let left_out = summary.stalled.len().saturating_sub(MOST_STUCK);
     let stuck = Table::new("Who is stuck", &["Who", "Place, m", "Why"], stuck).map(|table| Table { left_out, ..table });
-    sections[0].tables.splice(..0, stuck);
+    sections[0].tables.splice(..0, stuck.into_iter().chain(margins(summary)));
+    sections[2].tables.splice(..0, fittings(summary));
     sections.push(inputs(scene, summary, account));
     Page {
         title: if scene.name.is_empty() {
@@ -44,6 +47,51 @@ pub fn run_page(scene: &Scene, summary: &Summary, account: &Account<'_>, picture
         cautions: cautions(scene, summary),
         sections,
     }
+}
+
+/// Each zone's clearance time against the time that it has, the tightest first.
+fn margins(summary: &Summary) -> Option<Table> {
+    let timed = summary.zones.iter().filter_map(|(name, zone)| Some((name, zone, zone.margin_s?)));
+    let mut timed: Vec<_> = timed.collect();
+    timed.sort_by(|a, b| a.2.total_cmp(&b.2));
+    let rows = timed.into_iter().map(|(name, zone, margin_s)| {
+        let verdict = match (margin_s < 0.0, zone.clearance_time_s, zone.mean_speed_m_per_s) {
+            (true, ..) => "TOO LATE",
+            (false, Some(_), _) => "in time",
+            (false, None, Some(_)) => "still occupied",
+            (false, None, None) => "nobody came",
+        };
+        vec![
+            name.clone(),
+            figure(zone.clearance_time_s, 1),
+            figure(zone.available_time_s, 1),
+            figure(margin_s, 1),
+            verdict.into(),
+        ]
+    });
+    Table::new("Time to clear", &["Zone", "Clear at, s", "Available, s", "Margin, s", "Verdict"], rows)
+}
+
+fn fittings(summary: &Summary) -> impl Iterator<Item = Table> {
+    let lifts = summary.lifts.iter().map(|(name, lift)| {
+        [&[name.clone()][..], &[lift.count, lift.trips, lift.peak_load].map(|count| count.to_string())].concat()
+    });
+    let services = summary.services.iter().map(|(name, service)| {
+        let waits =
+            service.wait_s.as_ref().map_or([None; 4], |wait| [wait.mean, wait.median, wait.p95, wait.max].map(Some));
+        [&[name.clone(), service.count.to_string()][..], &waits.map(|wait| figure(wait, 1))].concat()
+    });
+    let tables = [
+        crossings("Stairs, ramps and escalators", ["Name", "Up", "Down"], summary.stairs.clone()),
+        Table::new("Lifts", &["Lift", "People", "Trips", "Most at once"], lifts),
+        crossings("Doors", ["Door", "Passages forward", "Passages back"], summary.doors.clone()),
+        Table::new(
+            "Services",
+            &["Service", "Served", "Mean wait, s", "Median", "95th percentile", "Longest"],
+            services,
+        ),
+    ];
+    tables.into_iter().flatten()
 }
 
 fn evacuation(summary: &Summary) -> Fact {
@@ -82,7 +130,7 @@ fn population(summary: &Summary) -> Fact {
 
 fn cautions(scene: &Scene, summary: &Summary) -> Vec<String> {
     let mut cautions = Vec::new();
-    let used = scene.profiles.iter().filter(|profile| summary.profiles.contains_key(&profile.name));
+    let used = scene.spec.profiles.iter().filter(|profile| summary.profiles.contains_key(&profile.name));
     let attentive: Vec<_> =
         used.filter(|profile| profile.manner != Manner::Cautious).map(|profile| profile.name.as_str()).collect();
     let advice = "A safety case should use the profile “design”, the cautious population of the codes.";
@@ -103,11 +151,20 @@ fn cautions(scene: &Scene, summary: &Summary) -> Vec<String> {
             MODELS[0].name
         ));
     }
+    let late: Vec<_> = summary
+        .zones
+        .iter()
+        .filter(|(_, zone)| zone.margin_s.is_some_and(|margin_s| margin_s < 0.0))
+        .map(|(name, _)| name.as_str())
+        .collect();
+    if !late.is_empty() {
+        cautions.insert(0, format!("Not clear within the available time: {}.", excerpt(&late.join(", "))));
+    }
     let warnings = scene.warnings().iter().take(MOST_WARNINGS);
     cautions.extend(
         warnings.map(|warning| format!("Warning about the scenario: {} ({}).", warning.problem, warning.remedy)),
     );
-    cautions.push("This is one run with one seed, and other seeds give other times. Routes ignore queues.".into());
+    cautions.push("This is one run with one seed, and other seeds give other times.".into());
     cautions
 }
 
@@ -124,13 +181,13 @@ fn inputs(scene: &Scene, summary: &Summary, account: &Account<'_>) -> Section {
     ];
     let overrides = scene.texts[1..].iter().map(|text| ("Override", excerpt(text)));
     let run = Table::new("Run", &[], run.into_iter().chain(overrides).map(|(name, value)| vec![name.into(), value]));
-    let mut speeds = vec![Vec::new(); scene.profiles.len()];
+    let mut speeds = vec![Vec::new(); scene.spec.profiles.len()];
     account
         .measures
         .journeys
         .iter()
         .for_each(|journey| speeds[journey.profile as usize].push(journey.free_speed_m_per_s.into()));
-    let profiles = scene.profiles.iter().zip(speeds).filter_map(|(profile, speeds)| {
+    let profiles = scene.spec.profiles.iter().zip(speeds).filter_map(|(profile, speeds)| {
         let Spread { count, mean, .. } = Spread::of(speeds.into_iter())?;
         let manner = format!("{:?}", profile.manner).to_lowercase();
         Some(vec![profile.name.clone(), count.to_string(), figure(mean, 2), manner])

@@ -1,5 +1,7 @@
 //! The parts of the report that runs and recordings share.
 
+use std::collections::BTreeMap;
+
 use super::chart::{Chart, Curve};
 use super::{Fact, Picture, Player, Section, Table, base64, figure};
 use crate::analysis::{Layer, Measures, Spread};
@@ -41,13 +43,12 @@ pub fn map_pictures(pictures: &Pictures) -> impl Iterator<Item = Picture> {
 
 pub fn crowding_facts(Account { jams, maps, setting, .. }: &Account<'_>) -> [Fact; 2] {
     let (value, detail) = jams.first().map_or(("None".into(), "no congestion lasted 5 s".into()), |jam| {
-        let place =
-            jam.near.as_ref().map_or(format!("at ({}, {})", jam.x, jam.y), |near| format!("near {}", excerpt(near)));
+        let place = jam.near.as_ref().map_or(format!("at {}", jam.place()), |near| format!("near {}", excerpt(near)));
         (format!("{:.0} s", jam.duration_s), place)
     });
     let densest = maps.cells.iter().enumerate().max_by(|(_, a), (_, b)| a.peak_density.total_cmp(&b.peak_density));
     let (cell, sums) = densest.expect("a grid has cells");
-    let place = format!("at {}", setting.site.origin.show(maps.grid.rectangle(cell).centre()));
+    let place = format!("at {}", setting.site.show(maps.grid.rectangle(cell).centre()));
     let density = Fact {
         label: "Peak local density",
         value: format!("{:.1} per m²", sums.peak_density),
@@ -71,7 +72,7 @@ fn jams(account: &Account<'_>) -> Option<Table> {
     let rows = (1..).zip(account.jams).map(|(number, jam)| {
         vec![
             format!("{number}. {}", jam.near.as_ref().map_or(String::new(), |near| format!("Near {near}"))),
-            format!("({}, {})", jam.x, jam.y),
+            jam.place(),
             figure(jam.duration_s, 0),
             format!("{:.0} to {:.0}", jam.from_s, jam.to_s),
             figure(jam.area_m2, 1),
@@ -82,15 +83,21 @@ fn jams(account: &Account<'_>) -> Option<Table> {
 }
 
 fn lines(Account { setting, measures, .. }: &Account<'_>) -> Option<Table> {
-    let rows = LineSummary::all(setting, measures).into_iter().map(|(name, line)| {
+    crossings("Lines", ["Line", "Passages forward", "Passages back"], LineSummary::all(setting, measures))
+}
+
+pub fn crossings(
+    caption: &'static str,
+    [kind, forward, back]: [&str; 3],
+    lines: BTreeMap<String, LineSummary>,
+) -> Option<Table> {
+    let mut lines: Vec<_> = lines.into_iter().collect();
+    lines.sort_by_key(|(_, line)| std::cmp::Reverse(line.count));
+    let rows = lines.into_iter().map(|(name, line)| {
         let counts = [line.count, line.forward, line.backward].map(|count| count.to_string());
         [&[name][..], &counts, &[figure(line.flow_per_s, 2), figure(line.first_s, 1), figure(line.last_s, 1)]].concat()
     });
-    Table::new(
-        "Lines",
-        &["Line", "People", "Passages forward", "Passages back", "Flow, per s", "First, s", "Last, s"],
-        rows,
-    )
+    Table::new(caption, &[kind, "People", forward, back, "Flow, per s", "First, s", "Last, s"], rows)
 }
 
 fn zones(Account { setting, measures, .. }: &Account<'_>) -> Option<Table> {
@@ -166,8 +173,16 @@ fn charts(Account { setting, measures, .. }: &Account<'_>) -> Vec<Chart> {
     let exits: Vec<_> = setting.exits.iter().map(|exit| &exit.name).zip(&leaving).collect();
     let lines =
         setting.lines.iter().map(|line| &line.name).zip(measures.lines.iter().map(|line| &line.first_s)).collect();
+    let doors = setting.doors.iter().map(|door| &door.name).zip(measures.usage.doors.iter().map(|door| &door.first_s));
+    let stairs = setting
+        .site
+        .stairs
+        .iter()
+        .map(|stairs| &stairs.name)
+        .zip(measures.usage.stairs.iter().map(|stairs| &stairs.first_s));
+    let kinds = [("exit", exits), ("line", lines), ("door", doors.collect()), ("stair", stairs.collect())];
     // On a periodic floor they would show the first lap, and then no flow at all.
-    for (kind, mut counters) in [("exit", exits), ("line", lines)].into_iter().filter(|_| setting.site.ring.is_none()) {
+    for (kind, mut counters) in kinds.into_iter().filter(|_| setting.site.ring.is_none()) {
         counters.sort_by_key(|(_, times)| std::cmp::Reverse(times.len()));
         let counts = counters.iter().map(|(name, times)| count_curve(name, times, measures));
         charts.push(Chart::new(format!("People past each {kind}"), TIME, counts));

@@ -6,6 +6,7 @@ mod txt;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::engine::{Row, Scene};
 use crate::error::Result;
@@ -37,7 +38,7 @@ impl Trajectories {
         }
     }
 
-    pub(crate) fn create(self, path: &Path, scene: &Scene, fps: f64) -> Result<Box<dyn FrameWriter>> {
+    pub(crate) fn create(self, path: &Path, scene: &Arc<Scene>, fps: f64) -> Result<Box<dyn FrameWriter>> {
         Ok(match self {
             Self::Txt => Box::new(txt::Writer::create(path, scene, fps)?),
             Self::Sqlite => Box::new(sqlite::Writer::create(path, scene, fps)?),

@@ -1,6 +1,7 @@
 //! JuPedSim's SQLite format, version 2.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use geo::MapCoords;
 use glam::Vec2;
@@ -9,9 +10,9 @@ use wkt::ToWkt;
 
 use super::FrameWriter;
 use crate::engine::{Row, Scene};
-use crate::error::{Result, Writing};
+use crate::error::{Result, Writing, rounded};
 use crate::site::geometry::{coord, point};
-use crate::site::lattice::{Origin, to_units};
+use crate::site::lattice::{to_metres, to_units};
 
 /// The database's application id, and where SQLite keeps that in the file's header.
 pub const MARK: [u8; 4] = *b"Thng";
@@ -32,17 +33,22 @@ const SCHEMA: &str = "
     CREATE INDEX frame_id_idx ON trajectory_data (frame, id);
     CREATE UNIQUE INDEX geometry_hash ON geometry (hash);";
 
+/// JuPedSim and PedPy pass over further columns.
+const FLOOR_COLUMNS: &str = "
+    ALTER TABLE trajectory_data ADD COLUMN pos_z REAL;
+    ALTER TABLE trajectory_data ADD COLUMN floor TEXT;";
+
 pub struct Writer {
     database: Connection,
     path: PathBuf,
-    origin: Origin,
+    scene: Arc<Scene>,
 }
 
 impl Writer {
-    pub fn create(path: &Path, scene: &Scene, fps: f64) -> Result<Self> {
+    pub fn create(path: &Path, scene: &Arc<Scene>, fps: f64) -> Result<Self> {
         // SQLite would read a relative name that starts with `file:` as a URI.
         let database = Connection::open(std::path::absolute(path).writing(path)?).writing(path)?;
-        let writer = Self { database, path: path.into(), origin: scene.site.origin };
+        let writer = Self { database, path: path.into(), scene: scene.clone() };
         writer.describe(scene, fps).writing(path)?;
         Ok(writer)
     }
@@ -50,11 +56,17 @@ impl Writer {
     fn describe(&self, scene: &Scene, fps: f64) -> rusqlite::Result<()> {
         self.database.pragma_update(None, "application_id", i32::from_be_bytes(MARK))?;
         self.database.execute_batch(SCHEMA)?;
-        let in_plan = |local| self.origin.to_plan(to_units(local));
-        let ground = scene.site.ground.shape.map_coords(|vertex| coord(in_plan(point(vertex))));
-        let wkt = if let [piece] = ground.0.as_slice() { piece.wkt_string() } else { ground.wkt_string() };
-        self.database.execute("INSERT INTO geometry VALUES (1, ?)", [wkt])?;
-        let (min, max) = (in_plan(scene.site.bounds.min), in_plan(scene.site.bounds.max));
+        let site = &scene.site;
+        if site.has_several_floors() {
+            self.database.execute_batch(FLOOR_COLUMNS)?;
+        }
+        let in_plan = |local| site.origin_at(local).to_plan(to_units(local));
+        for (hash, floor) in (1..).zip(&site.floors) {
+            let ground = floor.walkable.map_coords(|vertex| coord(in_plan(point(vertex))));
+            let wkt = if let [piece] = ground.0.as_slice() { piece.wkt_string() } else { ground.wkt_string() };
+            self.database.execute("INSERT INTO geometry VALUES (?, ?)", (hash, wkt))?;
+        }
+        let (min, max) = (in_plan(site.floor_bounds(0).min), in_plan(site.floor_bounds(0).max));
         self.database.execute("INSERT INTO metadata VALUES ('version', '2')", [])?;
         for (key, value) in [("fps", fps), ("xmin", min.x), ("xmax", max.x), ("ymin", min.y), ("ymax", max.y)] {
             self.database.execute("INSERT INTO metadata VALUES (?, ?)", (key, format!("{value:?}")))?;
@@ -64,11 +76,26 @@ impl Writer {
 
     fn insert(&self, frame: i64, rows: &[Row]) -> rusqlite::Result<()> {
         self.database.execute("INSERT INTO frame_data VALUES (?, 1)", [frame])?;
-        let mut insert = self.database.prepare("INSERT INTO trajectory_data VALUES (?, ?, ?, ?, ?, ?)")?;
+        let site = &self.scene.site;
+        let more = if site.has_several_floors() { ", ?, ?" } else { "" };
+        let mut insert =
+            self.database.prepare(&format!("INSERT INTO trajectory_data VALUES (?, ?, ?, ?, ?, ?{more})"))?;
         for row in rows {
-            let (position, heading) =
-                (self.origin.to_plan(row.position), Vec2::from(row.heading).as_dvec2().normalize_or_zero());
-            insert.execute((frame, row.id, position.x, position.y, heading.x, heading.y))?;
+            let (local, heading) = (to_metres(row.position), Vec2::from(row.heading).as_dvec2().normalize_or_zero());
+            let [x, y] = site.origin_at(local).to_plan(row.position).into();
+            match site.floor_name(local) {
+                Some(floor) => insert.execute((
+                    frame,
+                    row.id,
+                    x,
+                    y,
+                    heading.x,
+                    heading.y,
+                    rounded(site.elevation_m(local)),
+                    floor,
+                ))?,
+                None => insert.execute((frame, row.id, x, y, heading.x, heading.y))?,
+            };
         }
         Ok(())
     }

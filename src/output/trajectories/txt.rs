@@ -3,11 +3,12 @@
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::FrameWriter;
 use crate::engine::{Row, Scene};
-use crate::error::{Result, Writing};
-use crate::site::lattice::{Metres, Origin};
+use crate::error::{Result, Writing, rounded};
+use crate::site::lattice::{Metres, to_metres};
 
 /// How the file starts. Readers search the header for units, so it holds none of the user's text.
 pub const MARK: &str = "# simulated by Throng";
@@ -15,22 +16,24 @@ pub const MARK: &str = "# simulated by Throng";
 pub struct Writer {
     file: BufWriter<File>,
     path: PathBuf,
-    origin: Origin,
+    scene: Arc<Scene>,
 }
 
 impl Writer {
-    pub fn create(path: &Path, scene: &Scene, fps: f64) -> Result<Self> {
+    pub fn create(path: &Path, scene: &Arc<Scene>, fps: f64) -> Result<Self> {
         let mut file = BufWriter::with_capacity(1 << 20, File::create(path).writing(path)?);
         writeln!(file, "{MARK}\n# framerate: {fps}\n# id frame x/m y/m z/m").writing(path)?;
-        Ok(Self { file, path: path.into(), origin: scene.site.origin })
+        Ok(Self { file, path: path.into(), scene: scene.clone() })
     }
 }
 
 impl FrameWriter for Writer {
     fn write(&mut self, frame: u64, rows: &[Row]) -> Result<()> {
         for row in rows {
-            let [x, y] = self.origin.to_plan_units(row.position).to_array().map(Metres);
-            writeln!(self.file, "{} {frame} {x} {y} 0", row.id).writing(&self.path)?;
+            let (site, local) = (&self.scene.site, to_metres(row.position));
+            let [x, y] = site.origin_at(local).to_plan_units(row.position).to_array().map(Metres);
+            writeln!(self.file, "{} {frame} {x} {y} {}", row.id, rounded(site.elevation_m(local)))
+                .writing(&self.path)?;
         }
         Ok(())
     }

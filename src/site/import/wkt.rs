@@ -3,54 +3,42 @@
 use geo::{Geometry, Polygon};
 use wkt::TryFromWkt;
 
-use crate::error::{Fault, Findings, excerpt};
+use super::{Drawing, Role};
+use crate::error::{Fault, excerpt};
 use crate::scenario::Label;
 use crate::text::Lines;
 
 /// The parser recurses into collections, so their depth must be bounded first.
 const MOST_BRACKETS: usize = 32;
+/// JuPedSim's converter writes one collection for each.
+const FIVE_PARTS: [Role; 5] = [Role::Walkable, Role::Exit, Role::Start, Role::Waypoint, Role::Journey];
 const REMEDY: &str = "write it as in POLYGON ((0 0, 20 0, 20 10, 0 10, 0 0)), with a point in decimals";
 
 /// WKT that stands inside a scenario. Faults point at the scenario's line.
-pub fn parse_inline(text: &str, label: &Label, findings: &Findings) -> Result<Vec<Polygon>, Fault> {
-    parse(text, label, &|_| label.clone(), findings)
+pub fn parse_inline(text: &str, label: &Label) -> Result<Vec<Polygon>, Fault> {
+    Ok(parse(text, label, &|_| label.clone())?.polygons(Role::Walkable).cloned().collect())
 }
 
-pub(super) fn parse_file(text: &str, label: &Label, findings: &Findings) -> Result<Vec<Polygon>, Fault> {
-    let locate = |offset| Label { place: label.place.at_line(Lines::of(text).at(offset)), ..label.clone() };
-    parse(text, label, &locate, findings)
+pub(super) fn parse_file(text: &str, label: &Label) -> Result<Drawing, Fault> {
+    parse(text, label, &|offset| Label { place: label.place.at_line(Lines::of(text).at(offset)), ..label.clone() })
 }
 
-fn parse(
-    text: &str,
-    label: &Label,
-    locate: &dyn Fn(usize) -> Label,
-    findings: &Findings,
-) -> Result<Vec<Polygon>, Fault> {
+fn parse(text: &str, label: &Label, locate: &dyn Fn(usize) -> Label) -> Result<Drawing, Fault> {
     let invalid =
         |(offset, problem): (usize, String)| locate(offset).fault(format!("is not valid WKT: {problem}"), REMEDY);
-    let mut polygons = Vec::new();
+    let mut drawing = Drawing::default();
     for (offset, planar) in planar_geometries(text).map_err(invalid)? {
-        let geometry = Geometry::try_from_wkt_str(&planar).map_err(|error| invalid((offset, error.to_string())))?;
-        super::collect_polygons(walkable_part(geometry, label, findings), label, &mut polygons)?;
-    }
-    Ok(polygons)
-}
-
-/// JuPedSim's converter writes five collections, of which only the first is ground to walk on.
-fn walkable_part(geometry: Geometry, label: &Label, findings: &Findings) -> Geometry {
-    match geometry {
-        Geometry::GeometryCollection(mut parts)
-            if parts.len() == 5 && parts.iter().all(|part| matches!(part, Geometry::GeometryCollection(_))) =>
-        {
-            findings.warn(label.fault(
-                "has JuPedSim's five parts, and only the walkable area is used",
-                "give its exits and start areas in the scenario",
-            ));
-            parts.0.swap_remove(0)
+        match Geometry::try_from_wkt_str(&planar).map_err(|error| invalid((offset, error.to_string())))? {
+            Geometry::GeometryCollection(parts)
+                if parts.len() == FIVE_PARTS.len()
+                    && parts.iter().all(|part| matches!(part, Geometry::GeometryCollection(_))) =>
+            {
+                parts.into_iter().zip(FIVE_PARTS).try_for_each(|(part, role)| drawing.add(part, role, label))?;
+            }
+            geometry => drawing.add(geometry, Role::Walkable, label)?,
         }
-        other => other,
     }
+    Ok(drawing)
 }
 
 /// Splits the text into its geometries, each with its offset and with x and y only.

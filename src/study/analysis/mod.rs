@@ -116,7 +116,7 @@ impl Analysis {
 
     fn write(&self, placed: &Placed, name: &str, warnings: &[Fault], folder: &mut Folder) -> Result<Analyzed> {
         let (recording, setting) = (&placed.recording, placed.setting());
-        Account::stage(folder)?;
+        Account::stage(folder, false)?;
         let (measures, maps) = (recording.measures(&setting, self.free_speed_m_per_s), recording.maps(&setting));
         let shapes: Vec<_> = recording
             .tracks

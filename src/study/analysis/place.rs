@@ -8,9 +8,9 @@ use super::Analysis;
 use crate::analysis::{Recording, Setting};
 use crate::error::{Fault, Findings, Place, excerpt};
 use crate::limits;
-use crate::scenario::{Area, Floor, Label, Labelled, Plan};
+use crate::scenario::{Area, Building, Floor, Label, Labelled, PlanFile, Spec};
 use crate::site::geometry::{Rectangle, Segment};
-use crate::site::{Named, Region, Site};
+use crate::site::{Named, Region, Site, import};
 
 /// Without a plan, the ground reaches this far beyond everyone, in m.
 const MARGIN: f64 = 0.5;
@@ -51,14 +51,18 @@ impl Placed {
             return None;
         }
         let (site, plan) = match &analysis.scene {
+            Some(scene) if scene.site.has_several_floors() => {
+                let remedy = "trajectories are read on one level; give a scenario of one floor, or --plan";
+                return findings.keep(Err(scene.place.fault("the scenario has several floors", remedy)));
+            }
             Some(scene) => (scene.site.clone(), Some(scene.place.source.to_string())),
-            None => findings.keep(load_site(&recording, bounds, analysis, findings))?,
+            None => load_site(&recording, bounds, analysis, findings)?,
         };
         recording
             .tracks
             .iter_mut()
             .flat_map(|track| &mut track.samples)
-            .for_each(|sample| sample.position = site.origin.position(sample.position));
+            .for_each(|sample| sample.position = site.local(sample.position, None));
         findings.keep(check_fit(&recording, &site, findings))?;
 
         let (exits, mut lines, mut zones) = analysis
@@ -66,10 +70,10 @@ impl Placed {
             .as_ref()
             .map(|scene| (scene.exits.clone(), scene.lines.clone(), scene.zones.clone()))
             .unwrap_or_default();
-        add_given("--line", &analysis.lines, &mut lines, findings, |ends| site.clip_line(&ends));
+        add_given("--line", &analysis.lines, &mut lines, findings, |ends| site.clip_line(&ends, 0));
         add_given("--zone", &analysis.zones, &mut zones, findings, |Labelled { value, label }| {
             let area = Labelled { value: Area::Rectangle(value), label };
-            let zone = site.clip(&area, findings)?;
+            let zone = site.clip(&area, 0)?;
             if zone.area_m2() < LEAST_ON_GROUND * (value[1] - value[0]).element_product().abs() {
                 findings.warn(
                     area.label
@@ -83,7 +87,19 @@ impl Placed {
 
     pub fn setting(&self) -> Setting<'_> {
         let Self { site, exits, lines, zones, .. } = self;
-        Setting { site, exits, lines, zones, crowds: vec!["recorded"], profiles: vec![""] }
+        let (crowds, profiles) = (vec!["recorded"], vec![""]);
+        Setting {
+            site,
+            exits,
+            lines,
+            zones,
+            doors: &[],
+            services: &[],
+            places: &[],
+            available_s: Vec::new(),
+            crowds,
+            profiles,
+        }
     }
 }
 
@@ -93,14 +109,14 @@ fn load_site(
     bounds: Rectangle,
     analysis: &Analysis,
     findings: &Findings,
-) -> Result<(Site, Option<String>), Fault> {
+) -> Option<(Site, Option<String>)> {
     let (plan, place, origin) = match (&analysis.plan, &recording.plan) {
-        (Some(file), _) => {
-            (Plan::File(file.to_string_lossy().into()), Place::whole("--plan"), Some(file.display().to_string()))
-        }
-        (None, Some(wkt)) => {
-            (Plan::Area(Area::Wkt(wkt.clone())), recording.place.clone(), Some("the recording's own".into()))
-        }
+        (Some(file), _) => (
+            Area::File(PlanFile { unit_m: Some(1.0), ..PlanFile::named(&file.to_string_lossy()) }),
+            Place::whole("--plan"),
+            Some(file.display().to_string()),
+        ),
+        (None, Some(wkt)) => (Area::Wkt(wkt.clone()), recording.place.clone(), Some("the recording's own".into())),
         (None, None) => {
             // A zone keeps its whole area, also where nobody went.
             let corners = analysis
@@ -111,12 +127,14 @@ fn load_site(
             let touched = |corner: &DVec2| bounds.distance(*corner) <= bounds.size().max_element().max(10.0);
             let ground = Rectangle::around(corners.filter(touched).chain(bounds.grown(MARGIN).corners()));
             let corners = [(ground.min / MARGIN).floor() * MARGIN, (ground.max / MARGIN).ceil() * MARGIN];
-            (Plan::Area(Area::Rectangle(corners)), recording.place.clone(), None)
+            (Area::Rectangle(corners), recording.place.clone(), None)
         }
     };
     let plan = Labelled { value: plan, label: Label { place, subject: "the plan".into() } };
-    let floor = Floor { plan, unit_m: Some(1.0), obstacles: Vec::new(), is_periodic: false };
-    Ok((Site::load(&floor, Path::new(""), &mut Vec::new(), findings)?, origin))
+    let floor = Floor { plan, unit_m: Some(1.0), obstacles: Vec::new(), elevation_m: 0.0, is_periodic: false };
+    let mut spec = Spec { building: Building::of(floor), ..Spec::default() };
+    import::read_all(&mut spec, Path::new(""), findings)?;
+    Some((Site::load(&spec.building, &[], findings)?, origin))
 }
 
 fn check_fit(recording: &Recording, site: &Site, findings: &Findings) -> Result<(), Fault> {

@@ -1,6 +1,7 @@
 //! Simulated experiments beside their published figures.
 
 mod bottlenecks;
+mod codes;
 mod rings;
 mod stalls;
 mod streams;
@@ -16,8 +17,14 @@ use crate::models::MODELS;
 type Suite = fn(&mut Trial<'_>) -> Result<()>;
 
 /// The first is the default.
-const SUITES: [(&str, Suite); 4] =
-    [("laboratory", laboratory), ("design", design), ("held-out", streams::all), ("stalls", stalls::all)];
+const SUITES: [(&str, Suite); 6] = [
+    ("laboratory", laboratory),
+    ("design", design),
+    ("held-out", streams::all),
+    ("stalls", stalls::all),
+    ("rimea", codes::rimea),
+    ("imo", codes::imo),
+];
 const MOST_SEEDS: u32 = 1000;
 
 /// What to validate.
@@ -46,7 +53,7 @@ pub struct Comparison {
     pub source: String,
     /// The figure to match, or the limit to keep.
     pub reference: f64,
-    /// The least and the most that pass.
+    /// The least and the most that pass. The most may be infinite, which JSON gives as null.
     pub accepted: [f64; 2],
     /// The figure from each seed. `None` where the run did not complete.
     pub runs: Vec<Option<f64>>,
@@ -110,7 +117,7 @@ impl Validation {
 fn laboratory(trial: &mut Trial<'_>) -> Result<()> {
     bottlenecks::all(trial)?;
     rings::corridors(trial)?;
-    rings::single_files(trial)?;
+    rings::single_files(trial, "adults")?;
     rings::counterflows(trial)
 }
 

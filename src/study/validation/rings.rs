@@ -7,6 +7,7 @@ use super::{Comparison, within};
 use crate::engine::{Simulation, Status};
 use crate::error::Result;
 
+const WEIDMANN: &str = "Weidmann's curve (1993)";
 pub const CORRIDOR_SOURCE: &str = "Forschungszentrum Jülich, doi:10.34735/ped.2009.14";
 pub const WIDE_CORRIDOR_SOURCE: &str = "Forschungszentrum Jülich, doi:10.34735/ped.2013.6";
 pub const COUNTERFLOW_SOURCE: &str = "Forschungszentrum Jülich, run bi_corr_400_b_03";
@@ -47,9 +48,37 @@ pub fn corridors(trial: &mut Trial<'_>) -> Result<()> {
 pub fn weidmann(trial: &mut Trial<'_>) -> Result<()> {
     for width in [1.8, 4.0, 10.0] {
         for density in [0.5, 1.0, 1.5, 2.0, 2.5, 3.0] {
-            let speed = 1.34 * (1.0 - f64::exp(-1.913 * (1.0 / density - 1.0 / 5.4)));
-            compare_speed(trial, "design", width, density, speed, "Weidmann's curve (1993)")?;
+            compare_speed(trial, "design", width, density, on_weidmanns_curve(density), WEIDMANN)?;
         }
+    }
+    Ok(())
+}
+
+fn on_weidmanns_curve(density: f64) -> f64 {
+    (1.34 * (1.0 - f64::exp(-1.913 * (1.0 / density - 1.0 / 5.4)))).max(0.0)
+}
+
+/// Up to 3 per m2 the speed must lie between Weidmann's and the laboratory's, and it must never rise with the density.
+pub fn fundamental_diagram(trial: &mut Trial<'_>) -> Result<()> {
+    let mut before = f64::INFINITY;
+    for (density, in_laboratory) in [
+        (0.5, Some(1.36)),
+        (1.0, Some(1.25)),
+        (2.0, Some(0.70)),
+        (3.0, Some(0.39)),
+        (4.0, None),
+        (5.0, None),
+        (6.0, None),
+    ] {
+        let speeds =
+            pick(&trial.each_seed(&ring("design", 10.0, 10.0 * density, &["east"]), observe)?, |run| Some(run.headway));
+        let speed = on_weidmanns_curve(density);
+        let accepted = in_laboratory
+            .map_or([0.0, before], |most: f64| [speed - SPEED_TOLERANCE, before.min(most + SPEED_TOLERANCE)]);
+        let comparison =
+            Comparison::new(format!("corridor 10 m at {density}/m2"), "speed, m/s", WEIDMANN, speed, accepted, speeds);
+        before = comparison.mean.unwrap_or(before);
+        trial.note(comparison);
     }
     Ok(())
 }
@@ -69,7 +98,7 @@ fn compare_speed(
     Ok(())
 }
 
-pub fn single_files(trial: &mut Trial<'_>) -> Result<()> {
+pub fn single_files(trial: &mut Trial<'_>, profile: &str) -> Result<()> {
     /// Too narrow to walk staggered in, in m.
     const WIDTH: f64 = 0.55;
     // People per metre, and the 10 %, 50 % and 90 % speeds.
@@ -86,7 +115,7 @@ pub fn single_files(trial: &mut Trial<'_>) -> Result<()> {
     ];
     for (per_metre, [least, median, most]) in envelope {
         let speeds =
-            pick(&trial.each_seed(&ring("adults", WIDTH, per_metre, &["east"]), observe)?, |run| Some(run.headway));
+            pick(&trial.each_seed(&ring(profile, WIDTH, per_metre, &["east"]), observe)?, |run| Some(run.headway));
         let name = format!("single file at {per_metre}/m");
         trial.note(Comparison::new(
             name,

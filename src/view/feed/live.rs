@@ -88,15 +88,27 @@ impl Live {
 
     pub fn moment(&mut self, needs: Needs) -> Result<Moment> {
         let Progress { time_s, entered, left, .. } = self.simulation.progress();
-        let origin = self.simulation.scene().site.origin;
+        let (site, conditions) = (&self.simulation.scene().site, self.simulation.conditions());
         let mut moment = Moment {
             ending: self.ending(),
             present: entered - left,
             left,
             newest_sample: self.simulation.tick() / self.sample_period(),
-            is_open: self.simulation.open_exits().into(),
+            is_open: conditions.exits.clone(),
+            open_doors: conditions.doors.clone(),
+            is_impeded: conditions
+                .zones
+                .iter()
+                .zip(&conditions.speed_factors)
+                .map(|(is_open, &factor)| !is_open || factor < 1.0)
+                .collect(),
             fields: self.simulation.fields().into(),
-            stuck: self.simulation.stuck().iter().map(|stuck| origin.position([stuck.x, stuck.y].into())).collect(),
+            stuck: self
+                .simulation
+                .stuck()
+                .iter()
+                .map(|stuck| site.local([stuck.x, stuck.y].into(), stuck.floor.as_deref()))
+                .collect(),
             ..self.stage.next_moment(self.time_s, needs)
         };
         self.gpu.guarded(|| self.poser.pose(&mut self.simulation, &moment, needs, time_s - self.time_s))?;
@@ -123,11 +135,11 @@ impl Live {
             return Ok(None);
         }
         let mut portrait = Portrait::of(&figure, Some(&scene.site.walls));
-        if let Some(route) = scene.entrants[person].route(scene).filter(|_| scene.entrants[person].walks()) {
+        if let Some(route) = self.simulation.route_of(person)? {
             let field = &moment.fields[route];
             portrait.route_index = Some(route);
             portrait.goal = field.course(&scene.tiles, portrait.position).map(|course| course.exit);
-            portrait.route = field.trace(&scene.tiles, portrait.position);
+            portrait.route = field.trace(&scene.site, &scene.tiles, portrait.position);
             portrait.route.retain(|&point| scene.site.is_between_ends(point, 0.0));
         }
         Ok(Some(portrait))

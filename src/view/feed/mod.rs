@@ -25,6 +25,8 @@ use crate::site::walls::Walls;
 
 /// Rays of an isovist, besides those at the ends of walls. With fewer its arcs look angular.
 const SIGHT_RAYS: u32 = 192;
+/// So long a piece of a route or a trail leads to another floor. No two are nearer on the sheet.
+pub const LEAST_JUMP_M: f64 = 3.9;
 
 /// What costs time to work out, and so is only in a moment that is asked for it.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -49,8 +51,11 @@ pub struct Moment {
     pub footprints: wgpu::Buffer,
     pub trails: Trails,
     pub newest_sample: u32,
-    /// For each exit, and each route.
+    /// For each exit, door, zone and route.
     pub is_open: Vec<bool>,
+    pub open_doors: Vec<bool>,
+    /// For each zone, whether it is closed or slow.
+    pub is_impeded: Vec<bool>,
     pub fields: Vec<Arc<Field>>,
     pub stuck: Vec<DVec2>,
     /// Of the chosen person, while they are there.
@@ -76,7 +81,7 @@ pub struct Portrait {
 impl Portrait {
     #[cfg(feature = "view")]
     pub fn route_length_m(&self) -> f64 {
-        self.route.array_windows().map(|[a, b]| a.distance(*b)).sum()
+        self.route.array_windows().map(|[a, b]| a.distance(*b)).filter(|&length| length < LEAST_JUMP_M).sum()
     }
 
     /// Without a route.
@@ -129,6 +134,8 @@ impl Stage {
             trails: self.trails,
             newest_sample: 0,
             is_open: Vec::new(),
+            open_doors: Vec::new(),
+            is_impeded: Vec::new(),
             fields: Vec::new(),
             stuck: Vec::new(),
             portrait: None,

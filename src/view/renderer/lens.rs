@@ -2,6 +2,7 @@
 
 use super::heat;
 use crate::gpu::uniform_struct;
+use crate::view::feed::LEAST_JUMP_M;
 use crate::view::figure::to_grains;
 use crate::view::painter::{Shot, Target};
 
@@ -30,7 +31,7 @@ uniform_struct! {
         people_opacity: f32,
         trail_stride: u32,
         newest_sample: u32,
-        /// A longer piece of trail has come round a periodic floor.
+        /// A longer piece of trail has come round a periodic floor, or from another floor.
         longest_stride_m: f32,
 
         heat_opacity: f32,
@@ -54,6 +55,8 @@ impl Lens {
         let cell_m = (CELL_POINTS / camera.points_per_metre).max(FINEST_CELL_M).max(coarsest_needed);
         let corner = ((visible.min / cell_m).floor() - 1.0) * cell_m;
         let cells = ((visible.max - corner) / cell_m).as_uvec2() + 2;
+        let otherwise = if subject.site().has_several_floors() { LEAST_JUMP_M } else { f32::MAX.into() };
+        let longest_stride_m = subject.site().ring.as_ref().map_or(otherwise, |ring| ring.length / 2.0);
         let has_heat = look.on_ground().is_some() && moment.has_density;
         Self {
             centre_x: centre.x,
@@ -69,7 +72,7 @@ impl Lens {
             people_opacity: 1.0 - shot.blur(),
             trail_stride: moment.trails.stride,
             newest_sample: moment.newest_sample,
-            longest_stride_m: subject.site().ring.as_ref().map_or(f32::MAX, |ring| ring.length as f32 / 2.0),
+            longest_stride_m: longest_stride_m as f32,
             heat_opacity: if has_heat { shot.blur().max(OVERLAY_OPACITY) } else { shot.blur() },
             heat_west_m: (corner.x - camera.centre.x) as f32,
             heat_south_m: (corner.y - camera.centre.y) as f32,

@@ -15,7 +15,7 @@ const ZOOM_STEP: f64 = 1.5;
 const ZOOM_PER_POINT: f32 = 0.005;
 
 /// `docs/viewing.md` has the same table, and a test keeps the two in step.
-pub const HELP: [(&str, &str); 17] = [
+pub const HELP: [(&str, &str); 18] = [
     ("Space", "play or pause"),
     ("Right, Left", "one step on, or back in a recording"),
     ("Up, Down", "faster, slower"),
@@ -23,6 +23,7 @@ pub const HELP: [(&str, &str); 17] = [
     ("Drag", "pan"),
     ("Wheel, +, -", "zoom"),
     ("F", "fit the plan"),
+    ("Page up, down", "next floor, or all"),
     ("C", "next colouring"),
     ("D, L", "density, level of service"),
     ("T, A", "trails, arrows of the route field"),
@@ -58,6 +59,8 @@ impl Session {
             (Key::Plus | Key::Equals, _) => self.move_camera(ZOOM_STEP, self.camera.rect.center(), Vec2::ZERO),
             (Key::Minus, _) => self.move_camera(1.0 / ZOOM_STEP, self.camera.rect.center(), Vec2::ZERO),
             (Key::F, _) => self.fit(),
+            (Key::PageUp, _) => self.change_floor(1),
+            (Key::PageDown, _) => self.change_floor(-1),
             (Key::C, _) => {
                 self.look.colouring = Colouring::ALL[(self.look.colouring as usize + 1) % Colouring::ALL.len()]
             }

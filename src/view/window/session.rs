@@ -107,7 +107,17 @@ impl Session {
     }
 
     pub fn fit(&mut self) {
-        (self.fitted, self.is_following, self.look.area) = (Some(self.subject.site().bounds), false, None);
+        (self.is_following, self.look.area, self.look.follow) = (false, None, None);
+        self.fitted = Some(self.look.framed(&self.subject));
+    }
+
+    /// The view of all floors lies between the last and the first.
+    pub fn change_floor(&mut self, by: isize) {
+        let floors = &self.subject.site().floors;
+        let now = self.look.floor_index(&self.subject).unwrap_or(floors.len()) as isize;
+        self.look.floor =
+            floors.get((now + by).rem_euclid(floors.len() as isize + 1) as usize).map(|floor| floor.name.clone());
+        self.fit();
     }
 
     /// Density and level of service take each other's place.
@@ -184,11 +194,14 @@ impl Session {
 
     fn adopt(&mut self, subject: Subject) {
         let (old, new) = (self.subject.site(), subject.site());
-        self.camera.centre = new.origin.position(old.origin.in_plan(self.camera.centre));
+        self.camera.centre = {
+            let centre = self.camera.centre;
+            new.local(old.origin_at(centre).in_plan(centre), old.floor_name(centre))
+        };
         if self.camera.visible().distance(new.bounds.centre()) > new.bounds.size().length() {
             (self.fitted, self.look.area) = (Some(new.bounds), None);
         } else if self.fitted.is_some() {
-            self.fitted = Some(if self.is_following || self.look.area.is_some() {
+            self.fitted = Some(if self.is_following || self.look.area.is_some() || self.look.floor.is_some() {
                 self.look.framed(&subject)
             } else {
                 new.bounds

@@ -46,6 +46,9 @@ impl Session {
             ui.add(egui::Button::new(name.replace('-', " ")).selected(is_on)).clicked()
         };
         ui.spacing_mut().item_spacing.x = 4.0;
+        if self.subject.site().has_several_floors() {
+            self.floor_selector(ui);
+        }
         title(ui, "Colour by");
         ui.horizontal_wrapped(|ui| {
             for &colouring in Colouring::ALL {
@@ -75,6 +78,20 @@ impl Session {
                 },
             );
         }
+    }
+
+    fn floor_selector(&mut self, ui: &mut Ui) {
+        let name = |floor: &Option<String>| floor.as_deref().map_or("All floors".into(), excerpt);
+        let floors = self.subject.site().floors.iter().rev().map(|floor| Some(floor.name.clone()));
+        let choices: Vec<_> = [None].into_iter().chain(floors).collect();
+        let selector = egui::ComboBox::from_id_salt("floor").width(ui.available_width()).height(420.0).truncate();
+        selector.selected_text(name(&self.look.floor)).show_ui(ui, |ui| {
+            for floor in choices {
+                if ui.selectable_value(&mut self.look.floor, floor.clone(), name(&floor)).clicked() {
+                    self.fit();
+                }
+            }
+        });
     }
 
     fn curve(&self, ui: &mut Ui) {
@@ -144,7 +161,7 @@ impl Session {
         if let Some(scene) = self.subject.simulated()
             && let Some(entrant) = scene.entrants.get(id as usize - 1)
         {
-            let profile = &scene.profiles[entrant.profile as usize].name;
+            let profile = &scene.spec.profiles[entrant.profile as usize].name;
             facts.push(("crowd", format!("{} ({})", excerpt(&scene.crowds[portrait.crowd].name), excerpt(profile))));
             speed += &format!(", free {:.2}", entrant.speed);
         }

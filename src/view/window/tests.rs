@@ -160,12 +160,12 @@ fn a_goal_is_the_exit_that_the_traced_route_ends_at_and_that_a_lone_walker_takes
     let reply = ask(&mut worker, &[], 0.0, EVERYTHING);
     let scene = simulation(&worker).scene();
     let agrees = |(figure, entrant): (&Figure, &usize)| {
-        let way = scene.fields[*entrant].trace(&scene.tiles, from_grains(figure.position));
+        let way = scene.fields[*entrant].trace(&scene.site, &scene.tiles, from_grains(figure.position));
         assert!(way.array_windows().all(|&[a, b]| !scene.site.walls.hide(a, b)));
         assert!(scene.exits.iter().any(|exit| exit.shape.distance(way[way.len() - 1]) < 0.2));
         scene.exits[usize::from(figure.goal)].shape.distance(way[way.len() - 1]) < 0.2
     };
-    let routes: Vec<_> = scene.entrants.iter().map(|entrant| entrant.route(scene).unwrap()).collect();
+    let routes: Vec<_> = scene.entrants.iter().map(|entrant| entrant.class(scene).unwrap().routes[0]).collect();
     // Those who stand within a cell of the ridge between two exits may go either way.
     let agreeing = figures(&reply).iter().zip(&routes).filter(|&pair| agrees(pair)).count();
     assert!(agreeing >= 588, "{agreeing} of 600");
@@ -191,7 +191,7 @@ fn a_click_picks_the_nearest_person_in_reach() {
         watch("floors = [{ area = [0, 0, 9, 9] }]\ncrowds = [{ positions = [[2, 2], [2.6, 2], [7, 7]], speed = 0 }]");
     ask(&mut worker, &[], 0.0, Needs::default());
     for (x, y, id) in [(2.25, 2.0, Some(1)), (2.35, 2.0, Some(2)), (7.0, 7.4, Some(3)), (5.0, 5.0, None)] {
-        let point = simulation(&worker).scene().site.origin.position(DVec2::new(x, y));
+        let point = simulation(&worker).scene().site.local(DVec2::new(x, y), None);
         let reply = ask(&mut worker, &[Order::Pick { point, reach_m: 0.3 }], 0.0, Needs::default());
         assert_eq!((reply.picked, reply.moment.unwrap().portrait.is_some()), (Some(id), id.is_some()));
     }
@@ -200,7 +200,7 @@ fn a_click_picks_the_nearest_person_in_reach() {
 #[test]
 fn a_frame_reads_back_only_the_counters_and_the_one_chosen_figure() {
     const FRAMES: u32 = 4;
-    const COUNTER_BYTES: u64 = 52;
+    const COUNTER_BYTES: u64 = 56;
     let text =
         "floors = [{ area = [0, 0, 90, 60] }]\nexits = [{ area = [89, 0, 90, 60] }]\ncrowds = [{ count = 3000 }]";
     let subject = Subject::scene(Scene::new(&Scenario::parse(text).unwrap()).unwrap());

@@ -146,7 +146,7 @@ impl Worker {
     fn switch(&mut self, exit: usize) -> Result<()> {
         let Feed::Live(live) = &mut self.feed else { return Ok(()) };
         let simulation = &mut live.simulation;
-        let opens = simulation.open_exits().get(exit).map(|is_open| !is_open);
+        let opens = simulation.conditions().exits.get(exit).map(|is_open| !is_open);
         let Some(opens) = opens.filter(|_| matches!(simulation.status(), Status::Running | Status::Stalled)) else {
             return Ok(());
         };

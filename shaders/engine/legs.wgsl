@@ -1,0 +1,139 @@
+// Journeys, as legs that lead one to the next. `src/engine/scene/legs.rs` plans them.
+// Where a scene has JOURNEYS, a body's `route` is the number of its leg.
+
+struct Leg {
+    kind: u32,
+    route: u32,
+    // The leg after it, or the first of a fork's options.
+    next: u32,
+    options: u32,
+    facility: u32,
+    // A fork by share takes the first option whose `limit` is above person x `stride` + `start`.
+    stride: u32,
+    start: u32,
+    limit: u32,
+}
+
+// The head of a queue is served from this distance on, and walks up to that one, in m.
+const SERVED_WITHIN = 1.4;
+const AT_DESK = 0.25;
+// People join a queue from this far behind its tail, and choose among several from this far, in m.
+const JOINING = 0.7;
+const CHOOSING = 2.5;
+// Someone who waits in a place walks on to within this distance of a spot of their own, in m. It grows at this speed,
+// in m/s, or they would circle a spot that is taken.
+const AT_SPOT = 0.6;
+const SETTLING_SPEED = 0.3;
+
+fn load_leg(index: u32) -> Leg {
+    let first = table_record(scene.legs + 2u * index);
+    let second = table_record(scene.legs + 2u * index + 1u);
+    return Leg(first.x, first.y, first.z, first.w, second.x, second.y, second.z, second.w);
+}
+
+fn route_of(me: Body) -> u32 {
+    if JOURNEYS {
+        return load_leg(me.route).route;
+    }
+    return me.route;
+}
+
+// My leg, or my option if it is a fork by share.
+fn past_fork(me: Body) -> u32 {
+    let leg = load_leg(me.route);
+    var option = 0u;
+    while option + 1u < leg.options && load_leg(leg.next + option).limit <= me.person * leg.stride + leg.start {
+        option++;
+    }
+    return select(me.route, leg.next + option, leg.kind == BY_SHARE);
+}
+
+// How far from a desk the person with this many before them waits, in m. The queue thins to a file at its head.
+fn queue_length(before: u32) -> f32 {
+    return max(sqrt(1.1 * f32(before)), AT_DESK);
+}
+
+// Those before me in a queue that I have joined. It is negative once I have been served.
+fn people_ahead(me: Body, leg: Leg) -> i32 {
+    return bitcast<i32>(own(me, TICKET) - 1u - state_of(leg.facility, SERVED));
+}
+
+fn steer_at_stops(me: Body, course: Course, direction: vec2f) -> vec2f {
+    let leg = load_leg(me.route);
+    if leg.kind == TO_SERVICE {
+        let before = select(u32(max(people_ahead(me, leg), 0)), state_of(leg.facility, JOINED) - state_of(leg.facility, SERVED), own(me, TICKET) == 0u);
+        return select(direction, vec2f(), course.remaining <= queue_length(before));
+    }
+    if leg.kind == TO_PLACE && own(me, SINCE) != 0u {
+        let spots = table_record(scene.facilities + 2u * leg.facility).w;
+        let way = between(me.position, table_record(spots + (me.person * 0x9e3779b9u) / (0xffffffffu / DRAWS + 1u)).xy);
+        let is_settled = length(way) < AT_SPOT + SETTLING_SPEED * f32(now.tick + 1u - own(me, SINCE)) * scene.tick_s;
+        return select(unit_or(way, vec2f()), vec2f(), is_settled);
+    }
+    return direction;
+}
+
+fn is_at_stop(me: Body) -> bool {
+    return JOURNEYS && own(me, SINCE) != 0u;
+}
+
+// The option with the fewest people in it or on their way to it, and of those the nearest.
+fn shortest_queue(me: Body, fork: Leg) -> u32 {
+    var best = fork.next;
+    var least = vec2f(FAR);
+    for (var option = fork.next; option < fork.next + fork.options; option++) {
+        let facility = load_leg(option).facility;
+        let desk = table_record(scene.facilities + 2u * facility + 1u).xy;
+        let wait = vec2f(f32(state_of(facility, LENGTH)), length(between(me.position, desk)));
+        if wait.x < least.x || (wait.x == least.x && wait.y < least.y) {
+            best = option;
+            least = wait;
+        }
+    }
+    return best;
+}
+
+// Joins, is served, waits and chooses. Returns the leg for the next tick.
+fn pursue(me: Body) -> u32 {
+    let leg = load_leg(me.route);
+    var is_done = false;
+    set_own(me, ROUTE, leg.route + 1u);
+    if leg.kind == TO_SERVICE {
+        let range = queue_length(state_of(leg.facility, JOINED) - state_of(leg.facility, SERVED)) + JOINING;
+        if own(me, TICKET) == 0u {
+            if me.remaining <= range {
+                bid(me, leg.facility, 1.0 - me.remaining / range);
+            }
+        } else if people_ahead(me, leg) == 0 && me.remaining <= SERVED_WITHIN {
+            atomicStore(&ledger[facility_word(leg.facility, USED)], me.person + 1u);
+        } else {
+            is_done = people_ahead(me, leg) < 0;
+        }
+    } else if leg.kind == TO_PLACE {
+        if own(me, SINCE) == 0u && me.remaining <= me.radius {
+            set_own(me, SINCE, now.tick + 1u);
+            atomicAdd(&ledger[facility_word(leg.facility, SERVED)], 1u);
+        }
+        if own(me, SINCE) != 0u {
+            let release = table_record(scene.facilities + 2u * leg.facility).z;
+            is_done = now.tick + 1u >= max(release, own(me, SINCE) + draw_ticks(me.person, leg.facility));
+            stamp(replica_word(me, PROGRESS_AT));
+        }
+    } else if leg.kind == BY_QUEUE {
+        let option = shortest_queue(me, leg);
+        let range = queue_length(state_of(load_leg(option).facility, LENGTH) + leg.options) + CHOOSING;
+        if is_granted(me, leg.facility) {
+            atomicAdd(&ledger[facility_word(load_leg(option).facility, COMING)], 1u);
+            set_own(me, CHOSE, 1u);
+            return option;
+        }
+        if me.remaining <= range {
+            bid(me, leg.facility, 1.0 - me.remaining / range);
+        }
+    }
+    if is_done {
+        set_own(me, TICKET, 0u);
+        set_own(me, SINCE, 0u);
+    }
+    return select(me.route, leg.next, is_done);
+}

@@ -1,0 +1,73 @@
+// Lifts, as their riders see them. A cabin is a piece of ground on each floor, which only riders may enter.
+// They walk in, are moved to the same spot of another floor's cabin, and walk out.
+
+// A cabin's record holds its lift's facility, its place among that lift's cabins, and the offset of its floor's page.
+fn cabin_record(cabin: u32) -> vec4u {
+    return table_record(scene.cabins + select(cabin, 0u, cabin == NOWHERE));
+}
+
+fn cabin_floor(cabin: u32) -> u32 {
+    return cabin_record(cabin).y;
+}
+
+// The cabin that my route rides to from this one, or NOWHERE.
+fn ride_from(me: Body, cabin: u32) -> u32 {
+    return table_word(route_record(me).w + select(cabin, 0u, cabin == NOWHERE));
+}
+
+// A lift takes those who are bound for one floor at a time.
+fn may_board(me: Body, gate: Gate) -> bool {
+    let bound = state_of(gate.facility, BOUND);
+    return is_serving(gate) && (bound == 0u || bound == cabin_floor(ride_from(me, gate.cabin)) + 1u);
+}
+
+// Returns whether I may board now.
+fn call_lift(me: Body, gate: Gate) -> bool {
+    if own(me, CABIN) != 0u {
+        return false;
+    }
+    atomicMax(&ledger[scene.lift_calls + gate.cabin], ~now.tick);
+    set_own(me, WISH, cabin_floor(ride_from(me, gate.cabin)) + 1u);
+    return may_board(me, gate);
+}
+
+fn step_over_sill(me: Body, gate: Gate) {
+    if own(me, CABIN) == 0u {
+        set_own(me, CABIN, gate.cabin + 1u);
+        use_grant(gate.facility);
+    } else {
+        set_own(me, CABIN, 0u);
+        atomicAdd(&ledger[facility_word(gate.facility, ALIGHTED)], 1u);
+    }
+}
+
+// Where I am once the lift has taken me along.
+fn ride(me: Body) -> vec2u {
+    let cabin = own(me, CABIN);
+    if cabin == 0u {
+        return me.position;
+    }
+    let was = cabin_record(cabin - 1u);
+    let arrived = cabin - 1u - was.y + state_of(was.x, AT);
+    set_own(me, CABIN, arrived + 1u);
+    // The way on from here may have shut during the ride.
+    if state_of(was.x, PHASE) == UNLOADING && ride_from(me, arrived) != NOWHERE {
+        atomicMax(&ledger[facility_word(was.x, ONWARD)], cabin_floor(ride_from(me, arrived)) + 1u);
+    }
+    return me.position + cabin_record(arrived).zw - was.zw;
+}
+
+// Riders go on to the back and stand. Those who wait stay a step away.
+fn steer_at_lifts(me: Body, direction: vec2f) -> vec2f {
+    let cabin = own(me, CABIN);
+    if cabin != 0u {
+        let phase = state_of(cabin_record(cabin - 1u).x, PHASE);
+        return select(select(vec2f(), me.direction, phase == LOADING), direction, phase == UNLOADING);
+    }
+    var waits = false;
+    for (var entry = here.gates; entry < here.surfaces; entry++) {
+        let gate = load_gate(me, table_word(entry));
+        waits |= gate.cabin != NOWHERE && is_ahead(me, gate, direction) && !may_board(me, gate);
+    }
+    return select(direction, vec2f(), waits);
+}

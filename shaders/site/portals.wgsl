@@ -1,0 +1,89 @@
+// The foot of a stair, where one floor's page of the sheet leads to another's. `src/site/stairs.rs` lays them out.
+// A portal is no wall to a body, but it hides what lies behind it on its own page.
+
+struct Portal {
+    // Relative to the asker, in m. The ground is on the left of a..b.
+    a: vec2f,
+    b: vec2f,
+    normal: vec2f,
+    // How far the asker is in front of it, and how far beside it, in m.
+    ahead: f32,
+    aside: f32,
+    jump: vec2u,
+}
+
+// The route field cannot be read nearer than this to a portal, in m: a cell's diagonal.
+const BEFORE_PORTAL = 0.15;
+
+fn load_portal(origin: vec2u, record: u32) -> Portal {
+    let ends = table_record(record);
+    let rest = table_record(record + 1u);
+    let a = between(origin, ends.xy);
+    let b = between(origin, ends.zw);
+    let normal = bitcast<vec2f>(rest.zw);
+    return Portal(a, b, normal, -dot(a, normal), max(cross2(a, normal), -cross2(b, normal)), rest.xy);
+}
+
+fn find_threshold(tile: Tile, position: vec2u) -> u32 {
+    var found = 0u;
+    var nearest = FAR;
+    for (var entry = tile.portals; entry < tile.gates; entry++) {
+        let portal = load_portal(position, table_word(entry));
+        // A twin of stacked stairs lies 1 cm behind, facing the other way.
+        if portal.ahead > -2e-3 && portal.aside < 0.0 && portal.ahead < nearest {
+            found = table_word(entry);
+            nearest = portal.ahead;
+        }
+    }
+    return found;
+}
+
+// Whether a wall stands behind my threshold, and so is not there for me.
+fn is_behind_threshold(origin: vec2u, wall: ListedWall) -> bool {
+    let portal = load_portal(origin, here.threshold);
+    let foot = closest_on(wall.a, wall.b);
+    let is_behind = max(dot(wall.a, portal.normal), dot(wall.b, portal.normal)) + portal.ahead < -5e-3;
+    let is_abreast = max(cross2(portal.a - foot, portal.normal), cross2(foot - portal.b, portal.normal)) < 0.04;
+    return here.threshold != 0u && is_behind && is_abreast;
+}
+
+fn distance_to_portals(origin: vec2u) -> f32 {
+    var nearest = FAR;
+    for (var entry = here.portals; entry < here.gates; entry++) {
+        let portal = load_portal(origin, table_word(entry));
+        nearest = min(nearest, length(closest_on(portal.a, portal.b)));
+    }
+    return nearest;
+}
+
+// The share of `offset` at which it goes through a portal, or FAR.
+fn share_to_portal(portal: Portal, offset: vec2f) -> f32 {
+    let depth = -dot(offset, portal.normal);
+    let is_between = cross2(offset, portal.a) <= 0.0 && cross2(offset, portal.b) >= 0.0;
+    return select(FAR, max(portal.ahead, 0.0) / max(depth, 1e-9), portal.ahead > -2e-3 && depth > portal.ahead && is_between);
+}
+
+fn portal_hides(origin: vec2u, offset: vec2f) -> bool {
+    var hidden = false;
+    for (var entry = here.portals; entry < here.gates; entry++) {
+        hidden |= share_to_portal(load_portal(origin, table_word(entry)), offset) < FAR;
+    }
+    return hidden;
+}
+
+// Where a step ends. One that goes through a portal ends before its twin, well within the ground that is clear there.
+fn through_portals(start: vec2u, end: vec2u) -> vec2u {
+    let offset = between(start, end);
+    var landed = end;
+    for (var entry = here.portals; entry < here.gates; entry++) {
+        let portal = load_portal(start, table_word(entry));
+        let share = share_to_portal(portal, offset);
+        if share < FAR {
+            let crossing = offset * share;
+            let room = min(0.7 * min(distance(crossing, portal.a), distance(crossing, portal.b)), 0.25);
+            let depth = clamp(-dot(offset, portal.normal) - portal.ahead, 1e-3, max(room, 1e-3));
+            landed = shifted(start + portal.jump, crossing - depth * portal.normal);
+        }
+    }
+    return landed;
+}

@@ -1,0 +1,67 @@
+//! `throng import`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use throng::{Import, Result};
+
+use super::{BAD_INPUT, print};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A plan: .dxf, .shp or .zip, .geojson, .wkt, or Vadere's .scenario
+    file: PathBuf,
+    /// The scenario to write. A picture of the plan and its repairs is written beside it
+    #[arg(long, value_name = "SCENARIO")]
+    to: PathBuf,
+    /// Take only features with this value, as in category=hall; may be repeated
+    #[arg(long = "where", value_name = "PROPERTY=VALUE", value_parser = pair)]
+    filter: Vec<(String, String)>,
+    /// A layer that holds the walkable ground, obstacles, walls, exits or starts, as in walls=A-WALL; may be repeated
+    #[arg(long, value_name = "KIND=NAME", value_parser = pair)]
+    layer: Vec<(String, String)>,
+    /// Another file, whose shapes are cut out of the ground; may be repeated
+    #[arg(long, value_name = "FILE")]
+    obstacles: Vec<PathBuf>,
+    /// The plan's own shapes are obstacles, such as buildings, on open ground
+    #[arg(long)]
+    as_obstacles: bool,
+    /// m, cm, mm, ft or in, whatever the files say
+    #[arg(long, alias = "unit", value_name = "UNIT")]
+    units: Option<String>,
+    /// The files' coordinate system, whatever they say, as in EPSG:2283
+    #[arg(long, value_name = "CRS")]
+    file_crs: Option<String>,
+    /// The projection for the scenario [default: the file's own, or its UTM zone]
+    #[arg(long, value_name = "CRS")]
+    crs: Option<String>,
+    /// Close gaps up to this wide, in metres [default: 0.02]
+    #[arg(long, value_name = "M", allow_negative_numbers = true)]
+    tolerance: Option<f64>,
+}
+
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    super::input::key_and_value(text).or(Err("write two words with = between them"))
+}
+
+pub fn import(arguments: Arguments) -> Result<ExitCode> {
+    let mut import = Import::new(arguments.file, arguments.to);
+    (import.filter, import.layers, import.obstacles) = (arguments.filter, arguments.layer, arguments.obstacles);
+    (import.units, import.file_crs, import.crs) = (arguments.units, arguments.file_crs, arguments.crs);
+    (import.is_obstacles, import.tolerance_m) = (arguments.as_obstacles, arguments.tolerance);
+    let imported = import
+        .run()
+        .inspect_err(|_| print::note("note: each key that a remedy names is an option here; see --help"))?;
+    (1..).zip(&imported.repairs).for_each(|(number, repair)| print::note(format!("warning {number}: {repair}")));
+    if let Some(fault) = imported.fault {
+        print::note(format!("error {}: {fault}\nSee {}", imported.repairs.len() + 1, imported.picture.display()));
+        return Ok(ExitCode::from(BAD_INPUT));
+    }
+    imported.left_to_do.iter().for_each(|fault| print::note(format!("left to do: {fault}")));
+    let (to, picture) = (import.to.display(), imported.picture.display());
+    print::say(format!(
+        "Wrote {to} (exits: {}, crowds: {}), and {picture} to compare with the plan",
+        imported.exits, imported.crowds
+    ));
+    Ok(ExitCode::SUCCESS)
+}

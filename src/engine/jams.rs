@@ -1,0 +1,109 @@
+//! Measures how much jams slow people down, for the routes that avoid them.
+
+use glam::Vec2;
+
+use super::ledger::{BY_JAMS, GAUGE_SCALE};
+use super::scene::Scene;
+use super::simulation::Simulation;
+use crate::analysis::Grid;
+use crate::error::Result;
+use crate::route::Route;
+
+/// In s.
+pub const GAUGE_INTERVAL_S: f64 = 0.5;
+/// Routes are planned afresh this often, in s: as often as lets the planner visit this many nodes a simulated second.
+const PERIODS_S: [f64; 2] = [3.0, 60.0];
+const NODES_PER_S: f64 = 60_000.0;
+/// People remember a jam for about this long, in s, which keeps them from wavering between two.
+const MEMORY_S: f64 = 5.0;
+/// Between these densities, per m2, slow people start to count and count fully. Anyone can walk round a few.
+const DENSITIES: [f32; 2] = [0.8, 1.6];
+/// Nobody is taken to be slower than this share of their speed.
+const SLOWEST: f32 = 0.04;
+/// A cell that adds less to each metre is no jam.
+const SLIGHT: f32 = 0.5;
+/// Narrower cells are pooled with those around them, in m.
+const LEAST_POOL: f64 = 1.5;
+
+/// For each cell of the maps, the people in it and the sum of their shares of their speeds, as remembered.
+#[derive(Default)]
+pub struct Jams {
+    cells: Vec<Vec2>,
+    walkable_m2: Vec<f64>,
+    /// As the planner takes them.
+    pub at_nodes: Vec<f32>,
+    /// The tick at which they were last read.
+    read_at: u32,
+}
+
+impl Scene {
+    /// With one goal and nothing to go round, there is no other way.
+    pub(super) fn has_choice(&self, route: &Route) -> bool {
+        let has_loop = self.site.ground.shape.iter().any(|piece| !piece.interiors().is_empty());
+        let has_links = self.site.stairs.len() + self.site.lifts.len() > 1;
+        route.means.avoids_jams && self.site.ring.is_none() && (route.goals.len() > 1 || has_loop || has_links)
+    }
+
+    /// The ticks from one refresh of the routes to the next, if any avoids jams.
+    pub(super) fn jam_period(&self) -> Option<u32> {
+        let routes =
+            Some(self.legs.routes.iter().filter(|route| self.has_choice(route)).count()).filter(|&count| count > 0)?;
+        let period_s = ((routes * self.mesh.nodes.len()) as f64 / NODES_PER_S).clamp(PERIODS_S[0], PERIODS_S[1]);
+        Some(self.clock.period(GAUGE_INTERVAL_S) * (period_s / GAUGE_INTERVAL_S) as u32)
+    }
+}
+
+impl Jams {
+    fn slowness(&self, grid: Grid, cell: usize) -> f32 {
+        let (mut sum, mut area_m2) = (Vec2::ZERO, 0.0);
+        for near in grid.around(cell).filter(|&near| near == cell || grid.cell_m < LEAST_POOL) {
+            (sum, area_m2) = (sum + self.cells[near], area_m2 + self.walkable_m2[near] as f32);
+        }
+        let weight = ((sum.x / area_m2.max(0.25) - DENSITIES[0]) / (DENSITIES[1] - DENSITIES[0])).clamp(0.0, 1.0);
+        let added = weight * (1.0 / (sum.y / sum.x.max(1e-6)).max(SLOWEST) - 1.0);
+        if added < SLIGHT { 0.0 } else { added }
+    }
+}
+
+impl Simulation {
+    pub(super) fn next_jam_tick(&self) -> Option<u32> {
+        self.jam_period.map(|period| self.jams.read_at.saturating_add(period))
+    }
+
+    pub(super) fn avoid_jams(&mut self) -> Result<()> {
+        let Some(period) = self.jam_period.filter(|_| self.next_jam_tick() == Some(self.tick)) else { return Ok(()) };
+        let (scene, gpu, buffers) = (self.machine.scene.clone(), &self.machine.gpu, &self.machine.buffers);
+        let (grid, words) = (
+            Grid::over(scene.site.bounds),
+            buffers.layout.jam_gauges as usize..buffers.layout.facility_states as usize,
+        );
+        let gauges = gpu.read(&buffers.ledger, words.clone())?;
+        let mut encoder = gpu.encoder();
+        encoder.clear_buffer(&buffers.ledger, 4 * words.start as u64, Some(4 * words.len() as u64));
+        gpu.queue.submit([encoder.finish()]);
+
+        let jams = &mut self.jams;
+        if jams.cells.is_empty() {
+            (jams.cells, jams.walkable_m2) = (vec![Vec2::ZERO; grid.count()], grid.walkable_areas(&scene.site.ground));
+        }
+        let readings = (period / scene.clock.period(GAUGE_INTERVAL_S)) as f32;
+        let share = (1.0 - (-scene.clock.seconds(period) / MEMORY_S).exp()) as f32;
+        for (cell, &[people, speeds]) in jams.cells.iter_mut().zip(gauges.as_chunks().0) {
+            let remembered = cell.lerp(Vec2::new(people as f32, speeds as f32 / GAUGE_SCALE as f32) / readings, share);
+            *cell = if remembered.x < 1e-3 { Vec2::ZERO } else { remembered };
+        }
+        let by_cell: Vec<_> = (0..grid.count())
+            .map(|cell| if jams.cells[cell].x > 0.0 { jams.slowness(grid, cell) } else { 0.0 })
+            .collect();
+        let nodes = if by_cell.iter().any(|&added| added > 0.0) { scene.mesh.nodes.as_slice() } else { &[] };
+        let before = std::mem::replace(
+            &mut jams.at_nodes,
+            nodes.iter().map(|node| by_cell[grid.index_at(node.position())]).collect(),
+        );
+        jams.read_at = self.tick;
+        if !(before.is_empty() && nodes.is_empty()) && self.counters.to_leave > 0 {
+            self.replan(|route| scene.has_choice(route), BY_JAMS);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,156 @@
+//! Doors, services, places, and the surfaces that change how people walk.
+
+use glam::{DVec2, Vec2};
+
+use super::Scene;
+use crate::error::Findings;
+use crate::route::{Cabin, Footing, Obstruction};
+use crate::scenario::{Climb, Conditions, Labelled, STAIR_SHARES, Spec, StopKind};
+use crate::site::geometry::{Rectangle, Segment, polygon};
+use crate::site::{Named, Region, Site};
+
+/// A service may be drawn on a desk or a wall, if ground is within this distance, in m.
+const DESK_DEPTH: f64 = 1.0;
+/// People are served this far from walls, on a spot of this size, in m.
+const DESK_CLEARANCE: f64 = 0.25;
+const DESK_SPOT: f64 = 0.05;
+/// The free speed that routes reckon with, in m/s.
+const PACE: f64 = 1.34;
+
+#[derive(Debug, Clone, Copy)]
+pub enum Surface {
+    Flight { stairs: usize, up: DVec2 },
+    Zone(usize),
+    Cabin { lift: usize },
+}
+
+/// How a surface changes the free speed.
+#[derive(Debug, Clone, Copy)]
+pub enum Pace {
+    /// To these shares along its direction and against it.
+    Shares([f64; 2]),
+    /// To the shares of each profile.
+    Steps,
+    /// To this speed, in m/s.
+    Belt(f64),
+}
+
+/// What a surface is like under some conditions.
+#[derive(Debug, Clone, Copy)]
+pub struct Walking {
+    pub is_open: bool,
+    pub direction: DVec2,
+    pub is_one_way: bool,
+    pub pace: Pace,
+}
+
+/// The small piece of ground that each service is at, and then the area of each place.
+pub fn stops(spec: &Spec, site: &Site, findings: &Findings) -> Vec<Named<Region>> {
+    let desk = |Labelled { value, label }: &Labelled<DVec2>, floor: usize| {
+        let mut point = site.sheet.origin(floor).position(*value);
+        if site.floor_bounds(floor).distance(point) > DESK_DEPTH {
+            return Err(site.outside(label, floor));
+        }
+        if !site.walls.enclose(point) {
+            let wall = site.walls.nearest(point, DESK_DEPTH).ok_or_else(|| site.outside(label, floor))?;
+            point = wall.stretched(-1e-3).closest(point) + 1e-3 * wall.normal();
+        }
+        let spot = Rectangle::around([site.walls.step_clear(point, DESK_CLEARANCE)]).grown(DESK_SPOT);
+        Ok(Region::new(polygon(spot.corners()).into()).expect("a spot has a size"))
+    };
+    let stops = spec.stops.iter().filter_map(|stop| {
+        let shape = match stop.kind.as_ref()? {
+            StopKind::Service { at } => desk(at, stop.floor),
+            StopKind::Place { area, .. } => site.clip_start(area, stop.floor),
+        };
+        Some(Named { name: stop.name.clone(), shape: findings.keep(shape)? })
+    });
+    stops.collect()
+}
+
+pub fn doors(spec: &Spec, site: &Site, findings: &Findings) -> Vec<Named<Segment>> {
+    let doors = spec.building.doors.iter().filter_map(|door| {
+        Some(Named { name: door.name.clone(), shape: findings.keep(site.hang_door(&door.ends, door.floor, findings))? })
+    });
+    doors.collect()
+}
+
+/// The cabins come first, in their own order.
+pub fn surfaces(spec: &Spec, site: &Site, zones: &[Named<Region>]) -> Vec<(Surface, Region)> {
+    let cabins =
+        site.lifts.iter().enumerate().flat_map(|(lift, cabins)| {
+            cabins.shape.iter().map(move |(_, cabin)| (Surface::Cabin { lift }, cabin.clone()))
+        });
+    let flights = site.stairs.iter().enumerate().flat_map(|(stairs, all)| {
+        all.shape.flights.iter().map(move |flight| (Surface::Flight { stairs, up: flight.up() }, flight.region()))
+    });
+    // With a zone missing the indices are off, but its fault keeps the scene from being used.
+    let zones = (0..zones.len())
+        .filter(|&zone| spec.shapes_walking(zone))
+        .map(|zone| (Surface::Zone(zone), zones[zone].shape.clone()));
+    cabins.chain(flights).chain(zones).collect()
+}
+
+pub fn cabins(spec: &Spec, site: &Site) -> Vec<Cabin> {
+    let mut cabins = Vec::new();
+    for (lift, (given, shaft)) in spec.building.lifts.iter().zip(&site.lifts).enumerate() {
+        let (mut height_s, mut below) = (0.0, None);
+        for (floor, cabin) in &shaft.shape {
+            height_s += below.replace(*floor).map_or(0, |below| spec.building.storeys_between(below, *floor)) as f64
+                * given.travel_s;
+            cabins.push(Cabin { lift, surface: cabins.len(), centre: cabin.bounds().centre(), height_s });
+        }
+    }
+    cabins
+}
+
+/// Tobler's hiking function, over its value on the level. Nobody is taken to hurry downhill.
+fn on_slope(slope: f64) -> f64 {
+    (-3.5 * ((slope + 0.05).abs() - 0.05)).exp().clamp(0.05, 1.0)
+}
+
+impl Scene {
+    pub(crate) fn walking_on(&self, surface: Surface, conditions: &Conditions) -> Walking {
+        let level = Walking { is_open: true, direction: DVec2::ZERO, is_one_way: false, pace: Pace::Shares([1.0; 2]) };
+        match surface {
+            Surface::Cabin { lift } => Walking { is_open: conditions.lifts[lift], ..level },
+            Surface::Zone(zone) => Walking {
+                is_open: conditions.zones[zone],
+                direction: self.spec.zones[zone].one_way.unwrap_or_default(),
+                is_one_way: self.spec.zones[zone].one_way.is_some(),
+                pace: Pace::Shares([conditions.speed_factors[zone]; 2]),
+            },
+            Surface::Flight { stairs, up } => {
+                let flight = Walking { is_open: conditions.stairs[stairs], direction: up, ..level };
+                let stairs = &self.site.stairs[stairs].shape;
+                match stairs.climb {
+                    Climb::Steps => Walking { pace: Pace::Steps, ..flight },
+                    Climb::Ramp => {
+                        Walking { pace: Pace::Shares([stairs.slope(), -stairs.slope()].map(on_slope)), ..flight }
+                    }
+                    Climb::Escalator { goes_up, speed_m_per_s } => Walking {
+                        direction: if goes_up { up } else { -up },
+                        is_one_way: true,
+                        pace: Pace::Belt(speed_m_per_s / stairs.slope().hypot(1.0)),
+                        ..flight
+                    },
+                }
+            }
+        }
+    }
+
+    pub(super) fn obstruction(&self, conditions: &Conditions) -> Obstruction {
+        let footing = |&(surface, _): &(Surface, Region)| {
+            let Walking { is_open, direction, is_one_way, pace } = self.walking_on(surface, conditions);
+            let share = match pace {
+                Pace::Shares([along, against]) => along.midpoint(against),
+                Pace::Steps => STAIR_SHARES[0].midpoint(STAIR_SHARES[1]),
+                // Riding costs no effort, so nobody shuns an escalator for being a little slower than steps.
+                Pace::Belt(speed) => (speed / PACE).max(STAIR_SHARES[1]),
+            };
+            let one_way = if is_one_way { direction.as_vec2() } else { Vec2::ZERO };
+            Footing { is_open, has_steps: !matches!(pace, Pace::Shares(_)), slowness: 1.0 / share as f32, one_way }
+        };
+        Obstruction { footings: self.surfaces.iter().map(footing).collect(), open_doors: conditions.doors.clone() }
+    }
+}

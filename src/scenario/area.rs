@@ -1,0 +1,108 @@
+//! Areas, as any key may give them.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+
+use super::item::one_or_more;
+use super::node::Value;
+use super::reader::{Bounds, Entry, Labelled, Table};
+
+/// Each with its length in m.
+pub const UNITS: [(&str, f64); 5] = [("m", 1.0), ("cm", 0.01), ("mm", 0.001), ("ft", 0.3048), ("in", 0.0254)];
+
+#[derive(Debug, Clone)]
+pub enum Area {
+    Rectangle([DVec2; 2]),
+    Wkt(String),
+    /// Until `site` has read it.
+    File(PlanFile),
+    /// What a file holds, in metres.
+    Polygons(Arc<[geo::Polygon]>),
+}
+
+/// A plan file, and how to take it.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct PlanFile {
+    pub name: String,
+    /// Only shapes that have one of the values for each property count.
+    pub filter: Vec<(String, Vec<String>)>,
+    /// The names of a drawing's layers for each of [`LAYER_KINDS`], in place of the customary ones.
+    pub layers: Option<[Vec<String>; 5]>,
+    /// Both overrule what the file says.
+    pub unit_m: Option<f64>,
+    pub crs: Option<String>,
+    /// Gaps up to this wide are closed.
+    pub tolerance_m: f64,
+}
+
+const LAYER_KINDS: [&str; 5] = ["walkable", "obstacles", "walls", "exits", "starts"];
+const TOLERANCE_M: f64 = 0.02;
+
+impl PlanFile {
+    pub fn named(name: &str) -> Self {
+        Self { name: name.into(), tolerance_m: TOLERANCE_M, ..Self::default() }
+    }
+
+    /// The keys that stand beside `file`.
+    pub fn read(file: &Entry<'_>, table: &mut Table<'_>) -> Option<Self> {
+        let texts = |entry: &Entry<'_>| {
+            let text = |value: Entry<'_>| match &value.node.value {
+                Value::Integer(_) | Value::Float(_) | Value::Flag(_) => Some(value.node.to_string()),
+                _ => value.text().map(String::from),
+            };
+            one_or_more(entry)?.into_iter().map(text).collect::<Option<Vec<_>>>()
+        };
+        let filter = table.get("where").map_or(Some(Vec::new()), |filter| {
+            let pairs =
+                filter.pairs().or_else(|| filter.refuse("is not a table", "write where = { category = \"hall\" }"))?;
+            pairs.iter().map(|(property, values)| Some(((*property).into(), texts(values)?))).collect()
+        });
+        let layers = table.get("layers").and_then(|layers| {
+            layers.table(|kinds| {
+                Some(LAYER_KINDS.map(|kind| kinds.get(kind).and_then(|names| texts(&names)).unwrap_or_default()))
+            })
+        });
+        let (unit_m, crs) = (read_units(table), table.get("crs").and_then(|crs| crs.text()).map(String::from));
+        let tolerance_m = table.number("tolerance", Bounds::new(0.0, 0.5, "m")).unwrap_or(TOLERANCE_M);
+        Some(Self { name: file.text()?.into(), filter: filter?, layers, unit_m: unit_m?, crs, tolerance_m })
+    }
+}
+
+/// Metres per unit, if the table says. `None` after a fault.
+pub fn read_units(table: &mut Table<'_>) -> Option<Option<f64>> {
+    table
+        .get("units")
+        .map_or(Some(None), |units| Some(Some(UNITS[units.choice("a unit", &UNITS.map(|(name, _)| name))?].1)))
+}
+
+pub fn read_area(entry: &Entry<'_>) -> Option<Labelled<Area>> {
+    let area = match entry.node.text() {
+        Some(wkt) => Area::Wkt(wkt.into()),
+        None if entry.pairs().is_some() => {
+            Area::File(entry.table(|table| PlanFile::read(&table.require("file", "\"plan.geojson\"")?, table))?)
+        }
+        None => {
+            let numbers = entry.coordinates(&[4], "an area as [x0, y0, x1, y1] or as WKT in \"quotes\"")?;
+            Area::Rectangle([DVec2::from_slice(&numbers), DVec2::from_slice(&numbers[2..])])
+        }
+    };
+    Some(entry.labelled(area))
+}
+
+pub fn require_area(table: &mut Table<'_>) -> Option<Labelled<Area>> {
+    table.require("area", "[0, 0, 2, 1]").and_then(|area| read_area(&area))
+}
+
+/// Those of a list that can be read.
+pub fn read_areas(table: &mut Table<'_>, key: &'static str) -> Vec<Labelled<Area>> {
+    let read = |list: Entry<'_>| {
+        let items = list.list(&format!("{key} = [[8, 4, 9, 5], \"POLYGON (...)\"]"))?;
+        if items.iter().any(|item| item.node.number().is_some()) {
+            let remedy = format!("give each its own brackets, as in {key} = [[8, 4, 9, 5]]");
+            return list.refuse("is not a list of areas", remedy);
+        }
+        Some(items.iter().filter_map(read_area).collect())
+    };
+    table.get(key).and_then(read).unwrap_or_default()
+}

@@ -1,0 +1,240 @@
+//! Floors, and the stairs, lifts and doors in them.
+
+use glam::DVec2;
+
+use super::area::{Area, PlanFile, read_area, read_areas, read_units, require_area};
+use super::item::{Item, Replica, choose, read_copies, read_floors, read_named, read_placed};
+use super::reader::{Bounds, Labelled, Table};
+use crate::limits;
+
+const ELEVATION: Bounds = Bounds::new(-1e4, 1e4, "m");
+const LIFT_TIME: Bounds = Bounds::new(0.0, 600.0, "s");
+
+#[derive(Debug, Clone, Default)]
+pub struct Building {
+    /// `None` where a floor could not be read.
+    pub floors: Vec<Item<Option<Floor>>>,
+    /// Each is on the floor of its top.
+    pub stairs: Vec<Item<Stairs>>,
+    pub lifts: Vec<Item<Lift>>,
+    pub doors: Vec<Item<Door>>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Floor {
+    pub plan: Labelled<Area>,
+    /// Metres per unit of the plan, if the scenario says.
+    pub unit_m: Option<f64>,
+    pub obstacles: Vec<Labelled<Area>>,
+    pub elevation_m: f64,
+    /// Whether its east end leads into its west end.
+    pub is_periodic: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Climb {
+    Steps,
+    Ramp,
+    Escalator { goes_up: bool, speed_m_per_s: f64 },
+}
+
+#[derive(Debug, Clone)]
+pub struct Stairs {
+    pub bottom_floor: usize,
+    pub bottom: Labelled<[DVec2; 2]>,
+    pub top: Labelled<[DVec2; 2]>,
+    /// From the bottom up.
+    pub landings: Vec<Labelled<Area>>,
+    pub climb: Climb,
+    pub is_open: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Lift {
+    pub area: Labelled<Area>,
+    /// Lowest first.
+    pub floors: Vec<usize>,
+    pub capacity: u32,
+    /// For each storey, and for the doors to open or to close.
+    pub travel_s: f64,
+    pub door_s: f64,
+    pub is_open: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Door {
+    pub ends: Labelled<[DVec2; 2]>,
+    pub gate: Gate,
+    pub width_m: Option<Labelled<f64>>,
+}
+
+/// Who gets through a door or an exit.
+#[derive(Debug, Clone, Copy)]
+pub struct Gate {
+    /// At the start.
+    pub is_open: bool,
+    pub max_flow_per_s: Option<f64>,
+    pub closes_after: Option<u32>,
+}
+
+impl Gate {
+    pub fn read(table: &mut Table<'_>) -> Self {
+        Self {
+            is_open: table.flag("open").unwrap_or(true),
+            max_flow_per_s: table.number("max_flow", Bounds::new(0.001, 1000.0, "people per second")),
+            closes_after: table.count("closes_after", limits::PEOPLE),
+        }
+    }
+
+    /// Whether people must pass one at a time.
+    pub fn is_metered(self) -> bool {
+        self.max_flow_per_s.is_some() || self.closes_after.is_some()
+    }
+}
+
+pub fn read_width(table: &mut Table<'_>) -> Option<Labelled<f64>> {
+    let width = table.get("width")?;
+    Some(width.labelled(width.number(Bounds::new(0.3, 1000.0, "m"))?))
+}
+
+pub fn read_ends(table: &mut Table<'_>) -> Option<Labelled<[DVec2; 2]>> {
+    let [from, to] = ["from", "to"].map(|key| table.require(key, "[10, 4]").and_then(|point| point.point()));
+    Some(Labelled { value: [from?, to?], label: table.label() })
+}
+
+impl Building {
+    pub fn read(top: &mut Table<'_>) -> Self {
+        let mut building =
+            Self { floors: read_copies(top, "floors", |_, table| Some(read_floor(table))), ..Self::default() };
+        if building.floors.is_empty() {
+            top.refuse::<()>("has no floor", "add [[floors]] with area = [0, 0, 20, 10] or file = \"plan.wkt\"");
+        }
+        if building.floors.len() > limits::FLOORS {
+            top.refuse::<()>(
+                format!("has {} floors", building.floors.len()),
+                format!("the limit is {}", limits::FLOORS),
+            );
+            building.floors.iter_mut().for_each(|floor| floor.value = None);
+        }
+        building.stairs = read_copies(top, "stairs", |_, table| building.read_stairs(table));
+        building.lifts = read_named(top, "lifts", |_, table| building.read_lift(table));
+        building.doors = read_placed(top, "doors", &building.floors, |table| {
+            let (gate, width_m) = (Gate::read(table), read_width(table));
+            Some(Door { ends: read_ends(table)?, gate, width_m })
+        });
+        building
+    }
+
+    /// One bare floor.
+    pub fn of(floor: Floor) -> Self {
+        let (name, label) = (String::from("1"), floor.plan.label.clone());
+        Self {
+            floors: vec![Item { family: name.clone(), name, floor: 0, label, value: Some(floor) }],
+            ..Self::default()
+        }
+    }
+
+    pub fn is_periodic(&self) -> bool {
+        self.floors.iter().flat_map(|floor| &floor.value).any(|floor| floor.is_periodic)
+    }
+
+    fn elevation_m(&self, floor: usize) -> f64 {
+        self.floors.get(floor).and_then(|floor| floor.value.as_ref()).map_or(0.0, |floor| floor.elevation_m)
+    }
+
+    fn lowest_first(&self, mut floors: Vec<usize>) -> Vec<usize> {
+        floors.sort_by(|&a, &b| self.elevation_m(a).total_cmp(&self.elevation_m(b)).then(a.cmp(&b)));
+        floors.dedup();
+        floors
+    }
+
+    /// How many storeys lie between two floors: one for each step in elevation, and at least one.
+    pub fn storeys_between(&self, a: usize, b: usize) -> usize {
+        let (a, b) = (self.elevation_m(a), self.elevation_m(b));
+        let all = self.lowest_first((0..self.floors.len()).collect()).into_iter().map(|floor| self.elevation_m(floor));
+        let mut passed: Vec<_> = all.filter(|&elevation| a.min(b) < elevation && elevation <= a.max(b)).collect();
+        passed.dedup();
+        passed.len().max(1)
+    }
+
+    /// Where its ends name more than two floors, it is repeated from each to the next.
+    fn read_stairs(&self, table: &mut Table<'_>) -> Option<Vec<Replica<Stairs>>> {
+        let [bottom, top] = ["bottom", "top"].map(|key| {
+            let end = table.require(key, "{ floor = \"ground\", from = [10, 0], to = [10, 2] }")?;
+            end.table(|end| Some((read_floors(end, &self.floors), read_ends(end)?)))
+        });
+        let (landings, climb, is_open) = (read_areas(table, "landings"), read_climb(table), table.flag("open"));
+        let ((below, bottom), (above, top), climb) = (bottom?, top?, climb?);
+        if matches!(climb, Climb::Escalator { .. }) && !landings.is_empty() {
+            return table
+                .refuse("is an escalator with landings", "remove `landings`, or give each flight its own floor");
+        }
+        let floors = match (below.as_slice(), above.as_slice()) {
+            (&[low], &[high]) if self.elevation_m(low) > self.elevation_m(high) => {
+                return table
+                    .refuse("has its bottom on a higher floor than its top", "swap them, or check `elevation`");
+            }
+            (&[low], &[high]) => vec![low, high],
+            _ => self.lowest_first([below, above].concat()),
+        };
+        let stairs = Stairs { bottom_floor: 0, bottom, top, landings, climb, is_open: is_open.unwrap_or(true) };
+        let copy = |(number, &[low, high]): (u32, &[usize; 2])| {
+            (number.to_string(), high, Stairs { bottom_floor: low, ..stairs.clone() })
+        };
+        Some((1..).zip(floors.array_windows()).map(copy).collect())
+    }
+
+    fn read_lift(&self, table: &mut Table<'_>) -> Option<Lift> {
+        let area = require_area(table);
+        let floors = table.get("floors").map(|floors| choose(&floors, "a floor", &self.floors));
+        let capacity = table.count("capacity", 1000).unwrap_or(8);
+        let travel_s = table.number("travel_time", LIFT_TIME).unwrap_or(3.0);
+        let door_s = table.number("door_time", LIFT_TIME).unwrap_or(3.0);
+        let is_open = table.flag("open").unwrap_or(true);
+        let floors = self.lowest_first(floors.unwrap_or(Some((0..self.floors.len()).collect()))?);
+        if floors.len() < 2 {
+            return table.refuse("serves only one floor", "list two or more under `floors`");
+        }
+        Some(Lift { area: area?, floors, capacity, travel_s, door_s, is_open })
+    }
+}
+
+fn read_climb(table: &mut Table<'_>) -> Option<Climb> {
+    match (table.get("escalator"), table.flag("ramp").unwrap_or(false), table.get("speed")) {
+        (Some(_), true, _) => table.refuse("is both an escalator and a ramp", "remove `escalator` or `ramp`"),
+        (Some(way), false, speed) => {
+            let speed_m_per_s = speed.and_then(|speed| speed.number(Bounds::new(0.1, 2.0, "m/s"))).unwrap_or(0.5);
+            Some(Climb::Escalator { goes_up: way.choice("a way to go", &["up", "down"])? == 0, speed_m_per_s })
+        }
+        (None, _, Some(speed)) => speed.refuse("is for escalators", "give a profile its `speed_up` and `speed_down`"),
+        (None, is_ramp, None) => Some(if is_ramp { Climb::Ramp } else { Climb::Steps }),
+    }
+}
+
+fn read_floor(table: &mut Table<'_>) -> Vec<Replica<Option<Floor>>> {
+    let floor = read_plan(table);
+    let count = table.count("repeat", limits::FLOORS as u32).unwrap_or(1);
+    let height = if count > 1 { table.require("height", "3.2") } else { table.get("height") };
+    let height_m = height.and_then(|height| height.number(Bounds::new(0.5, 100.0, "m"))).unwrap_or(0.0);
+    let copy = |index: u32| {
+        let raised = |floor: Floor| Floor { elevation_m: floor.elevation_m + f64::from(index) * height_m, ..floor };
+        ((index + 1).to_string(), 0, floor.clone().map(raised))
+    };
+    (0..count).map(copy).collect()
+}
+
+fn read_plan(table: &mut Table<'_>) -> Option<Floor> {
+    let plan = table.one_of(&["area", "file"]).and_then(|(key, entry)| {
+        if key == "file" { Some(entry.labelled(Area::File(PlanFile::read(&entry, table)?))) } else { read_area(&entry) }
+    });
+    let unit_m = match &plan {
+        Some(Labelled { value: Area::File(file), .. }) => Some(file.unit_m),
+        None if table.get("file").is_some() => table.get("units").map_or(Some(None), |_| None),
+        _ => read_units(table),
+    };
+    let obstacles = read_areas(table, "obstacles");
+    let elevation_m = table.number("elevation", ELEVATION).unwrap_or(0.0);
+    let is_periodic = table.get("periodic").map_or(Some(false), |periodic| periodic.flag());
+
+    Some(Floor { plan: plan?, unit_m: unit_m?, obstacles, elevation_m, is_periodic: is_periodic? })
+}

@@ -1,0 +1,160 @@
+//! Crowds: how many, where, when, and bound for what.
+
+use glam::DVec2;
+
+use super::area::{Area, read_area};
+use super::item::{Item, Replica, named, names, on_each, read_copies, read_floors};
+use super::journey::{Step, StopKind, read_step, read_via};
+use super::profile::{Part, read_parts};
+use super::quantity::{Quantity, WHOLE_TAILS};
+use super::reader::{Bounds, Entry, Labelled, Table};
+use super::spec::{Spec, TIME};
+use super::timetable::{Batch, Tables, Trip};
+use crate::error::suggest;
+use crate::limits;
+
+const DENSITY: Bounds = Bounds::new(0.0, 30.0, "people per m2");
+const RATE: Bounds = Bounds::new(0.001, 1e6, "people per second");
+
+#[derive(Debug, Clone)]
+pub enum Amount {
+    Count(u32),
+    /// People per walkable m2.
+    Density(f64),
+    Positions(Vec<Labelled<DVec2>>),
+    Timetable(Vec<Batch>),
+}
+
+#[derive(Debug, Clone)]
+pub struct Crowd {
+    pub amount: Option<Labelled<Amount>>,
+    /// `None` is the whole floor.
+    pub area: Option<Labelled<Area>>,
+    pub rate_per_s: Option<f64>,
+    pub start_s: f64,
+    pub parts: Vec<Part>,
+    pub delay: Quantity,
+    pub via: Vec<Step>,
+    /// On a periodic floor it leads to the west end (0) or the east end (1). `None` after a fault.
+    pub goal: Option<Step>,
+    pub takes_lifts: bool,
+    pub avoids_jams: bool,
+}
+
+impl Crowd {
+    /// The largest body, in m.
+    pub fn widest(&self) -> f64 {
+        self.parts.iter().map(|part| part.radius.highest).fold(0.0, f64::max)
+    }
+
+    /// The highest free speed, in m/s.
+    pub fn fastest(&self) -> f64 {
+        self.parts.iter().map(|part| part.speed.highest).fold(0.0, f64::max)
+    }
+
+    /// Whether its people come one after another, and not all at once.
+    pub fn is_streamed(&self) -> bool {
+        self.rate_per_s.is_some() || matches!(self.amount, Some(Labelled { value: Amount::Timetable(_), .. }))
+    }
+}
+
+pub fn read_crowds(top: &mut Table<'_>, spec: &Spec, tables: &Tables<'_>) -> Vec<Item<Crowd>> {
+    read_copies(top, "crowds", |_, table| {
+        let mut crowd = read_manner(table, spec);
+        let amount = table.one_of(&["count", "density", "positions", "timetable", "trips"]);
+        if let Some(("timetable" | "trips", _)) = amount
+            && crowd.rate_per_s.is_some()
+        {
+            table.refuse::<()>("has a `rate` beside its table of times", "remove `rate`");
+        }
+        if let Some(("trips", file)) = &amount {
+            for given in ["area", "floor", "goal"].map(|key| table.get(key)).into_iter().flatten() {
+                given.refuse::<()>(
+                    "cannot go with `trips`",
+                    "remove it: the table's origins and destinations say where",
+                );
+            }
+            return Some(
+                tables.trips(file)?.into_iter().filter_map(|trip| on_trip(&crowd, trip, spec, table)).collect(),
+            );
+        }
+        let (on, area) = (read_floors(table, &spec.building.floors), table.get("area").map(|area| read_area(&area)));
+        // Nobody can be placed in an area that could not be read.
+        crowd.amount =
+            amount.and_then(|(key, entry)| read_amount(key, &entry, tables)).filter(|_| !matches!(area, Some(None)));
+        (crowd.area, crowd.goal) = (area.flatten(), read_goal(table, spec));
+        Some(on_each(&on, &spec.building.floors, crowd))
+    })
+}
+
+/// All but how many, where from and where to.
+fn read_manner(table: &mut Table<'_>, spec: &Spec) -> Crowd {
+    let delay = table.get("delay").and_then(|delay| Quantity::read(&delay, TIME, WHOLE_TAILS));
+    let route = table.get("route").and_then(|route| route.choice("a kind of route", &["quickest", "shortest"]));
+    Crowd {
+        parts: read_parts(table, &spec.profiles),
+        delay: delay.unwrap_or(Quantity::fixed(0.0)),
+        rate_per_s: table.number("rate", RATE),
+        start_s: table.number("start", TIME).unwrap_or(0.0),
+        via: table.get("via").and_then(|via| read_via(&via, &spec.stops)).unwrap_or_default(),
+        takes_lifts: table.flag("lifts").unwrap_or(false),
+        avoids_jams: route != Some(1),
+        amount: None,
+        area: None,
+        goal: None,
+    }
+}
+
+fn read_amount(key: &str, entry: &Entry<'_>, tables: &Tables<'_>) -> Option<Labelled<Amount>> {
+    let amount = match key {
+        "count" => Amount::Count(entry.whole(limits::PEOPLE.into())? as u32),
+        "density" => Amount::Density(entry.number(DENSITY)?),
+        "timetable" => Amount::Timetable(tables.timetable(entry)?),
+        _ => {
+            let points = entry.list("positions = [[1, 1], [2, 1]]")?;
+            Amount::Positions(points.iter().filter_map(|point| Some(point.labelled(point.point()?))).collect())
+        }
+    };
+    Some(entry.labelled(amount))
+}
+
+fn read_goal(crowd: &mut Table<'_>, spec: &Spec) -> Option<Step> {
+    match (crowd.get("goal"), crowd.get("direction"), spec.building.is_periodic()) {
+        (None, None, false) => Some(Step::Any((0..spec.exits.len()).collect())),
+        (Some(goal), None, false) => read_step(&goal, "an exit", &spec.exits),
+        (_, Some(direction), false) => {
+            direction.refuse("needs a periodic floor", "give a `goal`, or add periodic = true to the floor")
+        }
+        (None, None, true) => Some(Step::Any(vec![1])),
+        (None, Some(direction), true) => Some(Step::Any(vec![direction.choice("a direction", &["west", "east"])?])),
+        (Some(goal), _, true) => {
+            goal.refuse("is on a periodic floor, which has no exits", "give direction = \"east\" or \"west\"")
+        }
+    }
+}
+
+/// The copy of a crowd for one pair of a table of trips.
+fn on_trip(crowd: &Crowd, trip: Trip, spec: &Spec, table: &Table<'_>) -> Option<Replica<Crowd>> {
+    let places = spec.stops.iter().filter_map(|stop| match &stop.kind {
+        Some(StopKind::Place { area, .. }) => Some((stop.name.as_str(), stop.floor, Some(area))),
+        _ => None,
+    });
+    let exits = spec.exits.iter().map(|exit| (exit.name.as_str(), exit.floor, exit.area.as_ref()));
+    let origins: Vec<_> = places.chain(exits).collect();
+    let spelled = |typed: &Labelled<String>, kind: &str, known: &[&str]| {
+        let is_alike = |name: &&str| name.to_lowercase() == typed.value.to_lowercase();
+        let found = known.iter().position(|name| *name == typed.value).or_else(|| known.iter().position(is_alike));
+        if found.is_none() {
+            table.note(typed.label.fault(format!("is not {kind}"), suggest(&typed.value, known)));
+        }
+        found
+    };
+    let origin =
+        spelled(&trip.origin, "a place or an exit", &origins.iter().map(|origin| origin.0).collect::<Vec<_>>());
+    let destination = names(&spec.exits)[spelled(&trip.destination, "an exit", &names(&spec.exits))?];
+    let (origin, floor, area) = origins[origin?];
+    let amount = Labelled { value: Amount::Timetable(trip.batches), label: trip.origin.label };
+    let goal = Some(Step::Any(named(destination, &spec.exits)));
+    let copy = Crowd { amount: Some(amount), area: Some(area?.clone()), goal, ..crowd.clone() };
+    Some((format!("{origin} to {destination}"), floor, copy))
+}

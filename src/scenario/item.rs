@@ -1,0 +1,148 @@
+//! Lists of named tables, and the copies that one table makes on several floors.
+
+use std::ops::Deref;
+
+use rustc_hash::FxHashSet;
+
+use super::node::Value;
+use super::reader::{Entry, Label, Table};
+use crate::error::suggest;
+use crate::limits;
+
+/// One table of a list, or one of its copies.
+#[derive(Debug, Clone)]
+pub struct Item<T> {
+    pub name: String,
+    /// The table's own name, which stands for all its copies.
+    pub family: String,
+    /// An index into the floors.
+    pub floor: usize,
+    pub label: Label,
+    pub value: T,
+}
+
+impl<T> Deref for Item<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+/// One of the copies that a table makes: what its name ends in, its floor, and its value.
+pub type Replica<T> = (String, usize, T);
+
+pub fn entries<'a>(top: &mut Table<'a>, key: &'static str) -> Vec<Entry<'a>> {
+    let read = |entry: Entry<'a>| {
+        let items = entry.list(&format!("each one under its own [[{key}]], with double brackets"))?;
+        if items.len() > limits::ITEMS {
+            return entry.refuse(format!("has {} items", items.len()), format!("the limit is {}", limits::ITEMS));
+        }
+        Some(items)
+    };
+    top.get(key).and_then(read).unwrap_or_default()
+}
+
+/// Reads a list of tables that have unique names. `read` gets the name, and gives the copies.
+pub fn read_copies<'a, T>(
+    top: &mut Table<'a>,
+    key: &'static str,
+    read: impl Fn(&str, &mut Table<'a>) -> Option<Vec<Replica<T>>>,
+) -> Vec<Item<T>> {
+    let (mut names, mut items) = (FxHashSet::default(), Vec::new());
+    for (number, entry) in (1..).zip(entries(top, key)) {
+        entry.table(|table| {
+            let family = table.get("name").and_then(|name| name.text()).map_or(format!("{number}"), String::from);
+            let mut is_unique = names.insert(family.clone());
+            let copies = read(&family, table).unwrap_or_default();
+            let (is_alone, before) = (copies.len() == 1, items.len());
+            for (ending, floor, value) in copies.into_iter().take((limits::ITEMS + 1).saturating_sub(before)) {
+                let name = if is_alone { family.clone() } else { format!("{family} {ending}") };
+                is_unique &= is_alone || names.insert(name.clone());
+                let mut label = table.label();
+                label.subject += &if is_alone { String::new() } else { format!(" {ending}") };
+                items.push(Item { name, family: family.clone(), floor, label, value });
+            }
+            if before <= limits::ITEMS && items.len() > limits::ITEMS {
+                table.refuse::<()>(format!("brings the {key} to too many"), format!("the limit is {}", limits::ITEMS));
+            }
+            is_unique.then_some(()).or_else(|| table.refuse("is defined twice", "give each its own name"))
+        });
+    }
+    items
+}
+
+pub fn read_named<'a, T>(
+    top: &mut Table<'a>,
+    key: &'static str,
+    read: impl Fn(&str, &mut Table<'a>) -> Option<T>,
+) -> Vec<Item<T>> {
+    read_copies(top, key, |name, table| Some(vec![(String::new(), 0, read(name, table)?)]))
+}
+
+/// Reads a list of tables that each stand on a `floor`, or on several.
+pub fn read_placed<'a, T: Clone, F>(
+    top: &mut Table<'a>,
+    key: &'static str,
+    floors: &[Item<F>],
+    read: impl Fn(&mut Table<'a>) -> Option<T>,
+) -> Vec<Item<T>> {
+    read_copies(top, key, |_, table| {
+        let on = read_floors(table, floors);
+        Some(on_each(&on, floors, read(table)?))
+    })
+}
+
+/// The floors that a table's `floor` names. After a fault it is the first.
+pub fn read_floors<F>(table: &mut Table<'_>, floors: &[Item<F>]) -> Vec<usize> {
+    let on = match floors {
+        [] | [_] => table.get("floor"),
+        [first, ..] => table.require("floor", &format!("{:?}", first.name)),
+    };
+    on.and_then(|entry| choose(&entry, "a floor", floors)).unwrap_or(vec![0])
+}
+
+/// Copies on the floors of one repeat end in their numbers, and others in their floors' names.
+pub fn on_each<T: Clone, F>(on: &[usize], floors: &[Item<F>], value: T) -> Vec<Replica<T>> {
+    let ending = |floor: &Item<F>| {
+        let is_one_repeat = on.iter().all(|&other| floors[other].family == floor.family);
+        floor.name.strip_prefix(&floor.family).filter(|_| is_one_repeat).unwrap_or(&floor.name).trim().to_string()
+    };
+    on.iter().map(|&floor| (floors.get(floor).map(ending).unwrap_or_default(), floor, value.clone())).collect()
+}
+
+/// The indices of those that a name stands for.
+pub fn named<T>(name: &str, items: &[Item<T>]) -> Vec<usize> {
+    (0..items.len()).filter(|&index| items[index].name == name || items[index].family == name).collect()
+}
+
+/// Every name that stands for some of the items.
+pub fn names<T>(items: &[Item<T>]) -> Vec<&str> {
+    let mut families: Vec<_> = items.iter().map(|item| item.family.as_str()).collect();
+    families.dedup();
+    families.extend(items.iter().filter(|item| item.name != item.family).map(|item| item.name.as_str()));
+    families
+}
+
+/// A value that may be one name or a list of them, as a list that is not empty.
+pub fn one_or_more<'a>(entry: &Entry<'a>) -> Option<Vec<Entry<'a>>> {
+    match &entry.node.value {
+        Value::List(items) if items.is_empty() => entry.refuse("names nothing", "list at least one"),
+        Value::List(_) => entry.list("a list of names"),
+        _ => Some(vec![entry.clone()]),
+    }
+}
+
+/// The indices, ascending, that a name or a list of them stands for. `kind` is as in "an exit".
+pub fn choose<T>(entry: &Entry<'_>, kind: &str, items: &[Item<T>]) -> Option<Vec<usize>> {
+    let find = |name: Entry<'_>| {
+        let text = name.text()?;
+        let found = Some(named(text, items)).filter(|found| !found.is_empty());
+        found.or_else(|| name.refuse(format!("is not {kind}"), suggest(text, &names(items))))
+    };
+    let found: Vec<_> = one_or_more(entry)?.into_iter().map(find).collect();
+    let mut indices = found.into_iter().collect::<Option<Vec<_>>>()?.concat();
+    indices.sort_unstable();
+    indices.dedup();
+    Some(indices)
+}

@@ -1,0 +1,88 @@
+//! Services and places, and the steps of a journey through them.
+
+use glam::DVec2;
+
+use super::area::{Area, require_area};
+use super::item::{Item, choose, named, names, read_placed};
+use super::quantity::{Quantity, WHOLE_TAILS};
+use super::reader::{Entry, Labelled, Table};
+use super::spec::TIME;
+
+const STOP: &str = "a service or a place";
+
+/// Somewhere that a journey leads through.
+#[derive(Debug, Clone)]
+pub struct Stop {
+    /// `None` after a fault.
+    pub kind: Option<StopKind>,
+    /// That each person spends there, in s.
+    pub time: Quantity,
+}
+
+#[derive(Debug, Clone)]
+pub enum StopKind {
+    Service { at: Labelled<DVec2> },
+    Place { area: Labelled<Area>, release_s: f64 },
+}
+
+/// One step of a journey. Indices are of stops or, in the last step, of exits, and ascend.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Step {
+    /// The nearest of the exits, the one place, or the service with the shortest queue.
+    Any(Vec<usize>),
+    /// Each with the share of people who take it.
+    Shares(Vec<(Vec<usize>, f64)>),
+}
+
+impl Stop {
+    pub fn is_service(&self) -> bool {
+        matches!(self.kind, Some(StopKind::Service { .. }))
+    }
+}
+
+/// The services, then the places.
+pub fn read_stops<F>(top: &mut Table<'_>, floors: &[Item<F>]) -> Vec<Item<Stop>> {
+    let time = |entry: Option<Entry<'_>>| {
+        entry.and_then(|time| Quantity::read(&time, TIME, WHOLE_TAILS)).unwrap_or(Quantity::fixed(0.0))
+    };
+    let mut stops = read_placed(top, "services", floors, |table| {
+        let at = table.require("at", "[8, 5]").and_then(|at| Some(at.labelled(at.point()?)));
+        Some(Stop { kind: at.map(|at| StopKind::Service { at }), time: time(table.require("time", "3")) })
+    });
+    let places = read_placed(top, "places", floors, |table| {
+        let release_s = table.number("release", TIME).unwrap_or(0.0);
+        let kind = require_area(table).map(|area| StopKind::Place { area, release_s });
+        Some(Stop { kind, time: time(table.get("time")) })
+    });
+    for place in places.iter().filter(|place| !named(&place.family, &stops).is_empty()) {
+        top.note(place.label.fault("has the name of a service", "give each its own name"));
+    }
+    stops.extend(places);
+    stops
+}
+
+/// A name, a list of names, or a table of names with their shares.
+pub fn read_step<T>(entry: &Entry<'_>, kind: &str, items: &[Item<T>]) -> Option<Step> {
+    if entry.pairs().is_none() {
+        return choose(entry, kind, items).map(Step::Any);
+    }
+    let known = names(items);
+    let shares = entry.shares(kind, &known, "{ north = 0.7, south = 0.3 }")?;
+    Some(Step::Shares(shares.into_iter().map(|(name, share)| (named(known[name], items), share)).collect()))
+}
+
+pub fn read_via(entry: &Entry<'_>, stops: &[Item<Stop>]) -> Option<Vec<Step>> {
+    let entries = if entry.node.text().is_some() { vec![entry.clone()] } else { entry.list("via = [\"desk\"]")? };
+    const NO_CHOICE: &str = "chooses by the shortest queue, which a place does not have";
+    let is_no_choice = |any: &[usize]| any.len() > 1 && !any.iter().all(|&stop| stops[stop].is_service());
+    let step = |entry: Entry<'_>| match read_step(&entry, STOP, stops)? {
+        Step::Any(any) if is_no_choice(&any) => {
+            entry.refuse(NO_CHOICE, "list only services, or give each place its share")
+        }
+        Step::Shares(shares) if shares.iter().any(|(any, _)| is_no_choice(any)) => {
+            entry.refuse(NO_CHOICE, "name one place")
+        }
+        step => Some(step),
+    };
+    entries.into_iter().map(step).collect::<Vec<_>>().into_iter().collect()
+}

@@ -1,0 +1,115 @@
+//! A table as a spreadsheet saves it: any usual delimiter, a title above the header, empty rows.
+
+use super::reader::{Bounds, Label, Labelled};
+use crate::error::{Fault, Place, excerpt};
+use crate::text::Lines;
+
+pub struct Sheet {
+    /// As they are written.
+    pub headings: Vec<Labelled<String>>,
+    /// Those that are not empty, each as long as the header.
+    pub rows: Vec<Vec<Labelled<String>>>,
+    has_decimal_commas: bool,
+}
+
+/// In lower case and without a unit of seconds: `start` from `Start (s)` or `start_s`.
+fn plain(heading: &str) -> String {
+    let heading = heading.to_lowercase();
+    let mut words: Vec<_> =
+        heading.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    words.pop_if(|word| ["s", "sec", "seconds"].contains(word));
+    words.join(" ")
+}
+
+impl Sheet {
+    /// The header is the first row of several cells with one of the `telling` names. `example` shows one.
+    pub fn parse(text: &str, place: &Place, telling: &[&str], example: &str) -> Result<Self, Fault> {
+        let (lines, remedy) = (Lines::of(text), format!("name the columns, as in {example}"));
+        let is_header = |cells: &csv::StringRecord| {
+            cells.iter().filter(|cell| !cell.is_empty()).count() > 1
+                && cells.iter().any(|cell| telling.contains(&&*plain(cell)))
+        };
+        let from_header = |delimiter: u8| {
+            let mut builder = csv::ReaderBuilder::new();
+            let reader = builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
+            // Text that is already decoded, in rows of any length, cannot fail to read.
+            let mut records = reader.from_reader(text.as_bytes()).into_records().flatten();
+            Some((delimiter, records.find(is_header)?, records))
+        };
+        let found = [b';', b'\t', b','].into_iter().find_map(from_header);
+        let (delimiter, header, records) =
+            found.ok_or_else(|| place.fault("no row names the table's columns", &remedy))?;
+        let cells = |record: &csv::StringRecord| {
+            // The reader's position lies before the line ends that it skipped.
+            let rest =
+                text[record.position().map_or(0, |start| start.byte() as usize)..].trim_start_matches(['\r', '\n']);
+            let place = place.at_line(lines.at(text.len() - rest.len()));
+            let cell = |cell: &str| Labelled {
+                value: cell.into(),
+                label: Label { place: place.clone(), subject: format!("`{}`", excerpt(cell)) },
+            };
+            let used = record.len() - record.iter().rev().take_while(|cell| cell.is_empty()).count();
+            record
+                .iter()
+                .take(used)
+                .chain(std::iter::repeat(""))
+                .take(used.max(header.len()))
+                .map(cell)
+                .collect::<Vec<_>>()
+        };
+        let mut headings: Vec<Labelled<String>> = cells(&header);
+        while headings.pop_if(|heading| heading.value.is_empty()).is_some() {}
+        let mut rows = Vec::new();
+        for mut row in records.filter(|record| record.iter().any(|cell| !cell.is_empty())).map(|record| cells(&record))
+        {
+            if let Some(extra) = row.split_off(headings.len()).iter().find(|cell| !cell.value.is_empty()) {
+                return Err(extra
+                    .label
+                    .fault("stands in no column", "remove it; between commas, decimals take a point"));
+            }
+            rows.push(row);
+        }
+        Ok(Self { headings, rows, has_decimal_commas: delimiter != b',' })
+    }
+
+    /// The column that has one of these names.
+    pub fn column(&self, names: &[&str]) -> Result<Option<usize>, Fault> {
+        let mut found =
+            (0..self.headings.len()).filter(|&column| names.contains(&&*plain(&self.headings[column].value)));
+        match (found.next(), found.next()) {
+            (_, Some(second)) => {
+                Err(self.headings[second].label.fault(format!("is a second column for `{}`", names[0]), "remove one"))
+            }
+            (first, None) => Ok(first),
+        }
+    }
+
+    /// A column that starts like a known one may hold the same in another unit, and must not be passed over.
+    pub fn refuse_near_misses(&self, known: &[&str]) -> Result<(), Fault> {
+        let is_near = |heading: &&Labelled<String>| {
+            plain(&heading.value).split_once(' ').is_some_and(|(first, _)| known.contains(&first))
+                && !known.contains(&&*plain(&heading.value))
+        };
+        self.headings.iter().find(is_near).map_or(Ok(()), |heading| {
+            Err(heading
+                .label
+                .fault("is not a column that Throng knows", "give it its plain name, with times in seconds"))
+        })
+    }
+
+    pub fn number(&self, Labelled { value, label }: &Labelled<String>, bounds: Bounds) -> Result<f64, Fault> {
+        let is_grouped =
+            |(whole, rest): (&str, &str)| rest.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0');
+        if value.split_once(['.', ',']).is_some_and(is_grouped) {
+            return Err(
+                label.fault("may mean thousands or decimals", "write it with no separator, or with fewer decimals")
+            );
+        }
+        let text = if self.has_decimal_commas { value.replacen(',', ".", 1) } else { value.clone() };
+        let number = text.parse().map_err(|_| label.fault("is not a plain number", format!("give {bounds}")))?;
+        bounds
+            .contains(number)
+            .then_some(number)
+            .ok_or_else(|| label.fault("is out of range", format!("give {bounds}")))
+    }
+}

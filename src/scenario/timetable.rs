@@ -1,0 +1,135 @@
+//! Arrivals by a timetable, or by a table of origins and destinations.
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use super::reader::{Bounds, Entry, Labelled};
+use super::sheet::Sheet;
+use super::spec::TIME;
+use crate::error::{Fault, Findings, Place};
+use crate::{limits, text};
+
+const COUNT: &[&str] = &["count", "people", "persons", "trips"];
+const START: &[&str] = &["start", "time", "at", "start time"];
+const END: &[&str] = &["end", "until", "end time"];
+const ORIGIN: &[&str] = &["origin", "from", "origin destination", "from to"];
+const DESTINATION: &[&str] = &["destination", "to"];
+const PEOPLE: Bounds = Bounds::new(0.0, limits::PEOPLE as f64, "people");
+
+/// People who come evenly over a span of time, which may be an instant.
+#[derive(Debug, Clone, Copy)]
+pub struct Batch {
+    pub span_s: [f64; 2],
+    pub count: u32,
+}
+
+pub struct Trip {
+    pub origin: Labelled<String>,
+    pub destination: Labelled<String>,
+    pub batches: Vec<Batch>,
+}
+
+/// Reads the tables that a scenario names, and keeps them for the hash of the inputs.
+pub struct Tables<'a> {
+    pub folder: &'a Path,
+    pub findings: &'a Findings,
+    pub read: RefCell<Vec<(PathBuf, String)>>,
+}
+
+impl Tables<'_> {
+    fn sheet(&self, entry: &Entry<'_>, telling: &[&str], example: &str) -> Option<Sheet> {
+        let path = self.folder.join(entry.text()?);
+        let text = self.findings.keep(text::read(&path, &entry.node.place))?;
+        let sheet = Sheet::parse(&text, &Place::whole(path.display()), telling, example);
+        self.read.borrow_mut().push((path, text));
+        self.findings.keep(sheet)
+    }
+
+    /// A file's name, or a list of `[time, count]` and `[start, end, count]`.
+    pub fn timetable(&self, entry: &Entry<'_>) -> Option<Vec<Batch>> {
+        const FORM: &str = "[time, count] or [start, end, count]";
+        if entry.node.text().is_some() {
+            let sheet = self.sheet(entry, COUNT, "start,end,count")?;
+            return self.findings.keep(timetable(&sheet));
+        }
+        let row = |row: Entry<'_>| match row.list(FORM)?.as_slice() {
+            [start @ end, count] | [start, end, count] => {
+                let (span_s, count) =
+                    ([start.number(TIME)?, end.number(TIME)?], count.whole(limits::PEOPLE.into())? as u32);
+                let batch = (span_s[0] <= span_s[1]).then_some(Batch { span_s, count });
+                batch.or_else(|| row.refuse("ends before it starts", format!("write {FORM}")))
+            }
+            _ => row.refuse("has the wrong form", format!("write {FORM}")),
+        };
+        entry.list("timetable = [[0, 20], [60, 90, 30]], or a CSV file's name")?.into_iter().map(row).collect()
+    }
+
+    /// In the order in which each pair first comes up.
+    pub fn trips(&self, entry: &Entry<'_>) -> Option<Vec<Trip>> {
+        let sheet = self.sheet(entry, ORIGIN, "origin,destination,count,start,end")?;
+        self.findings.keep(trips(&sheet))
+    }
+}
+
+fn required(sheet: &Sheet, names: &[&str]) -> Result<usize, Fault> {
+    let place = &sheet.headings[0].label.place;
+    sheet
+        .column(names)?
+        .ok_or_else(|| place.fault(format!("the table has no column `{}`", names[0]), "add it, or rename one"))
+}
+
+/// `times` has the columns of the start and of the end, where there are any.
+fn batch(sheet: &Sheet, row: &[Labelled<String>], count: usize, times: [Option<usize>; 2]) -> Result<Batch, Fault> {
+    let number = sheet.number(&row[count], PEOPLE)?;
+    if number.fract() != 0.0 {
+        return Err(row[count].label.fault("is not a whole number of people", "round it"));
+    }
+    let start_s = times[0].map_or(Ok(0.0), |start| sheet.number(&row[start], TIME))?;
+    let end = times[1].map(|end| &row[end]).filter(|end| !end.value.is_empty());
+    let end_s = end.map_or(Ok(start_s), |end| sheet.number(end, Bounds { min: start_s, ..TIME }))?;
+    Ok(Batch { span_s: [start_s, end_s], count: number as u32 })
+}
+
+fn timetable(sheet: &Sheet) -> Result<Vec<Batch>, Fault> {
+    sheet.refuse_near_misses(&[COUNT, START, END].concat())?;
+    let start = required(sheet, &[START, &["from"]].concat())?;
+    let (count, end) = (required(sheet, COUNT)?, sheet.column(&[END, &["to"]].concat())?);
+    sheet.rows.iter().map(|row| batch(sheet, row, count, [Some(start), end])).collect()
+}
+
+/// With no column of destinations it is a matrix, whose other columns are named after them.
+fn trips(sheet: &Sheet) -> Result<Vec<Trip>, Fault> {
+    let (origin, destination) = (required(sheet, ORIGIN)?, sheet.column(DESTINATION)?);
+    let times = [sheet.column(START)?, sheet.column(END)?];
+    let counts = match destination {
+        Some(_) => sheet
+            .refuse_near_misses(&[COUNT, START, END].concat())
+            .and(required(sheet, COUNT))
+            .map(|count| vec![count])?,
+        None => {
+            (0..sheet.headings.len()).filter(|&column| column != origin && !times.contains(&Some(column))).collect()
+        }
+    };
+    let (mut trips, mut known) = (Vec::<Trip>::new(), FxHashMap::default());
+    for row in &sheet.rows {
+        for &count in counts.iter().filter(|&&count| destination.is_some() || !["", "-"].contains(&&*row[count].value))
+        {
+            let (batch, to) =
+                (batch(sheet, row, count, times)?, destination.map_or(&sheet.headings[count], |to| &row[to]));
+            if batch.count > 0 {
+                let index =
+                    *known.entry([&row[origin], to].map(|name| name.value.to_lowercase())).or_insert(trips.len());
+                if index == limits::ITEMS {
+                    return Err(to.label.fault("makes too many pairs", format!("the limit is {}", limits::ITEMS)));
+                }
+                if index == trips.len() {
+                    trips.push(Trip { origin: row[origin].clone(), destination: to.clone(), batches: Vec::new() });
+                }
+                trips[index].batches.push(batch);
+            }
+        }
+    }
+    Ok(trips)
+}

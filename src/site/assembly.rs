@@ -1,0 +1,279 @@
+//! From floors, stairs and lifts to one sheet of walkable ground.
+
+use geo::{Area as _, BooleanOps, Buffer, CoordsIter, MapCoordsInPlace, MinimumRotatedRect, MultiPolygon, Polygon};
+use glam::DVec2;
+
+use super::geometry::{Rectangle, Segment, point};
+use super::lattice::Origin;
+use super::ring::{self, Ring};
+use super::sheet::Sheet;
+use super::stairs::Stairs;
+use super::walls::Walls;
+use super::{Named, Region, Site, Storey, check_length, check_scale, local_area, outline};
+use crate::error::{Fault, Findings, excerpt, rounded};
+use crate::limits;
+use crate::scenario::{Area, Building, Exit, Floor, Item, Labelled};
+
+/// The jambs that narrow a door are this thick, in m.
+const JAMB: f64 = 0.1;
+/// With less than these shares of the ground in front of stairs, there is a fault and a warning.
+const BLOCKED: f64 = 0.6;
+const CLEAR: f64 = 0.98;
+/// Two shapes that share less than this only touch, in m2.
+const SLIVER_M2: f64 = 0.005;
+
+/// A floor's polygons in metres, as they were drawn.
+#[derive(Clone)]
+struct Drawn<'a> {
+    floor: &'a Floor,
+    polygons: Vec<Polygon>,
+    bounds: Rectangle,
+}
+
+impl Site {
+    /// `None` after a fault. Plan files must have been read.
+    pub fn load(building: &Building, exits: &[Item<Exit>], findings: &Findings) -> Option<Self> {
+        let mut drawn = Vec::new();
+        for copies in building.floors.chunk_by(|a, b| a.family == b.family) {
+            let read = copies[0].value.as_ref().and_then(|floor| findings.keep(draw(floor)));
+            drawn.push(read.map(|read| (read, copies.len())));
+        }
+        let drawn = drawn.into_iter().collect::<Option<Vec<_>>>()?;
+        let first = &drawn.first()?.0;
+        let label = first.floor.plan.label.clone();
+        let extent =
+            drawn.iter().map(|(drawn, _)| drawn.bounds).chain(fittings_bounds(building)).reduce(Rectangle::joined)?;
+        let overhang = if building.is_periodic() { ring::OVERHANG } else { 0.0 };
+        let sheet = Sheet::new(Origin::below(extent.min - overhang * DVec2::X), extent, building.floors.len());
+        if sheet.span_m() > limits::SITE_SPAN {
+            let problem =
+                format!("and all else span {} m when the floors are laid side by side", rounded(sheet.span_m()));
+            let remedy =
+                format!("the limit is {} m; give all floors and stairs in the same coordinates", limits::SITE_SPAN);
+            return findings.keep(Err(label.fault(problem, remedy)));
+        }
+
+        let mut grounds = Vec::new();
+        for (drawn, copies) in &drawn {
+            let (ground, first) =
+                (findings.keep(bare_ground(drawn, sheet.origin(grounds.len()), findings))?, grounds.len());
+            for offset in (first..first + copies).map(|floor| sheet.offset(floor) - sheet.offset(first)) {
+                grounds.push(outline::snapped(&geo::Translate::translate(&ground, offset.x, offset.y)));
+            }
+        }
+        let elevation_m = |floor: usize| building.floors[floor].value.as_ref().map_or(0.0, |floor| floor.elevation_m);
+        let mut assembly = Assembly { building, sheet, grounds, findings };
+        findings.keep(assembly.narrow_openings(exits))?;
+        let stairs = building.stairs.iter().map(|given| {
+            let shape = findings.keep(Stairs::new(given, sheet, [given.bottom_floor, given.floor].map(elevation_m)))?;
+            Some(Named { name: given.name.clone(), shape })
+        });
+        let stairs = stairs.collect::<Option<Vec<_>>>()?;
+        let lifts = building
+            .lifts
+            .iter()
+            .map(|lift| Some(Named { name: lift.name.clone(), shape: findings.keep(assembly.cabins(lift))? }));
+        let lifts = lifts.collect::<Option<Vec<_>>>()?;
+        let floors = (0..building.floors.len())
+            .map(|floor| findings.keep(assembly.storey(floor, elevation_m(floor), &stairs, &lifts)));
+        let floors = floors.collect::<Option<Vec<_>>>()?;
+
+        let ground = Region::new(floors.iter().flat_map(|floor| floor.walkable.clone()).collect())?;
+        let (bounds, mut ring) = (ground.bounds(), None);
+        let walls = if building.is_periodic() {
+            findings.keep(check_length(bounds.size().x, ring::SHORTEST, &label))?;
+            let (closed, repeated) = findings.keep(Ring::close(&ground, &label))?;
+            ring = Some(closed);
+            Walls::of(&repeated)
+        } else {
+            Walls::of(&ground.shape)
+        };
+        Some(Self { sheet, floors, stairs, lifts, ground, bounds, walls, ring, label })
+    }
+}
+
+fn draw(floor: &Floor) -> Result<Drawn<'_>, Fault> {
+    let Labelled { value, label } = &floor.plan;
+    let mut polygons = outline::polygons(value, label)?;
+    if !matches!(value, Area::Polygons(_)) {
+        check_scale(&polygons, outline::bounds(&polygons, label)?, floor.unit_m, label)?;
+        polygons
+            .iter_mut()
+            .for_each(|polygon| polygon.map_coords_in_place(|vertex| vertex * floor.unit_m.unwrap_or(1.0)));
+    }
+    Ok(Drawn { floor, bounds: outline::bounds(&polygons, label)?, polygons })
+}
+
+/// Stairs and lifts may stand outside every floor. Their faults are found later.
+fn fittings_bounds(building: &Building) -> impl Iterator<Item = Rectangle> {
+    let ends = building.stairs.iter().flat_map(|stairs| [stairs.bottom.value, stairs.top.value]).map(Rectangle::around);
+    let areas =
+        building.stairs.iter().flat_map(|stairs| &stairs.landings).chain(building.lifts.iter().map(|lift| &lift.area));
+    ends.chain(
+        areas.filter_map(|Labelled { value, label }| {
+            outline::bounds(&outline::polygons(value, label).ok()?, label).ok()
+        }),
+    )
+}
+
+/// The plan less its obstacles.
+fn bare_ground(
+    Drawn { floor, polygons, bounds }: &Drawn<'_>,
+    origin: Origin,
+    findings: &Findings,
+) -> Result<MultiPolygon, Fault> {
+    let plan = outline::clean(polygons, origin, &floor.plan.label)?;
+    let (extent, unit_m) =
+        (Rectangle { min: origin.vertex(bounds.min), max: origin.vertex(bounds.max) }, floor.unit_m.unwrap_or(1.0));
+    let obstacles = floor.obstacles.iter().filter_map(|area| obstacle(area, origin, extent, unit_m, findings));
+    let obstacles: Vec<_> = obstacles.flatten().collect();
+    if !obstacles.is_empty() {
+        outline::check_crossings(plan.iter().chain(&obstacles), &floor.plan.label)?;
+    }
+    let ground = outline::snapped(&plan.difference(&outline::union(obstacles)));
+    if ground.unsigned_area() == 0.0 {
+        return Err(floor.plan.label.fault("is wholly covered by obstacles", "leave some ground free"));
+    }
+    Ok(ground)
+}
+
+/// One that misses the plan is harmless, unless the floor's unit suggests that it was meant to be on it.
+fn obstacle(
+    area: &Labelled<Area>,
+    origin: Origin,
+    plan: Rectangle,
+    unit_m: f64,
+    findings: &Findings,
+) -> Option<MultiPolygon> {
+    let shape = findings.keep(local_area(area, origin))?;
+    let bounds = Rectangle::around(shape.coords_iter().map(point));
+    if bounds.min.cmpge(plan.max).any() || bounds.max.cmple(plan.min).any() {
+        let (min, max) = (origin.show(plan.min), origin.show(plan.max));
+        let remedy = format!("obstacles are in metres, whatever the floor's `units`; the plan spans {min} to {max}");
+        let fault = area.label.fault("lies outside the plan", remedy);
+        if unit_m == 1.0 { findings.warn(fault) } else { findings.refuse(fault) }
+    }
+    Some(shape)
+}
+
+struct Assembly<'a> {
+    building: &'a Building,
+    sheet: Sheet,
+    /// Of each floor, without its stairs and lifts.
+    grounds: Vec<MultiPolygon>,
+    findings: &'a Findings,
+}
+
+impl Assembly<'_> {
+    /// Builds jambs at both ends of each door and exit that has a `width`.
+    fn narrow_openings(&mut self, exits: &[Item<Exit>]) -> Result<(), Fault> {
+        for (door, width) in self.building.doors.iter().filter_map(|door| Some((door, door.width_m.as_ref()?))) {
+            let [a, b] = door.ends.value.map(|end| self.sheet.origin(door.floor).vertex(end));
+            self.narrow(door.floor, Segment { a, b }, JAMB, width)?;
+        }
+        for (exit, area, width) in
+            exits.iter().filter_map(|exit| Some((exit, exit.area.as_ref()?, exit.width_m.as_ref()?)))
+        {
+            let shape = local_area(area, self.sheet.origin(exit.floor))?;
+            let corners: Vec<_> =
+                shape.minimum_rotated_rect().iter().flat_map(Polygon::coords_iter).map(point).collect();
+            let [a, b, c, ..] = corners[..] else { continue };
+            let (long, depth) =
+                if a.distance(b) > b.distance(c) { (Segment { a, b }, c - b) } else { (Segment { a: b, b: c }, a - b) };
+            if long.along().length() < 1.2 * depth.length() {
+                return Err(width
+                    .label
+                    .fault("could narrow this exit either way", "draw the exit clearly wider than it is deep"));
+            }
+            self.narrow(exit.floor, long.moved(depth / 2.0), depth.length() + 2e-4, width)?;
+        }
+        Ok(())
+    }
+
+    fn narrow(&mut self, floor: usize, opening: Segment, depth_m: f64, width: &Labelled<f64>) -> Result<(), Fault> {
+        let spare = opening.along().length() - width.value;
+        if spare < -1e-3 {
+            let problem = format!("is wider than the {} m that are drawn", rounded(opening.along().length()));
+            return Err(width.label.fault(problem, "`width` only narrows; widen the opening in the plan"));
+        }
+        if spare > 1e-3 {
+            let (outer, inner) = (opening.stretched(1e-3), opening.stretched(-spare / 2.0));
+            let jambs = [Segment { a: outer.a, b: inner.a }, Segment { a: inner.b, b: outer.b }];
+            let jambs = outline::union(jambs.map(|jamb| jamb.strip(-depth_m / 2.0, depth_m / 2.0)));
+            self.grounds[floor] = outline::snapped(&self.grounds[floor].difference(&jambs));
+        }
+        Ok(())
+    }
+
+    /// Each floor that a lift serves, with its cabin there.
+    fn cabins(&self, lift: &crate::scenario::Lift) -> Result<Vec<(usize, Region)>, Fault> {
+        let label = &lift.area.label;
+        let cabin = |&floor: &usize| {
+            let shape = local_area(&lift.area, self.sheet.origin(floor))?;
+            if shape.0.len() > 1 || shape.buffer(-0.2).0.is_empty() {
+                return Err(label.fault("is no cabin", "give one piece of ground that is over 0.4 m wide"));
+            }
+            if shape.buffer(1e-3).intersection(&self.grounds[floor]).unsigned_area() < 4e-4 {
+                let problem = format!("does not touch the floor \"{}\"", excerpt(&self.building.floors[floor].name));
+                return Err(label.fault(problem, "move it onto or against that floor, or leave that out of `floors`"));
+            }
+            Ok((floor, Region::new(shape).expect("it has an area")))
+        };
+        lift.floors.iter().map(cabin).collect()
+    }
+
+    fn storey(
+        &self,
+        floor: usize,
+        elevation_m: f64,
+        stairs: &[Named<Stairs>],
+        lifts: &[Named<Vec<(usize, Region)>>],
+    ) -> Result<Storey, Fault> {
+        let (given, origin) = (&self.building.floors[floor], self.sheet.origin(floor));
+        let all = stairs.iter().map(|stairs| &stairs.shape).zip(&self.building.stairs);
+        let ends = all.flat_map(|(stairs, given)| [(stairs, 0, &given.bottom.label), (stairs, 1, &given.top.label)]);
+        let ends: Vec<_> = ends.filter(|(stairs, end, _)| stairs.floors[*end] == floor).collect();
+        let cabins = lifts.iter().zip(&self.building.lifts).flat_map(|(lift, given)| {
+            lift.shape.iter().filter(|(on, _)| *on == floor).map(|(_, cabin)| (&cabin.shape, &given.area.label))
+        });
+        let mut added = MultiPolygon::empty();
+        let descents = ends.iter().filter(|(_, end, _)| *end == 1).map(|&(stairs, _, label)| (&stairs.shape, label));
+        for (shape, label) in descents.chain(cabins.clone()) {
+            if shape.intersection(&added).unsigned_area() > SLIVER_M2 {
+                let problem = format!("overlaps other stairs or a lift on the floor \"{}\"", excerpt(&given.name));
+                return Err(
+                    label.fault(problem, "keep them apart in plan; only stairs of different storeys may be stacked")
+                );
+            }
+            added = added.union(shape);
+        }
+
+        let footprints = outline::union(ends.iter().flat_map(|(stairs, end, _)| stairs.footprint(*end, self.sheet)));
+        let is_plain = ends.is_empty() && added.0.is_empty();
+        let level = if is_plain { self.grounds[floor].clone() } else { self.grounds[floor].difference(&footprints) };
+        let mut pieces: Vec<Polygon> = level.iter().chain(&added).cloned().collect();
+        for &(stairs, end, label) in &ends {
+            let [front, joined] = stairs.threshold(end);
+            let share = front.intersection(&level).unsigned_area() / front.unsigned_area();
+            let place = origin.show(Rectangle::around(front.coords_iter().map(point)).centre());
+            let problem =
+                format!("has no clear ground in front of it at {place} on the floor \"{}\"", excerpt(&given.name));
+            if share < BLOCKED || front.intersection(&added).unsigned_area() > 0.2 * front.unsigned_area() {
+                return Err(label.fault(problem, "let the floor reach this edge, with at least 0.35 m to stand on"));
+            }
+            if share < CLEAR {
+                self.findings.warn(label.fault(problem, "0.35 m in front of it are cleared"));
+            }
+            pieces.push(joined);
+        }
+        let cabins = outline::union(cabins.flat_map(|(shape, _)| shape.clone()));
+        let (walkable, level) = if is_plain {
+            (level.clone(), level)
+        } else {
+            (outline::snapped(&outline::union(pieces)), outline::snapped(&level.difference(&cabins)))
+        };
+        let level = Region::new(level)
+            .ok_or_else(|| given.label.fault("is wholly taken up by stairs and lifts", "make it larger"))?;
+        Ok(Storey { name: given.name.clone(), elevation_m, walkable, level })
+    }
+}

@@ -1,0 +1,163 @@
+//! ESRI shapefiles, as files side by side or in one ZIP archive.
+
+use std::fs::File;
+use std::io::Cursor;
+use std::path::Path;
+
+use geo::{Area, Geometry, Intersects, LineString, Polygon};
+use shapefile::dbase::{self, FieldValue};
+use shapefile::record::traits::HasXY;
+use shapefile::{PolygonRing, Shape, ShapeReader};
+
+use super::drawing::{Properties, select};
+use super::{Drawing, Role, fingerprint};
+use crate::error::{Fault, excerpt};
+use crate::scenario::{Label, PlanFile};
+use crate::{limits, text};
+
+const REMEDY: &str = "export it again as a shapefile of polygons";
+
+/// The bytes of the `.shp`, `.dbf`, `.prj` and `.cpg` files, where they are there.
+type Members = [Option<Vec<u8>>; 4];
+const EXTENSIONS: [&str; 4] = ["shp", "dbf", "prj", "cpg"];
+
+pub fn read(path: &Path, is_zipped: bool, file: &PlanFile, named: &Label, label: &Label) -> Result<Drawing, Fault> {
+    let members = if is_zipped { unzip(path, named, label)? } else { gather(path, named)? };
+    let fingerprint = members.iter().flatten().map(|bytes| fingerprint(bytes)).collect();
+    let [shp, dbf, prj, cpg] = members.map(Option::unwrap_or_default);
+    let invalid = |cause: &dyn std::fmt::Display| {
+        label.fault(format!("is not a whole shapefile: {:.200}", cause.to_string()), REMEDY)
+    };
+    check_lengths(&shp).ok_or_else(|| invalid(&"its records do not add up to its length"))?;
+    let shapes = ShapeReader::new(Cursor::new(shp)).and_then(ShapeReader::read).map_err(|cause| invalid(&cause))?;
+    let table = if file.filter.is_empty() {
+        vec![Vec::new(); shapes.len()]
+    } else {
+        table(dbf, &cpg).map_err(|cause| invalid(&cause))?
+    };
+    if table.len() != shapes.len() {
+        return Err(invalid(&format!("its .dbf file has {} rows for {} shapes", table.len(), shapes.len())));
+    }
+    let crs = Some(encoding_rs::UTF_8.decode(&prj).0.trim().to_string()).filter(|crs| !crs.is_empty());
+    let mut drawing = Drawing { crs, fingerprint, ..Drawing::default() };
+    for (shape, _) in shapes.into_iter().zip(select(&table, &file.filter, label)?).filter(|(_, passes)| *passes) {
+        let geometry = match shape {
+            Shape::Polygon(polygon) => polygons(polygon.rings()),
+            Shape::PolygonM(polygon) => polygons(polygon.rings()),
+            Shape::PolygonZ(polygon) => polygons(polygon.rings()),
+            Shape::Polyline(_) | Shape::PolylineM(_) | Shape::PolylineZ(_) | Shape::Multipatch(_) => {
+                return Err(label
+                    .fault("holds lines, which have no area", "give polygons; a GIS can buffer lines to their width"));
+            }
+            _ => continue,
+        };
+        drawing.add(geometry, Role::Walkable, label)?;
+    }
+    Ok(drawing)
+}
+
+/// The `shapefile` crate trusts the counts in a record, and panics where they contradict each other.
+fn check_lengths(shp: &[u8]) -> Option<()> {
+    let word = |bytes: &[u8], at: usize| bytes.get(at..at + 4)?.first_chunk().copied();
+    let mut rest = shp.get(100..(u32::from_be_bytes(word(shp, 24)?) as usize).checked_mul(2)?)?;
+    while !rest.is_empty() {
+        let (record, after) = rest.get(8..)?.split_at_checked(2 * u32::from_be_bytes(word(rest, 4)?) as usize)?;
+        let count = |at: usize| Some(u32::from_le_bytes(word(record, at)?) as usize);
+        if [3, 5].contains(&(count(0)? % 10)) {
+            let (parts, points) = (count(36)?, count(40)?);
+            record.get(..44 + 4 * parts + 16 * points)?;
+            let starts: Vec<_> =
+                (0..parts).map(|part| count(44 + 4 * part)).chain([Some(points)]).collect::<Option<_>>()?;
+            (starts[0] == 0 && starts.is_sorted_by(|a, b| a < b)).then_some(())?;
+        } else if count(0)? % 10 == 8 {
+            record.get(..40 + 16 * count(36)?)?;
+        } else {
+            [0, 1, 11, 21].contains(&count(0)?).then_some(())?;
+        }
+        rest = after;
+    }
+    Some(())
+}
+
+fn gather(path: &Path, named: &Label) -> Result<Members, Fault> {
+    let mut members = Members::default();
+    for (member, extension) in members.iter_mut().zip(EXTENSIONS) {
+        let beside = [extension.into(), extension.to_uppercase()].map(|extension| path.with_extension(extension));
+        let found = if extension == "shp" { Some(path.into()) } else { beside.into_iter().find(|path| path.is_file()) };
+        *member = found
+            .map(|path| text::read_bytes(File::open(&path), &path, &named.place, limits::FILE_BYTES))
+            .transpose()?;
+    }
+    Ok(members)
+}
+
+fn unzip(path: &Path, named: &Label, label: &Label) -> Result<Members, Fault> {
+    let bytes = text::read_bytes(File::open(path), path, &named.place, limits::FILE_BYTES)?;
+    let invalid = |cause: zip::result::ZipError| {
+        label.fault(format!("is not a whole ZIP archive: {cause}"), "pack it again, or unpack it")
+    };
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(invalid)?;
+    let indices = 0..archive.len();
+    let name = |index| Ok(String::from_utf8_lossy(archive.by_index_raw(index)?.name_raw()).to_lowercase());
+    let names = indices.map(name).collect::<Result<Vec<_>, _>>();
+    let names = names.map_err(invalid)?;
+    // macOS packs a shadow beside each file.
+    let stems: Vec<_> = names
+        .iter()
+        .filter(|name| !name.starts_with("__macosx/"))
+        .filter_map(|name| name.strip_suffix(".shp"))
+        .collect();
+    let [stem] = stems[..] else {
+        let problem = format!("holds {} shapefiles: {}", stems.len(), excerpt(&stems.join(", ")));
+        return Err(
+            label.fault(problem.trim_end_matches(": "), "pack exactly one, or unpack it and name the .shp file")
+        );
+    };
+    let mut members = Members::default();
+    for (member, extension) in members.iter_mut().zip(EXTENSIONS) {
+        if let Some(index) = names.iter().position(|name| *name == format!("{stem}.{extension}")) {
+            let source = archive.by_index(index).map_err(invalid)?;
+            *member = Some(text::read_bytes(Ok(source), path, &label.place, limits::FILE_BYTES)?);
+        }
+    }
+    Ok(members)
+}
+
+fn table(dbf: Vec<u8>, cpg: &[u8]) -> Result<Vec<Properties>, dbase::Error> {
+    // A code page is often given as a bare number, or as in "ANSI 1252".
+    let number = [b"windows-", cpg.trim_ascii().strip_prefix(b"ANSI ").unwrap_or(cpg)].concat();
+    let encoding = [cpg, &number].into_iter().find_map(encoding_rs::Encoding::for_label).unwrap_or(encoding_rs::UTF_8);
+    let builder = dbase::ReaderBuilder::new().with_encoding(dbase::encoding::EncodingRs::from(encoding));
+    let text = |(key, value): (String, FieldValue)| match value {
+        FieldValue::Character(Some(text)) | FieldValue::Memo(text) => (key, text),
+        FieldValue::Numeric(Some(number)) | FieldValue::Double(number) => (key, number.to_string()),
+        FieldValue::Float(Some(number)) => (key, number.to_string()),
+        FieldValue::Integer(number) => (key, number.to_string()),
+        FieldValue::Logical(Some(flag)) => (key, flag.to_string()),
+        _ => (key, String::new()),
+    };
+    Ok(builder
+        .build(Cursor::new(dbf))?
+        .read()?
+        .into_iter()
+        .map(|record| record.into_iter().map(text).collect())
+        .collect())
+}
+
+/// The rings come in any order. A hole belongs to the smallest outline around it, and is an outline if there is none.
+fn polygons<P: HasXY>(rings: &[PolygonRing<P>]) -> Geometry {
+    let filled = |ring: &PolygonRing<P>| {
+        Polygon::new(ring.points().iter().map(|point| (point.x(), point.y())).collect::<LineString>(), Vec::new())
+    };
+    let mut outlines: Vec<_> = rings.iter().filter(|ring| matches!(ring, PolygonRing::Outer(_))).map(filled).collect();
+    outlines.sort_by(|a, b| a.unsigned_area().total_cmp(&b.unsigned_area()));
+    for hole in rings.iter().filter(|ring| matches!(ring, PolygonRing::Inner(_))).map(filled) {
+        let is_around =
+            |outline: &&mut Polygon| hole.exterior().coords().take(3).all(|corner| outline.intersects(corner));
+        match outlines.iter_mut().find(is_around) {
+            Some(outline) => outline.interiors_push(hole.into_inner().0),
+            None => outlines.push(hole),
+        }
+    }
+    geo::MultiPolygon(outlines).into()
+}

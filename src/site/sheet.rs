@@ -1,0 +1,61 @@
+//! All floors lie side by side on one sheet, so that walls, routes, neighbours and maps need only two dimensions.
+
+use glam::{DVec2, UVec2};
+
+use super::geometry::Rectangle;
+use super::lattice::Origin;
+
+/// The room between two floors: a share of their size, and at least this many metres.
+const GAP_SHARE: f64 = 0.12;
+const LEAST_GAP: f64 = 4.0;
+/// Floors lie a multiple of this apart, in m, so that equal floors get equal tiles and cells.
+const GRAIN: f64 = 4.0;
+/// Width over height of the screen that a sheet should suit.
+const ASPECT: f64 = 1.5;
+
+/// The floors' pages fill its rows from the south-west, in the scenario's order.
+#[derive(Debug, Clone, Copy)]
+pub struct Sheet {
+    /// That of the first page.
+    origin: Origin,
+    first_page: Rectangle,
+    pitch: DVec2,
+    size: UVec2,
+    pages: usize,
+}
+
+impl Sheet {
+    /// `extent` holds every floor, in the plan's coordinates.
+    pub fn new(origin: Origin, extent: Rectangle, pages: usize) -> Self {
+        let first_page = Rectangle { min: origin.vertex(extent.min), max: origin.vertex(extent.max) };
+        let gap = (GAP_SHARE * first_page.size().max_element()).max(LEAST_GAP);
+        let pitch = ((first_page.size() + gap) / GRAIN).ceil() * GRAIN;
+        let size = |columns: u32| UVec2::new(columns, (pages as u32).div_ceil(columns));
+        let breadth = |size: &UVec2| (size.as_dvec2() * pitch * DVec2::new(1.0, ASPECT)).max_element();
+        let size = (1..=pages as u32).map(size).min_by(|a, b| breadth(a).total_cmp(&breadth(b))).unwrap_or(UVec2::ONE);
+        Self { origin, first_page, pitch, size, pages }
+    }
+
+    /// From the first page to a floor's.
+    pub fn offset(self, floor: usize) -> DVec2 {
+        UVec2::new(floor as u32 % self.size.x, floor as u32 / self.size.x).as_dvec2() * self.pitch
+    }
+
+    pub fn origin(self, floor: usize) -> Origin {
+        self.origin.moved(self.offset(floor))
+    }
+
+    pub fn page(self, floor: usize) -> Rectangle {
+        Rectangle { min: self.first_page.min + self.offset(floor), max: self.first_page.max + self.offset(floor) }
+    }
+
+    pub fn span_m(self) -> f64 {
+        ((self.size - 1).as_dvec2() * self.pitch + self.first_page.size()).max_element()
+    }
+
+    /// The floor whose page is nearest to a local point.
+    pub fn floor_at(self, point: DVec2) -> usize {
+        let cell = ((point - self.first_page.centre()) / self.pitch).round().as_uvec2().min(self.size - 1);
+        ((cell.y * self.size.x + cell.x) as usize).min(self.pages - 1)
+    }
+}

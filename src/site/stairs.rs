@@ -1,0 +1,225 @@
+//! The shape of stairs, ramps and escalators.
+//!
+//! They are part of the floor at their top, where they replace its ground. Their foot ends in a portal, which leads to
+//! its twin on the floor below.
+
+use geo::{BooleanOps, MultiPolygon, Polygon, Translate};
+use glam::DVec2;
+
+use super::geometry::{Segment, polygon};
+use super::sheet::Sheet;
+use super::{Region, local_area, outline};
+use crate::error::{Fault, rounded};
+use crate::scenario::{self, Climb, Item, Label, Labelled};
+
+/// The wall along each side, in m.
+const RAIL: f64 = 0.05;
+/// How far up the first flight each portal lies, in m. The wall between them parts stairs from those stacked on them,
+/// and the first is set back so that it is a piece of outline of its own.
+const FLOOR_PORTAL: f64 = 0.002;
+const FLIGHT_PORTAL: f64 = 0.012;
+/// Pieces that must join overlap by this much, in m, since rounding leaves cracks between those that only touch.
+const OVERLAP: f64 = 0.01;
+/// The ground that each end needs in front of it, in m.
+const THRESHOLD: f64 = 0.35;
+const LEAST_WIDTH: f64 = 0.4;
+const LEAST_RUN: f64 = 0.5;
+
+/// Whoever steps over its face, which has the ground on its left, is moved by `jump`.
+#[derive(Debug, Clone, Copy)]
+pub struct Portal {
+    pub face: Segment,
+    pub jump: DVec2,
+}
+
+/// Both edges have the way up on their left.
+#[derive(Debug, Clone, Copy)]
+pub struct Flight {
+    pub foot: Segment,
+    pub head: Segment,
+}
+
+#[derive(Debug, Clone)]
+pub struct Stairs {
+    /// From the bottom up. There is one landing fewer.
+    pub flights: Vec<Flight>,
+    pub landings: Vec<Region>,
+    pub climb: Climb,
+    /// Of the bottom and the top.
+    pub floors: [usize; 2],
+    pub elevations_m: [f64; 2],
+    /// On the floor below, and on the first flight.
+    pub portals: [Portal; 2],
+    /// The ground that it adds to the floor at its top.
+    pub shape: MultiPolygon,
+}
+
+impl Flight {
+    pub fn up(self) -> DVec2 {
+        (self.head.middle() - self.foot.middle()).normalize()
+    }
+
+    pub fn run_m(self) -> f64 {
+        self.head.middle().distance(self.foot.middle())
+    }
+
+    /// The line across it at a share of the way up.
+    pub fn across(self, share: f64) -> Segment {
+        Segment { a: self.foot.a.lerp(self.head.a, share), b: self.foot.b.lerp(self.head.b, share) }
+    }
+
+    pub fn outline(self) -> Polygon {
+        polygon([self.foot.a, self.foot.b, self.head.b, self.head.a])
+    }
+
+    pub fn region(self) -> Region {
+        Region::new(self.outline().into()).expect("a flight has a width and a run")
+    }
+
+    /// Each has the flight on its left.
+    fn sides(self) -> [Segment; 2] {
+        [Segment { a: self.foot.b, b: self.head.b }, Segment { a: self.head.a, b: self.foot.a }]
+    }
+
+    fn between(foot: Segment, head: Segment) -> Self {
+        let foot = if foot.side(head.middle()) > 0.0 { foot } else { foot.reversed() };
+        Self { foot, head: if head.along().dot(foot.along()) > 0.0 { head } else { head.reversed() } }
+    }
+
+    /// Straight on from one side of an edge to a landing.
+    fn towards(edge: Segment, landing: &Region) -> Option<Self> {
+        [edge, edge.reversed()].into_iter().find_map(|foot| {
+            // A flight is often just as wide as its landing, so its very ends would graze that.
+            let inner = foot.stretched(-1e-3);
+            let hit = |start| landing.edges().filter_map(|side| side.hit(start, foot.normal())).min_by(f64::total_cmp);
+            Some(Self {
+                foot,
+                head: Segment { a: foot.a + foot.normal() * hit(inner.a)?, b: foot.b + foot.normal() * hit(inner.b)? },
+            })
+        })
+    }
+
+    fn downwards(self) -> Self {
+        Self { foot: self.head.reversed(), head: self.foot.reversed() }
+    }
+
+    fn check(self, label: &Label) -> Result<Self, Fault> {
+        let width = self.foot.along().length().min(self.head.along().length());
+        if width < LEAST_WIDTH || self.run_m() < LEAST_RUN {
+            let problem = format!("has a flight {} m wide and {} m long", rounded(width), rounded(self.run_m()));
+            let remedy =
+                format!("make it at least {LEAST_WIDTH} by {LEAST_RUN} m; `from` and `to` run across the steps");
+            return Err(label.fault(problem, remedy));
+        }
+        let is_square =
+            |side: Segment| [self.foot, self.head].iter().all(|edge| side.normal().dot(edge.normal()).abs() < 0.72);
+        if self.sides().into_iter().all(is_square) && self.head.side(self.foot.middle()) < 0.0 {
+            return Ok(self);
+        }
+        Err(label
+            .fault("has a flight that is skewed by over 45 degrees", "let its ends face each other, or add `landings`"))
+    }
+}
+
+impl Stairs {
+    pub fn new(given: &Item<scenario::Stairs>, sheet: Sheet, elevations_m: [f64; 2]) -> Result<Self, Fault> {
+        let (floors, origin, label) = ([given.bottom_floor, given.floor], sheet.origin(given.floor), &given.label);
+        let [bottom, top] = [&given.bottom, &given.top]
+            .map(|Labelled { value: [a, b], .. }| Segment { a: origin.vertex(*a), b: origin.vertex(*b) });
+        let landing = |area| {
+            Region::new(local_area(area, origin)?).ok_or_else(|| label.fault("has an empty landing", "give it an area"))
+        };
+        let landings = given.landings.iter().map(landing).collect::<Result<Vec<_>, _>>()?;
+        let flights = lay_flights(bottom, &landings, top).ok_or_else(|| {
+            label.fault(
+                "has a flight that misses its landing",
+                "put each landing straight ahead of the edge or landing before it",
+            )
+        })?;
+        let flights = flights.into_iter().map(|flight| flight.check(label)).collect::<Result<Vec<_>, _>>()?;
+
+        let joints = flights.array_windows().flat_map(|[lower, upper]| [lower.head, upper.foot]);
+        let pieces =
+            flights.iter().map(|flight| flight.outline()).chain(joints.map(|edge| edge.strip(-OVERLAP, OVERLAP)));
+        let whole = outline::union(pieces.chain(landings.iter().flat_map(|landing| landing.shape.clone())));
+        let foot = flights[0].foot;
+        // Flights that lie side by side lose a rail's width to each other.
+        let rails = flights.iter().flat_map(|flight| flight.sides()).map(|side| side.strip(-RAIL, 0.0));
+        let cut = outline::union(rails.chain([foot.stretched(OVERLAP).strip(-OVERLAP, FLIGHT_PORTAL)]));
+        let shape = outline::snapped(&whole.difference(&cut));
+        let set_back = foot.moved(foot.normal() * FLIGHT_PORTAL).stretched(RAIL);
+        let faces = Region::new(shape.clone()).into_iter().flat_map(|region| region.edges().collect::<Vec<_>>());
+        let face = faces.filter(|edge| set_back.distance(edge.a).max(set_back.distance(edge.b)) < 1e-3);
+        let face = face.max_by(|a, b| a.along().length().total_cmp(&b.along().length()));
+        let face =
+            face.ok_or_else(|| label.fault("runs over its own foot", "keep its flights and landings apart in plan"))?;
+        let jump = sheet.offset(floors[0]) - sheet.offset(floors[1]) + foot.normal() * (FLOOR_PORTAL - FLIGHT_PORTAL);
+        let portals = [Portal { face: face.moved(jump).reversed(), jump: -jump }, Portal { face, jump }];
+        Ok(Self { flights, landings, climb: given.climb, floors, elevations_m, portals, shape })
+    }
+
+    /// The ground that it takes from the floor at its bottom (0) or its top (1).
+    pub fn footprint(&self, end: usize, sheet: Sheet) -> MultiPolygon {
+        let widened =
+            |flight: &Flight| Flight { foot: flight.foot.stretched(RAIL), head: flight.head.stretched(RAIL) }.outline();
+        let rims = self.landings.iter().flat_map(Region::edges).map(|edge| edge.stretched(RAIL).strip(-RAIL, OVERLAP));
+        let landings = self.landings.iter().flat_map(|landing| landing.shape.clone());
+        let offset = sheet.offset(self.floors[end]) - sheet.offset(self.floors[1]);
+        outline::union(self.flights.iter().map(widened).chain(rims).chain(landings)).translate(offset.x, offset.y)
+    }
+
+    /// The ground in front of its bottom (0) or its top (1), and the same with what joins it on.
+    pub fn threshold(&self, end: usize) -> [Polygon; 2] {
+        if end == 0 {
+            return [FLOOR_PORTAL, 0.0].map(|from| self.portals[0].face.strip(from, THRESHOLD));
+        }
+        let head = self.flights[self.flights.len() - 1].head;
+        [head.strip(0.0, THRESHOLD), head.stretched(-RAIL).strip(-OVERLAP, THRESHOLD)]
+    }
+
+    /// Rise over run.
+    pub fn slope(&self) -> f64 {
+        (self.elevations_m[1] - self.elevations_m[0]) / self.flights.iter().map(|flight| flight.run_m()).sum::<f64>()
+    }
+
+    /// Of a local point, if it lies on a flight or a landing.
+    pub fn elevation_at(&self, point: DVec2) -> Option<f64> {
+        let mut run_m = 0.0;
+        for (index, flight) in self.flights.iter().enumerate() {
+            let [right, left] = flight.sides();
+            if [flight.foot, right, flight.head.reversed(), left].iter().all(|edge| edge.side(point) >= 0.0) {
+                let (behind, ahead) = (flight.foot.distance(point), flight.head.distance(point));
+                return Some(
+                    self.elevations_m[0] + self.slope() * (run_m + flight.run_m() * behind / (behind + ahead)),
+                );
+            }
+            run_m += flight.run_m();
+            if self.landings.get(index).is_some_and(|landing| landing.contains(point)) {
+                return Some(self.elevations_m[0] + self.slope() * run_m);
+            }
+        }
+        None
+    }
+
+    /// Where its users are counted, with the way up as forward.
+    pub fn counting_line(&self) -> Segment {
+        self.flights[0].across(0.5).reversed()
+    }
+}
+
+fn lay_flights(bottom: Segment, landings: &[Region], top: Segment) -> Option<Vec<Flight>> {
+    let Some((first, last)) = landings.first().zip(landings.last()) else {
+        return Some(vec![Flight::between(bottom, top)]);
+    };
+    let shortest = |[lower, upper]: &[Region; 2]| {
+        let up = lower.edges().filter_map(|edge| Flight::towards(edge, upper));
+        let down = upper.edges().filter_map(|edge| Flight::towards(edge, lower)).map(Flight::downwards);
+        up.chain(down).min_by(|a, b| a.run_m().total_cmp(&b.run_m()))
+    };
+    let middle = landings.array_windows().map(shortest);
+    [Flight::towards(bottom, first)]
+        .into_iter()
+        .chain(middle)
+        .chain([Flight::towards(top, last).map(Flight::downwards)])
+        .collect()
+}

@@ -1,0 +1,116 @@
+//! The tests of RiMEA 4.1.1 and of IMO MSC.1/Circ.1533, with the profile `design`.
+//!
+//! Set-ups and criteria come from other people's implementations, not from the standards. Passing them certifies nothing.
+
+mod components;
+mod rooms;
+mod storeys;
+
+use std::ops::RangeInclusive;
+
+use super::trial::{Trial, pick};
+use super::{Comparison, bottlenecks, rings};
+use crate::error::Result;
+use crate::output::Summary;
+
+const RIMEA: &str = "RiMEA 4.1.1, second-hand from other implementations; this is no certification";
+const IMO: &str = "IMO MSC.1/Circ.1533, second-hand from other implementations; this is no certification";
+/// For a figure that is only to be reported.
+const ANY: RangeInclusive<f64> = 0.0..=f64::INFINITY;
+const ABOVE_ONE: RangeInclusive<f64> = 1.001..=f64::INFINITY;
+
+type Runs = Vec<Option<f64>>;
+
+/// One numbered test of one standard.
+struct Test<'a, 'b> {
+    trial: &'a mut Trial<'b>,
+    number: u32,
+    source: &'static str,
+}
+
+type Procedure = fn(&mut Test<'_, '_>) -> Result<()>;
+
+pub fn rimea(trial: &mut Trial<'_>) -> Result<()> {
+    let procedures: [Procedure; 16] = [
+        |test| components::corridor(test, 1.33, 26.0..=34.0),
+        |test| storeys::lone_climber(test, true, 0.7),
+        |test| storeys::lone_climber(test, false, 0.8),
+        |test| test.renamed(rings::fundamental_diagram),
+        components::pre_movement,
+        components::corner,
+        components::speeds_by_age,
+        storeys::parameter_study,
+        |test| rooms::large_room(test, 20.0, 2.0).and_then(|()| rooms::large_room(test, 30.0, 3.5)),
+        rooms::assigned_exits,
+        rooms::exit_choice,
+        rooms::bottlenecks,
+        storeys::crowded_stairs,
+        storeys::route_choice,
+        rooms::crowd_round_a_corner,
+        |test| test.renamed(|trial| rings::single_files(trial, "design")),
+    ];
+    (1..).zip(procedures).try_for_each(|(number, procedure)| procedure(&mut Test { trial, number, source: RIMEA }))
+}
+
+pub fn imo(trial: &mut Trial<'_>) -> Result<()> {
+    let procedures: [Procedure; 11] = [
+        |test| components::corridor(test, 1.0, 39.5..=40.5),
+        |test| storeys::lone_climber(test, true, 1.0),
+        |test| storeys::lone_climber(test, false, 1.0),
+        |test| test.renamed(bottlenecks::design_door),
+        components::pre_movement,
+        components::corner,
+        components::uniform_speeds,
+        rooms::counterflow,
+        |test| rooms::large_room(test, 30.0, 3.5),
+        rooms::assigned_exits,
+        storeys::queue_at_stairs,
+    ];
+    (1..).zip(procedures).try_for_each(|(number, procedure)| procedure(&mut Test { trial, number, source: IMO }))
+}
+
+impl Test<'_, '_> {
+    /// A figure with no `reference` has no source either.
+    fn note(&mut self, name: &str, quantity: &str, reference: Option<f64>, accepted: RangeInclusive<f64>, runs: Runs) {
+        let (name, source) = (format!("{}. {name}", self.number), if reference.is_some() { self.source } else { "" });
+        self.trial.note(Comparison::new(
+            name,
+            quantity,
+            source,
+            reference.unwrap_or(0.0),
+            accepted.into_inner().into(),
+            runs,
+        ));
+    }
+
+    /// Runs an experiment of another suite under this test's number.
+    fn renamed(&mut self, experiment: impl FnOnce(&mut Trial<'_>) -> Result<()>) -> Result<()> {
+        let Trial { gpu, validation, .. } = *self.trial;
+        let mut own = Trial { gpu, validation, comparisons: Vec::new(), on_comparison: &mut |_| () };
+        experiment(&mut own)?;
+        for comparison in own.comparisons {
+            self.trial.note(Comparison { name: format!("{}. {}", self.number, comparison.name), ..comparison });
+        }
+        Ok(())
+    }
+
+    fn figures(&self, scenario: &str, figure: impl Fn(&Summary) -> Option<f64>) -> Result<Runs> {
+        Ok(pick(&self.trial.evacuations(scenario)?, figure))
+    }
+
+    fn times(&self, scenario: &str) -> Result<Runs> {
+        self.figures(scenario, |run| run.evacuation_time_s)
+    }
+}
+
+fn ratios(of: &Runs, to: &Runs) -> Runs {
+    of.iter().zip(to).map(|(of, to)| Some((*of)? / (*to)?)).collect()
+}
+
+/// The ground that some rectangles cover, as a TOML string.
+fn covered(rectangles: impl IntoIterator<Item = [f64; 4]>) -> String {
+    let rings = rectangles
+        .into_iter()
+        .map(|[x0, y0, x1, y1]| format!("(({x0} {y0}, {x1} {y0}, {x1} {y1}, {x0} {y1}, {x0} {y0}))"));
+    format!("'MULTIPOLYGON ({})'", rings.collect::<Vec<_>>().join(", "))
+}

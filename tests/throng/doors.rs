@@ -1,0 +1,150 @@
+//! Doors, exits that count, ground that is one-way, slow or closed, and routes that avoid jams.
+
+use std::collections::HashMap;
+
+use throng::{StallCause, Status};
+
+use crate::common::{MODELS, ROOM, Results, finish, in_batches, watch};
+
+/// Two rooms, with doorways of 2 m at y = 1 and at y = 7 between them.
+fn rooms(rest: &str) -> String {
+    format!(
+        "{rest}\nfloors = [{{ area = [0, 0, 20, 10], obstacles = [[9.9, 0, 10.1, 1], [9.9, 3, 10.1, 7], [9.9, 9, 10.1, 10]] }}]
+        exits = [{{ name = 'east', area = [19.5, 0, 20, 3] }}]
+        crowds = [{{ count = 40, area = [2, 0, 8, 4], route = 'shortest' }}]"
+    )
+}
+
+fn doors(south: &str, north: &str) -> String {
+    format!(
+        "doors = [{{ name = 'south', from = [10, 1], to = [10, 3], {south} }}, {{ name = 'north', from = [10, 7], to = [10, 9], {north} }}]\n"
+    )
+}
+
+#[test]
+fn an_exit_or_a_door_that_shuts_after_ten_of_forty_counts_exactly_ten() {
+    for model in MODELS {
+        let summary = finish(&format!(
+            "model = '{model}'
+            floors = [{{ area = [0, 0, 30, 10] }}]
+            exits = [{{ name = 'near', area = [0, 0, 0.5, 10], closes_after = 10 }}, {{ name = 'far', area = [29.5, 4, 30, 6] }}]
+            crowds = [{{ count = 40, area = [2, 0, 6, 10] }}]"
+        ));
+        assert_eq!([summary.exits["near"].count, summary.exits["far"].count], [10, 30], "{model}");
+        let summary = finish(&rooms(&format!("model = '{model}'\n{}", doors("closes_after = 10", ""))));
+        assert_eq!(
+            [summary.doors["south"].count, summary.doors["north"].count, summary.people.left],
+            [10, 30, 40],
+            "{model}"
+        );
+    }
+}
+
+#[test]
+fn a_door_that_shuts_itself_does_so_at_the_same_step_in_any_batch_and_can_be_opened_again() {
+    let text = rooms(&(doors("closes_after = 25", "open = false") + "events = [{ at = 100, open = 'south' }]"));
+    let (first, second) = (in_batches(&text, 1), in_batches(&text, 200));
+    assert_eq!((first.0.status, first.0.doors["south"].count), (Status::Complete, 40));
+    assert!(first.0.doors["south"].last_s.unwrap() > 100.0 && first == second);
+}
+
+#[test]
+fn behind_a_door_that_is_shut_until_ninety_seconds_everyone_waits_and_nobody_stalls() {
+    let summary = finish(&rooms(&(doors("open = false", "open = false") + "events = [{ at = 90, open = 'north' }]")));
+    assert_eq!((summary.status, summary.people.left, summary.doors["south"].count), (Status::Complete, 40, 0));
+    assert!(summary.doors["north"].first_s.unwrap() > 90.0);
+    let shut_in = finish(&rooms(&doors("open = false", "open = false")));
+    assert!(shut_in.stalled.len() == 40 && shut_in.stalled.iter().all(|stuck| stuck.cause == StallCause::NoRoute));
+}
+
+#[test]
+fn a_door_that_shuts_on_a_stream_lets_nobody_else_through() {
+    for model in MODELS {
+        let summary =
+            finish(&rooms(&format!("model = '{model}'\n{}events = [{{ at = 5, close = 'south' }}]", doors("", ""))));
+        let (south, north) = (&summary.doors["south"], &summary.doors["north"]);
+        assert!(
+            south.last_s.unwrap() <= 5.0 && south.count + north.count == 40 && summary.people.left == 40,
+            "{model}: {summary:?}"
+        );
+    }
+}
+
+#[test]
+fn max_flow_is_kept_and_reached() {
+    for flow in [0.25, 1.2] {
+        let door = finish(&rooms(&doors(&format!("max_flow = {flow}"), "open = false"))).doors["south"].flow_per_s;
+        let exit = finish(&(ROOM.replace("6] }", &format!("6], max_flow = {flow} }}")) + "crowds = [{ count = 40 }]"))
+            .exits["east"]
+            .flow_per_s;
+        assert!(
+            [door, exit].iter().all(|found| (0.95..1.01).contains(&(found.unwrap() / flow))),
+            "{door:?} and {exit:?} for {flow}"
+        );
+    }
+}
+
+#[test]
+fn a_width_narrows_a_door_about_its_centre() {
+    let mut span = [f64::INFINITY, 0.0];
+    watch(&rooms(&doors("width = 0.8", "open = false")), |_, people| {
+        for [_, y] in people.iter().map(|person| person.position).filter(|[x, _]| (x - 10.0).abs() < 0.05) {
+            span = [span[0].min(y), span[1].max(y)];
+        }
+    });
+    assert!((1.6..1.9).contains(&span[0]) && (2.1..2.4).contains(&span[1]), "{span:?}");
+}
+
+#[test]
+fn one_way_and_closed_ground_are_gone_round() {
+    for (zone, south) in
+        [("one_way = 'east'", 40), ("one_way = [-1, 0]", 0), ("open = false", 0), ("speed_factor = 0.05", 0)]
+    {
+        let summary = finish(&rooms(&format!("{}zones = [{{ area = [9, 0, 11, 4], {zone} }}]", doors("", ""))));
+        assert_eq!((summary.people.left, summary.doors["south"].count), (40, south), "{zone}");
+    }
+}
+
+#[test]
+fn smoke_slows_people_and_then_drives_them_out_too_late() {
+    let text = format!(
+        "{ROOM}crowds = [{{ positions = [[1, 5]], speed = 1 }}]
+        zones = [{{ name = 'smoke', area = [0, 0, 15, 10], available_time = 20 }}]
+        events = [{{ at = 4, slow = 'smoke', speed_factor = 0.5 }}, {{ at = 18, close = 'smoke' }}]"
+    );
+    let results = Results::of(&text, |_| ());
+    // 3.7 m in the first 4 s, and 10.3 m at half the speed.
+    let zone = &results.summary.zones["smoke"];
+    assert!(
+        (zone.clearance_time_s.unwrap() - 24.5).abs() < 0.6 && (zone.margin_s.unwrap() + 4.5).abs() < 0.6,
+        "{zone:?}"
+    );
+    assert!(results.summary.status == Status::Complete && results.text("report.html").contains("TOO LATE"));
+}
+
+/// A door of 0.9 m beside the crowd, and a wide exit across the room.
+fn two_ways(route: &str) -> String {
+    format!(
+        "floors = [{{ area = [-3, 0, 30, 14], obstacles = [[-0.2, 0, 0, 6.55], [-0.2, 7.45, 0, 14]] }}]
+        exits = [{{ name = 'near', area = [-3, 5, -2.7, 9] }}, {{ name = 'far', area = [29.5, 5, 30, 9] }}]
+        crowds = [{{ count = 150, area = [1, 1, 10, 13], {route} }}]"
+    )
+}
+
+#[test]
+fn the_quickest_route_takes_a_free_exit_without_wavering_and_repeats() {
+    let shortest = finish(&two_ways("route = 'shortest'"));
+    let mut turns = HashMap::new();
+    let quickest = watch(&two_ways(""), |_, people| {
+        for person in people.iter().filter(|person| person.velocity[0].abs() > 0.7) {
+            let (count, way) = turns.entry(person.id).or_insert((0, -1.0));
+            *count += u32::from(std::mem::replace(way, person.velocity[0].signum()) != *way);
+        }
+    });
+    let share = quickest.evacuation_time_s.unwrap() / shortest.evacuation_time_s.unwrap();
+    let waverers = turns.values().filter(|(count, _)| *count > 1).count();
+    assert!(shortest.exits["far"].count == 0 && share < 0.8 && waverers <= 7, "{share}, and {waverers} turned back");
+    let (first, second) =
+        (in_batches(&two_ways("route = 'quickest'"), 7), in_batches(&two_ways("route = 'quickest'"), 256));
+    assert!(first == second && first.0.exits == quickest.exits);
+}
