@@ -1,11 +1,21 @@
-// Adds up in each cell of the maps how many people are under way and how well they get on. One thread per slot.
+// Adds up in each cell of the maps how many people are under way, how well they get on, and how many are coming.
+// One thread per slot.
 // Leaves: the bodies as they are.
+
+// The length of a stride that is foreseen, in m. It shrinks for someone who is held to under this share of their speed,
+// or a whole queue would be expected behind its door.
+const STRIDE = 0.75;
+const HELD_UP = 0.4;
 
 fn heeds(me: Body, offset: vec2f, stage: u32) -> bool {
     return false;
 }
 
 fn meet(me: Body, other: Neighbour, stage: u32) {}
+
+fn is_under_way(me: Body) -> bool {
+    return me.space != NOWHERE && now.tick >= me.moves_at && me.remaining < FAR && !is_at_stop(me);
+}
 
 @compute @workgroup_size(WORKGROUP)
 fn gauge(@builtin(global_invocation_id) thread: vec3u) {
@@ -14,7 +24,7 @@ fn gauge(@builtin(global_invocation_id) thread: vec3u) {
         return;
     }
     let me = load_body(slot);
-    if me.space == NOWHERE || is_frozen(me) || now.tick < me.moves_at || me.remaining == FAR || is_at_stop(me) {
+    if is_frozen(me) || !is_under_way(me) {
         return;
     }
     var speed = me.speed;
@@ -22,7 +32,31 @@ fn gauge(@builtin(global_invocation_id) thread: vec3u) {
         here = tile_under(me);
         speed = footing_under(me).speed;
     }
-    let record = scene.jam_gauges + 2u * map_cell(me.position);
+    let record = scene.jam_gauges + GAUGE_WORDS * map_cell(me.position);
     atomicAdd(&ledger[record], 1u);
     atomicAdd(&ledger[record + 1u], u32(round(f32(GAUGE_SCALE) * saturate(dot(me.velocity, me.direction) / speed))));
+}
+
+// Walks each person's route ahead of them, and counts each stride where it ends.
+@compute @workgroup_size(WORKGROUP)
+fn foresee(@builtin(global_invocation_id) thread: vec3u) {
+    let slot = thread_index(thread);
+    if slot >= sorted_slots() {
+        return;
+    }
+    var me = load_body(slot);
+    if !is_under_way(me) {
+        return;
+    }
+    let stride = STRIDE * saturate(dot(me.velocity, me.direction) / (HELD_UP * me.speed));
+    for (var taken = 0u; taken < STRIDES; taken++) {
+        here = tile_under(me);
+        let course = follow(me);
+        if course.remaining == FAR || course.remaining < STRIDE {
+            break;
+        }
+        atomicAdd(&ledger[scene.jam_gauges + GAUGE_WORDS * map_cell(me.position) + 2u], 1u);
+        let end = shifted(me.position, stride * course.direction);
+        me.position = select(end, through_portals(me.position, end), STAIRS);
+    }
 }

@@ -64,7 +64,7 @@ fn steer_at_stops(me: Body, course: Course, direction: vec2f) -> vec2f {
         let before = select(u32(max(people_ahead(me, leg), 0)), state_of(leg.facility, JOINED) - state_of(leg.facility, SERVED), own(me, TICKET) == 0u);
         return select(direction, vec2f(), course.remaining <= queue_length(before));
     }
-    if leg.kind == TO_PLACE && own(me, SINCE) != 0u {
+    if leg.kind == TO_PLACE && own(me, SINCE) != 0u && course.remaining <= me.radius {
         let spots = table_record(scene.facilities + 2u * leg.facility).w;
         let way = between(me.position, table_record(spots + (me.person * 0x9e3779b9u) / (0xffffffffu / DRAWS + 1u)).xy);
         let is_settled = length(way) < AT_SPOT + SETTLING_SPEED * f32(now.tick + 1u - own(me, SINCE)) * scene.tick_s;

@@ -155,15 +155,17 @@ fn visit_around(centre: vec2u, me: Body, reach: f32, stage: u32) {
 // first keeps the costly parts from running for candidates that only one thread wants.
 fn visit_chunk(centre: vec2u, me: Body, reach: f32, stage: u32, strips: Strips, first: u32, count: u32) {
     var near = 0u;
-    var beyond_clearance = 0u;
+    var doubtful = 0u;
     for (var index = 0u; index < count; index++) {
         let slot = candidate_slot(strips, first + index);
         let offset = between(centre, load_plane(MOTION, slot).xy);
         let squared = dot(offset, offset);
         near |= select(0u, 1u << index, (squared < reach * reach) & (slot != me.slot) & heeds(me, offset, stage));
-        beyond_clearance |= select(0u, 1u << index, squared >= me.clearance * me.clearance);
+        // Around my image on another page stand others, who are not behind the portal at all.
+        let is_doubtful = squared >= me.clearance * me.clearance || (STAIRS && looking_through != 0u);
+        doubtful |= select(0u, 1u << index, is_doubtful);
     }
-    for (var left = near & beyond_clearance; left != 0u; left &= left - 1u) {
+    for (var left = near & doubtful; left != 0u; left &= left - 1u) {
         let index = firstTrailingBit(left);
         let other = load_neighbour(me, candidate_slot(strips, first + index));
         near ^= u32(is_hidden(me, other)) << index;

@@ -9,6 +9,8 @@ const RISK_SCALE = 32768.0;
 // Someone oncoming makes me step aside within this distance, and this far from my line of walk, in m.
 const SIDESTEP_RANGE = 1.5;
 const SIDESTEP_WIDTH = 0.5;
+// Even those who stand well apart shuffle on into this much of any gap, in m, as the densest single files do.
+const SHUFFLING_GAP = 0.02;
 // Routes that bend this near a wall only follow the wall, and do not merge. In m, with a ramp to 0.5 m.
 const BESIDE_WALL = 0.3;
 
@@ -106,7 +108,8 @@ fn meet(me: Body, other: Neighbour, stage: u32) {
     let lane = mix(model.side_reach_others, model.side_reach, max(alignment, 0.0)) + bulk;
     let in_the_way = 1.0 - abs(cross2(other.offset, me.heading)) / lane;
     if on_my_heading && in_the_way > 0.0 {
-        let speed = max(other.distance - contact - model.standing_gap, 0.0) / (in_the_way * time_gap);
+        let gap = max(other.distance - contact, 0.0);
+        let speed = max(gap - model.standing_gap, min(gap, SHUFFLING_GAP)) / (in_the_way * time_gap);
         gap_speed = min(gap_speed, max(speed, select(0.0, model.creep_speed, first)));
     }
 

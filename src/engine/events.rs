@@ -97,7 +97,7 @@ impl Simulation {
         let (indices, routes): (Vec<_>, Vec<_>) = stale.map(|(index, route)| (index, open_part(route))).unzip();
         let (gpu, buffers, tables) = (&self.machine.gpu, &self.machine.buffers, &scene.tables);
         for ((index, route), field) in
-            indices.into_iter().zip(&routes).zip(scene.solve(&routes, &self.conditions, &self.jams.at_nodes))
+            indices.into_iter().zip(&routes).zip(scene.solve(&routes, &self.conditions, &self.jams.crowding))
         {
             buffers.tables.write(gpu, tables.field_start(&scene, index), &field.words);
             buffers.tables.write(

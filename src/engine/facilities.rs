@@ -44,7 +44,8 @@ shared_constants! { WGSL:
 }
 
 /// The share of their time gap that people keep up stairs, down stairs and on an escalator.
-pub const GAP_SHARES: [f32; 3] = [1.0, 1.0, 0.35];
+/// They are fitted to the capacities in `docs/validation.md`.
+pub const GAP_SHARES: [f32; 3] = [1.3, 1.15, 0.35];
 
 /// Which facilities stand for what. The doors come first.
 #[derive(Debug, Clone, Default)]

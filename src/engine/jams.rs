@@ -1,18 +1,20 @@
 //! Measures how much jams slow people down, for the routes that avoid them.
 
+use geo::IsConvex;
 use glam::Vec2;
 
-use super::ledger::{BY_JAMS, GAUGE_SCALE};
+use super::ledger::{BY_JAMS, GAUGE_SCALE, GAUGE_WORDS};
 use super::scene::Scene;
 use super::simulation::Simulation;
+use super::traffic::Traffic;
 use crate::analysis::Grid;
 use crate::error::Result;
-use crate::route::Route;
+use crate::route::{Crowding, Route};
 
 /// In s.
 pub const GAUGE_INTERVAL_S: f64 = 0.5;
 /// Routes are planned afresh this often, in s: as often as lets the planner visit this many nodes a simulated second.
-const PERIODS_S: [f64; 2] = [3.0, 60.0];
+const PERIODS_S: [f64; 2] = [1.0, 60.0];
 const NODES_PER_S: f64 = 60_000.0;
 /// People remember a jam for about this long, in s, which keeps them from wavering between two.
 const MEMORY_S: f64 = 5.0;
@@ -30,18 +32,19 @@ const LEAST_POOL: f64 = 1.5;
 pub struct Jams {
     cells: Vec<Vec2>,
     walkable_m2: Vec<f64>,
-    /// As the planner takes them.
-    pub at_nodes: Vec<f32>,
+    traffic: Traffic,
+    pub crowding: Crowding,
     /// The tick at which they were last read.
     read_at: u32,
 }
 
 impl Scene {
-    /// With one goal and nothing to go round, there is no other way.
+    /// With one goal and no corner, the way is straight.
     pub(super) fn has_choice(&self, route: &Route) -> bool {
-        let has_loop = self.site.ground.shape.iter().any(|piece| !piece.interiors().is_empty());
+        let has_corner =
+            self.site.ground.shape.iter().any(|piece| !(piece.interiors().is_empty() && piece.exterior().is_convex()));
         let has_links = self.site.stairs.len() + self.site.lifts.len() > 1;
-        route.means.avoids_jams && self.site.ring.is_none() && (route.goals.len() > 1 || has_loop || has_links)
+        route.means.avoids_jams && self.site.ring.is_none() && (route.goals.len() > 1 || has_corner || has_links)
     }
 
     /// The ticks from one refresh of the routes to the next, if any avoids jams.
@@ -72,6 +75,7 @@ impl Simulation {
 
     pub(super) fn avoid_jams(&mut self) -> Result<()> {
         let Some(period) = self.jam_period.filter(|_| self.next_jam_tick() == Some(self.tick)) else { return Ok(()) };
+        self.machine.foresee();
         let (scene, gpu, buffers) = (self.machine.scene.clone(), &self.machine.gpu, &self.machine.buffers);
         let (grid, words) = (
             Grid::over(scene.site.bounds),
@@ -88,20 +92,24 @@ impl Simulation {
         }
         let readings = (period / scene.clock.period(GAUGE_INTERVAL_S)) as f32;
         let share = (1.0 - (-scene.clock.seconds(period) / MEMORY_S).exp()) as f32;
-        for (cell, &[people, speeds]) in jams.cells.iter_mut().zip(gauges.as_chunks().0) {
+        let gauges = gauges.as_chunks::<{ GAUGE_WORDS as usize }>().0;
+        for (cell, &[people, speeds, _]) in jams.cells.iter_mut().zip(gauges) {
             let remembered = cell.lerp(Vec2::new(people as f32, speeds as f32 / GAUGE_SCALE as f32) / readings, share);
             *cell = if remembered.x < 1e-3 { Vec2::ZERO } else { remembered };
         }
         let by_cell: Vec<_> = (0..grid.count())
             .map(|cell| if jams.cells[cell].x > 0.0 { jams.slowness(grid, cell) } else { 0.0 })
             .collect();
-        let nodes = if by_cell.iter().any(|&added| added > 0.0) { scene.mesh.nodes.as_slice() } else { &[] };
-        let before = std::mem::replace(
-            &mut jams.at_nodes,
-            nodes.iter().map(|node| by_cell[grid.index_at(node.position())]).collect(),
-        );
+        jams.traffic.note(gauges.iter().map(|&[_, _, strides]| strides), scene.clock.seconds(period));
+        let at_nodes = |by_cell: Vec<f32>| {
+            let nodes = if by_cell.iter().any(|&added| added > 0.0) { scene.mesh.nodes.as_slice() } else { &[] };
+            nodes.iter().map(|node| by_cell[grid.index_at(node.position())]).collect()
+        };
+        let crowding =
+            Crowding { jams: at_nodes(by_cell), traffic: at_nodes(jams.traffic.added(grid, &jams.walkable_m2)) };
+        let has_changed = std::mem::replace(&mut jams.crowding, crowding) != jams.crowding;
         jams.read_at = self.tick;
-        if !(before.is_empty() && nodes.is_empty()) && self.counters.to_leave > 0 {
+        if has_changed && self.counters.to_leave > 0 {
             self.replan(|route| scene.has_choice(route), BY_JAMS);
         }
         Ok(())

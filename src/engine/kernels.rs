@@ -5,7 +5,7 @@ use super::clock::NEVER;
 use super::layout::{Layout, Now};
 use super::ranges::EXIT_SIGHT;
 use super::scene::Scene;
-use super::{facilities, ledger, tables};
+use super::{facilities, ledger, tables, traffic};
 use crate::analysis::local;
 use crate::gpu::{Gpu, Kernel, Shader, wgsl};
 use crate::limits;
@@ -44,9 +44,10 @@ pub struct Kernels {
     pub scatter: Kernel,
     pub tick: Kernel,
     pub reorient: Kernel,
-    /// If any facility takes people one at a time, and if routes avoid jams.
+    /// If any facility takes people one at a time.
     pub keep: Option<Kernel>,
-    pub gauge: Option<Kernel>,
+    /// `gauge` and `foresee`, if routes avoid jams.
+    pub gauges: Option<[Kernel; 2]>,
     /// If maps are made.
     pub survey: Option<Kernel>,
     /// `propose` and `admit`, if anyone enters during the run.
@@ -71,7 +72,11 @@ impl Kernels {
                     "keep",
                 )
             }),
-            gauge: scene.jam_period().map(|_| kernel(&around_people(gpu, scene, wgsl!("engine/gauge.wgsl")), "gauge")),
+            gauges: scene.jam_period().map(|_| {
+                let strides = format!("const STRIDES = {}u;", traffic::STRIDES);
+                let shader = around_people(gpu, scene, &(strides + wgsl!("engine/gauge.wgsl")));
+                ["gauge", "foresee"].map(|entry| kernel(&shader, entry))
+            }),
             reorient: kernel(&enter, "reorient"),
             entry: (!scene.arrivals.is_empty()).then(|| ["propose", "admit"].map(|entry| kernel(&enter, entry))),
         }

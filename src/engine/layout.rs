@@ -3,7 +3,7 @@
 use glam::{DVec2, UVec2};
 
 use super::facilities::{FACILITY_WORDS, OWN_WORDS};
-use super::ledger::{FIRST_CROSSINGS, HEADER_WORDS, REPLICA_HEADER_WORDS, SPENT_WORDS, SURVEY_WORDS};
+use super::ledger::{FIRST_CROSSINGS, GAUGE_WORDS, HEADER_WORDS, REPLICA_HEADER_WORDS, SPENT_WORDS, SURVEY_WORDS};
 use super::ranges::{LEAST_TOP_SPEED, MOST_DRIFT, Ranges, TOP_SPEED_FACTOR};
 use super::scene::Scene;
 use crate::analysis::Grid;
@@ -141,7 +141,8 @@ impl Layout {
         let cells = if has_maps { grid.count() as u32 } else { 0 };
         let map_surveys = map_spent + SPENT_WORDS * cells;
         let jam_gauges = map_surveys + SURVEY_WORDS * cells;
-        let facility_states = jam_gauges + if scene.jam_period().is_some() { 2 * grid.count() as u32 } else { 0 };
+        let facility_states =
+            jam_gauges + if scene.jam_period().is_some() { GAUGE_WORDS * grid.count() as u32 } else { 0 };
         let facility_count = scene.tables.facilities.count as u32;
         let lift_calls = facility_states + FACILITY_WORDS * facility_count;
         let ring = scene.site.ring.as_ref().map_or(UVec2::ZERO, |ring| to_units(DVec2::new(ring.start, ring.length)));

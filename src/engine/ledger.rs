@@ -74,6 +74,8 @@ shared_constants! { WGSL:
 
     /// A gauge of jams adds up shares of the free speed in steps of one over this.
     GAUGE_SCALE = 256;
+    /// People, those shares, and strides foreseen.
+    GAUGE_WORDS = 3;
     // Why the routes have changed.
     BY_EVENT = 1;
     BY_JAMS = 2;

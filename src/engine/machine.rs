@@ -117,7 +117,7 @@ impl Machine {
         if let Some(keep) = &self.kernels.keep {
             recording.run(&self.buffers, keep, now, self.buffers.layout.facility_count);
         }
-        if let Some(gauge) = &self.kernels.gauge
+        if let Some([gauge, _]) = &self.kernels.gauges
             && self.tick.is_multiple_of(self.scene.clock.period(GAUGE_INTERVAL_S))
         {
             recording.run(&self.buffers, gauge, now, self.slots);
@@ -189,6 +189,15 @@ impl Machine {
             let now = Now { rerouted, ..machine.now(false) };
             recording.run(&machine.buffers, &machine.kernels.reorient, now, machine.slots);
             machine.buffers.flip();
+        });
+    }
+
+    /// Adds where everyone's route leads next to the gauges.
+    pub fn foresee(&mut self) {
+        self.submit(|machine, recording| {
+            if let Some([_, foresee]) = &machine.kernels.gauges {
+                recording.run(&machine.buffers, foresee, machine.now(false), machine.slots);
+            }
         });
     }
 

@@ -23,6 +23,7 @@ mod simulation;
 mod stall;
 mod tables;
 mod totals;
+mod traffic;
 
 pub use adding::Added;
 pub use body::Body;

@@ -10,7 +10,7 @@ use glam::{DVec2, Vec2};
 use super::lifts::{Lifts, Rides};
 use super::mesh::{Mesh, NO_NODE, NODES_PER_TILE};
 use super::terrain::{NO_CABIN, Spot};
-use super::{NO_EXIT, Planner, Route, gaps};
+use super::{Crowding, NO_EXIT, Planner, Route, gaps};
 
 /// Nodes this near a wall are closed, in m. It exceeds half a step, so no open link crosses a wall.
 pub const CLOSED_WITHIN: f32 = 0.06;
@@ -76,6 +76,7 @@ impl Source {
 /// What a front minimises.
 #[derive(Clone, Copy)]
 pub enum Aim<'a> {
+    /// The time on ground without jams, but with the traffic.
     Shortest,
     /// The time through the jams, with the same use of the lifts. It leaves barred ground and narrow gaps unreached.
     Quickest(&'a Rides),
@@ -186,11 +187,14 @@ impl Front<'_> {
     fn rates(&self, node: u32) -> Rates {
         let depth = Mesh::clearance_range(self.radius) - f64::from(self.planner.mesh.nodes[node as usize].clearance);
         let free = f64::from(self.spot(node).slowness) / (1.0 - SLOWDOWN * (depth / SLOW_BAND).clamp(0.0, 1.0).powi(2));
-        let jammed = free + f64::from(self.spot(node).slowness * self.planner.jams.get(node as usize).unwrap_or(&0.0));
+        let Crowding { jams, traffic } = self.planner.crowding;
+        let [jam, traffic] =
+            [jams, traffic].map(|added| f64::from(self.spot(node).slowness * added.get(node as usize).unwrap_or(&0.0)));
+        let jammed = free + jam.max(traffic);
         let slowness = match self.phase {
             Phase::Barred => BARRED_SLOWNESS * free / f64::from(self.spot(node).slowness),
             _ if self.minds_jams => jammed,
-            _ => free,
+            _ => free + traffic,
         };
         (slowness, DVec2::new(free, jammed).as_vec2())
     }

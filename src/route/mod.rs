@@ -24,7 +24,7 @@ const _: () = assert!(3 * crate::limits::ITEMS < NO_EXIT as usize);
 const SMALLEST_RADIUS: f64 = 0.135;
 /// People leave the shortest way only if it takes longer than this multiple of the quickest, and this many metres more.
 /// Smaller gains would make them waver, and would reshape every queue that has only one way out.
-const WORTH_A_DETOUR: [f32; 2] = [1.2, 6.0];
+const WORTH_A_DETOUR: [f32; 2] = [1.25, 10.0];
 
 /// What a field is solved for. Everyone with the same goals, width and means shares one.
 #[derive(Debug, Clone, PartialEq)]
@@ -50,6 +50,15 @@ impl Route {
     }
 }
 
+/// For each node, what people add to a metre, in free walking metres. Each list is empty if they add nothing.
+#[derive(Debug, Default, PartialEq)]
+pub struct Crowding {
+    /// By those who are held up there now.
+    pub jams: Vec<f32>,
+    /// By those who are on their way there.
+    pub traffic: Vec<f32>,
+}
+
 /// Everything that solving a field needs.
 #[derive(Clone, Copy)]
 pub struct Planner<'a> {
@@ -59,15 +68,20 @@ pub struct Planner<'a> {
     pub goals: &'a [&'a Region],
     pub terrain: &'a Terrain,
     pub obstruction: &'a Obstruction,
-    /// For each node, the time that jams add to a metre, in free walking metres. Empty if there are none.
-    pub jams: &'a [f32],
+    pub crowding: &'a Crowding,
 }
 
 impl Planner<'_> {
     pub fn solve(self, route: &Route) -> Field {
-        let planner = Self { jams: if route.means.avoids_jams { self.jams } else { &[] }, ..self };
+        let nobody = Crowding::default();
+        let planner = Planner { crowding: if route.means.avoids_jams { self.crowding } else { &nobody }, ..self };
         let (mut arrivals, rides) = march(planner, route, Aim::Shortest);
-        if !planner.jams.is_empty() {
+        if !planner.crowding.traffic.is_empty() {
+            // Queues and the watch for stalls need true distances.
+            let reached = arrivals.iter_mut().filter(|arrival| arrival.reached != Reached::Never);
+            reached.for_each(|arrival| arrival.remaining = arrival.tally.x.into());
+        }
+        if !planner.crowding.jams.is_empty() {
             // Each way lowers its own cost, so the lesser of the two always falls, and nobody goes round in circles.
             let (quickest, _) = march(planner, route, Aim::Quickest(&rides));
             for (short, quick) in

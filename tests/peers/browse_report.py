@@ -23,6 +23,14 @@ crowds = [{ name = NAME, count = 60, area = [0, 0, 5, 8], profile = NAME }]
 lines = [{ name = NAME, from = [6.1, 3], to = [6.1, 5] }]
 zones = [{ name = NAME, area = [4, 3, 6, 5] }]
 """.replace("NAME", json.dumps(NAME))
+TWO_FLOORS = """
+floors = [{ name = "ground", area = [0, 0, 20, 6] }, { name = "first", area = [0, 0, 20, 6], elevation = 3 }]
+exits = [{ floor = "ground", area = [0, 0, 0.5, 6] }]
+crowds = [{ floor = "ground", count = 3, area = [2, 0, 8, 6] }, { floor = "first", count = 20 }]
+[[stairs]]
+bottom = { floor = "ground", from = [10, 0], to = [10, 2] }
+top = { floor = "first", from = [15, 0], to = [15, 2] }
+"""
 # The mean x of the pixels in the first crowd's colour, as a share of the width, or null without any.
 CROWD_CENTRE = """canvas => {
     const pixels = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
@@ -106,6 +114,16 @@ class BrowseReport(unittest.TestCase):
         self.assertEqual(page.evaluate("document.documentElement.scrollWidth"), 400)
         page.emulate_media(media="print")
         self.assertFalse(page.locator("canvas").is_visible())
+
+    def test_the_replay_shows_one_floor_at_a_time(self):
+        (self.folder / "floors.toml").write_text(TWO_FLOORS, encoding="utf-8")
+        throng("run", self.folder / "floors.toml", "--out", self.folder / "floors")
+        page = self.open("floors")
+        shown = {}
+        for floor in ["ground", "first"]:
+            page.select_option("[name=floor]", floor)
+            shown[floor] = page.inner_text("output")
+        self.assertEqual(shown, {"ground": "0.0 s, 3 shown", "first": "0.0 s, 20 shown"})
 
     def test_recordings_and_their_comparison_have_reports_too(self):
         paths = shutil.copy(self.folder / "run" / "trajectories.txt", self.folder / "<b>paths.txt")

@@ -68,14 +68,15 @@ fn streams_meet_at_the_foot_of_the_stairs_as_they_do_anywhere() {
 
 #[test]
 fn people_on_one_floor_never_push_those_on_another() {
-    let walker = crowd("ground", "street", "positions = [[18, 5]]");
+    // The way leads close past the foot of the stairs.
+    let walker = crowd("ground", "street", "positions = [[11, 2.6]]");
     let above = crowd("first", "roof", "density = 3, speed = 0");
     for model in MODELS {
         let [alone, beneath] = ["", above.as_str()].map(|above| {
             let mut simulation = start(
                 &(format!("model = '{model}'\n") + &building(&flight("main", 0.0, ""), &(walker.clone() + above))),
             );
-            simulation.step(100).unwrap();
+            simulation.step(40).unwrap();
             positions(&simulation)[0]
         });
         assert_eq!(alone, beneath, "{model}");

@@ -122,6 +122,17 @@ fn smoke_slows_people_and_then_drives_them_out_too_late() {
     assert!(results.summary.status == Status::Complete && results.text("report.html").contains("TOO LATE"));
 }
 
+#[test]
+fn a_crowd_spreads_out_to_go_round_a_wide_corner() {
+    let summary = finish(
+        "floors = [{ area = 'POLYGON ((0 0, 25 0, 25 15, 20 15, 20 5, 0 5, 0 0))' }]
+        exits = [{ area = [20, 14.5, 25, 15] }]
+        crowds = [{ count = 200, area = [0, 0, 16, 5], profile = 'design' }]",
+    );
+    // Weidmann's capacity for 5 m is 6.1 per second. By the shortest way they file past at 1.5.
+    assert!((5.0..7.0).contains(&summary.exits["1"].flow_per_s.unwrap()), "{summary:?}");
+}
+
 /// A door of 0.9 m beside the crowd, and a wide exit across the room.
 fn two_ways(route: &str) -> String {
     format!(

@@ -30,7 +30,7 @@ use crate::analysis::Setting;
 use crate::error::{Fault, Findings, Place, Result};
 use crate::limits;
 use crate::models::{Extremes, Settings};
-use crate::route::{Field, Mesh, NODES_PER_TILE, Planner, Route, Terrain};
+use crate::route::{Crowding, Field, Mesh, NODES_PER_TILE, Planner, Route, Terrain};
 use crate::scenario::{self, Change, Conditions, Entry, Event, Item, Scenario, Spec, Thing};
 use crate::site::geometry::Segment;
 use crate::site::tiles::Tiles;
@@ -208,7 +208,7 @@ impl Scene {
             crowds,
         };
         let spec = scene.spec.clone();
-        scene.fields = scene.solve(&scene.legs.routes, &Conditions::at_start(&spec).all_open(), &[]);
+        scene.fields = scene.solve(&scene.legs.routes, &Conditions::at_start(&spec).all_open(), &Crowding::default());
         scene.check_journeys(findings);
         population::populate(&mut scene, &spec, findings);
         advice::advise(&scene, &spec, findings);
@@ -238,14 +238,13 @@ impl Scene {
         drawn.chain(self.site.stairs.iter().map(|stairs| stairs.shape.counting_line()))
     }
 
-    /// `jams` is as [`Planner`] takes it.
-    pub(crate) fn solve(&self, routes: &[Route], conditions: &Conditions, jams: &[f32]) -> Vec<Arc<Field>> {
+    pub(crate) fn solve(&self, routes: &[Route], conditions: &Conditions, crowding: &Crowding) -> Vec<Arc<Field>> {
         let goals: Vec<&Region> = match &self.site.ring {
             Some(ring) => ring.ends.iter().collect(),
             None => self.exits.iter().chain(&self.stops).map(|goal| &goal.shape).collect(),
         };
         let (Self { site, tiles, mesh, terrain, .. }, obstruction) = (self, &self.obstruction(conditions));
-        let planner = Planner { site, tiles, mesh, goals: &goals, terrain, obstruction, jams };
+        let planner = Planner { site, tiles, mesh, goals: &goals, terrain, obstruction, crowding };
         routes.par_iter().map(|route| planner.solve(route).into()).collect()
     }
 }

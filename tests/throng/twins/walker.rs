@@ -133,7 +133,8 @@ fn gap_speed(profile: &Profile, me: &Agent, other: &Agent, time_gap: f64) -> f64
         return f64::INFINITY;
     }
     let creep = if goes_first(me, other) { 0.44 } else { 0.0 };
-    (positive(offset.length() - me.radius - other.radius - profile.standing_gap) / (in_the_way * time_gap)).max(creep)
+    let gap = positive(offset.length() - me.radius - other.radius);
+    ((gap - profile.standing_gap).max(gap.min(0.02)) / (in_the_way * time_gap)).max(creep)
 }
 
 fn easing_speed(me: &Agent, other: &Agent) -> f64 {
