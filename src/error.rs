@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::fmt;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -37,7 +38,7 @@ pub enum Error {
         message: String,
     },
     /// A result could not be written.
-    #[error("cannot write {}: {source}\n  choose another folder, or make this one writable", path.display())]
+    #[error("cannot write {}: {source}\n  {}", path.display(), remedy(source))]
     #[non_exhaustive]
     Output {
         /// The file or folder.
@@ -51,6 +52,13 @@ impl Error {
     /// The error for a file that could not be written.
     pub fn output(path: impl Into<PathBuf>, source: std::io::Error) -> Self {
         Self::Output { path: path.into(), source }
+    }
+}
+
+fn remedy(cause: &std::io::Error) -> &'static str {
+    match cause.kind() {
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "free some space there, or choose another folder",
+        _ => "choose another folder, or make this one writable",
     }
 }
 

@@ -2,7 +2,8 @@
 //!
 //! A [`Scenario`] is what the user wrote. A [`Scene`] is a scenario that has been checked, with its
 //! routes planned and its people placed. [`run`] simulates a scene to its end and writes the
-//! results, as `throng run` does. A [`Simulation`] steps one under your control. A [`Film`] draws one into a file.
+//! results, as `throng run` does, and an [`Ensemble`] does so for many seeds and variants. A [`Simulation`] steps a scene
+//! under your control. A [`Film`] draws one into a file.
 //!
 //! ```
 //! use throng::{Gpu, Scenario, Scene, Simulation, Status, Summary};
@@ -42,6 +43,7 @@ mod study;
 mod text;
 mod view;
 
+pub use analysis::estimate::Estimate;
 pub use analysis::{Jam, Source, Spread};
 #[cfg(feature = "probe")]
 pub use engine::Body;
@@ -49,11 +51,15 @@ pub use engine::{Added, Person, Progress, Scene, Simulation, StallCause, Status,
 pub use error::{Error, Fault, Result};
 pub use gpu::{Adapter, Gpu, adapters};
 pub use output::{
-    Contrast, ExitSummary, HeadCounts, LiftSummary, LineSummary, PlaceSummary, RecordingSummary, ServiceSummary,
-    ShapeDistance, SteadySummary, Summary, Timing, Trajectories, Travel, ZoneSummary,
+    Contrast, EnsembleRun, EnsembleSummary, ExitSummary, HeadCounts, LiftSummary, LineSummary, PlaceSummary,
+    RecordingSummary, ServiceSummary, ShapeDistance, SteadySummary, Summary, Timing, Trajectories, Travel, Variant,
+    ZoneSummary,
 };
 pub use scenario::{EXAMPLES, Example, Scenario};
-pub use study::{Analysis, Bench, BenchResult, Comparison, Import, Imported, RunOptions, Validation, Verdict, run};
+pub use study::{
+    Analysis, Bench, BenchResult, Comparison, Cost, Ensemble, EnsembleProgress, Import, Imported, PlanResult, Profile,
+    RunOptions, Suite, SuiteRow, Validation, Verdict, run,
+};
 pub use view::{Colouring, Film, Filmed, FrameTimes, Look, Overlay, Subject};
 #[cfg(feature = "view")]
 pub use view::{Viewed, Viewer};

@@ -7,6 +7,8 @@ pub const RECORDING_BYTES: u64 = 1 << 30;
 pub const RECORDED_POSITIONS: usize = 30_000_000;
 /// People in one run. A device's largest buffer may hold fewer.
 pub const PEOPLE: u32 = 16_000_000;
+/// Runs in an ensemble.
+pub const RUNS: u32 = 100_000;
 /// Width and height of a plan, in metres. Positions are 32 bits of 10 micrometres.
 pub const SITE_SPAN: f64 = 40_000.0;
 /// Size of any coordinate, in metres.
@@ -43,7 +45,7 @@ mod tests {
         let rows = include_str!("../docs/limits.md").lines().filter(|line| line.starts_with("| ")).skip(1);
         let listed: Vec<_> = rows.map(|row| row.split('|').nth(2).unwrap().trim()).collect();
         let limits = format!(
-            "{} MiB, {} MiB, {RECORDED_POSITIONS}, {PEOPLE}, {SITE_SPAN} m, {COORDINATE} m, {LINE_LENGTH} m, {PERIOD} m, {VERTICES}, {TILES}, {TILE_LIST_ENTRIES}, {ONE_TILE_ENTRIES}, \
+            "{} MiB, {} MiB, {RECORDED_POSITIONS}, {PEOPLE}, {RUNS}, {SITE_SPAN} m, {COORDINATE} m, {LINE_LENGTH} m, {PERIOD} m, {VERTICES}, {TILES}, {TILE_LIST_ENTRIES}, {ONE_TILE_ENTRIES}, \
              {} MiB, {FLOORS}, {ITEMS}, {TIME} s, {NEIGHBOURS}",
             FILE_BYTES >> 20,
             RECORDING_BYTES >> 20,

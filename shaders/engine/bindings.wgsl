@@ -1,8 +1,10 @@
-// What every kernel of the engine binds. `src/engine/kernels.rs` adds `Layout`, `Now` and the
+// What every kernel of the engine binds. `src/engine/kernels.rs` adds `Pack`, `Layout`, `Now` and the
 // upper-case constants that no WGSL file defines. Bindings 3 and 4, the next bodies and the cell counts,
-// are declared by their users.
+// are declared by their users. It also declares `scene`, the layout of a replica, and
+//     fn enter_replica(replica: u32)
+// which a thread calls before it reads `scene`. For a lone run that is a uniform at binding 8, and the call does nothing.
 
-@group(0) @binding(0) var<uniform> scene: Layout;
+@group(0) @binding(0) var<uniform> pack: Pack;
 @group(0) @binding(1) var<uniform> now: Now;
 // The state at the start of this tick.
 @group(0) @binding(2) var bodies: Quads;
@@ -15,7 +17,7 @@
 const FAR = 1e30;
 
 fn table_record(index: u32) -> vec4u {
-    return fetch(tables, index);
+    return fetch(tables, select(0u, scene.tables, PACKED) + index);
 }
 
 fn table_word(index: u32) -> u32 {

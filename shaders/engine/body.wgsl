@@ -34,7 +34,7 @@ const MIND = 3u;
 const JOURNEY = 4u;
 
 fn plane(index: u32, slot: u32) -> u32 {
-    return index * scene.capacity + slot;
+    return index * pack.slots + slot;
 }
 
 fn load_plane(index: u32, slot: u32) -> vec4u {
@@ -55,6 +55,13 @@ fn load_body(slot: u32) -> Body {
         journey.x & 0xffffu, journey.x >> 16u, journey.y, bitcast<f32>(journey.z), journey.w,
         slot,
     );
+}
+
+// Loads the person whom this thread works for.
+fn load_own_body(slot: u32) -> Body {
+    let me = load_body(slot);
+    enter_replica(select(me.space >> 16u, 0u, me.space == NOWHERE));
+    return me;
 }
 
 fn stands(me: Body) -> bool {

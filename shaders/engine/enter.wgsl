@@ -27,27 +27,29 @@ fn has_room(body: Body) -> bool {
     return !blocked;
 }
 
-// One thread per slot and per arrival that is due, whichever are more. Everyone is copied unchanged.
+// One thread per slot and per arrival that is due in each replica, whichever are more. Everyone is copied unchanged.
 @compute @workgroup_size(WORKGROUP)
-fn propose(@builtin(global_invocation_id) thread: vec3u) {
+fn propose(thread: Thread) {
     let index = thread_index(thread);
     if index < sorted_slots() {
         store_next(index, load_body(index));
     }
-    if now.first_arrival + index < now.due_arrivals {
-        look_for_room(now.first_arrival + index);
+    let arrival = now.first_arrival + index / pack.replicas;
+    if arrival < now.due_arrivals {
+        look_for_room(arrival, index % pack.replicas);
     }
 }
 
 // Someone who sees a free spot is put after the sorted slots.
-fn look_for_room(arrival: u32) {
+fn look_for_room(arrival: u32, replica: u32) {
+    enter_replica(replica);
     // See `engine::tables::Tables::add_arrivals` for the three records.
     let place = table_record(scene.arrivals + 3u * arrival);
     let traits = table_record(scene.arrivals + 3u * arrival + 1u);
     let turn = table_record(scene.arrivals + 3u * arrival + 2u);
     var me: Body;
     me.person = place.z;
-    me.space = place.w;
+    me.space = replica << 16u;
     me.radius = bitcast<f32>(traits.x);
     me.speed = bitcast<f32>(traits.y);
     me.route = traits.z & 0xffffu;
@@ -60,8 +62,8 @@ fn look_for_room(arrival: u32) {
     me.walked = turn.x;
 
     // A backlog enters in order, and only its head competes for room.
-    let entered_of_crowd = atomicLoad(&ledger[replica_word(me, scene.crowd_counts + turn.x)]);
-    if entered_of_crowd < turn.y || atomicLoad(&ledger[person_word(me.person, ENTERED_AT)]) != 0u || is_frozen(me) {
+    let entered_of_crowd = atomicLoad(&ledger[scene.crowd_counts + turn.x]);
+    if entered_of_crowd < turn.y || atomicLoad(&ledger[person_word(me.person, ENTERED_AT)]) != 0u || is_frozen() {
         return;
     }
     // The first attempt is at the person's own spot, the others anywhere in the crowd's area.
@@ -73,49 +75,50 @@ fn look_for_room(arrival: u32) {
             break;
         }
     }
-    check_loops(me);
+    report_faults(me);
 }
 
 // One thread per slot. Everyone but the proposals is copied unchanged.
 @compute @workgroup_size(WORKGROUP)
-fn admit(@builtin(global_invocation_id) thread: vec3u) {
+fn admit(thread: Thread) {
     let slot = thread_index(thread);
     if slot >= sorted_slots() {
         return;
     }
-    var me = load_body(slot);
+    var me = load_own_body(slot);
     if me.clearance == PROPOSED {
         if has_room(me) {
             atomicStore(&ledger[person_word(me.person, ENTERED_AT)], now.tick + 1u);
-            atomicAdd(&ledger[replica_word(me, ARRIVED)], 1u);
-            atomicAdd(&ledger[replica_word(me, scene.crowd_counts + me.walked)], 1u);
+            atomicAdd(&ledger[scene.counters + ARRIVED], 1u);
+            atomicAdd(&ledger[scene.crowd_counts + me.walked], 1u);
             me.walked = 0u;
             intend(&me, now.tick);
         } else {
             me.space = NOWHERE;
         }
-        check_loops(me);
+        report_faults(me);
     }
     store_next(slot, me);
 }
 
 // Finds everyone's intent afresh: at the start, for newcomers, and when the routes change.
 @compute @workgroup_size(WORKGROUP)
-fn reorient(@builtin(global_invocation_id) thread: vec3u) {
+fn reorient(thread: Thread) {
     let slot = thread_index(thread);
     if slot >= atomicLoad(&ledger[SLOTS_USED]) {
         return;
     }
-    var me = load_body(slot);
+    var me = load_own_body(slot);
     let remaining = me.remaining;
-    if me.space != NOWHERE {
+    let reason = reason_for_call();
+    if me.space != NOWHERE && reason != 0u {
         intend(&me, now.tick);
-        check_loops(me);
+        report_faults(me);
     }
     // The old distance was along another route.
-    if now.rerouted == BY_EVENT || (now.rerouted == BY_JAMS && max(remaining, me.remaining) == FAR) {
+    if reason == BY_EVENT || (reason == BY_JAMS && max(remaining, me.remaining) == FAR) {
         me.best = FAR;
-    } else if now.rerouted == BY_JAMS {
+    } else if reason == BY_JAMS {
         // This must not count as progress, or a jam could hide a stall for ever.
         me.best += me.remaining - remaining;
     }

@@ -18,13 +18,13 @@ fn is_under_way(me: Body) -> bool {
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn gauge(@builtin(global_invocation_id) thread: vec3u) {
+fn gauge(thread: Thread) {
     let slot = thread_index(thread);
     if slot >= sorted_slots() {
         return;
     }
-    let me = load_body(slot);
-    if is_frozen(me) || !is_under_way(me) {
+    let me = load_own_body(slot);
+    if is_frozen() || !is_under_way(me) {
         return;
     }
     var speed = me.speed;
@@ -39,13 +39,13 @@ fn gauge(@builtin(global_invocation_id) thread: vec3u) {
 
 // Walks each person's route ahead of them, and counts each stride where it ends.
 @compute @workgroup_size(WORKGROUP)
-fn foresee(@builtin(global_invocation_id) thread: vec3u) {
+fn foresee(thread: Thread) {
     let slot = thread_index(thread);
     if slot >= sorted_slots() {
         return;
     }
-    var me = load_body(slot);
-    if !is_under_way(me) {
+    var me = load_own_body(slot);
+    if !is_under_way(me) || reason_for_call() == 0u {
         return;
     }
     let stride = STRIDE * saturate(dot(me.velocity, me.direction) / (HELD_UP * me.speed));

@@ -111,15 +111,15 @@ fn arrive(me: ptr<function, Body>, shift: vec2f, exit: NearExit) {
     }
     if touches || me.remaining < me.best - PROGRESS {
         me.best = me.remaining;
-        stamp(replica_word(*me, PROGRESS_AT));
+        stamp(scene.counters + PROGRESS_AT);
     }
     if touches {
         atomicStore(&ledger[person_word(me.person, LEFT_AT)], now.tick + 1u);
         atomicStore(&ledger[person_word(me.person, EXIT)], exit.index);
         atomicStore(&ledger[person_word(me.person, WALKED)], me.walked);
-        atomicAdd(&ledger[replica_word(*me, LEFT)], 1u);
-        if atomicSub(&ledger[replica_word(*me, TO_LEAVE)], 1u) == 1u {
-            atomicStore(&ledger[replica_word(*me, FINISHED_AT)], now.tick + 1u);
+        atomicAdd(&ledger[scene.counters + LEFT], 1u);
+        if atomicSub(&ledger[scene.counters + TO_LEAVE], 1u) == 1u {
+            atomicStore(&ledger[scene.counters + FINISHED_AT], now.tick + 1u);
         }
         me.space = NOWHERE;
     }

@@ -1,4 +1,4 @@
-// After each tick, one thread for each facility grants the highest bid and keeps its books.
+// After each tick, one thread for each facility of each replica grants the highest bid and keeps its books.
 // Safety: a thread writes only its own facility's words, and those of the one person whom it deals with.
 
 // A door that has stood idle lets the next person through this share of a headway early, so that late ones cost no flow.
@@ -22,7 +22,7 @@ fn take(word: u32) -> u32 {
 
 // Waiting for a facility that is at work is no stall.
 fn note_work() {
-    stamp(HEADER_WORDS + PROGRESS_AT);
+    stamp(scene.counters + PROGRESS_AT);
 }
 
 // A door, an exit or a fork. `rules` holds the people per tick, and the number that it closes after.
@@ -35,7 +35,7 @@ fn keep_gate(rules: vec4u, bidder: u32) {
         put(SERVED, 0u);
         put(SHUT, 1u);
         // The host must plan new routes before anyone takes another step.
-        atomicStore(&ledger[HEADER_WORDS + PAUSED_AT], now.tick + 1u);
+        atomicStore(&ledger[scene.counters + PAUSED_AT], now.tick + 1u);
     }
     put(GRANT, select(0u, bidder, debt <= 0.0 && state(SHUT) == 0u));
     if debt > 0.0 {
@@ -150,9 +150,10 @@ fn keep_lift(rules: vec4u, cabins: vec4u, bidder: u32) {
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn keep(@builtin(global_invocation_id) thread: vec3u) {
-    facility = thread_index(thread);
-    if facility >= scene.facility_count || is_frozen(Body()) {
+fn keep(thread: Thread) {
+    facility = thread_index(thread) / pack.replicas;
+    enter_replica(thread_index(thread) % pack.replicas);
+    if facility >= pack.facility_count || is_frozen() {
         return;
     }
     let rules = table_record(scene.facilities + 2u * facility);

@@ -1,9 +1,5 @@
 // The run's books: counters that the host reads back. `src/engine/ledger.rs` has the layout.
 
-fn replica_word(me: Body, word: u32) -> u32 {
-    return HEADER_WORDS + (me.space >> 16u) * scene.replica_words + word;
-}
-
 fn person_word(person: u32, word: u32) -> u32 {
     return scene.people + person * scene.person_words + word;
 }
@@ -27,23 +23,27 @@ fn add_wide(low: u32, amount: u32) {
     }
 }
 
-// Stops the run. Only the first tick with a fault counts, so the error is the same for any batch size.
-fn raise(kind: u32, me: Body) {
-    let first = atomicLoad(&ledger[FAULT_AT]);
-    if first == 0u || first == now.tick + 1u {
-        atomicStore(&ledger[FAULT_AT], now.tick + 1u);
-        atomicMax(&ledger[FAULT], (me.person << 3u) | kind);
-    }
+// The kind of fault that this thread has met, or zero.
+var<private> fault: u32;
+
+fn raise(kind: u32) {
+    fault = max(fault, kind);
 }
 
 // A run freezes at the tick where it completes, stalls or needs new routes, so its result does not depend on how
 // far the host had submitted ahead. These words change only in a tick that is not frozen, and only to
 // values that leave that tick unfrozen, so all threads of a dispatch agree.
-fn is_frozen(me: Body) -> bool {
-    let finished_at = atomicLoad(&ledger[replica_word(me, FINISHED_AT)]);
-    let progress_at = atomicLoad(&ledger[replica_word(me, PROGRESS_AT)]);
-    let is_paused = KEPT && now.tick > atomicLoad(&ledger[replica_word(me, PAUSED_AT)]) - 1u;
-    return is_paused || (now.may_freeze != 0u && now.tick >= min(finished_at, progress_at + scene.stall_ticks));
+fn is_frozen() -> bool {
+    let finished_at = atomicLoad(&ledger[scene.counters + FINISHED_AT]);
+    let progress_at = atomicLoad(&ledger[scene.counters + PROGRESS_AT]);
+    let is_paused = KEPT && now.tick > atomicLoad(&ledger[scene.counters + PAUSED_AT]) - 1u;
+    let is_ahead = PACKED && now.tick < atomicLoad(&ledger[scene.counters + WAITS_UNTIL]);
+    return is_paused || is_ahead || (now.may_freeze != 0u && now.tick >= min(finished_at, progress_at + scene.stall_ticks));
+}
+
+// Why the host has started this kernel for my replica, or zero if it is meant for others.
+fn reason_for_call() -> u32 {
+    return atomicLoad(&ledger[scene.counters + CALLED]);
 }
 
 // Sets a word to this tick plus one.
@@ -54,14 +54,20 @@ fn stamp(word: u32) {
     }
 }
 
-// lavapipe ends every loop after one turn once a kernel has made 65,535 turns in all, and says
-// nothing. One more loop at the end shows whether that has happened.
-fn check_loops(me: Body) {
+// Stops the run if this thread has met a fault. Every kernel that may meet one ends with this.
+fn report_faults(me: Body) {
+    // lavapipe ends every loop after one turn once a kernel has made 65,535 turns in all, and says
+    // nothing. One more loop shows whether that has happened.
     var turns = 0u;
-    while turns < scene.two {
+    while turns < pack.two {
         turns++;
     }
     if turns != 2u {
-        raise(LOOPS_CUT_SHORT, me);
+        raise(LOOPS_CUT_SHORT);
+    }
+    // Only the first tick with a fault counts, so the error is the same for any batch size.
+    if fault != 0u && atomicLoad(&ledger[scene.counters + FAULT_AT]) - 1u >= now.tick {
+        atomicStore(&ledger[scene.counters + FAULT_AT], now.tick + 1u);
+        atomicMax(&ledger[scene.counters + FAULT], (me.person << 3u) | fault);
     }
 }

@@ -117,7 +117,7 @@ fn pursue(me: Body) -> u32 {
         if own(me, SINCE) != 0u {
             let release = table_record(scene.facilities + 2u * leg.facility).z;
             is_done = now.tick + 1u >= max(release, own(me, SINCE) + draw_ticks(me.person, leg.facility));
-            stamp(replica_word(me, PROGRESS_AT));
+            stamp(scene.counters + PROGRESS_AT);
         }
     } else if leg.kind == BY_QUEUE {
         let option = shortest_queue(me, leg);

@@ -22,7 +22,7 @@ fn measure(me: Body, end: vec2u) {
 fn count_crossing(me: Body, end: vec2u, line: u32, ends: vec4u) {
     let was_left = is_left(ends.xy, ends.zw, me.position);
     if crosses(me.position, end, ends) {
-        atomicAdd(&ledger[replica_word(me, scene.line_counts + 2u * line + u32(!was_left))], 1u);
+        atomicAdd(&ledger[scene.line_counts + 2u * line + u32(!was_left)], 1u);
         atomicMax(&ledger[person_word(me.person, FIRST_CROSSINGS + line)], ~now.tick);
     }
 }
@@ -32,7 +32,7 @@ fn count_presence(me: Body, end: vec2u, part: Triangle) {
         let interval = min(now.tick / scene.interval_ticks, scene.last_interval);
         let copy = (me.slot / WORKGROUP) & (scene.zone_copies - 1u);
         spend(scene.zone_intervals + SPENT_WORDS * ((copy * (scene.last_interval + 1u) + interval) * scene.zone_count + part.owner), me, end);
-        stamp(replica_word(me, scene.zone_counts + part.owner));
+        stamp(scene.zone_counts + part.owner);
     }
 }
 

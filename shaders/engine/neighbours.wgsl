@@ -60,9 +60,9 @@ struct Strips {
 // The rows from `low.y` on, as far as `high.y`, between the same two columns.
 fn find_strips(low: vec2u, high: vec2u, space: u32) -> Strips {
     let rows = low.y + vec3u(0u, 1u, 2u);
-    let first_entries = cell_entry(low, space) + vec3u(0u, 1u, 2u) * scene.row_stride;
-    let first = first_entries & vec3u(scene.cell_count - 1u);
-    let end = (first + high.x - low.x + 1u) & vec3u(scene.cell_count - 1u);
+    let first_entries = cell_entry(low, space) + vec3u(0u, 1u, 2u) * pack.row_stride;
+    let first = first_entries & vec3u(pack.cell_count - 1u);
+    let end = (first + high.x - low.x + 1u) & vec3u(pack.cell_count - 1u);
     let starts = vec3u(cell_start(first.x), cell_start(first.y), cell_start(first.z));
     // A row may run off the end of the ring and go on at its start.
     let slots = sorted_slots();
@@ -147,7 +147,7 @@ fn visit_around(centre: vec2u, me: Body, reach: f32, stage: u32) {
         if low.y > high.y { break; }
     }
     if looked_at > MOST_NEIGHBOURS {
-        raise(TOO_MANY_NEIGHBOURS, me);
+        raise(TOO_MANY_NEIGHBOURS);
     }
 }
 

@@ -22,7 +22,7 @@ fn row(me: Body, position: vec2u) -> vec4u {
 
 // Everyone, `now.blend` of the way through the tick, in the order of their slots.
 @compute @workgroup_size(WORKGROUP)
-fn frame(@builtin(global_invocation_id) thread: vec3u) {
+fn frame(thread: Thread) {
     let slot = thread_index(thread);
     if is_present(slot) {
         let me = load_body(slot);
@@ -35,7 +35,7 @@ fn frame(@builtin(global_invocation_id) thread: vec3u) {
 
 // Every `follow_stride`-th person, at the start of the tick.
 @compute @workgroup_size(WORKGROUP)
-fn sample(@builtin(global_invocation_id) thread: vec3u) {
+fn sample(thread: Thread) {
     let slot = thread_index(thread);
     if is_present(slot) {
         let me = load_body(slot);

@@ -11,7 +11,7 @@ fn entry_of(me: Body) -> u32 {
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn count(@builtin(global_invocation_id) thread: vec3u) {
+fn count(thread: Thread) {
     let slot = thread_index(thread);
     let used = atomicLoad(&ledger[SLOTS_USED]);
     if slot == 0u {
@@ -27,7 +27,7 @@ fn count(@builtin(global_invocation_id) thread: vec3u) {
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn scatter(@builtin(global_invocation_id) thread: vec3u) {
+fn scatter(thread: Thread) {
     let slot = thread_index(thread);
     if slot == 0u {
         atomicStore(&ledger[SLOTS_USED], sorted_slots());

@@ -37,7 +37,7 @@ fn advance(me: ptr<function, Body>) {
     }
     let wish = decide(walking);
     if !(all_finite(vec4f(wish.velocity, wish.shift)) && all_finite(vec4f(wish.heading, wish.memory))) {
-        raise(NOT_FINITE, *me);
+        raise(NOT_FINITE);
         return;
     }
 
@@ -93,16 +93,15 @@ fn advance(me: ptr<function, Body>) {
         measure(image, me.position);
     }
     if me.clearance < 0.01 * SKIN {
-        raise(AT_WALL, *me);
+        raise(AT_WALL);
     }
     if now.tick >= me.moves_at {
         arrive(me, shift, exit);
     }
-    check_loops(*me);
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn tick(@builtin(global_invocation_id) thread: vec3u) {
+fn tick(thread: Thread) {
     let slot = thread_index(thread);
     if slot == 0u {
         atomicStore(&ledger[STAMP], now.tick + 1u);
@@ -110,9 +109,10 @@ fn tick(@builtin(global_invocation_id) thread: vec3u) {
     if slot >= sorted_slots() {
         return;
     }
-    var me = load_body(slot);
-    if me.space != NOWHERE && !is_frozen(me) {
+    var me = load_own_body(slot);
+    if me.space != NOWHERE && !is_frozen() {
         advance(&me);
+        report_faults(me);
     }
     store_next(slot, me);
 }

@@ -22,13 +22,13 @@ fn mark_congestion(me: Body) {
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn survey(@builtin(global_invocation_id) thread: vec3u) {
+fn survey(thread: Thread) {
     let slot = thread_index(thread);
     if slot >= sorted_slots() {
         return;
     }
-    let me = load_body(slot);
-    if me.space == NOWHERE || is_frozen(me) {
+    let me = load_own_body(slot);
+    if me.space == NOWHERE || is_frozen() {
         return;
     }
     here = tile_under(me);
@@ -53,5 +53,5 @@ fn survey(@builtin(global_invocation_id) thread: vec3u) {
     if is_under_way && !is_resting && density > CONGESTED_DENSITY && length(me.velocity) < slow {
         mark_congestion(me);
     }
-    check_loops(me);
+    report_faults(me);
 }

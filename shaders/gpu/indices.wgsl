@@ -1,6 +1,11 @@
+struct Thread {
+    @builtin(global_invocation_id) id: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+}
+
 // The index of a thread in a dispatch that may be folded into rows of workgroups.
-fn thread_index(thread: vec3u) -> u32 {
-    return thread.y * (GROUPS_PER_ROW * WORKGROUP) + thread.x;
+fn thread_index(thread: Thread) -> u32 {
+    return thread.id.y * thread.groups.x * WORKGROUP + thread.id.x;
 }
 
 // Where a record lies in a texture that serves as an array. `src/gpu/quads.rs` adds `Quads` and `fetch`.

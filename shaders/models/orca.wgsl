@@ -1,5 +1,6 @@
 // ORCA: each near wall and person rules out a half-plane of velocities, and the allowed velocity
 // nearest to the preferred one is taken. `docs/models/orca.md` has the equations.
+// `memory.x` is how far the last step had to look for its neighbours, in m.
 
 const MOST_WALLS = 8u;
 const MOST_PEOPLE = 16u;
@@ -19,9 +20,18 @@ struct Candidate {
     slot: u32,
 }
 
+// Four candidates, one to a lane.
+struct Four {
+    distances: vec4f,
+    persons: vec4u,
+    slots: vec4u,
+}
+
+const NOBODY = Four(vec4f(FAR), vec4u(), vec4u());
+
 var<private> constraints: array<Constraint, 2u * SECOND_LIST>;
 // Ordered by distance, then by person, since the solution depends on the order.
-var<private> nearest: array<Candidate, MOST_PEOPLE>;
+var<private> nearest = array(NOBODY, NOBODY, NOBODY, NOBODY);
 var<private> found: u32;
 // How far the search has gone, in m.
 var<private> searched: f32;
@@ -31,31 +41,43 @@ fn heeds(me: Body, offset: vec2f, stage: u32) -> bool {
     return dot(offset, offset) >= searched * searched;
 }
 
-fn meet(me: Body, other: Neighbour, stage: u32) {
-    let wanted = u32(model.neighbours);
-    var index = found;
-    for (; index > 0u; index--) {
-        let ahead = nearest[index - 1u];
-        if ahead.distance < other.distance || (ahead.distance == other.distance && ahead.person < other.person) {
-            break;
-        }
-        if index < wanted {
-            nearest[index] = ahead;
-        }
+// Sorts a candidate in, and leaves the farthest of the five in its place.
+fn sorted_in(four: Four, candidate: ptr<function, Candidate>) -> Four {
+    let distances = vec4f(candidate.distance);
+    let persons = vec4u(candidate.person);
+    let slots = vec4u(candidate.slot);
+    let before = (distances < four.distances) | ((distances == four.distances) & (persons < four.persons));
+    let moved_up = vec4<bool>(false, before.xyz);
+    if before.w {
+        *candidate = Candidate(four.distances.w, four.persons.w, four.slots.w);
     }
-    if index < wanted {
-        nearest[index] = Candidate(other.distance, other.person, other.slot);
-    }
-    found = min(found + 1u, wanted);
+    return Four(
+        select(four.distances, select(distances, four.distances.xxyz, moved_up), before),
+        select(four.persons, select(persons, four.persons.xxyz, moved_up), before),
+        select(four.slots, select(slots, four.slots.xxyz, moved_up), before),
+    );
 }
 
-// Widens the search until it has enough, so a dense crowd costs no more than a thin one.
+// Every index is a constant, which keeps the list in registers.
+fn meet(me: Body, other: Neighbour, stage: u32) {
+    var candidate = Candidate(other.distance, other.person, other.slot);
+    nearest[0] = sorted_in(nearest[0], &candidate);
+    nearest[1] = sorted_in(nearest[1], &candidate);
+    nearest[2] = sorted_in(nearest[2], &candidate);
+    nearest[3] = sorted_in(nearest[3], &candidate);
+    found = min(found + 1u, u32(model.neighbours));
+}
+
+// Widens the search until it has enough, so a dense crowd costs no more than a thin one. It starts a little beyond where
+// the last step's ended. That changes only what it costs.
 fn find_nearest(me: Body) {
+    var reach = select(1.1 * me.memory.x + 0.05, 0.25 * model.sight, me.memory.x == 0.0);
     loop {
-        let reach = min(max(2.0 * searched, 0.25 * model.sight), model.sight);
+        reach = min(reach, model.sight);
         visit_neighbours(me, reach, 0u);
         searched = reach;
         if found == u32(model.neighbours) || reach == model.sight { break; }
+        reach *= 1.5;
     }
 }
 
@@ -184,12 +206,16 @@ fn decide(me: Body) -> Move {
     let fastest = max(model.max_speed, me.speed);
     let walls = wall_constraints(me, fastest);
     find_nearest(me);
+    var slots = array(nearest[0].slots, nearest[1].slots, nearest[2].slots, nearest[3].slots);
+    var farthest = 0.0;
     for (var index = 0u; index < found; index++) {
-        constraints[walls + index] = person_constraint(me, recall_neighbour(me, nearest[index].slot));
+        let other = recall_neighbour(me, slots[index / 4u][index % 4u]);
+        constraints[walls + index] = person_constraint(me, other);
+        farthest = other.distance;
     }
     // Perfectly symmetric meetings would brake to a halt without the turn and the noise.
     let turned = cos(model.keep_right) * me.direction - sin(model.keep_right) * perp(me.direction);
     let preferred = me.speed * turned + model.noise * bits_to_square(random_bits(me.person, 0u));
     let velocity = best_velocity(walls, walls + found, preferred, fastest);
-    return Move(velocity, scene.tick_s * velocity, facing(me, velocity), vec2f());
+    return Move(velocity, scene.tick_s * velocity, facing(me, velocity), vec2f(select(model.sight, farthest, found == u32(model.neighbours)), 0.0));
 }

@@ -22,7 +22,7 @@ fn to_heat_cells(position: vec2i) -> vec2f {
 
 // One thread per figure.
 @compute @workgroup_size(WORKGROUP)
-fn splat(@builtin(global_invocation_id) thread: vec3u) {
+fn splat(thread: Thread) {
     let index = thread_index(thread);
     if index >= arrayLength(&figures) || figures[index].radius == 0.0 {
         return;
@@ -46,7 +46,7 @@ fn splat(@builtin(global_invocation_id) thread: vec3u) {
 
 // One thread per cell.
 @compute @workgroup_size(WORKGROUP)
-fn average(@builtin(global_invocation_id) thread: vec3u) {
+fn average(thread: Thread) {
     let cell = thread_index(thread);
     if cell < lens.heat_columns * lens.heat_rows {
         let weight = f32(atomicLoad(&sums[2u * cell]));

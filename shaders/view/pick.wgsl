@@ -6,7 +6,7 @@
 @group(0) @binding(2) var<storage, read_write> found: atomic<u32>;
 
 @compute @workgroup_size(WORKGROUP)
-fn pick(@builtin(global_invocation_id) thread: vec3u) {
+fn pick(thread: Thread) {
     let index = thread_index(thread);
     if index < arrayLength(&figures) && figures[index].radius > 0.0 {
         let distance = length(vec2f(figures[index].position - vec2i(click.x, click.y))) / GRAINS_PER_METRE;

@@ -43,7 +43,7 @@ fn figure_of(me: Body, density: f32) -> Figure {
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn pose(@builtin(global_invocation_id) thread: vec3u) {
+fn pose(thread: Thread) {
     if is_present(thread_index(thread)) {
         let me = load_body(thread_index(thread));
         here = tile_under(me);
@@ -53,7 +53,7 @@ fn pose(@builtin(global_invocation_id) thread: vec3u) {
 
 // This costs a neighbour search.
 @compute @workgroup_size(WORKGROUP)
-fn pose_with_density(@builtin(global_invocation_id) thread: vec3u) {
+fn pose_with_density(thread: Thread) {
     if is_present(thread_index(thread)) {
         let me = load_body(thread_index(thread));
         here = tile_under(me);
@@ -62,7 +62,7 @@ fn pose_with_density(@builtin(global_invocation_id) thread: vec3u) {
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn tread(@builtin(global_invocation_id) thread: vec3u) {
+fn tread(thread: Thread) {
     if is_present(thread_index(thread)) {
         let me = load_body(thread_index(thread));
         if me.person % posing.trail_stride == 0u {

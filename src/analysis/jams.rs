@@ -1,7 +1,7 @@
 //! Jams: connected patches of the congestion map.
 
 use glam::DVec2;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Maps, Setting};
 use crate::error::rounded;
@@ -18,7 +18,7 @@ const MOST_JAMS: usize = 10;
 const NEAR: f64 = 5.0;
 
 /// A patch of 2 m2 or more on which people were in congestion for 5 s or more.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Jam {
     /// The spot where it lasted longest, in m in the plan's coordinates.

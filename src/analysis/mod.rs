@@ -1,6 +1,7 @@
 //! Measures of walking, simulated or recorded. Nothing here needs a GPU.
 
 mod counts;
+pub(crate) mod estimate;
 mod grid;
 mod jams;
 pub mod local;

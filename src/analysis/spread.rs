@@ -1,11 +1,11 @@
 //! How a figure is spread over people.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::ratio;
 
 /// The spread of one figure over many people. Quantiles are interpolated linearly.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Spread {
     /// How many have the figure.

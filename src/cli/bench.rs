@@ -1,20 +1,35 @@
 //! `throng bench`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use throng::{Bench, BenchResult, FrameTimes, Result, Subject};
+use throng::{Bench, BenchResult, Cost, FrameTimes, Profile, Result, Scenario, Subject, Suite, SuiteRow};
 
+use super::run::Format;
 use super::shown::Colours;
 use super::{Device, print};
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("whole").args(["profile", "suite"]).conflicts_with("frames"))]
 pub struct Arguments {
+    /// For --profile, a scenario in place of the square; for --suite, more plans
+    #[arg(value_name = "SCENARIO", requires = "whole")]
+    scenarios: Vec<PathBuf>,
+    /// Time each kernel and the CPU's work, in a whole run with its outputs
+    #[arg(long)]
+    profile: bool,
+    /// Measure a fixed table of models, densities, sizes and plans, and print it as JSON
+    #[arg(long, conflicts_with_all = ["model", "density", "steps"])]
+    suite: bool,
+    /// Trajectories for --profile to write
+    #[arg(long, value_name = "FORMAT", default_value = "none", requires = "profile")]
+    trajectories: Format,
     /// walker, social-force, orca or collision-free-speed
     #[arg(long, value_name = "NAME", default_value_t = Bench::default().model)]
     model: String,
-    /// The number of people
-    #[arg(long, value_name = "N", default_value_t = Bench::default().agents)]
-    agents: u32,
+    /// The number of people [default: 10000], or the most for --suite [default: what the device holds]
+    #[arg(long, value_name = "N")]
+    agents: Option<u32>,
     /// People per m2
     #[arg(long, value_name = "D", default_value_t = Bench::default().density)]
     density: f64,
@@ -43,9 +58,21 @@ struct Results {
 
 pub fn bench(arguments: &Arguments) -> Result<ExitCode> {
     let mut bench = Bench::default();
-    (bench.model, bench.agents) = (arguments.model.clone(), arguments.agents);
+    (bench.model, bench.agents) = (arguments.model.clone(), arguments.agents.unwrap_or(bench.agents));
     (bench.density, bench.steps) = (arguments.density, arguments.steps);
     let gpu = arguments.device.open()?;
+    let scenarios = arguments.scenarios.iter().map(Scenario::load).collect::<Result<Vec<_>>>()?;
+    if arguments.suite {
+        print::json(&Suite::measure(&gpu, arguments.agents.unwrap_or(u32::MAX), &scenarios, note_row)?);
+        return Ok(ExitCode::SUCCESS);
+    }
+    if arguments.profile {
+        for scenario in if scenarios.is_empty() { vec![bench.scenario()?] } else { scenarios } {
+            let profile = Profile::measure(&gpu, &scenario, arguments.trajectories.chosen())?;
+            if arguments.json { print::json(&profile) } else { print_profile(&profile) }
+        }
+        return Ok(ExitCode::SUCCESS);
+    }
     let time_frames =
         |frames| FrameTimes::measure(&gpu, &Subject::scene(bench.scene()?), &arguments.colours.look(), frames);
     let results = Results { steps: bench.run(&gpu)?, frame_times: arguments.frames.map(time_frames).transpose()? };
@@ -55,6 +82,41 @@ pub fn bench(arguments: &Arguments) -> Result<ExitCode> {
         print_table(&results);
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn note_row(row: SuiteRow<'_>) {
+    let (case, agents, rate) = match row {
+        SuiteRow::Square(row) => {
+            (format!("{} at {} per m2", row.model, row.density), row.agents, row.agent_steps_per_s)
+        }
+        SuiteRow::Plan(row) => (row.name.clone(), row.agents, row.timing.agent_steps_per_s),
+    };
+    print::note(format!("{case:36} {agents:8} people {:10.2} million agent-steps per second", rate / 1e6));
+}
+
+fn print_profile(Profile { agents, model, simulated_s, timing, kernels, cpu, device, .. }: &Profile) {
+    print::say(format!(
+        "{}, model {model}: {simulated_s:.1} s simulated in {:.2} s, on {} ({})",
+        print::people(*agents as usize),
+        timing.wall_s,
+        device.name,
+        device.driver
+    ));
+    let row = |Cost { name, calls, total_s, .. }: &Cost| {
+        let (each_ms, share) = (1e3 * total_s / *calls as f64, 100.0 * total_s / timing.wall_s);
+        [
+            format!("  {name}"),
+            format!("{calls:7}"),
+            format!("{each_ms:9.3}"),
+            format!("{total_s:8.3}"),
+            format!("{share:5.1}"),
+        ]
+    };
+    let section = |title, costs: &[Cost]| {
+        [vec![[title, "  calls", "each, ms", "  all, s", "    %"].map(String::from)], costs.iter().map(row).collect()]
+            .concat()
+    };
+    print::table(&[section("Kernels", kernels), section("CPU", cpu)].concat());
 }
 
 fn print_table(Results { steps: result, frame_times }: &Results) {

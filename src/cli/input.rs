@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use throng::{Result, Scenario, Scene};
+use throng::{Fault, Gpu, Result, Scenario, Scene};
 
-use super::print;
+use super::{Device, print};
 
 #[derive(clap::Args)]
 pub struct Input {
@@ -35,6 +35,28 @@ pub fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
     Ok((key.trim().into(), value.trim().into()))
 }
 
+/// Commas within brackets or quotes part no values.
+pub fn key_and_values(text: &str) -> Result<(String, Vec<String>), &'static str> {
+    let (key, list) = text.split_once('=').ok_or("write KEY=A,B,C, as in doors.east.width=0.9,1.2,1.5")?;
+    let (mut depth, mut quote, mut values) = (0, None, vec![String::new()]);
+    for letter in list.chars() {
+        let value = values.last_mut().expect("it starts with one");
+        match (letter, quote) {
+            ('"' | '\'', None) if depth > 0 || value.trim().is_empty() => quote = Some(letter),
+            (_, Some(open)) => quote = quote.filter(|_| letter != open),
+            ('[' | '{' | '(', _) => depth += 1,
+            (']' | '}' | ')', _) => depth -= 1,
+            (',', _) if depth == 0 => {
+                values.push(String::new());
+                continue;
+            }
+            _ => {}
+        }
+        value.push(letter);
+    }
+    Ok((key.trim().into(), values.iter().map(|value| value.trim().into()).collect()))
+}
+
 pub fn four_numbers(text: &str) -> Option<[f64; 4]> {
     let numbers: Option<Vec<f64>> =
         text.split([',', ' ']).filter(|word| !word.is_empty()).map(|word| word.parse().ok()).collect();
@@ -44,22 +66,36 @@ pub fn four_numbers(text: &str) -> Option<[f64; 4]> {
 impl Changes {
     /// Reads and checks the scenario, and prints its warnings.
     pub fn scene(&self, file: &Path) -> Result<Scene> {
+        Scene::new(&self.scenario(file)?).inspect(|scene| warn(scene.warnings()))
+    }
+
+    fn scenario(&self, file: &Path) -> Result<Scenario> {
         let mut scenario = Scenario::load(file)?;
         if let Some(model) = &self.model {
             scenario.set_model(model)?;
         }
-        let flags = [("seed", &self.seed), ("duration", &self.duration)];
-        let flags = flags.into_iter().filter_map(|(key, value)| Some((key, value.as_ref()?)));
-        for (key, value) in self.set.iter().map(|(key, value)| (key.as_str(), value)).chain(flags) {
-            scenario.set(key, value)?;
-        }
-        let scene = Scene::new(&scenario)?;
-        scene.warnings().iter().for_each(|warning| print::note(format!("warning: {warning}")));
-        Ok(scene)
+        // The seed comes last, as in the runs of an ensemble, so that their inputs have the same hash.
+        self.duration.iter().try_for_each(|duration| scenario.set("duration", duration))?;
+        self.set.iter().try_for_each(|(key, value)| scenario.set(key, value))?;
+        self.seed.iter().try_for_each(|seed| scenario.set("seed", seed))?;
+        Ok(scenario)
     }
 }
 
+pub fn warn(warnings: &[Fault]) {
+    warnings.iter().for_each(|warning| print::note(format!("warning: {warning}")));
+}
+
 impl Input {
+    fn read(&self) -> Result<Scenario> {
+        self.changes.scenario(&self.scenario)
+    }
+
+    /// Faults of the scenario are told before the lack of a device.
+    pub fn open(&self, device: &Device) -> Result<(Scenario, Gpu)> {
+        let scenario = self.read()?;
+        device.open().or_else(|error| Scene::new(&scenario).and(Err(error))).map(|gpu| (scenario, gpu))
+    }
     pub fn scene(&self) -> Result<Scene> {
         self.changes.scene(&self.scenario)
     }

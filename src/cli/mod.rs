@@ -8,6 +8,8 @@ mod figures;
 mod import;
 mod input;
 mod interrupt;
+mod memory;
+mod meter;
 mod new;
 mod print;
 mod render;
@@ -46,7 +48,7 @@ enum Command {
     Devices,
     /// Measure recorded trajectories like a run, or compare two files of them
     Analyze(analyze::Arguments),
-    /// Measure the speed of the simulation on an open square
+    /// Measure the speed of the simulation on an open square, or profile a run
     Bench(bench::Arguments),
     /// Simulate laboratory experiments and compare them with the published figures
     #[command(after_help = "Exit status: 0 all within tolerance, 2 bad input, 1 a miss or any other failure")]

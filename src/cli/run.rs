@@ -1,20 +1,15 @@
 //! `throng run`.
 
-use std::io::IsTerminal;
-
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use std::time::{Duration, Instant};
+use throng::{
+    Ensemble, EnsembleSummary, Error, Gpu, Result, RunOptions, Scenario, Scene, Status, Summary, Trajectories, Variant,
+};
 
-use indicatif::{ProgressBar, ProgressStyle};
-use throng::{Progress, Result, RunOptions, Status, Summary, Trajectories};
-
-use super::input::Input;
+use super::input::{Input, key_and_values, warn};
+use super::meter::Meter;
 use super::{Device, STALLED, figures, interrupt, print};
-
-/// Without a terminal to draw the bar on, a line is logged this often.
-const LOG_INTERVAL: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -29,15 +24,39 @@ pub struct Arguments {
     /// Frames of the trajectories per simulated second
     #[arg(long, value_name = "N", default_value_t = 10.0, allow_negative_numbers = true)]
     fps: f64,
+    /// Run this many seeds, counting up from the first, and report how their times scatter
+    #[arg(long, value_name = "N")]
+    seeds: Option<u32>,
+    /// Run a variant for each value, as in doors.east.width=0.9,1.2; if repeated, for each combination
+    #[arg(long, value_name = "KEY=A,B,C", value_parser = key_and_values)]
+    sweep: Vec<(String, Vec<String>)>,
+    /// Save the run's state every S simulated seconds, and on Ctrl-C
+    #[arg(long, value_name = "S", allow_negative_numbers = true)]
+    checkpoint_every: Option<f64>,
+    /// Go on from the checkpoint in the results folder, and skip the seeds and variants that are finished
+    #[arg(long)]
+    resume: bool,
     #[command(flatten)]
     device: Device,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+pub enum Format {
     Txt,
     Sqlite,
+    Parquet,
     None,
+}
+
+impl Format {
+    pub fn chosen(self) -> Option<Trajectories> {
+        match self {
+            Self::Txt => Some(Trajectories::Txt),
+            Self::Sqlite => Some(Trajectories::Sqlite),
+            Self::Parquet => Some(Trajectories::Parquet),
+            Self::None => None,
+        }
+    }
 }
 
 impl Arguments {
@@ -45,62 +64,83 @@ impl Arguments {
         let mut default_out = self.input.scenario.file_stem().unwrap_or_default().to_owned();
         default_out.push("-results");
         let mut options = RunOptions::new(self.out.clone().unwrap_or(default_out.into()));
-        options.fps = self.fps;
-        options.trajectories = match self.trajectories {
-            Format::Txt => Some(Trajectories::Txt),
-            Format::Sqlite => Some(Trajectories::Sqlite),
-            Format::None => None,
-        };
+        (options.trajectories, options.fps) = (self.trajectories.chosen(), self.fps);
+        (options.checkpoint_every_s, options.resume) = (self.checkpoint_every, self.resume);
         options
     }
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     interrupt::catch();
-    let (scene, options) = (arguments.input.scene()?, arguments.options());
-    let gpu = arguments.device.open()?;
-    print::note(format!("{}, on {}", arguments.input.describe(&scene), gpu.name()));
-
-    let mut meter = Meter::new(scene.duration_s());
-    let outcome = throng::run(&gpu, scene, &options, |progress| {
-        meter.show(progress);
-        interrupt::check()
-    });
-    meter.bar.finish_and_clear();
-    let summary = outcome?;
-    print_summary(&summary, &options.out);
-    Ok(match summary.status {
+    let ((scenario, gpu), options) = (arguments.input.open(&arguments.device)?, arguments.options());
+    let is_alone = arguments.seeds.is_none() && arguments.sweep.is_empty();
+    let outcome = if is_alone { run_alone } else { run_many }(arguments, &scenario, &gpu, &options);
+    let is_cut_short = matches!(outcome, Ok(Status::Interrupted))
+        || outcome.as_ref().is_err_and(|error| !matches!(error, Error::Input(_)));
+    if let Some(checkpoint) = options.checkpoint().filter(|_| is_cut_short) {
+        print::note(format!("{} is kept: add --resume to the same command to go on from it", checkpoint.display()));
+    }
+    Ok(match outcome? {
         Status::Complete | Status::TimeLimit => ExitCode::SUCCESS,
         Status::Stalled => ExitCode::from(STALLED),
         _ => ExitCode::FAILURE,
     })
 }
 
-/// Shows how near the run is to either end: everyone out, or the time limit.
-struct Meter {
-    bar: ProgressBar,
-    duration_s: f64,
-    logged_at: Instant,
+fn run_alone(arguments: &Arguments, scenario: &Scenario, gpu: &Gpu, options: &RunOptions) -> Result<Status> {
+    let scene = Scene::for_device(scenario, gpu)?;
+    warn(scene.warnings());
+    print::note(format!("{}, on {}", arguments.input.describe(&scene), gpu.name()));
+    if options.resume {
+        let none = format!("{} has no checkpoint, so the run starts from the beginning", options.out.display());
+        print::note(options.checkpoint().map_or(none, |path| format!("Resuming from {}", path.display())));
+    }
+    let mut meter = Meter::new(scene.duration_s());
+    let summary = throng::run(gpu, scene, options, move |progress| {
+        meter.show(progress);
+        interrupt::check()
+    })?;
+    print_summary(&summary, &options.out);
+    Ok(summary.status)
 }
 
-impl Meter {
-    const STEPS: f64 = 1000.0;
+/// `Stalled` if any run is.
+fn run_many(arguments: &Arguments, scenario: &Scenario, gpu: &Gpu, options: &RunOptions) -> Result<Status> {
+    let ensemble = Ensemble::new(gpu, scenario, arguments.seeds.unwrap_or(1), &arguments.sweep)?;
+    warn(ensemble.warnings());
+    let (runs, mut meter) = (ensemble.runs(), Meter::new(ensemble.scene().duration_s()));
+    print::note(format!("{}, {runs} runs on {}", arguments.input.describe(ensemble.scene()), gpu.name()));
+    let outcome = ensemble.run(options, move |progress| {
+        meter.show_runs(progress, runs);
+        interrupt::check()
+    });
+    let Some(summary) = outcome? else {
+        print::say("Interrupted: add --resume to the same command to skip the runs that are finished");
+        return Ok(Status::Interrupted);
+    };
+    print_variants(&summary, &options.out);
+    let has_stalled = summary.runs.iter().any(|run| run.summary.status == Status::Stalled);
+    Ok(if has_stalled { Status::Stalled } else { Status::Complete })
+}
 
-    fn new(duration_s: f64) -> Self {
-        let style = ProgressStyle::with_template("{bar:32} {msg} [{elapsed}]").expect("the template is valid");
-        Self { bar: ProgressBar::new(Self::STEPS as u64).with_style(style), duration_s, logged_at: Instant::now() }
-    }
-
-    fn show(&mut self, Progress { time_s, entered, left, to_leave, .. }: Progress) {
-        let message = format!("{time_s:.1} s simulated, {left} left, {} inside", entered - left);
-        if !std::io::stderr().is_terminal() && self.logged_at.elapsed() >= LOG_INTERVAL {
-            print::note(&message);
-            self.logged_at = Instant::now();
-        }
-        let share = (f64::from(left) / f64::from(left + to_leave)).max(time_s / self.duration_s);
-        self.bar.set_position((share * Self::STEPS) as u64);
-        self.bar.set_message(message);
-    }
+fn print_variants(summary: &EnsembleSummary, out: &Path) {
+    print::say(summary.headline());
+    let row = |variant: &Variant| {
+        let times = variant.evacuation_time_s.map_or(String::new(), |time| match time.mean_interval {
+            Some([low, high]) => format!(
+                "mean {:.1} s ({low:.1} to {high:.1}), 95th percentile {:.1} s; ",
+                time.spread.mean, time.spread.p95
+            ),
+            None => format!("{:.1} s; ", time.spread.mean),
+        });
+        [if variant.sweep.is_empty() { "evacuation time".into() } else { variant.label() }, times + &variant.verdict()]
+    };
+    print::table(&figures::first_rows(summary.variants.iter().map(row)));
+    print::say(format!(
+        "Results are in {} after {:.1} s; start with report.html",
+        out.display(),
+        summary.first.timing.wall_s
+    ));
 }
 
 fn print_summary(summary: &Summary, out: &Path) {

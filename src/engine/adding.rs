@@ -6,8 +6,8 @@ use glam::DVec2;
 
 use super::body::Body;
 use super::clock::NEVER;
-use super::ledger::{ENTERED_AT, FINISHED_AT, TO_LEAVE};
-use super::machine::Machine;
+use super::ledger::{AS_PLACED, ENTERED_AT, FINISHED_AT, TO_LEAVE};
+use super::replica::{Books, Replica};
 use super::scene::{Entrant, Ground, Occupancy};
 use super::simulation::Simulation;
 use crate::error::{Fault, Findings, Place, Result, suggest};
@@ -36,7 +36,7 @@ impl Simulation {
         let names: Vec<_> = scene.crowds.iter().map(|crowd| crowd.name.as_str()).collect();
         let unknown = || whole.place.fault(format!("no crowd is named \"{crowd}\""), suggest(crowd, &names));
         let ground = Ground { scene: &scene, crowd: names.iter().position(|name| *name == crowd).ok_or_else(unknown)? };
-        let first = (scene.entrants.len() + self.added.len()) as u32;
+        let first = (scene.entrants.len() + self.lead().added.len()) as u32;
         let total = first as usize + positions_m.len();
         if total > limits::PEOPLE as usize {
             return Err(whole
@@ -51,7 +51,7 @@ impl Simulation {
             .map(|value| Labelled { value, label: label(value) })
             .collect();
         let mut people: Vec<_> = Entrant::draw_all(&scene, ground.crowd, first..total as u32).collect();
-        let (bodies, findings) = (self.bodies()?, Findings::default());
+        let (mut bodies, findings) = (self.bodies()?, Findings::default());
         if ground.put(&mut people, &given, &whole, &findings) {
             let mut taken = Occupancy::new(bodies.len() + people.len(), scene.ranges.largest_radius);
             bodies.iter().for_each(|body| taken.insert(to_metres(body.position), body.radius));
@@ -61,39 +61,56 @@ impl Simulation {
 
         self.machine.gpu.clone().guarded(|| {
             self.machine.reserve(total as u32)?;
-            self.insert(bodies, first, &people, |_| true);
+            let replica = &mut self.replicas[0];
+            replica.books = Books::new(&self.machine, 0);
+            replica.insert(&mut bodies, first, &people, |_| true);
+            replica.added.extend(people);
+            replica.stuck.clear();
+            replica.be_patient_from(replica.tick);
+            self.put_in_place(&bodies);
             Ok(())
         })?;
-        self.added.extend(people);
-        self.stuck.clear();
-        self.be_patient_from(self.tick);
         Ok(Added { ids: first + 1..total as u32 + 1, warnings })
     }
 
-    /// Enters new people in the books, and puts those who are present at once beside `bodies`.
-    pub(super) fn insert(
-        &mut self,
-        mut bodies: Vec<Body>,
-        first: u32,
-        people: &[Entrant],
-        is_present: impl Fn(u32) -> bool,
-    ) {
-        let Machine { gpu, scene, buffers, placed, .. } = &mut self.machine;
-        let words = buffers.layout.person_words as usize;
+    /// Those who are there at the start.
+    pub(super) fn place_people(&mut self) {
+        let mut bodies = Vec::new();
+        for replica in &mut self.replicas {
+            let scene = replica.scene.clone();
+            let mut is_present = vec![true; scene.entrants.len()];
+            scene.arrivals.iter().for_each(|arrival| is_present[arrival.person as usize] = false);
+            replica.insert(&mut bodies, 0, &scene.entrants, |person| is_present[person as usize]);
+        }
+        self.put_in_place(&bodies);
+    }
+
+    /// Replaces all bodies, and works out their intents.
+    pub(super) fn put_in_place(&mut self, bodies: &[Body]) {
+        self.machine.placed = self.replicas.iter().map(|replica| replica.placed).sum();
+        self.machine.replace_bodies(bodies);
+        self.call(|_| AS_PLACED);
+        self.machine.reorient();
+    }
+}
+
+impl Replica {
+    /// Enters new people in the books, and adds those who are present at once to `bodies`.
+    fn insert(&mut self, bodies: &mut Vec<Body>, first: u32, people: &[Entrant], is_present: impl Fn(u32) -> bool) {
+        let Self { scene, books, placed, .. } = self;
+        let words = books.layout.person_words as usize;
         let mut records = vec![0; people.len() * words];
         for (person, entrant) in (first..).zip(people).filter(|&(person, _)| is_present(person)) {
             records[(person - first) as usize * words + ENTERED_AT as usize] = self.tick + 1;
-            bodies.push(entrant.body(scene, person, self.tick));
+            bodies.push(Body { space: books.space, ..entrant.body(scene, person, self.tick) });
             *placed += 1;
         }
-        gpu.write(&buffers.ledger, buffers.layout.person_record(first), &records);
+        books.write(books.layout.person_record(first) as u32, &records);
         self.counters.to_leave += people.iter().filter(|entrant| entrant.walks()).count() as u32;
         if self.counters.to_leave > 0 {
             self.counters.finished_at = NEVER;
         }
-        buffers.set_counter(gpu, TO_LEAVE, self.counters.to_leave);
-        buffers.set_counter(gpu, FINISHED_AT, self.counters.finished_at);
-        self.machine.replace_bodies(&bodies);
-        self.machine.reorient(0);
+        books.set_counter(TO_LEAVE, self.counters.to_leave);
+        books.set_counter(FINISHED_AT, self.counters.finished_at);
     }
 }

@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use super::clock::NEVER;
-use super::ledger::Counters;
+use super::buffers::counter_words;
+use super::ledger::STAMP;
 use super::machine::Machine;
+use super::replica::Replica;
 use super::reports::{Observer, Report, Reporter, Schedule, rows_used};
 use crate::error::Result;
 use crate::gpu::Readback;
@@ -26,15 +27,6 @@ struct Batch {
     reports: Vec<Report>,
 }
 
-/// What a finished batch tells.
-pub struct Receipt {
-    pub counters: Counters,
-    /// The tick that the state has reached.
-    pub tick: u32,
-    /// Whether the run completed, stalled or paused there, which makes all later batches change nothing.
-    pub is_frozen: bool,
-}
-
 pub struct Batches {
     reporter: Reporter,
     idle: Vec<Readback>,
@@ -50,7 +42,8 @@ impl Batches {
     /// Without `fixed_ticks`, the size of a batch follows how long the last one took.
     pub fn new(machine: &Machine, schedule: Schedule, fixed_ticks: Option<u32>) -> Result<Self> {
         let reporter = Reporter::new(machine, schedule)?;
-        let idle = (0..RING).map(|_| Readback::new(&machine.gpu, Counters::WORDS + 4 * reporter.capacity)).collect();
+        let words = counter_words(machine.buffers.layouts.len());
+        let idle = (0..RING).map(|_| Readback::new(&machine.gpu, words + 4 * reporter.capacity)).collect();
         Ok(Self { reporter, idle, under_way: VecDeque::new(), allowance: 0, fixed_ticks, started: Instant::now() })
     }
 
@@ -75,7 +68,7 @@ impl Batches {
                     work += u64::from(machine.slots) + TICK_WORK;
                 }
             });
-            readback.copy(&mut encoder, &machine.buffers.ledger, 0..Counters::WORDS);
+            readback.copy(&mut encoder, &machine.buffers.ledger, 0..counter_words(machine.buffers.layouts.len()));
             if let words @ 1.. = 4 * rows_used(&reports) {
                 readback.copy(&mut encoder, &reporter.rows, 0..words);
                 encoder.clear_buffer(&reporter.rows, 0, Some(4 * words as u64));
@@ -85,29 +78,36 @@ impl Batches {
         }
     }
 
-    /// Waits for the oldest batch and hands its reports to the observer. `None` if none is under way.
-    pub fn receive(&mut self, machine: &mut Machine, observer: &mut dyn Observer) -> Result<Option<Receipt>> {
+    /// Waits for the oldest batch, brings the replicas up to date, and hands the reports to the observer. Tells whether
+    /// later batches are of no use until the host has acted, or `None` if none was under way.
+    pub fn receive(
+        &mut self,
+        machine: &mut Machine,
+        replicas: &mut [Replica],
+        observer: &mut dyn Observer,
+    ) -> Result<Option<bool>> {
         let Some(Batch { mut readback, ticks, work, may_freeze, reports }) = self.under_way.pop_front() else {
             return Ok(None);
         };
-        let receipt = readback.receive(&machine.gpu, |words| {
-            let counters = Counters::read(words, machine.scene.clock)?;
-            if counters.stamp != ticks.end {
+        let (mut needs_host, mut all_frozen) = (false, true);
+        readback.receive(&machine.gpu, |words| {
+            if words[STAMP as usize] != ticks.end {
                 return Err(machine.gpu.failed("it skipped work that it was given"));
             }
-            let stalls_at = counters.progress_at.saturating_add(machine.scene.stall_ticks);
-            let frozen_at = if may_freeze { counters.finished_at.min(stalls_at) } else { NEVER };
-            let frozen_at = if counters.paused_at > 0 { frozen_at.min(counters.paused_at) } else { frozen_at };
-            for report in reports.iter().filter(|report| report.tick < frozen_at) {
-                report.deliver(bytemuck::cast_slice(&words[Counters::WORDS..]), observer)?;
+            for replica in replicas.iter_mut() {
+                let is_frozen = replica.note(words, ticks.end, may_freeze)?;
+                needs_host |= is_frozen && !(may_freeze && replica.has_ended());
+                all_frozen &= is_frozen;
             }
-            Ok(Receipt { counters, tick: ticks.end.min(frozen_at), is_frozen: frozen_at <= ticks.end })
+            let rows = bytemuck::cast_slice(&words[counter_words(replicas.len())..]);
+            let mut done = reports.iter().filter(|report| report.tick < replicas[0].tick);
+            machine.gpu.timed("read-back", || done.try_for_each(|report| report.deliver(rows, observer)))
         })?;
         self.idle.push(readback);
-        machine.learn(&receipt.counters, receipt.tick);
+        machine.learn(replicas);
         let taken = std::mem::replace(&mut self.started, Instant::now()).elapsed();
         // A batch that was done before it was waited for seems to take no time, so grow slowly.
         self.allowance = (work as f64 * BATCH_TIME.div_duration_f64(taken).min(2.0)) as u64;
-        Ok(Some(receipt))
+        Ok(Some(needs_host || all_frozen))
     }
 }

@@ -1,8 +1,12 @@
 //! A simulation's memory on the device, and moving bodies in and out of it.
 
+use std::sync::Arc;
+
 use super::body::{Body, NOWHERE, PLANES};
 use super::layout::{Layout, Now};
-use super::ledger::{HEADER_WORDS, SLOTS_USED};
+use super::ledger::{COUNTER_WORDS, HEADER_WORDS, SLOTS_USED};
+use super::pack::{LAYOUT_RECORDS, Pack};
+use super::ranges::Ranges;
 use super::scene::Scene;
 use crate::error::Result;
 use crate::gpu::{Binding, Gpu, Quads, Scan, UniformTable, bind, bind_layout};
@@ -10,22 +14,30 @@ use crate::gpu::{Binding, Gpu, Quads, Scan, UniformTable, bind, bind_layout};
 /// Records of [`Now`] that one submit can use.
 pub const RECORDS: usize = 1024;
 
-/// A scene's tables, followed by its route fields.
-pub fn upload_tables(gpu: &Gpu, scene: &Scene) -> Result<Quads> {
-    let tables = gpu.quads_for(
-        &scene.place,
-        "walls, routes and arrivals",
-        scene.tables.field_start(scene, scene.legs.routes.len()),
-    )?;
-    tables.write(gpu, 0, &scene.tables.words);
-    for (route, field) in scene.fields.iter().enumerate() {
-        tables.write(gpu, scene.tables.field_start(scene, route), &field.words);
+/// The record at which each scene's tables start, and then where they all end. The layouts come before them.
+fn table_starts(scenes: &[Arc<Scene>]) -> Vec<usize> {
+    let mut starts = vec![if scenes.len() > 1 { scenes.len() * LAYOUT_RECORDS } else { 0 }];
+    scenes.iter().for_each(|scene| starts.push(starts[starts.len() - 1] + scene.table_records()));
+    starts
+}
+
+/// Each scene's tables, followed by its route fields.
+pub fn upload_tables(gpu: &Gpu, scenes: &[Arc<Scene>]) -> Result<Quads> {
+    let starts = table_starts(scenes);
+    let tables = gpu.quads_for(&scenes[0].place, "walls, routes and arrivals", starts[scenes.len()])?;
+    for (scene, start) in scenes.iter().zip(starts) {
+        tables.write(gpu, start, &scene.tables.words);
+        for (route, field) in scene.fields.iter().enumerate() {
+            tables.write(gpu, start + scene.tables.field_start(scene, route), &field.words);
+        }
     }
     Ok(tables)
 }
 
 pub struct Buffers {
-    pub layout: Layout,
+    pub pack: Pack,
+    /// One for each replica.
+    pub layouts: Vec<Layout>,
     pub tables: Quads,
     pub ledger: wgpu::Buffer,
     pub records: UniformTable<Now>,
@@ -48,19 +60,35 @@ pub struct Bindings {
 }
 
 impl Buffers {
-    pub fn new(gpu: &Gpu, scene: &Scene, tables: Quads, capacity: u32, has_maps: bool) -> Result<Self> {
-        let layout = Layout::new(scene, capacity.max(1), has_maps);
-        let people = || gpu.quads_for(&scene.place, "people", layout.capacity as usize * PLANES);
+    /// Each replica has room for its scene's people and `spare` more.
+    pub fn new(
+        gpu: &Gpu,
+        scenes: &[Arc<Scene>],
+        ranges: &Ranges,
+        tables: Quads,
+        spare: u32,
+        has_maps: bool,
+    ) -> Result<Self> {
+        let (place, mut layouts) = (&scenes[0].place, Vec::new());
+        let mut words = counter_words(scenes.len());
+        for ((replica, scene), start) in (0..).zip(scenes).zip(table_starts(scenes)) {
+            let layout = Layout::new(scene, (scene.entrants.len() as u32 + spare).max(1), has_maps, words as u32);
+            layouts.push(Layout { tables: start as u32, counters: HEADER_WORDS + replica * COUNTER_WORDS, ..layout });
+            words = layout.end();
+        }
+        let pack = Pack::new(scenes, ranges, layouts.iter().map(|layout| layout.capacity).sum());
+        let ledger = gpu.storage_for(place, "records of people and their line crossings", words)?;
+        let people = || gpu.quads_for(place, "people", pack.slots as usize * PLANES);
         let bodies = [people()?, people()?];
-        let ledger = gpu.storage_for(
-            &scene.place,
-            "records of people and their line crossings",
-            layout.person_record(layout.capacity),
-        )?;
-        let grid = gpu.storage_for(&scene.place, "neighbour cells", Scan::buffer_words(layout.cell_count))?;
-        let starts = gpu.quads_for(&scene.place, "neighbour cells", layout.cell_count as usize / 4 + 1)?;
-        let (uniform, records) = (UniformTable::new(gpu, 1), UniformTable::new(gpu, RECORDS));
-        uniform.write(gpu, &[layout]);
+        let grid = gpu.storage_for(place, "neighbour cells", Scan::buffer_words(pack.cell_count))?;
+        let starts = gpu.quads_for(place, "neighbour cells", pack.cell_count as usize / 4 + 1)?;
+        let (uniform, lone, records) =
+            (UniformTable::new(gpu, 1), UniformTable::new(gpu, 1), UniformTable::new(gpu, RECORDS));
+        uniform.write(gpu, &[pack]);
+        lone.write(gpu, &layouts[..1]);
+        for (replica, layout) in layouts.iter().enumerate().filter(|_| pack.replicas > 1) {
+            tables.write(gpu, replica * LAYOUT_RECORDS, bytemuck::cast_slice(bytemuck::bytes_of(layout)));
+        }
         let [stepping, reporting] = [Binding::Store, Binding::Fetch].map(|next| {
             let sides = [0, 1].map(|side| {
                 [
@@ -72,13 +100,14 @@ impl Buffers {
                     Binding::Fetch(&tables),
                     Binding::Fetch(&starts),
                     Binding::Write(&ledger),
+                    lone.first(),
                 ]
             });
             Bindings { layout: bind_layout(gpu, &sides[0]), sides: sides.map(|bindings| bind(gpu, &bindings)) }
         });
-        let scan = Scan::new(gpu, &grid, &starts, layout.cell_count);
+        let scan = Scan::new(gpu, &grid, &starts, pack.cell_count);
         let bytes = 2 * bodies[0].bytes() + tables.bytes() + starts.bytes() + grid.size() + ledger.size();
-        Ok(Self { layout, tables, ledger, records, scan, stepping, reporting, bytes, bodies, side: 0 })
+        Ok(Self { pack, layouts, tables, ledger, records, scan, stepping, reporting, bytes, bodies, side: 0 })
     }
 
     /// Call after each kernel that fills `next_bodies`.
@@ -95,7 +124,7 @@ impl Buffers {
         gpu.write(&self.ledger, SLOTS_USED as usize, &[bodies.len() as u32]);
     }
 
-    /// Everyone who is present, in the order of their numbers.
+    /// Everyone who is present, in the order of their replicas and numbers.
     pub fn read_bodies(&self, gpu: &Gpu) -> Result<Vec<Body>> {
         let slots = gpu.read(&self.ledger, 0..HEADER_WORDS as usize)?[SLOTS_USED as usize] as usize;
         let mut bodies = vec![Body::default(); slots];
@@ -104,16 +133,16 @@ impl Buffers {
             bodies.iter_mut().zip(words).for_each(|(body, words)| body.set_plane(plane, words));
         }
         bodies.retain(|body| body.space != NOWHERE);
-        bodies.sort_by_cached_key(|body| body.person);
+        bodies.sort_by_cached_key(|body| (body.space, body.person));
         Ok(bodies)
     }
 
     fn plane_start(&self, plane: usize) -> usize {
-        plane * self.layout.capacity as usize
+        plane * self.pack.slots as usize
     }
+}
 
-    /// Sets a word of the replica's block in the ledger.
-    pub fn set_counter(&self, gpu: &Gpu, word: u32, value: u32) {
-        gpu.write(&self.ledger, (HEADER_WORDS + word) as usize, &[value]);
-    }
+/// The ledger's header and the counters of all replicas.
+pub fn counter_words(replicas: usize) -> usize {
+    HEADER_WORDS as usize + replicas * COUNTER_WORDS as usize
 }

@@ -2,27 +2,27 @@
 
 use super::facilities::{FACILITY_WORDS, SHUT, surface_record};
 use super::ledger::{BY_EVENT, PAUSED_AT};
-use super::simulation::Simulation;
+use super::replica::Replica;
 use super::tables::ways_out;
 use crate::error::Result;
 use crate::route::Route;
 use crate::scenario::{Conditions, Thing};
 
-impl Simulation {
+impl Replica {
     pub(super) fn next_event_tick(&self) -> Option<u32> {
-        self.scene().events.get(self.events_done).map(|event| self.scene().clock.ticks(event.at_s))
+        self.scene.events.get(self.events_done).map(|event| self.scene.clock.ticks(event.at_s))
     }
 
     /// Takes up what has shut itself and the events that are due. The routes so far were planned for `planned`.
     pub(super) fn apply_events(&mut self, planned: &Conditions) -> Result<()> {
-        let scene = self.machine.scene.clone();
+        let scene = self.scene.clone();
         let mut known = planned.clone();
         if std::mem::take(&mut self.counters.paused_at) > 0 {
             let states = self.facility_states()?;
             for (facility, thing) in self.switches() {
                 *known.is_open(thing) = states[facility * FACILITY_WORDS as usize + SHUT as usize] == 0;
             }
-            self.machine.buffers.set_counter(&self.machine.gpu, PAUSED_AT, 0);
+            self.books.set_counter(PAUSED_AT, 0);
             self.conditions = known.clone();
             self.be_patient_from(self.tick);
         }
@@ -38,9 +38,8 @@ impl Simulation {
         Ok(())
     }
 
-    /// Opens or closes an exit now, just as an event at this time would.
     #[cfg(feature = "view")]
-    pub(crate) fn set_exit(&mut self, exit: usize, opens: bool) {
+    pub(super) fn set_exit(&mut self, exit: usize, opens: bool) {
         let planned = self.conditions.clone();
         self.conditions.exits[exit] = opens;
         self.be_patient_from(self.tick);
@@ -50,29 +49,26 @@ impl Simulation {
     }
 
     pub(super) fn facility_states(&self) -> Result<Vec<u32>> {
-        let buffers = &self.machine.buffers;
-        self.machine
-            .gpu
-            .read(&buffers.ledger, buffers.layout.facility_states as usize..buffers.layout.lift_calls as usize)
+        self.books.read(self.books.layout.facility_states..self.books.layout.lift_calls)
     }
 
     /// The facilities that can be shut, and what each stands for.
     fn switches(&self) -> Vec<(usize, Thing)> {
-        let facilities = &self.scene().tables.facilities;
+        let facilities = &self.scene.tables.facilities;
         let exits =
             facilities.exits.iter().zip(0..).filter_map(|(facility, exit)| Some(((*facility)?, Thing::Exit(exit))));
         let doors = facilities.doors.clone().zip((0..).map(Thing::Door));
         doors.chain(facilities.lifts.clone().zip((0..).map(Thing::Lift))).chain(exits).collect()
     }
 
-    fn write_conditions(&mut self) {
-        let (scene, gpu, buffers) = (&self.machine.scene, &self.machine.gpu, &self.machine.buffers);
+    pub(super) fn write_conditions(&mut self) {
+        let (scene, books) = (&self.scene, &self.books);
         for (facility, thing) in self.switches() {
-            let word = buffers.layout.facility_states + facility as u32 * FACILITY_WORDS + SHUT;
-            gpu.write(&buffers.ledger, word as usize, &[u32::from(!*self.conditions.is_open(thing))]);
+            let word = books.layout.facility_states + facility as u32 * FACILITY_WORDS + SHUT;
+            books.write(word, &[u32::from(!*self.conditions.is_open(thing))]);
         }
         let surfaces = scene.surfaces.iter().flat_map(|&(surface, _)| surface_record(scene, surface, &self.conditions));
-        buffers.tables.write(gpu, buffers.layout.surfaces as usize, &surfaces.collect::<Vec<_>>());
+        books.write_table(books.layout.surfaces as usize, &surfaces.collect::<Vec<_>>());
     }
 
     fn reroute(&mut self, planned: &Conditions) {
@@ -86,7 +82,7 @@ impl Simulation {
 
     /// Plans some of the routes afresh, for the conditions and the jams as they stand.
     pub(super) fn replan(&mut self, is_stale: impl Fn(&Route) -> bool, reason: u32) {
-        let scene = self.machine.scene.clone();
+        let scene = self.scene.clone();
         let open_part = |route: &Route| {
             let mut route = route.clone();
             route.means.avoids_jams = scene.has_choice(&route);
@@ -95,19 +91,15 @@ impl Simulation {
         };
         let stale = scene.legs.routes.iter().enumerate().filter(|(_, route)| is_stale(route));
         let (indices, routes): (Vec<_>, Vec<_>) = stale.map(|(index, route)| (index, open_part(route))).unzip();
-        let (gpu, buffers, tables) = (&self.machine.gpu, &self.machine.buffers, &scene.tables);
+        let (books, tables) = (&self.books, &scene.tables);
         for ((index, route), field) in
             indices.into_iter().zip(&routes).zip(scene.solve(&routes, &self.conditions, &self.jams.crowding))
         {
-            buffers.tables.write(gpu, tables.field_start(&scene, index), &field.words);
-            buffers.tables.write(
-                gpu,
-                tables.offsets.routes as usize + index,
-                &tables.route_record(&scene, index, &field),
-            );
-            buffers.tables.write(gpu, tables.ways_out_start(&scene, index), &ways_out(&scene, &route.goals, &field));
+            books.write_table(tables.field_start(&scene, index), &field.words);
+            books.write_table(tables.offsets.routes as usize + index, &tables.route_record(&scene, index, &field));
+            books.write_table(tables.ways_out_start(&scene, index), &ways_out(&scene, &route.goals, &field));
             self.fields[index] = field;
         }
-        self.machine.reorient(reason);
+        self.rerouted = reason;
     }
 }

@@ -2,10 +2,11 @@
 
 use geo::IsConvex;
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use super::ledger::{BY_JAMS, GAUGE_SCALE, GAUGE_WORDS};
+use super::replica::Replica;
 use super::scene::Scene;
-use super::simulation::Simulation;
 use super::traffic::Traffic;
 use crate::analysis::Grid;
 use crate::error::Result;
@@ -28,11 +29,13 @@ const SLIGHT: f32 = 0.5;
 const LEAST_POOL: f64 = 1.5;
 
 /// For each cell of the maps, the people in it and the sum of their shares of their speeds, as remembered.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Jams {
     cells: Vec<Vec2>,
     walkable_m2: Vec<f64>,
     traffic: Traffic,
+    /// It follows from the rest.
+    #[serde(skip)]
     pub crowding: Crowding,
     /// The tick at which they were last read.
     read_at: u32,
@@ -57,6 +60,19 @@ impl Scene {
 }
 
 impl Jams {
+    pub fn crowding_at_nodes(&self, scene: &Scene) -> Crowding {
+        if self.cells.is_empty() {
+            return Crowding::default();
+        }
+        let grid = Grid::over(scene.site.bounds);
+        let at_nodes = |by_cell: Vec<f32>| {
+            let nodes = if by_cell.iter().any(|&added| added > 0.0) { scene.mesh.nodes.as_slice() } else { &[] };
+            nodes.iter().map(|node| by_cell[grid.index_at(node.position())]).collect()
+        };
+        let jams = (0..grid.count()).map(|cell| if self.cells[cell].x > 0.0 { self.slowness(grid, cell) } else { 0.0 });
+        Crowding { jams: at_nodes(jams.collect()), traffic: at_nodes(self.traffic.added(grid, &self.walkable_m2)) }
+    }
+
     fn slowness(&self, grid: Grid, cell: usize) -> f32 {
         let (mut sum, mut area_m2) = (Vec2::ZERO, 0.0);
         for near in grid.around(cell).filter(|&near| near == cell || grid.cell_m < LEAST_POOL) {
@@ -68,23 +84,22 @@ impl Jams {
     }
 }
 
-impl Simulation {
+impl Replica {
     pub(super) fn next_jam_tick(&self) -> Option<u32> {
         self.jam_period.map(|period| self.jams.read_at.saturating_add(period))
     }
 
+    pub(super) fn are_jams_due(&self) -> bool {
+        self.next_jam_tick() == Some(self.tick)
+    }
+
+    /// After the kernel `foresee`.
     pub(super) fn avoid_jams(&mut self) -> Result<()> {
-        let Some(period) = self.jam_period.filter(|_| self.next_jam_tick() == Some(self.tick)) else { return Ok(()) };
-        self.machine.foresee();
-        let (scene, gpu, buffers) = (self.machine.scene.clone(), &self.machine.gpu, &self.machine.buffers);
-        let (grid, words) = (
-            Grid::over(scene.site.bounds),
-            buffers.layout.jam_gauges as usize..buffers.layout.facility_states as usize,
-        );
-        let gauges = gpu.read(&buffers.ledger, words.clone())?;
-        let mut encoder = gpu.encoder();
-        encoder.clear_buffer(&buffers.ledger, 4 * words.start as u64, Some(4 * words.len() as u64));
-        gpu.queue.submit([encoder.finish()]);
+        let Some(period) = self.jam_period.filter(|_| self.are_jams_due()) else { return Ok(()) };
+        let (scene, layout) = (self.scene.clone(), &self.books.layout);
+        let (grid, gauges) =
+            (Grid::over(scene.site.bounds), self.books.read(layout.jam_gauges..layout.facility_states)?);
+        self.books.write(layout.jam_gauges, &vec![0; gauges.len()]);
 
         let jams = &mut self.jams;
         if jams.cells.is_empty() {
@@ -97,16 +112,9 @@ impl Simulation {
             let remembered = cell.lerp(Vec2::new(people as f32, speeds as f32 / GAUGE_SCALE as f32) / readings, share);
             *cell = if remembered.x < 1e-3 { Vec2::ZERO } else { remembered };
         }
-        let by_cell: Vec<_> = (0..grid.count())
-            .map(|cell| if jams.cells[cell].x > 0.0 { jams.slowness(grid, cell) } else { 0.0 })
-            .collect();
+
         jams.traffic.note(gauges.iter().map(|&[_, _, strides]| strides), scene.clock.seconds(period));
-        let at_nodes = |by_cell: Vec<f32>| {
-            let nodes = if by_cell.iter().any(|&added| added > 0.0) { scene.mesh.nodes.as_slice() } else { &[] };
-            nodes.iter().map(|node| by_cell[grid.index_at(node.position())]).collect()
-        };
-        let crowding =
-            Crowding { jams: at_nodes(by_cell), traffic: at_nodes(jams.traffic.added(grid, &jams.walkable_m2)) };
+        let crowding = jams.crowding_at_nodes(&scene);
         let has_changed = std::mem::replace(&mut jams.crowding, crowding) != jams.crowding;
         jams.read_at = self.tick;
         if has_changed && self.counters.to_leave > 0 {

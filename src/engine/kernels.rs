@@ -1,12 +1,16 @@
 //! Assembles and compiles the engine's shaders for one scene.
 
+use rayon::prelude::*;
+
 use super::body::NOWHERE;
 use super::clock::NEVER;
 use super::layout::{Layout, Now};
+use super::pack::Pack;
 use super::ranges::EXIT_SIGHT;
 use super::scene::Scene;
 use super::{facilities, ledger, tables, traffic};
 use crate::analysis::local;
+use crate::error::Result;
 use crate::gpu::{Gpu, Kernel, Shader, wgsl};
 use crate::limits;
 use crate::route::FIELD_FORMAT_WGSL;
@@ -55,31 +59,37 @@ pub struct Kernels {
 }
 
 impl Kernels {
-    pub fn new(gpu: &Gpu, scene: &Scene, bindings: &wgpu::BindGroupLayout, has_maps: bool) -> Self {
-        let sort = assemble(gpu, scene, "sort", &[wgsl!("engine/store.wgsl"), wgsl!("engine/sort.wgsl")]);
-        let enter = around_people(gpu, scene, wgsl!("engine/enter.wgsl"));
-        let kernel = |shader: &Shader, entry| shader.kernel(gpu, entry, &[bindings]);
-        Self {
-            count: kernel(&sort, "count"),
-            scatter: kernel(&sort, "scatter"),
-            tick: kernel(&around_people(gpu, scene, &step_source(scene, has_maps)), "tick"),
-            survey: has_maps.then(|| {
-                kernel(&around_people(gpu, scene, &with_local_density(wgsl!("engine/survey.wgsl"))), "survey")
-            }),
-            keep: scene.tables.facilities.is_kept.then(|| {
-                kernel(
-                    &assemble(gpu, scene, "keep", &[wgsl!("engine/facilities.wgsl"), wgsl!("engine/keep.wgsl")]),
-                    "keep",
-                )
-            }),
-            gauges: scene.jam_period().map(|_| {
-                let strides = format!("const STRIDES = {}u;", traffic::STRIDES);
-                let shader = around_people(gpu, scene, &(strides + wgsl!("engine/gauge.wgsl")));
-                ["gauge", "foresee"].map(|entry| kernel(&shader, entry))
-            }),
-            reorient: kernel(&enter, "reorient"),
-            entry: (!scene.arrivals.is_empty()).then(|| ["propose", "admit"].map(|entry| kernel(&enter, entry))),
-        }
+    /// The driver takes a while over each module even when it has cached it, so they are compiled side by side.
+    pub fn new(sources: Sources<'_>, bindings: &wgpu::BindGroupLayout, has_maps: bool) -> Result<Self> {
+        let Sources { gpu, scene, .. } = sources;
+        let around = |source: &str| [SURROUNDINGS.as_slice(), &[source]].concat().join("\n");
+        let entering: &[_] = if scene.arrivals.is_empty() { &["reorient"] } else { &["reorient", "propose", "admit"] };
+        let gauging = format!("const STRIDES = {}u;{}", traffic::STRIDES, wgsl!("engine/gauge.wgsl"));
+        let modules: [(bool, String, &[&'static str]); 6] = [
+            (true, around(&step_source(scene, has_maps)), &["tick"]),
+            (true, [wgsl!("engine/store.wgsl"), wgsl!("engine/sort.wgsl")].join("\n"), &["count", "scatter"]),
+            (has_maps, around(&with_local_density(wgsl!("engine/survey.wgsl"))), &["survey"]),
+            (true, around(wgsl!("engine/enter.wgsl")), entering),
+            (scene.jam_period().is_some(), around(&gauging), &["gauge", "foresee"]),
+            (
+                scene.tables.facilities.is_kept,
+                [wgsl!("engine/facilities.wgsl"), wgsl!("engine/keep.wgsl")].join("\n"),
+                &["keep"],
+            ),
+        ];
+        let compiled = modules.par_iter().filter(|(is_needed, ..)| *is_needed).map(|(_, source, entries)| {
+            gpu.guarded(|| {
+                let shader = sources.assemble(entries[0], &[source]);
+                Ok(Vec::from_iter(entries.iter().map(|entry| shader.kernel(gpu, entry, &[bindings]))))
+            })
+        });
+        let kernels = compiled.collect::<Result<Vec<_>>>()?.concat();
+        let find = |name| kernels.iter().find(|kernel| kernel.name == name).cloned();
+        let [count, scatter, tick, reorient] =
+            ["count", "scatter", "tick", "reorient"].map(|name| find(name).expect("every scene has it"));
+        let pair = |first, second| Some([find(first)?, find(second)?]);
+        let (gauges, entry) = (pair("gauge", "foresee"), pair("propose", "admit"));
+        Ok(Self { count, scatter, tick, reorient, keep: find("keep"), survey: find("survey"), gauges, entry })
     }
 }
 
@@ -98,14 +108,9 @@ pub fn with_local_density(source: &str) -> String {
     )
 }
 
-/// A module for `source`, which defines `heeds` and `meet`.
-pub fn around_people(gpu: &Gpu, scene: &Scene, source: &str) -> Shader {
-    assemble(gpu, scene, "people", &[SURROUNDINGS.as_slice(), &[source]].concat())
-}
-
-pub fn assemble(gpu: &Gpu, scene: &Scene, label: &str, parts: &[&str]) -> Shader {
-    // What a scene does not have is compiled out.
-    let switches = [
+/// What a scene does not have is compiled out.
+pub fn switches(scene: &Scene) -> [(&'static str, bool); 9] {
+    [
         ("MEASURES", scene.counted_lines().next().is_some() || !scene.zones.is_empty()),
         ("PERIODIC", scene.site.ring.is_some()),
         ("FITTED", scene.is_fitted()),
@@ -115,14 +120,43 @@ pub fn assemble(gpu: &Gpu, scene: &Scene, label: &str, parts: &[&str]) -> Shader
         ("SURFACES", scene.surfaces.len() > scene.terrain.cabins.len()),
         ("JOURNEYS", scene.has_journeys),
         ("KEPT", scene.tables.facilities.is_kept),
-    ];
-    let constants = format!(
-        "const NOWHERE = {NOWHERE}u; const NEVER = {NEVER}u; const DIVIDED = {DIVIDED}u;\n\
+    ]
+}
+
+/// All that decides the text of the kernels.
+#[derive(Clone, Copy)]
+pub struct Sources<'a> {
+    pub gpu: &'a Gpu,
+    pub scene: &'a Scene,
+    pub is_packed: bool,
+}
+
+impl Sources<'_> {
+    /// A module for `source`, which defines `heeds` and `meet`.
+    pub fn around_people(self, source: &str) -> Shader {
+        self.assemble("people", &[SURROUNDINGS.as_slice(), &[source]].concat())
+    }
+
+    pub fn assemble(self, label: &str, parts: &[&str]) -> Shader {
+        let constants = format!(
+            "const NOWHERE = {NOWHERE}u; const NEVER = {NEVER}u; const DIVIDED = {DIVIDED}u;\n\
          const MOST_NEIGHBOURS = {}u; const EXIT_SIGHT = {EXIT_SIGHT:?}; const GAP_SHARES = vec3f{:?};\n{}",
-        limits::NEIGHBOURS,
-        <(f32, f32, f32)>::from(facilities::GAP_SHARES),
-        switches.map(|(name, is_on)| format!("const {name} = {is_on};")).concat(),
-    );
-    let shared = [&constants, Layout::WGSL, Now::WGSL, ledger::WGSL, facilities::WGSL, tables::WGSL, FIELD_FORMAT_WGSL];
-    Shader::new(gpu, label, &[shared.as_slice(), &COMMON, parts].concat())
+            limits::NEIGHBOURS,
+            <(f32, f32, f32)>::from(facilities::GAP_SHARES),
+            switches(self.scene).map(|(name, is_on)| format!("const {name} = {is_on};")).concat(),
+        );
+        let scene = Pack::scene_wgsl(self.is_packed);
+        let shared = [
+            &constants,
+            &scene,
+            Pack::WGSL,
+            Layout::WGSL,
+            Now::WGSL,
+            ledger::WGSL,
+            facilities::WGSL,
+            tables::WGSL,
+            FIELD_FORMAT_WGSL,
+        ];
+        Shader::new(self.gpu, label, &[shared.as_slice(), &COMMON, parts].concat())
+    }
 }

@@ -3,13 +3,12 @@
 use glam::{DVec2, UVec2};
 
 use super::facilities::{FACILITY_WORDS, OWN_WORDS};
-use super::ledger::{FIRST_CROSSINGS, GAUGE_WORDS, HEADER_WORDS, REPLICA_HEADER_WORDS, SPENT_WORDS, SURVEY_WORDS};
-use super::ranges::{LEAST_TOP_SPEED, MOST_DRIFT, Ranges, TOP_SPEED_FACTOR};
+use super::ledger::{FIRST_CROSSINGS, GAUGE_WORDS, SPENT_WORDS, SURVEY_WORDS};
+use super::ranges::{LEAST_TOP_SPEED, TOP_SPEED_FACTOR};
 use super::scene::Scene;
 use crate::analysis::Grid;
-use crate::gpu::{Scan, uniform_struct};
+use crate::gpu::uniform_struct;
 use crate::random::{Purpose, Random};
-use crate::site::geometry::Rectangle;
 use crate::site::lattice::{UNITS_PER_METRE, to_units};
 
 /// The most people who are followed for the replay.
@@ -20,14 +19,13 @@ const MOST_ZONE_INTERVALS: u32 = 1_000_000;
 const MOST_ZONE_COPIES: u32 = 16;
 
 uniform_struct! {
-    /// What stays the same through a run. Lengths are in m.
+    /// What stays the same through the run of one replica. Lengths are in m.
     struct Layout {
-        /// Slots in each plane of the bodies.
+        /// The people that it has records for.
         capacity: u32,
         seed: u32,
         tick_s: f32,
-        /// Always 2, which the compiler must not know.
-        two: u32,
+
         stall_ticks: u32,
         reach: f32,
         wall_range: f32,
@@ -38,13 +36,10 @@ uniform_struct! {
         ring_start: u32,
         ring_length: u32,
 
-        columns_per_unit: f32,
-        rows_per_unit: f32,
-        row_stride: u32,
-        /// A power of two.
-        cell_count: u32,
 
-        /// Where each table starts, in records of four words.
+
+        /// Where its tables start, and where each starts from there, in records of four words.
+tables: u32,
         layers: u32,
         tiles: u32,
         walls: u32,
@@ -62,8 +57,8 @@ uniform_struct! {
         /// In words.
         exit_facilities: u32,
 
-        /// Where things lie in the ledger. The three kinds of counts are within a replica's block.
-        replica_words: u32,
+        /// Where things lie in the ledger.
+counters: u32,
         line_counts: u32,
         zone_counts: u32,
         crowd_counts: u32,
@@ -77,7 +72,6 @@ uniform_struct! {
         person_words: u32,
         /// Within a person's record.
         person_state: u32,
-        facility_count: u32,
 
         zone_count: u32,
         interval_ticks: u32,
@@ -107,8 +101,7 @@ uniform_struct! {
         /// The arrivals that may still be waiting.
         first_arrival: u32,
         due_arrivals: u32,
-        /// Why the route fields have just changed, or zero.
-        rerouted: u32,
+
         /// How far through the tick a frame lies, and where its rows go.
         blend: f32,
         first_row: u32,
@@ -122,14 +115,12 @@ pub fn waits_word(scene: &Scene) -> u32 {
 }
 
 impl Layout {
-    /// For up to `capacity` people.
-    pub fn new(scene: &Scene, capacity: u32, has_maps: bool) -> Self {
-        let line_counts = REPLICA_HEADER_WORDS;
+    /// For up to `capacity` people, with its books from the word `line_counts` of the ledger on.
+    pub fn new(scene: &Scene, capacity: u32, has_maps: bool, line_counts: u32) -> Self {
         let zone_counts = line_counts + 2 * scene.counted_lines().count() as u32;
         let zone_count = scene.zones.len() as u32;
         let crowd_counts = zone_counts + zone_count;
-        let replica_words = crowd_counts + scene.crowds.len() as u32;
-        let zone_intervals = HEADER_WORDS + replica_words;
+        let zone_intervals = crowd_counts + scene.crowds.len() as u32;
         let periods = scene.duration_ticks.div_ceil(scene.clock.period(ZONE_INTERVAL_S)).max(1);
         let interval_ticks =
             scene.clock.period(ZONE_INTERVAL_S) * periods.div_ceil(MOST_ZONE_INTERVALS / zone_count.max(1));
@@ -146,11 +137,10 @@ impl Layout {
         let facility_count = scene.tables.facilities.count as u32;
         let lift_calls = facility_states + FACILITY_WORDS * facility_count;
         let ring = scene.site.ring.as_ref().map_or(UVec2::ZERO, |ring| to_units(DVec2::new(ring.start, ring.length)));
-        let layout = Self {
+        Self {
             capacity,
             seed: Random::new(scene.seed, 0, Purpose::Shader).bits() as u32,
             tick_s: scene.clock.tick_s as f32,
-            two: 2,
             stall_ticks: scene.stall_ticks,
             reach: scene.ranges.model.people as f32,
             wall_range: scene.ranges.walls as f32,
@@ -159,7 +149,6 @@ impl Layout {
             top_speed_factor: TOP_SPEED_FACTOR as f32,
             ring_start: ring.x,
             ring_length: ring.y,
-            replica_words,
             line_counts,
             zone_counts,
             crowd_counts,
@@ -169,7 +158,6 @@ impl Layout {
             jam_gauges,
             facility_states,
             lift_calls,
-            facility_count,
             people: lift_calls + scene.terrain.cabins.len() as u32,
             person_words: waits_word(scene) + scene.spec.stops.iter().filter(|stop| stop.is_service()).count() as u32,
             person_state: FIRST_CROSSINGS + scene.counted_lines().count() as u32,
@@ -184,39 +172,17 @@ impl Layout {
             map_rows: grid.size.y,
             follow_stride: capacity.div_ceil(MOST_FOLLOWED),
             ..scene.tables.offsets
-        };
-        layout.with_grid(scene.site.walls.bounds, &scene.ranges)
-    }
-
-    /// Sizes the neighbour grid. No result depends on these choices.
-    fn with_grid(self, bounds: Rectangle, ranges: &Ranges) -> Self {
-        // A search covers whole rows but only the columns it needs, so narrow cells save candidates.
-        const COLUMNS_PER_ROW_HEIGHT: f64 = 4.0;
-        let longest_search = ranges.longest_search() + MOST_DRIFT;
-        // The usual search then meets three rows at most, which the kernel takes in one go.
-        let drift = ranges.drift(ranges.sort_period() - 1);
-        let height = (ranges.model.usual + drift + 0.01).max(longest_search / 4.0);
-        let width = height / COLUMNS_PER_ROW_HEIGHT;
-        // A search must not meet one entry twice: its rows may neither overlap nor go round the ring.
-        let span = |cell: f64| (2.0 * longest_search / cell) as u32 + 4;
-        let columns = ((bounds.size().x / width) as u32 + 2).max(span(width));
-        let rows = ((bounds.size().y / height) as u32 + 2).max(span(height));
-        let whole_site = u64::from(columns) * u64::from(rows);
-        let cell_count = (whole_site.min(2 * u64::from(self.capacity)) as u32).next_power_of_two().max(Scan::BLOCK);
-        // If the site does not fit, the ring repeats over a patch of ground that is about square.
-        let patch = (f64::from(cell_count) * COLUMNS_PER_ROW_HEIGHT).sqrt() as u32 | 1;
-        Self {
-            columns_per_unit: (1.0 / (width * UNITS_PER_METRE)) as f32,
-            rows_per_unit: (1.0 / (height * UNITS_PER_METRE)) as f32,
-            row_stride: if whole_site <= cell_count.into() { columns } else { patch },
-            cell_count,
-            ..self
         }
     }
 
     /// Where a person's record starts in the ledger.
     pub fn person_record(&self, person: u32) -> usize {
         self.people as usize + person as usize * self.person_words as usize
+    }
+
+    /// The first word after its books.
+    pub fn end(&self) -> usize {
+        self.person_record(self.capacity)
     }
 
     /// Rows in one sample of those who are followed.

@@ -1,9 +1,9 @@
 //! The run's books: where each counter lies in the ledger buffer, and what the flags mean.
 //!
-//! In order: a header, one block per replica, the zones' intervals, the maps, the gauges of jams, the facilities, and
-//! one record per person.
+//! In order: a header, the counters of each replica, and then for each replica its counts of lines, zones and crowds,
+//! the zones' intervals, the maps, the gauges of jams, the facilities, and one record per person.
 
-use super::clock::Clock;
+use super::scene::Scene;
 use crate::error::{Error, Result};
 use crate::limits;
 
@@ -18,17 +18,15 @@ pub(super) use shared_constants;
 
 shared_constants! { WGSL:
     // The header.
-    /// The first tick with a fault, plus one, and the highest `person << 3 | kind` in that tick.
-    FAULT_AT = 0;
-    FAULT = 1;
-    /// The number of ticks run, which shows that a submit was carried out.
-    STAMP = 2;
-    SLOTS_USED = 3;
-    #[expect(dead_code, reason = "only the sort uses it")]
-    SLOTS_UNSORTED = 4;
-    HEADER_WORDS = 8;
 
-    // A replica's block, before its line, zone and crowd counts.
+    /// The number of ticks run, which shows that a submit was carried out.
+    STAMP = 0;
+    SLOTS_USED = 1;
+    #[expect(dead_code, reason = "only the sort uses it")]
+    SLOTS_UNSORTED = 2;
+    HEADER_WORDS = 4;
+
+    // A replica's counters.
     FINISHED_AT = 0;
     PROGRESS_AT = 1;
     /// People who can move and have not left, whether or not they have entered.
@@ -38,6 +36,14 @@ shared_constants! { WGSL:
     ARRIVED = 4;
     /// The tick at which a door or an exit has shut itself, or zero.
     PAUSED_AT = 5;
+    /// The first tick with a fault, plus one, and the highest `person << 3 | kind` in that tick.
+    FAULT_AT = 6;
+    FAULT = 7;
+    /// The tick that this replica has reached, if the clock was set back for another.
+    WAITS_UNTIL = 8;
+    /// Why the host runs a kernel between two ticks, or zero if that is for other replicas.
+    CALLED = 9;
+    COUNTER_WORDS = 10;
 
     // A person's record. Each time is a tick plus one, so that zero means "not yet".
     ENTERED_AT = 0;
@@ -76,9 +82,10 @@ shared_constants! { WGSL:
     GAUGE_SCALE = 256;
     /// People, those shares, and strides foreseen.
     GAUGE_WORDS = 3;
-    // Why the routes have changed.
+    // Why intents are worked out afresh.
     BY_EVENT = 1;
     BY_JAMS = 2;
+    AS_PLACED = 3;
 
     // The kinds of fault.
     TOO_MANY_NEIGHBOURS = 1;
@@ -87,13 +94,9 @@ shared_constants! { WGSL:
     AT_WALL = 4;
 }
 
-/// Words at the start of a replica's block that have the same meaning in every scene.
-pub const REPLICA_HEADER_WORDS: u32 = 6;
-
 /// What the host reads after every batch.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Counters {
-    pub stamp: u32,
     pub finished_at: u32,
     pub progress_at: u32,
     pub to_leave: u32,
@@ -103,16 +106,13 @@ pub struct Counters {
 }
 
 impl Counters {
-    pub const WORDS: usize = (HEADER_WORDS + REPLICA_HEADER_WORDS) as usize;
-
-    /// Reads the ledger's first words, or turns the flag that a kernel raised into an error.
-    pub fn read(words: &[u32], clock: Clock) -> Result<Self> {
+    /// Reads those of one replica, or turns the flag that a kernel raised into an error.
+    pub fn read(words: &[u32], scene: &Scene) -> Result<Self> {
         if let Some(tick) = words[FAULT_AT as usize].checked_sub(1) {
-            return Err(explain(words[FAULT as usize], clock.seconds(tick)));
+            return Err(explain(words[FAULT as usize], scene.clock.seconds(tick), scene.seed));
         }
-        let replica = |word: u32| words[(HEADER_WORDS + word) as usize];
+        let replica = |word: u32| words[word as usize];
         Ok(Self {
-            stamp: words[STAMP as usize],
             finished_at: replica(FINISHED_AT),
             progress_at: replica(PROGRESS_AT),
             to_leave: replica(TO_LEAVE),
@@ -123,7 +123,7 @@ impl Counters {
     }
 }
 
-fn explain(fault: u32, time_s: f64) -> Error {
+fn explain(fault: u32, time_s: f64, seed: u64) -> Error {
     let too_many = format!("has too many neighbours (the limit is {} people)", limits::NEIGHBOURS);
     let (problem, remedy) = match fault & 7 {
         TOO_MANY_NEIGHBOURS => (too_many.as_str(), "thin the crowd, or shorten the model's reach"),
@@ -142,5 +142,7 @@ fn explain(fault: u32, time_s: f64) -> Error {
             )
         }
     };
-    Error::Simulation { message: format!("stopped at {time_s} s: person {} {problem}\n  {remedy}", (fault >> 3) + 1) }
+    Error::Simulation {
+        message: format!("stopped at {time_s} s: person {} {problem}, with seed {seed}\n  {remedy}", (fault >> 3) + 1),
+    }
 }

@@ -5,18 +5,22 @@ use std::sync::Arc;
 use super::body::Body;
 use super::buffers::{Bindings, Buffers, RECORDS, upload_tables};
 use super::jams::GAUGE_INTERVAL_S;
-use super::kernels::Kernels;
+use super::kernels::{Kernels, Sources};
 use super::layout::Now;
-use super::ledger::Counters;
+use super::ranges::Ranges;
+use super::replica::Replica;
 use super::scene::Scene;
 use crate::analysis::local;
 use crate::error::Result;
-use crate::gpu::{Gpu, Kernel};
+use crate::gpu::{Gpu, Kernel, Pass};
 
 /// The device's state, and what the host must know to give it work without waiting for it.
 pub struct Machine {
     pub gpu: Gpu,
+    /// The first replica's. The others have the same kernels and the same schedule.
     pub scene: Arc<Scene>,
+    /// Wide enough for all replicas.
+    ranges: Ranges,
     pub buffers: Buffers,
     kernels: Kernels,
     has_maps: bool,
@@ -25,9 +29,9 @@ pub struct Machine {
     ticks_since_sort: u32,
     /// No slot from this one on is in use.
     pub slots: u32,
-    /// People whom the host put in place.
+    /// People whom the host put in place, in all replicas.
     pub placed: u32,
-    /// Arrivals that `slots` allows for, and those that are known to be in.
+    /// Arrivals of each replica that `slots` allows for, and those that are known to be in.
     due_arrivals: u32,
     first_arrival: u32,
     /// People who are known to have left.
@@ -35,26 +39,39 @@ pub struct Machine {
 }
 
 /// A compute pass, and the uniform records that its dispatches use.
-pub struct Recording<'a> {
-    pub pass: wgpu::ComputePass<'a>,
+pub struct Recording {
+    pass: Pass,
     records: Vec<Now>,
 }
 
-impl Recording<'_> {
+impl Recording {
     pub fn free_records(&self) -> usize {
         RECORDS - self.records.len()
     }
 
     pub fn run(&mut self, buffers: &Buffers, kernel: &Kernel, now: Now, threads: u32) {
-        self.run_with(buffers, &buffers.stepping, kernel, now, threads);
+        self.run_with(buffers, &buffers.stepping, None, kernel, now, threads);
     }
 
-    pub fn run_with(&mut self, buffers: &Buffers, bindings: &Bindings, kernel: &Kernel, now: Now, threads: u32) {
+    /// `own` is bind group 1.
+    pub fn run_with(
+        &mut self,
+        buffers: &Buffers,
+        bindings: &Bindings,
+        own: Option<&wgpu::BindGroup>,
+        kernel: &Kernel,
+        now: Now,
+        threads: u32,
+    ) {
         if self.records.last().is_none_or(|last| bytemuck::bytes_of(last) != bytemuck::bytes_of(&now)) {
             self.records.push(now);
         }
-        self.pass.set_bind_group(0, &bindings.sides[buffers.side], &[buffers.records.offset(self.records.len() - 1)]);
-        kernel.dispatch(&mut self.pass, threads);
+        let pass = self.pass.for_kernel(kernel.name);
+        pass.set_bind_group(0, &bindings.sides[buffers.side], &[buffers.records.offset(self.records.len() - 1)]);
+        if own.is_some() {
+            pass.set_bind_group(1, own, &[]);
+        }
+        kernel.dispatch(pass, threads);
     }
 }
 
@@ -62,12 +79,19 @@ impl Machine {
     /// The most uniform records that [`Self::record_tick`] uses itself.
     pub const RECORDS_PER_TICK: usize = 6;
 
-    pub fn new(gpu: &Gpu, scene: Arc<Scene>, has_maps: bool) -> Result<Self> {
-        let buffers = Buffers::new(gpu, &scene, upload_tables(gpu, &scene)?, scene.entrants.len() as u32, has_maps)?;
-        let kernels = Kernels::new(gpu, &scene, &buffers.stepping.layout, has_maps);
+    pub fn new(gpu: &Gpu, scenes: &[Arc<Scene>], has_maps: bool) -> Result<Self> {
+        let scene = scenes[0].clone();
+        let ranges = scenes.iter().map(|scene| scene.ranges).fold(scene.ranges, Ranges::covering);
+        let buffers = Buffers::new(gpu, scenes, &ranges, upload_tables(gpu, scenes)?, 0, has_maps)?;
+        let kernels = Kernels::new(
+            Sources { gpu, scene: &scene, is_packed: scenes.len() > 1 },
+            &buffers.stepping.layout,
+            has_maps,
+        )?;
         Ok(Self {
             gpu: gpu.clone(),
             scene,
+            ranges,
             buffers,
             kernels,
             has_maps,
@@ -81,17 +105,19 @@ impl Machine {
         })
     }
 
-    /// Records one pass, and returns its encoder. Submit that before recording another.
-    pub fn record(&mut self, stages: impl FnOnce(&mut Self, &mut Recording<'_>)) -> wgpu::CommandEncoder {
-        let mut encoder = self.gpu.encoder();
-        let mut recording = Recording { pass: encoder.begin_compute_pass(&Default::default()), records: Vec::new() };
-        stages(self, &mut recording);
-        self.buffers.records.write(&self.gpu, &recording.records);
-        drop(recording);
-        encoder
+    pub fn sources(&self) -> Sources<'_> {
+        Sources { gpu: &self.gpu, scene: &self.scene, is_packed: self.buffers.pack.replicas > 1 }
     }
 
-    pub fn submit(&mut self, stages: impl FnOnce(&mut Self, &mut Recording<'_>)) {
+    /// Records one pass, and returns its encoder. Submit that before recording another.
+    pub fn record(&mut self, stages: impl FnOnce(&mut Self, &mut Recording)) -> wgpu::CommandEncoder {
+        let mut recording = Recording { pass: Pass::new(&self.gpu), records: Vec::new() };
+        stages(self, &mut recording);
+        self.buffers.records.write(&self.gpu, &recording.records);
+        recording.pass.finish()
+    }
+
+    pub fn submit(&mut self, stages: impl FnOnce(&mut Self, &mut Recording)) {
         let encoder = self.record(stages);
         self.gpu.queue.submit([encoder.finish()]);
     }
@@ -99,9 +125,9 @@ impl Machine {
     /// One tick. `report` may add kernels that see both its start and its end.
     pub fn record_tick(
         &mut self,
-        recording: &mut Recording<'_>,
+        recording: &mut Recording,
         may_freeze: bool,
-        report: impl FnOnce(&Self, &mut Recording<'_>, Now),
+        report: impl FnOnce(&Self, &mut Recording, Now),
     ) {
         self.sort_if_due(recording);
         if self.tick.is_multiple_of(self.scene.clock.entry_period()) {
@@ -115,7 +141,7 @@ impl Machine {
             recording.run(&self.buffers, survey, now, self.slots);
         }
         if let Some(keep) = &self.kernels.keep {
-            recording.run(&self.buffers, keep, now, self.buffers.layout.facility_count);
+            recording.run(&self.buffers, keep, now, self.buffers.pack.facility_count * self.buffers.pack.replicas);
         }
         if let Some([gauge, _]) = &self.kernels.gauges
             && self.tick.is_multiple_of(self.scene.clock.period(GAUGE_INTERVAL_S))
@@ -129,34 +155,35 @@ impl Machine {
     }
 
     pub fn now(&self, may_freeze: bool) -> Now {
-        let drift = self.scene.ranges.drift(self.ticks_since_sort) as f32;
+        let drift = self.ranges.drift(self.ticks_since_sort) as f32;
         Now { tick: self.tick, drift, may_freeze: may_freeze.into(), ..Now::default() }
     }
 
-    pub fn sort_if_due(&mut self, recording: &mut Recording<'_>) {
-        if self.ticks_since_sort >= self.scene.ranges.sort_period() {
+    pub fn sort_if_due(&mut self, recording: &mut Recording) {
+        if self.ticks_since_sort >= self.ranges.sort_period() {
             self.sort(recording);
         }
     }
 
-    fn sort(&mut self, recording: &mut Recording<'_>) {
+    fn sort(&mut self, recording: &mut Recording) {
         recording.run(&self.buffers, &self.kernels.count, Now::default(), self.slots);
-        self.buffers.scan.record(&mut recording.pass);
+        self.buffers.scan.record(recording.pass.for_kernel("scan"));
         recording.run(&self.buffers, &self.kernels.scatter, Now::default(), self.slots);
         self.buffers.flip();
         self.ticks_since_sort = 0;
-        self.slots = self.placed + self.due_arrivals - self.left;
+        self.slots = self.placed + self.buffers.pack.replicas * self.due_arrivals - self.left;
     }
 
-    fn let_in(&mut self, recording: &mut Recording<'_>, may_freeze: bool) {
+    fn let_in(&mut self, recording: &mut Recording, may_freeze: bool) {
         let (first_arrival, due_arrivals) = (self.first_arrival, self.arrivals_due_before(self.tick + 1));
         let Some([propose, admit]) = self.kernels.entry.clone().filter(|_| first_arrival < due_arrivals) else {
             return;
         };
-        self.slots += due_arrivals.saturating_sub(self.due_arrivals);
+        let replicas = self.buffers.pack.replicas;
+        self.slots += replicas * due_arrivals.saturating_sub(self.due_arrivals);
         self.due_arrivals = self.due_arrivals.max(due_arrivals);
         let now = Now { first_arrival, due_arrivals, ..self.now(may_freeze) };
-        recording.run(&self.buffers, &propose, now, self.slots.max(due_arrivals - first_arrival));
+        recording.run(&self.buffers, &propose, now, self.slots.max(replicas * (due_arrivals - first_arrival)));
         self.buffers.flip();
         self.sort(recording);
         recording.run(&self.buffers, &admit, self.now(may_freeze), self.slots);
@@ -168,12 +195,19 @@ impl Machine {
         self.scene.arrivals.partition_point(|arrival| arrival.due < tick) as u32
     }
 
-    /// Learns from the counters at the start of `tick` which threads later dispatches can do without.
-    pub fn learn(&mut self, counters: &Counters, tick: u32) {
-        self.left = counters.left;
-        if counters.arrived == self.arrivals_due_before(tick) {
-            self.first_arrival = counters.arrived;
-        }
+    /// Learns from the replicas' counters which threads later dispatches can do without.
+    pub fn learn(&mut self, replicas: &[Replica]) {
+        self.left = replicas.iter().map(|replica| replica.counters.left).sum();
+        let first_arrival = |Replica { counters, tick, .. }: &Replica| {
+            if counters.arrived == self.arrivals_due_before(*tick) { counters.arrived } else { self.first_arrival }
+        };
+        self.first_arrival = replicas.iter().map(first_arrival).min().unwrap_or(0);
+    }
+
+    /// Goes on from a tick at which these were the bodies.
+    pub fn resume(&mut self, tick: u32, bodies: &[Body]) {
+        (self.tick, self.due_arrivals) = (tick, self.arrivals_due_before(tick));
+        self.replace_bodies(bodies);
     }
 
     /// Replaces all bodies, whose intents are taken as they are.
@@ -183,16 +217,15 @@ impl Machine {
         self.submit(Self::sort);
     }
 
-    /// Works out everyone's intent afresh. `rerouted` says why the fields have changed, or is zero.
-    pub fn reorient(&mut self, rerouted: u32) {
+    /// Works out the intents afresh, in the replicas that are `CALLED`.
+    pub fn reorient(&mut self) {
         self.submit(|machine, recording| {
-            let now = Now { rerouted, ..machine.now(false) };
-            recording.run(&machine.buffers, &machine.kernels.reorient, now, machine.slots);
+            recording.run(&machine.buffers, &machine.kernels.reorient, machine.now(false), machine.slots);
             machine.buffers.flip();
         });
     }
 
-    /// Adds where everyone's route leads next to the gauges.
+    /// Adds where everyone's route leads next to the gauges, in the replicas that are `CALLED`.
     pub fn foresee(&mut self) {
         self.submit(|machine, recording| {
             if let Some([_, foresee]) = &machine.kernels.gauges {
@@ -201,19 +234,18 @@ impl Machine {
         });
     }
 
-    /// Makes room for `people` in all. After that, the bodies must be replaced.
+    /// Makes room in a lone run for `people` in all. After that, the bodies must be replaced.
     pub fn reserve(&mut self, people: u32) -> Result<()> {
-        let old = self.buffers.layout;
+        let old = self.buffers.layouts[0];
         if people > old.capacity {
-            let grown =
-                |capacity| Buffers::new(&self.gpu, &self.scene, self.buffers.tables.clone(), capacity, self.has_maps);
-            let buffers = grown(people.next_power_of_two()).or_else(|_| grown(people))?;
-            self.gpu.write(
-                &buffers.ledger,
-                0,
-                &self.gpu.read(&self.buffers.ledger, 0..old.person_record(old.capacity))?,
-            );
-            self.buffers = buffers;
+            let Self { gpu, scene, ranges, buffers, .. } = &*self;
+            let grown = |capacity| {
+                let spare = capacity - scene.entrants.len() as u32;
+                Buffers::new(gpu, std::slice::from_ref(scene), ranges, buffers.tables.clone(), spare, self.has_maps)
+            };
+            let grown = grown(people.next_power_of_two()).or_else(|_| grown(people))?;
+            gpu.write(&grown.ledger, 0, &gpu.read(&buffers.ledger, 0..old.end())?);
+            self.buffers = grown;
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::facilities::ROUTE;
-use super::kernels::{around_people, with_local_density};
+use super::kernels::with_local_density;
 use super::simulation::Simulation;
 use crate::error::Result;
 use crate::gpu::Kernel;
@@ -12,31 +12,40 @@ use crate::scenario::Conditions;
 
 impl Simulation {
     pub(crate) fn tick(&self) -> u32 {
-        self.tick
+        self.lead().tick
     }
 
     /// Like [`Self::finish`], but no farther than a tick.
     pub(crate) fn run_to(&mut self, tick: u32) -> Result<()> {
-        self.machine.gpu.clone().guarded(|| self.advance(tick.min(self.scene().duration_ticks), true, &mut ()))
+        self.run_observed(tick, &mut ()).map(drop)
+    }
+
+    /// Opens or closes an exit now, just as an event at this time would.
+    #[cfg(feature = "view")]
+    pub(crate) fn set_exit(&mut self, exit: usize, opens: bool) -> Result<()> {
+        self.attend(|replica| {
+            replica.set_exit(exit, opens);
+            Ok(())
+        })
     }
 
     pub(crate) fn conditions(&self) -> &Conditions {
-        &self.conditions
+        &self.lead().conditions
     }
 
     /// One for each route, as things stand now.
     pub(crate) fn fields(&self) -> &[Arc<Field>] {
-        &self.fields
+        &self.lead().fields
     }
 
     /// The route that someone follows now. On a journey this reads one word back.
     pub(crate) fn route_of(&self, person: usize) -> Result<Option<usize>> {
-        let (scene, buffers) = (self.scene(), &self.machine.buffers);
+        let (scene, books) = (self.scene(), &self.lead().books);
         let Some(class) = scene.entrants[person].class(scene).filter(|_| scene.entrants[person].walks()) else {
             return Ok(None);
         };
-        let word = buffers.layout.person_record(person as u32) + (buffers.layout.person_state + ROUTE) as usize;
-        let noted = if scene.has_journeys { self.machine.gpu.read(&buffers.ledger, word..word + 1)?[0] } else { 0 };
+        let word = books.layout.person_record(person as u32) as u32 + books.layout.person_state + ROUTE;
+        let noted = if scene.has_journeys { books.read(word..word + 1)?[0] } else { 0 };
         Ok(Some(noted.checked_sub(1).map_or(class.routes[0], |route| route as usize)))
     }
 
@@ -44,11 +53,11 @@ impl Simulation {
     pub(crate) fn onlookers<const N: usize>(
         &self,
         source: &str,
-        entries: [&str; N],
+        entries: [&'static str; N],
         own: &wgpu::BindGroupLayout,
     ) -> [Kernel; N] {
         let gpu = &self.machine.gpu;
-        let shader = around_people(gpu, self.scene(), &with_local_density(source));
+        let shader = self.machine.sources().around_people(&with_local_density(source));
         entries.map(|entry| shader.kernel(gpu, entry, &[&self.machine.buffers.stepping.layout, own]))
     }
 
@@ -56,8 +65,14 @@ impl Simulation {
     pub(crate) fn look_on(&mut self, kernel: &Kernel, own: &wgpu::BindGroup) {
         self.machine.submit(|machine, recording| {
             machine.sort_if_due(recording);
-            recording.pass.set_bind_group(1, own, &[]);
-            recording.run(&machine.buffers, kernel, machine.now(false), machine.slots);
+            recording.run_with(
+                &machine.buffers,
+                &machine.buffers.stepping,
+                Some(own),
+                kernel,
+                machine.now(false),
+                machine.slots,
+            );
         });
     }
 }

@@ -3,7 +3,7 @@
 use glam::{DVec2, UVec2};
 
 use super::body::Body;
-use super::kernels::{around_people, step_source};
+use super::kernels::step_source;
 use super::machine::Machine;
 use super::simulation::Simulation;
 use crate::error::Result;
@@ -20,8 +20,7 @@ impl Simulation {
     pub fn edit_bodies(&mut self, before: impl FnOnce(&mut [Body]), after: impl FnOnce(&mut [Body])) -> Result<()> {
         let mut bodies = self.bodies()?;
         before(&mut bodies);
-        self.machine.replace_bodies(&bodies);
-        self.machine.reorient(0);
+        self.put_in_place(&bodies);
         let mut bodies = self.bodies()?;
         after(&mut bodies);
         self.machine.replace_bodies(&bodies);
@@ -38,13 +37,18 @@ impl Simulation {
         self.scene().site.sheet.origin(0).to_plan(point)
     }
 
+    /// The size of its buffers and textures.
+    pub fn bytes_on_device(&self) -> u64 {
+        self.device_memory_bytes()
+    }
+
     /// Calls `fn probe(me: Body) -> vec4u` of `source` for everyone, and returns the answers by person.
     /// `source` sees the model's functions, unless it defines a `meet` of its own.
     pub fn probe(&mut self, source: &str) -> Result<Vec<[u32; 4]>> {
         const ENTRY: &str = "
             @group(1) @binding(0) var<storage, read_write> answers: array<vec4u>;
             @compute @workgroup_size(WORKGROUP)
-            fn run_probe(@builtin(global_invocation_id) thread: vec3u) {
+            fn run_probe(thread: Thread) {
                 if thread_index(thread) < sorted_slots() {
                     let me = load_body(thread_index(thread));
                     if me.space != NOWHERE {
@@ -53,20 +57,20 @@ impl Simulation {
                     }
                 }
             }";
-        let (gpu, words) = (self.machine.gpu.clone(), 4 * self.machine.buffers.layout.capacity as usize);
+        let (gpu, words) = (self.machine.gpu.clone(), 4 * self.machine.buffers.pack.slots as usize);
         let model = if source.contains("fn meet(") { String::new() } else { step_source(self.scene(), false) };
         gpu.guarded(|| {
             let answers = gpu.storage("answers", words);
             let bindings = [Binding::Write(&answers)];
-            let shader = around_people(&gpu, self.scene(), &[&model, source, ENTRY].join("\n"));
+            let shader = self.machine.sources().around_people(&[&model, source, ENTRY].join("\n"));
             let kernel = shader.kernel(
                 &gpu,
                 "run_probe",
                 &[&self.machine.buffers.stepping.layout, &bind_layout(&gpu, &bindings)],
             );
             let encoder = self.machine.record(|machine: &mut Machine, recording| {
-                recording.pass.set_bind_group(1, &bind(&gpu, &bindings), &[]);
-                recording.run(&machine.buffers, &kernel, machine.now(false), machine.slots);
+                let (buffers, own) = (&machine.buffers, bind(&gpu, &bindings));
+                recording.run_with(buffers, &buffers.stepping, Some(&own), &kernel, machine.now(false), machine.slots);
             });
             gpu.queue.submit([encoder.finish()]);
             Ok(gpu.read(&answers, 0..words)?.as_chunks().0.to_vec())

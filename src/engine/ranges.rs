@@ -34,6 +34,22 @@ impl Ranges {
         Self { model, largest_radius: extremes.radius, step, walls, has_jumps }
     }
 
+    /// Ranges that serve both.
+    pub fn covering(self, other: Self) -> Self {
+        let (own, theirs) = (self.model, other.model);
+        Self {
+            model: Reach {
+                people: own.people.max(theirs.people),
+                usual: own.usual.max(theirs.usual),
+                walls: own.walls.max(theirs.walls),
+            },
+            largest_radius: self.largest_radius.max(other.largest_radius),
+            step: self.step.max(other.step),
+            walls: self.walls.max(other.walls),
+            has_jumps: self.has_jumps || other.has_jumps,
+        }
+    }
+
     /// The farthest that any kernel looks for people.
     pub fn longest_search(&self) -> f64 {
         self.model.people.max(2.0 * self.largest_radius).max(local::RANGE)

@@ -7,7 +7,6 @@ use glam::UVec2;
 use super::body::{Body, Heading};
 
 use super::clock::Clock;
-use super::kernels::assemble;
 use super::layout::Now;
 use super::machine::{Machine, Recording};
 use super::simulation::Progress;
@@ -35,13 +34,14 @@ impl Row {
     }
 }
 
-/// What to report while simulating. It changes no result.
+/// What to report while simulating. It changes no result. Only a lone run has frames and samples.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Schedule {
     /// Frames of everyone per simulated second.
     pub fps: Option<f64>,
-    /// Whether to make maps, and to follow some people.
-    pub measures: bool,
+    /// Whether to follow some people.
+    pub samples: bool,
+    pub maps: bool,
 }
 
 /// Receives what a simulation reports, while the GPU works on later ticks.
@@ -101,17 +101,18 @@ impl Reporter {
     pub fn new(machine: &Machine, schedule: Schedule) -> Result<Self> {
         let Machine { gpu, scene, buffers, .. } = machine;
         let frames_per_tick = schedule.fps.map_or(0, |fps| (fps * scene.clock.tick_s).ceil() as usize);
-        let per_tick = frames_per_tick * buffers.layout.capacity as usize + buffers.layout.sample_rows() as usize;
-        let capacity = if schedule.fps.is_some() || schedule.measures { per_tick.max(USUAL_ROWS) } else { 0 };
+        let per_tick =
+            frames_per_tick * buffers.layouts[0].capacity as usize + buffers.layouts[0].sample_rows() as usize;
+        let capacity = if schedule.fps.is_some() || schedule.samples { per_tick.max(USUAL_ROWS) } else { 0 };
         let rows = gpu.storage_for(&scene.place, "frames", 4 * capacity)?;
         let bindings = [Binding::Write(&rows)];
         let kernel = |entry| {
-            let shader = assemble(gpu, scene, "report", &[wgsl!("engine/report.wgsl")]);
+            let shader = machine.sources().assemble("report", &[wgsl!("engine/report.wgsl")]);
             shader.kernel(gpu, entry, &[&buffers.reporting.layout, &bind_layout(gpu, &bindings)])
         };
         Ok(Self {
             frames: schedule.fps.map(|fps| (fps, kernel("frame"))),
-            sample: schedule.measures.then(|| kernel("sample")),
+            sample: schedule.samples.then(|| kernel("sample")),
             bindings: bind(gpu, &bindings),
             capacity,
             rows,
@@ -130,27 +131,28 @@ impl Reporter {
     }
 
     /// Whether a batch that holds `reports` has room for the machine's next tick.
-    pub fn has_room(&self, machine: &Machine, recording: &Recording<'_>, reports: &[Report]) -> bool {
-        let layout = &machine.buffers.layout;
+    pub fn has_room(&self, machine: &Machine, recording: &Recording, reports: &[Report]) -> bool {
+        let layout = &machine.buffers.layouts[0];
         let rows = |(kind, _)| if let Kind::Frame = kind { layout.capacity } else { layout.sample_rows() } as usize;
         rows_used(reports) + self.due(machine).map(rows).sum::<usize>() <= self.capacity
             && Machine::RECORDS_PER_TICK + self.due(machine).count() <= recording.free_records()
     }
 
-    pub fn record(&self, machine: &Machine, recording: &mut Recording<'_>, now: Now, reports: &mut Vec<Report>) {
+    pub fn record(&self, machine: &Machine, recording: &mut Recording, now: Now, reports: &mut Vec<Report>) {
         for (kind, number) in self.due(machine) {
             let first = rows_used(reports);
             let (kernel, blend, rows) = match (kind, &self.frames, &self.sample) {
                 (Kind::Frame, Some((fps, kernel)), _) => {
                     (kernel, machine.scene.clock.blend(now.tick, number, *fps), machine.slots)
                 }
-                (Kind::Sample, _, Some(kernel)) => (kernel, 0.0, machine.buffers.layout.sample_rows()),
+                (Kind::Sample, _, Some(kernel)) => (kernel, 0.0, machine.buffers.layouts[0].sample_rows()),
                 _ => unreachable!("nothing is due that was not scheduled"),
             };
-            recording.pass.set_bind_group(1, &self.bindings, &[]);
+
             recording.run_with(
                 &machine.buffers,
                 &machine.buffers.reporting,
+                Some(&self.bindings),
                 kernel,
                 Now { blend, first_row: first as u32, ..now },
                 machine.slots,

@@ -1,11 +1,11 @@
 //! Reading people back from the device.
 
 use glam::Vec2;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::body::Body;
-use super::scene::Entrant;
 use super::simulation::Simulation;
+use super::totals::Totals;
 use crate::error::Result;
 use crate::site::lattice::to_metres;
 
@@ -32,7 +32,7 @@ pub struct Person<'a> {
 }
 
 /// Someone who is due to move and does not get on, or who finds no room to enter.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Stuck {
     /// From 1, in the order of the scenario.
@@ -56,7 +56,7 @@ impl Stuck {
 }
 
 /// Why someone is stuck.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum StallCause {
@@ -85,7 +85,7 @@ impl Simulation {
         let scene = self.scene();
         let person = |body: Body| Person {
             id: body.person + 1,
-            crowd: &scene.crowds[self.entrant(body.person).crowd as usize].name,
+            crowd: &scene.crowds[self.lead().entrant(body.person).crowd as usize].name,
             position: scene.site.origin_at(to_metres(body.position)).to_plan(body.position).into(),
             floor: &scene.site.floors[scene.site.sheet.floor_at(to_metres(body.position))].name,
             elevation: scene.site.elevation_m(to_metres(body.position)),
@@ -98,31 +98,19 @@ impl Simulation {
 
     /// Who is stuck where. Empty unless the run has stalled.
     pub fn stuck(&self) -> &[Stuck] {
-        &self.stuck
+        &self.lead().stuck
     }
 
-    /// Everyone who is present, in the order of their numbers.
+    /// Everyone who is present, in the order of their replicas and numbers.
     pub(crate) fn bodies(&self) -> Result<Vec<Body>> {
         self.machine.buffers.read_bodies(&self.machine.gpu)
     }
 
-    pub(crate) fn device_name(&self) -> String {
-        self.machine.gpu.name()
+    pub(crate) fn totals(&self) -> Result<Totals> {
+        self.lead().totals(&self.bodies()?)
     }
 
     pub(crate) fn device_memory_bytes(&self) -> u64 {
         self.machine.buffers.bytes
-    }
-
-    pub(super) fn entrant(&self, person: u32) -> &Entrant {
-        let entrants = &self.scene().entrants;
-        entrants.get(person as usize).unwrap_or_else(|| &self.added[person as usize - entrants.len()])
-    }
-
-    pub(super) fn person_records(&self) -> Result<Vec<u32>> {
-        let (buffers, people) = (&self.machine.buffers, self.scene().entrants.len() + self.added.len());
-        self.machine
-            .gpu
-            .read(&buffers.ledger, buffers.layout.person_record(0)..buffers.layout.person_record(people as u32))
     }
 }

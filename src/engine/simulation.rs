@@ -1,25 +1,22 @@
 //! A running simulation: making one, stepping it, and where it stands.
 
 use std::fmt;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::batch::Batches;
 use super::clock::LAST_TICK;
-use super::jams::Jams;
-use super::ledger::Counters;
 use super::machine::Machine;
+use super::replica::{Books, Replica};
 use super::reports::{Observer, Row, Schedule};
-use super::results::Stuck;
-use super::scene::{Entrant, Scene};
+use super::scene::Scene;
 use crate::error::{Place, Result};
 use crate::gpu::Gpu;
-use crate::route::Field;
-use crate::scenario::Conditions;
 
 /// Where a run stands.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Status {
@@ -52,55 +49,40 @@ pub struct Progress {
 /// A scene that is being simulated on a device. After an error other than bad input, drop it.
 pub struct Simulation {
     pub(super) machine: Machine,
-    batches: Batches,
+    pub(super) batches: Batches,
     schedule: Schedule,
-    /// The tick that the state has reached, and the counters at that tick.
-    pub(super) tick: u32,
-    pub(super) counters: Counters,
-    pub(super) events_done: usize,
-    pub(super) conditions: Conditions,
-    pub(super) jams: Jams,
-    pub(super) jam_period: Option<u32>,
-    pub(super) fields: Vec<Arc<Field>>,
-    /// Those whom [`Self::add`] added. Their numbers follow the scene's.
-    pub(super) added: Vec<Entrant>,
-    pub(super) stuck: Vec<Stuck>,
+    /// The public calls see only the first, which is the only one outside an ensemble.
+    pub(crate) replicas: Vec<Replica>,
 }
 
 impl Simulation {
     /// Uploads a scene and compiles its kernels. Pass an `Arc` to share one scene among simulations.
     pub fn new(gpu: &Gpu, scene: impl Into<Arc<Scene>>) -> Result<Self> {
-        Self::reporting(gpu, scene.into(), Schedule::default(), None)
+        Self::packed(gpu, &[scene.into()], Schedule::default(), None)
     }
 
-    pub(crate) fn reporting(
+    /// One replica for each of the scenes, which must [pack with](Scene::packs_with) the first.
+    pub(crate) fn packed(
         gpu: &Gpu,
-        scene: Arc<Scene>,
+        scenes: &[Arc<Scene>],
         schedule: Schedule,
         batch_steps: Option<u32>,
     ) -> Result<Self> {
         gpu.guarded(|| {
-            let machine = Machine::new(gpu, scene.clone(), schedule.measures)?;
-            let mut simulation = Self {
-                batches: Batches::new(&machine, schedule, batch_steps)?,
-                machine,
-                schedule,
-                tick: 0,
-                counters: Counters::default(),
-                events_done: 0,
-                conditions: Conditions::at_start(&scene.spec),
-                jams: Jams::default(),
-                jam_period: scene.jam_period(),
-                fields: scene.fields.clone(),
-                added: Vec::new(),
-                stuck: Vec::new(),
-            };
-            let mut is_present = vec![true; scene.entrants.len()];
-            scene.arrivals.iter().for_each(|arrival| is_present[arrival.person as usize] = false);
-            simulation.insert(Vec::new(), 0, &scene.entrants, |person| is_present[person as usize]);
-            simulation.apply_events(&simulation.conditions.clone().all_open())?;
+            let machine = Machine::new(gpu, scenes, schedule.maps)?;
+            let replica =
+                |(index, scene): (usize, &Arc<Scene>)| Replica::new(scene.clone(), Books::new(&machine, index));
+            let replicas = scenes.iter().enumerate().map(replica).collect();
+            let mut simulation =
+                Self { batches: Batches::new(&machine, schedule, batch_steps)?, machine, schedule, replicas };
+            simulation.place_people();
+            simulation.attend(|replica| replica.apply_events(&replica.conditions.clone().all_open()))?;
             Ok(simulation)
         })
+    }
+
+    pub(crate) fn lead(&self) -> &Replica {
+        &self.replicas[0]
     }
 
     /// The scene that is simulated.
@@ -110,11 +92,11 @@ impl Simulation {
 
     /// Advances by exactly `steps` time steps, also past the end of the run.
     pub fn step(&mut self, steps: u32) -> Result<Status> {
-        let end = self.tick.checked_add(steps).filter(|&end| end <= LAST_TICK).ok_or_else(|| {
+        let end = self.lead().tick.checked_add(steps).filter(|&end| end <= LAST_TICK).ok_or_else(|| {
             Place::whole("Simulation::step")
                 .fault(format!("{steps} more steps are too many"), format!("the limit is {LAST_TICK} in all"))
         })?;
-        self.machine.gpu.clone().guarded(|| self.advance(end, false, &mut ()))?;
+        let _unobserved = self.machine.gpu.clone().guarded(|| self.advance(end, false, &mut ()))?;
         Ok(self.status())
     }
 
@@ -125,64 +107,41 @@ impl Simulation {
 
     /// Where the run stands.
     pub fn status(&self) -> Status {
-        if self.counters.to_leave == 0 {
-            Status::Complete
-        } else if !self.stuck.is_empty() {
-            Status::Stalled
-        } else if self.tick >= self.scene().duration_ticks {
-            Status::TimeLimit
-        } else {
-            Status::Running
-        }
+        self.lead().status()
     }
 
     /// The time and the head counts.
     pub fn progress(&self) -> Progress {
-        let Counters { arrived, left, to_leave, .. } = self.counters;
-        Progress {
-            time_s: self.scene().clock.seconds(self.tick),
-            entered: self.machine.placed + arrived,
-            left,
-            to_leave,
-        }
+        self.lead().progress()
+    }
+
+    /// Whether any replica is running.
+    pub(crate) fn is_running(&self) -> bool {
+        self.replicas.iter().any(|replica| replica.status() == Status::Running)
+    }
+
+    /// Like [`Self::finish`], but no farther than a tick. Breaks if the observer did.
+    pub(crate) fn run_observed(&mut self, tick: u32, observer: &mut dyn Observer) -> Result<ControlFlow<()>> {
+        self.machine.gpu.clone().guarded(|| self.advance(tick.min(self.scene().duration_ticks), true, observer))
     }
 
     /// Like [`Self::finish`], with reports. The run is `Interrupted` if the observer ends it.
     pub(crate) fn finish_observed(&mut self, observer: &mut dyn Observer) -> Result<Status> {
-        if self.status() == Status::Running {
-            self.machine.gpu.clone().guarded(|| self.advance(self.scene().duration_ticks, true, observer))?;
+        if self.is_running() {
+            let _interrupted = self.run_observed(LAST_TICK, observer)?;
         }
-        // A frame that falls on the very end lies in no tick that was run.
-        let clock = self.scene().clock;
+        self.conclude(observer)
+    }
+
+    /// Reports the frame that may fall on the very end, and so in no tick that was run.
+    pub(crate) fn conclude(&mut self, observer: &mut dyn Observer) -> Result<Status> {
+        let (clock, tick) = (self.scene().clock, self.lead().tick);
         if let Some(fps) = self.schedule.fps
-            && let Some(frame) = clock.frames(self.tick, fps).find(|&frame| clock.blend(self.tick, frame, fps) == 0.0)
+            && let Some(frame) = clock.frames(tick, fps).find(|&frame| clock.blend(tick, frame, fps) == 0.0)
         {
             observer.frame(frame, &self.bodies()?.iter().map(Row::of).collect::<Vec<_>>())?;
         }
         Ok(if self.status() == Status::Running { Status::Interrupted } else { self.status() })
-    }
-
-    pub(super) fn advance(&mut self, end: u32, may_freeze: bool, observer: &mut dyn Observer) -> Result<()> {
-        let mut goes_on = true;
-        while goes_on && self.tick < end {
-            // Events and new routes need the host, so nothing is submitted past them.
-            let pause = [self.next_event_tick(), self.next_jam_tick()].into_iter().flatten().fold(end, u32::min);
-            self.batches.fill(&mut self.machine, pause, may_freeze);
-            while let Some(receipt) = self.batches.receive(&mut self.machine, observer)? {
-                (self.tick, self.counters) = (receipt.tick, receipt.counters);
-                goes_on &= observer.progress(self.progress()).is_continue();
-                if goes_on && !receipt.is_frozen {
-                    self.batches.fill(&mut self.machine, pause, may_freeze);
-                }
-            }
-            // Ticks after a freeze changed nothing, so they can be run again.
-            self.machine.tick = self.tick;
-            self.apply_events(&self.conditions.clone())?;
-            self.avoid_jams()?;
-            self.check_for_stall()?;
-            goes_on &= !may_freeze || self.status() == Status::Running;
-        }
-        Ok(())
     }
 }
 

@@ -5,9 +5,9 @@ use glam::UVec2;
 use super::body::{Body, FAR};
 use super::clock::{LAST_TICK, NEVER};
 use super::ledger::{ENTERED_AT, PROGRESS_AT};
+use super::replica::Replica;
 use super::results::{StallCause, Stuck};
 use super::scene::Occupancy;
-use super::simulation::Simulation;
 use crate::error::Result;
 use crate::scenario::Change;
 use crate::site::lattice::to_metres;
@@ -31,15 +31,16 @@ impl Held {
     }
 }
 
-impl Simulation {
-    /// If the time without progress is up, either lists who is stuck or allows more time.
-    pub(super) fn check_for_stall(&mut self) -> Result<()> {
-        self.stuck.clear();
-        let (scene, now) = (self.machine.scene.clone(), self.tick);
-        if self.counters.to_leave == 0 || now < self.counters.progress_at + scene.stall_ticks {
-            return Ok(());
-        }
-        let walkers = self.bodies()?.into_iter().filter(|body| body.moves_at != NEVER);
+impl Replica {
+    /// Whether the time without progress is up.
+    pub(super) fn is_overdue(&self) -> bool {
+        self.counters.to_leave > 0 && self.tick >= self.counters.progress_at + self.scene.stall_ticks
+    }
+
+    /// Then this either lists who is stuck or allows more time.
+    pub(super) fn check_for_stall(&mut self, bodies: &[Body]) -> Result<()> {
+        let (scene, now) = (self.scene.clone(), self.tick);
+        let walkers = bodies.iter().copied().filter(|body| body.moves_at != NEVER);
         let (due, delayed): (Vec<_>, Vec<_>) = walkers.partition(|body| body.moves_at < now);
         let held = if due.is_empty() { self.still_outside()? } else { due.iter().map(Held::inside).collect() };
 
@@ -64,7 +65,7 @@ impl Simulation {
 
     /// When the first of the delayed sets off who may be in the way. With nobody due, that is any of them.
     fn next_to_make_way(&self, due: &[Body], delayed: &[Body]) -> Option<u32> {
-        let mut held = Occupancy::new(due.len(), self.scene().ranges.largest_radius + f64::from(IN_THE_WAY));
+        let mut held = Occupancy::new(due.len(), self.scene.ranges.largest_radius + f64::from(IN_THE_WAY));
         for body in due.iter().filter(|body| body.remaining < FAR) {
             held.insert(to_metres(body.position), body.radius + IN_THE_WAY);
         }
@@ -74,8 +75,7 @@ impl Simulation {
 
     /// Walkers who have not entered, whether or not they are due yet.
     fn still_outside(&self) -> Result<Vec<Held>> {
-        let (scene, records, words) =
-            (self.scene(), self.person_records()?, self.machine.buffers.layout.person_words as usize);
+        let (scene, records, words) = (&*self.scene, self.person_records()?, self.books.layout.person_words as usize);
         let outside = scene.arrivals.iter().filter_map(|arrival| {
             let (entrant, entered_at) = (
                 scene.entrants[arrival.person as usize],
@@ -94,6 +94,6 @@ impl Simulation {
     /// The time without progress counts from this tick at the earliest.
     pub(super) fn be_patient_from(&mut self, tick: u32) {
         self.counters.progress_at = self.counters.progress_at.max(tick);
-        self.machine.buffers.set_counter(&self.machine.gpu, PROGRESS_AT, self.counters.progress_at);
+        self.books.set_counter(PROGRESS_AT, self.counters.progress_at);
     }
 }

@@ -1,18 +1,16 @@
 //! Reading the measures back from the ledger.
 
-use std::ops::Range;
-
 use glam::{DVec2, U64Vec2};
 
 use super::body::Body;
 use super::facilities::{FACILITY_WORDS, FULLEST, SERVED, TRIPS};
 use super::layout::waits_word;
 use super::ledger::{
-    CONGESTED, CONGESTED_FIRST, CONGESTED_LAST, DENSITY_SUM, ENTERED_AT, EXIT, FIRST_CROSSINGS, HEADER_WORDS, LEFT_AT,
-    PEAK_DENSITY, SPENT_TICK_BITS, SPENT_WORDS, SQUARED_VELOCITY_SUM, SURVEY_SCALE, SURVEY_WORDS, SURVEYED,
-    TICK_CARRIES, VELOCITY_BIAS, VELOCITY_SUMS, WALKED, WORD_CARRIES,
+    CONGESTED, CONGESTED_FIRST, CONGESTED_LAST, DENSITY_SUM, ENTERED_AT, EXIT, FIRST_CROSSINGS, LEFT_AT, PEAK_DENSITY,
+    SPENT_TICK_BITS, SPENT_WORDS, SQUARED_VELOCITY_SUM, SURVEY_SCALE, SURVEY_WORDS, SURVEYED, TICK_CARRIES,
+    VELOCITY_BIAS, VELOCITY_SUMS, WALKED, WORD_CARRIES,
 };
-use super::simulation::Simulation;
+use super::replica::Replica;
 use crate::analysis::{CellSums, Crossings, Grid, Journey, Maps, Measures, Spent, Usage, ZoneSeries, local};
 use crate::error::Result;
 use crate::site::lattice::{UNITS_PER_METRE, to_metres};
@@ -41,10 +39,11 @@ fn ticks_and_units(record: &[u32]) -> U64Vec2 {
     U64Vec2::new(ticks, ((word_carries << 32) + low - ticks) >> SPENT_TICK_BITS)
 }
 
-impl Simulation {
-    pub(crate) fn totals(&self) -> Result<Totals> {
-        let (layout, clock) = (&self.machine.buffers.layout, self.scene().clock);
-        let (mut records, present) = (self.person_records()?, self.bodies()?);
+impl Replica {
+    /// `bodies` are those of all replicas.
+    pub(crate) fn totals(&self, bodies: &[Body]) -> Result<Totals> {
+        let (layout, clock) = (&self.books.layout, self.scene.clock);
+        let (mut records, present) = (self.person_records()?, self.own(bodies).to_vec());
         for body in &present {
             records[body.person as usize * layout.person_words as usize + WALKED as usize] = body.walked;
         }
@@ -52,17 +51,17 @@ impl Simulation {
         let journeys: Vec<_> =
             (0..).zip(records.clone()).filter_map(|(person, record)| self.journey(person, record)).collect();
 
-        let block = self.words(HEADER_WORDS..layout.zone_intervals)?;
+        let block = self.books.read(layout.line_counts..layout.zone_intervals)?;
         let line = |(line, counts): (usize, &[u32])| {
             let words = records.clone().map(|record| record[FIRST_CROSSINGS as usize + line]);
             let mut first_s: Vec<f64> = words.filter(|&word| word != 0).map(|word| clock.seconds(!word + 1)).collect();
             first_s.sort_unstable_by(f64::total_cmp);
             Crossings { first_s, forward: counts[0], backward: counts[1] }
         };
-        let mut lines: Vec<_> =
-            block[layout.line_counts as usize..layout.zone_counts as usize].chunks(2).enumerate().map(line).collect();
-        let usage = self.usage(lines.split_off(self.scene().lines.len()), records.clone())?;
-        let zones = self.zones(&block[layout.zone_counts as usize..], &present)?;
+        let (line_counts, stamps) = block.split_at((layout.zone_counts - layout.line_counts) as usize);
+        let mut lines: Vec<_> = line_counts.chunks(2).enumerate().map(line).collect();
+        let usage = self.usage(lines.split_off(self.scene.lines.len()), records.clone())?;
+        let zones = self.zones(stamps, &present)?;
         Ok(Totals {
             present,
             waiting: (records.len() - journeys.len()) as u32,
@@ -77,7 +76,7 @@ impl Simulation {
         mut counted: Vec<Crossings>,
         records: impl Iterator<Item = &'a [u32]> + Clone,
     ) -> Result<Usage> {
-        let (scene, states) = (self.scene(), self.facility_states()?);
+        let (scene, states) = (&*self.scene, self.facility_states()?);
         let state = |facility: usize, word: u32| states[facility * FACILITY_WORDS as usize + word as usize];
         let (facilities, services) = (&scene.tables.facilities, scene.setting().services.len());
         let waits = |service: usize| {
@@ -97,11 +96,13 @@ impl Simulation {
         })
     }
 
-    /// For a simulation whose schedule has `measures`.
+    /// For a simulation whose schedule has `maps`.
     pub(crate) fn maps(&self) -> Result<Maps> {
-        let (scene, layout) = (self.scene(), &self.machine.buffers.layout);
-        let (spent, surveys) =
-            (self.words(layout.map_spent..layout.map_surveys)?, self.words(layout.map_surveys..layout.jam_gauges)?);
+        let (scene, layout) = (&*self.scene, &self.books.layout);
+        let (spent, surveys) = (
+            self.books.read(layout.map_spent..layout.map_surveys)?,
+            self.books.read(layout.map_surveys..layout.jam_gauges)?,
+        );
         let (clock, scale) = (scene.clock, f64::from(SURVEY_SCALE));
         let interval_s = clock.seconds(clock.period(local::INTERVAL_S));
         let cell = |(spent, survey): (&[u32], &[u32])| {
@@ -125,20 +126,16 @@ impl Simulation {
 
     /// Samples hold every n-th person, and come this many seconds apart.
     pub(crate) fn sampling(&self) -> (u32, f64) {
-        (self.machine.buffers.layout.follow_stride, self.scene().clock.seconds(self.scene().clock.sample_period()))
-    }
-
-    fn words(&self, range: Range<u32>) -> Result<Vec<u32>> {
-        self.machine.gpu.read(&self.machine.buffers.ledger, range.start as usize..range.end as usize)
+        (self.books.layout.follow_stride, self.scene.clock.seconds(self.scene.clock.sample_period()))
     }
 
     fn spent(&self, U64Vec2 { x: ticks, y: units }: U64Vec2) -> Spent {
-        Spent { time_s: ticks as f64 * self.scene().clock.tick_s, distance_m: units as f64 / UNITS_PER_METRE }
+        Spent { time_s: ticks as f64 * self.scene.clock.tick_s, distance_m: units as f64 / UNITS_PER_METRE }
     }
 
     /// `None` for someone who has yet to enter.
     fn journey(&self, person: u32, record: &[u32]) -> Option<Journey> {
-        let (clock, entrant, left_at) = (self.scene().clock, self.entrant(person), record[LEFT_AT as usize]);
+        let (clock, entrant, left_at) = (self.scene.clock, self.entrant(person), record[LEFT_AT as usize]);
         Some(Journey {
             id: i64::from(person) + 1,
             crowd: entrant.crowd,
@@ -155,9 +152,9 @@ impl Simulation {
 
     /// `stamps` has, for each zone, the last tick that someone began in it, plus one.
     fn zones(&self, stamps: &[u32], present: &[Body]) -> Result<Vec<ZoneSeries>> {
-        let (scene, layout) = (self.scene(), &self.machine.buffers.layout);
+        let (scene, layout) = (&*self.scene, &self.books.layout);
         let count = (self.tick.saturating_sub(1) / layout.interval_ticks).min(layout.last_interval) + 1;
-        let words = self.words(layout.zone_intervals..layout.map_spent)?;
+        let words = self.books.read(layout.zone_intervals..layout.map_spent)?;
         // Added as integers, so that it cannot matter which copy a person was counted in.
         let mut sums = vec![U64Vec2::ZERO; (layout.zone_count * count) as usize];
         for copy in words.chunks((words.len() / layout.zone_copies as usize).max(1)) {

@@ -22,7 +22,7 @@ const AVERSION: f32 = 2.0;
 const MOST_ADDED: f32 = 2.0;
 
 /// The mean number of people who are expected in each cell of the maps.
-#[derive(Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Traffic(Vec<f32>);
 
 impl Traffic {

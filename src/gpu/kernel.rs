@@ -14,8 +14,8 @@ pub(crate) use wgsl;
 /// Threads per workgroup in kernels that have one thread per item.
 /// Small, so that a small crowd still spreads over all the cores of a software adapter.
 const WORKGROUP: u32 = 64;
-/// Workgroups in one row of a dispatch; a dimension may hold 65,535 at most.
-const GROUPS_PER_ROW: u32 = 32_768;
+/// The most workgroups that one dimension of a dispatch may hold.
+const GROUPS_PER_ROW: u32 = 65_535;
 
 /// What a kernel binds.
 #[derive(Clone, Copy)]
@@ -88,19 +88,16 @@ pub(crate) struct Shader(pub(super) wgpu::ShaderModule);
 
 impl Shader {
     pub fn new(gpu: &Gpu, label: &str, parts: &[&str]) -> Self {
-        let source = format!(
-            "const WORKGROUP = {WORKGROUP}u;\nconst GROUPS_PER_ROW = {GROUPS_PER_ROW}u;\n{}\n{}\n{}",
-            gpu.fetch.wgsl(),
-            wgsl!("gpu/indices.wgsl"),
-            parts.join("\n")
-        );
+        let (fetch, indices) = (gpu.fetch.wgsl(), wgsl!("gpu/indices.wgsl"));
+        let source = format!("const WORKGROUP = {WORKGROUP}u;\n{fetch}\n{indices}\n{}", parts.join("\n"));
         let descriptor =
             wgpu::ShaderModuleDescriptor { label: Some(label), source: wgpu::ShaderSource::Wgsl(source.into()) };
+
         Self(gpu.device.create_shader_module(descriptor))
     }
 
     /// One entry point, with a layout for each of its bind groups.
-    pub fn kernel(&self, gpu: &Gpu, entry: &str, groups: &[&wgpu::BindGroupLayout]) -> Kernel {
+    pub fn kernel(&self, gpu: &Gpu, entry: &'static str, groups: &[&wgpu::BindGroupLayout]) -> Kernel {
         let groups: Vec<_> = groups.iter().copied().map(Some).collect();
         let layout = gpu.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: Some(entry),
@@ -111,12 +108,12 @@ impl Shader {
     }
 
     /// One entry point that shares no bind group, and so takes its layout from the bindings that it uses.
-    pub fn lone_kernel(&self, gpu: &Gpu, entry: &str) -> Kernel {
+    pub fn lone_kernel(&self, gpu: &Gpu, entry: &'static str) -> Kernel {
         self.compile(gpu, entry, None)
     }
 
-    fn compile(&self, gpu: &Gpu, entry: &str, layout: Option<&wgpu::PipelineLayout>) -> Kernel {
-        Kernel(gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+    fn compile(&self, gpu: &Gpu, entry: &'static str, layout: Option<&wgpu::PipelineLayout>) -> Kernel {
+        let pipeline = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(entry),
             layout,
             module: &self.0,
@@ -126,18 +123,22 @@ impl Shader {
                 zero_initialize_workgroup_memory: false,
             },
             cache: None,
-        }))
+        });
+        Kernel { pipeline, name: entry }
     }
 }
 
 /// A pipeline that runs with whatever the pass has bound.
 #[derive(Clone)]
-pub(crate) struct Kernel(wgpu::ComputePipeline);
+pub(crate) struct Kernel {
+    pipeline: wgpu::ComputePipeline,
+    pub name: &'static str,
+}
 
 impl Kernel {
     /// Of its first bind group.
     pub fn layout(&self) -> wgpu::BindGroupLayout {
-        self.0.get_bind_group_layout(0)
+        self.pipeline.get_bind_group_layout(0)
     }
 
     /// Runs at least `threads` threads, and always one workgroup, since thread 0 may keep the books.
@@ -147,7 +148,8 @@ impl Kernel {
 
     /// For a kernel with a workgroup size of its own.
     pub fn dispatch_groups(&self, pass: &mut wgpu::ComputePass<'_>, groups: u32) {
-        pass.set_pipeline(&self.0);
-        pass.dispatch_workgroups(groups.min(GROUPS_PER_ROW), groups.div_ceil(GROUPS_PER_ROW), 1);
+        pass.set_pipeline(&self.pipeline);
+        let rows = groups.div_ceil(GROUPS_PER_ROW);
+        pass.dispatch_workgroups(groups.div_ceil(rows), rows, 1);
     }
 }

@@ -2,19 +2,23 @@
 
 mod adapters;
 mod kernel;
+mod pass;
 mod picture;
 mod quads;
 mod readback;
 mod scan;
+mod stopwatch;
 mod uniform;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub use adapters::{Adapter, adapters};
 pub(crate) use kernel::{Binding, Kernel, Shader, bind, bind_layout, bind_numbered, wgsl};
+pub(crate) use pass::Pass;
 pub(crate) use quads::Quads;
 pub(crate) use readback::Readback;
 pub(crate) use scan::Scan;
+pub(crate) use stopwatch::Lap;
 pub(crate) use uniform::{UniformTable, uniform_struct};
 
 use crate::error::{Error, Place, Result};
@@ -30,6 +34,7 @@ pub struct Gpu {
     failure: Arc<OnceLock<String>>,
     /// What a window needs to draw with the device. Unknown for a caller's own.
     pub(crate) origin: Option<(wgpu::Instance, wgpu::Adapter)>,
+    stopwatch: Option<Arc<Mutex<stopwatch::Stopwatch>>>,
     #[cfg(feature = "probe")]
     bytes_read: Arc<std::sync::atomic::AtomicU64>,
 }
@@ -54,6 +59,7 @@ impl Gpu {
             queue,
             failure: Arc::default(),
             origin: None,
+            stopwatch: None,
             #[cfg(feature = "probe")]
             bytes_read: Arc::default(),
         }
@@ -78,6 +84,7 @@ impl Gpu {
         let offered = adapter.limits();
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("throng"),
+            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
             required_limits: wgpu::Limits {
                 max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size,
                 max_buffer_size: offered.max_buffer_size,
@@ -136,10 +143,26 @@ impl Gpu {
         errors.first().map_or(result, |error| Err(self.failed(error)))
     }
 
+    /// The same for calls that give nothing.
+    pub(crate) fn attempt(&self, calls: impl FnOnce()) -> Result<()> {
+        self.guarded(|| {
+            calls();
+            Ok(())
+        })
+    }
+
+    /// In one storage buffer.
+    pub(crate) fn most_words(&self) -> usize {
+        buffer_limit_bytes(&self.device.limits()) as usize / 16 * 4
+    }
+
+    pub(crate) fn is_software(&self) -> bool {
+        self.device.adapter_info().device_type == wgpu::DeviceType::Cpu
+    }
+
     /// Like [`Self::storage`], for `content` whose size comes from the input at `place`.
     pub(crate) fn storage_for(&self, place: &Place, content: &str, words: usize) -> Result<wgpu::Buffer> {
-        let limit = buffer_limit_bytes(&self.device.limits()) as usize / 4;
-        self.check_size(place, content, words.next_multiple_of(4), limit)?;
+        self.check_size(place, content, words.next_multiple_of(4), self.most_words())?;
         Ok(self.storage(content, words))
     }
 

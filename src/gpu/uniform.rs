@@ -16,6 +16,8 @@ macro_rules! uniform_struct {
         impl $name {
             pub const WGSL: &str =
                 concat!("struct ", stringify!($name), " {", $(stringify!($field), ": ", stringify!($scalar), ", ",)* "}");
+            #[allow(dead_code, reason = "only a struct that kernels load for themselves needs it")]
+            pub const SCALARS: &[&str] = &[$(stringify!($scalar),)*];
         }
     };
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::usage::by_name;
 use crate::analysis::{Crossings, Measures, Setting, Spread, ZoneSeries, flow, ratio, steady_span};
@@ -10,7 +10,7 @@ use crate::error::rounded;
 use crate::site::Region;
 
 /// The use of one exit.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ExitSummary {
     /// People who left through it.
@@ -22,7 +22,7 @@ pub struct ExitSummary {
 }
 
 /// The crossings of one line.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct LineSummary {
     /// Distinct people who crossed.
@@ -41,7 +41,7 @@ pub struct LineSummary {
 }
 
 /// The use of one zone. Means are over the whole time.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ZoneSummary {
     /// Its walkable area, in m2.
@@ -65,7 +65,7 @@ pub struct ZoneSummary {
 }
 
 /// Means in a zone between the 10 % and the 90 % crossing of a line, as experiments report them.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SteadySummary {
     /// Of the lines that have a flow, the one nearest to the zone.
@@ -81,7 +81,7 @@ pub struct SteadySummary {
 }
 
 /// The journeys of those who have left. Each figure is `None` if nobody has.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Travel {
     /// From setting off to leaving, in s.

@@ -58,16 +58,13 @@ impl Folder {
         self.stale.extend(Some(self.path.join(name)).filter(|path| path.is_file()));
     }
 
-    /// Removes the stale files, and moves the new ones into place.
+    /// Moves the new files into place, and then removes the stale ones, among which may be a checkpoint.
     pub fn publish(self) -> Result<()> {
-        for path in &self.stale {
-            fs::remove_file(path).writing(path)?;
-        }
         for name in &self.staged {
             let target = self.path.join(name);
             fs::rename(self.staging.join(name), &target).writing(&target)?;
         }
-        Ok(())
+        self.stale.iter().try_for_each(|path| fs::remove_file(path).writing(path))
     }
 }
 

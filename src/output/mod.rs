@@ -2,6 +2,7 @@
 
 mod account;
 mod analysis;
+mod ensemble;
 mod figures;
 mod folder;
 mod grids;
@@ -18,6 +19,8 @@ pub use usage::{LiftSummary, PlaceSummary, ServiceSummary};
 
 pub(crate) use account::{Account, Pictures};
 pub use analysis::{Contrast, RecordingSummary, ShapeDistance};
+pub use ensemble::{EnsembleRun, EnsembleSummary, Variant};
+pub(crate) use ensemble::{RUNS_TABLE, Sweep, is_runs_table};
 pub use figures::{ExitSummary, LineSummary, SteadySummary, Travel, ZoneSummary};
 pub(crate) use folder::Folder;
 pub(crate) use picture::{LEVEL_COLOURS, fittings, round_down, survey};
@@ -26,5 +29,5 @@ pub(crate) use summary::write_json;
 pub use summary::{HeadCounts, Summary, Timing};
 pub(crate) use tables::write_shapes;
 pub(crate) use trails::Trails;
-pub(crate) use trajectories::FrameWriter;
+pub(crate) use trajectories::Aside;
 pub use trajectories::Trajectories;

@@ -7,7 +7,7 @@ use glam::UVec2;
 /// Past this many positions every other frame is dropped. Each takes 5.3 bytes in the report.
 const MOST_POINTS: usize = 2_000_000;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Replay {
     /// The time of frame 0, and from one frame to the next.
     pub start_s: f64,
@@ -19,7 +19,7 @@ pub struct Replay {
 }
 
 /// One person's positions in frames that follow each other.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Walk {
     pub first_frame: u64,
     pub positions: Vec<UVec2>,

@@ -3,19 +3,19 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::usage::by_name;
 use super::{ExitSummary, LiftSummary, LineSummary, PlaceSummary, ServiceSummary, Travel, ZoneSummary};
 use crate::analysis::{Jam, Spread, Usage};
-use crate::engine::{Simulation, Status, Stuck, Totals};
+use crate::engine::{Replica, Simulation, Status, Stuck, Totals};
 use crate::error::{Result, Writing};
 
 /// The version of the results' format.
 pub const FORMAT: u32 = 1;
 
 /// The answers of a run, as `summary.json` holds them.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Summary {
     /// The version of the results' format.
@@ -73,7 +73,7 @@ pub struct Summary {
 }
 
 /// Numbers of people. `entered` is always `left` plus `present`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct HeadCounts {
     /// With those who were there at the start.
@@ -87,7 +87,7 @@ pub struct HeadCounts {
 }
 
 /// How long a run took on the clock.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Timing {
     /// From uploading the scene to writing the summary, in s.
@@ -103,11 +103,11 @@ pub struct Timing {
 impl Summary {
     /// Reads back the answers so far.
     pub fn of(simulation: &Simulation) -> Result<Self> {
-        Ok(Self::from_totals(simulation, &simulation.totals()?))
+        Ok(Self::from_totals(simulation.lead(), &simulation.totals()?))
     }
 
-    pub(crate) fn from_totals(simulation: &Simulation, totals: &Totals) -> Self {
-        let (scene, progress) = (simulation.scene(), simulation.progress());
+    pub(crate) fn from_totals(replica: &Replica, totals: &Totals) -> Self {
+        let (scene, progress) = (&replica.scene, replica.progress());
         let (setting, measures) = (&scene.setting(), &totals.measures);
         let mut counts = vec![0; setting.profiles.len()];
         measures.journeys.iter().for_each(|journey| counts[journey.profile as usize] += 1);
@@ -123,12 +123,12 @@ impl Summary {
             version: env!("CARGO_PKG_VERSION").into(),
             name: scene.name.clone(),
             inputs_sha256: scene.inputs_sha256.clone(),
-            status: simulation.status(),
+            status: replica.status(),
             seed: scene.seed,
             model: scene.model().into(),
             variant: scene.settings.variant().map(String::from),
             time_step_s: scene.time_step_s(),
-            device: simulation.device_name(),
+            device: replica.device_name(),
             simulated_s: progress.time_s,
             evacuation_time_s: totals.evacuation_time_s,
             people: HeadCounts { entered, left, present: totals.present.len() as u32, waiting: totals.waiting },
@@ -146,7 +146,7 @@ impl Summary {
             services: by_name(setting.services, visits.iter().zip(waits_s).map(service)),
             places: by_name(setting.places, visits[waits_s.len()..].iter().map(|&count| PlaceSummary { count })),
             jams: Vec::new(),
-            stalled: simulation.stuck().to_vec(),
+            stalled: replica.stuck.clone(),
             timing: Timing::default(),
         }
     }

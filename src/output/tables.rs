@@ -12,7 +12,7 @@ use crate::error::{Result, Writing, rounded};
 /// Rows are a second apart, unless a table would then have more than this many.
 const MOST_ROWS: usize = 2_000_000;
 
-fn write<Row: Serialize>(path: &Path, columns: &[&str], rows: impl Iterator<Item = Row>) -> Result<()> {
+pub fn write<Row: Serialize>(path: &Path, columns: &[&str], rows: impl Iterator<Item = Row>) -> Result<()> {
     let mut table = csv::Writer::from_path(path).writing(path)?;
     table.write_record(columns).writing(path)?;
     for row in rows {
@@ -22,7 +22,7 @@ fn write<Row: Serialize>(path: &Path, columns: &[&str], rows: impl Iterator<Item
 }
 
 /// A spreadsheet would run a name that starts like a formula. An apostrophe in front keeps it text.
-fn as_text(name: &str) -> String {
+pub fn as_text(name: &str) -> String {
     if name.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{name}") } else { name.into() }
 }
 

@@ -12,7 +12,7 @@ const MOST_POINTS: usize = 2_000_000;
 /// More paths would only hide the plan.
 const MOST_TRAILS: usize = 600;
 
-#[derive(Debug)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Trails {
     pub by_id: BTreeMap<i64, Vec<UVec2>>,
     stride: usize,

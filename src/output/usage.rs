@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::analysis::Spread;
 use crate::site::Named;
 
 /// The use of one lift.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct LiftSummary {
     /// People who stepped in.
@@ -20,7 +20,7 @@ pub struct LiftSummary {
 }
 
 /// The use of one service.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ServiceSummary {
     /// People who were served to the end.
@@ -30,7 +30,7 @@ pub struct ServiceSummary {
 }
 
 /// The use of one place.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct PlaceSummary {
     /// People whose journey has led them to it.

@@ -227,8 +227,8 @@ impl Front<'_> {
                         && self.is_open(node)
                         && !self.is_settled(node)
                         && !site.walls.hide(position, target)
-// An exit's edge may lie on a wall, and be in sight from within that.
-&& site.walls.enclose(position)
+                        // An exit's edge may lie on a wall, and be in sight from within that.
+                        && site.walls.enclose(position)
                     {
                         let way = if distance > 1e-6 { target - position } else { DVec2::ZERO };
                         if self.allows(node, node, way) {

@@ -12,6 +12,7 @@ pub use field::{FIELD_FORMAT_WGSL, Field};
 pub use mesh::{Mesh, NODES_PER_TILE};
 pub use terrain::{Cabin, Footing, Obstruction, Terrain};
 
+use self::lifts::Rides;
 use self::march::{Aim, Reached, march};
 use crate::site::tiles::Tiles;
 use crate::site::{Region, Site};
@@ -51,7 +52,7 @@ impl Route {
 }
 
 /// For each node, what people add to a metre, in free walking metres. Each list is empty if they add nothing.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Crowding {
     /// By those who are held up there now.
     pub jams: Vec<f32>,
@@ -75,15 +76,20 @@ impl Planner<'_> {
     pub fn solve(self, route: &Route) -> Field {
         let nobody = Crowding::default();
         let planner = Planner { crowding: if route.means.avoids_jams { self.crowding } else { &nobody }, ..self };
-        let (mut arrivals, rides) = march(planner, route, Aim::Shortest);
+        let quickest =
+            |rides: &Rides| (!planner.crowding.jams.is_empty()).then(|| march(planner, route, Aim::Quickest(rides)).0);
+        // The second front must ride the lifts as the first does. Without lifts it need not wait for it.
+        let ((mut arrivals, rides), early) = rayon::join(
+            || march(planner, route, Aim::Shortest),
+            || self.terrain.cabins.is_empty().then(|| quickest(&Rides::new())),
+        );
         if !planner.crowding.traffic.is_empty() {
             // Queues and the watch for stalls need true distances.
             let reached = arrivals.iter_mut().filter(|arrival| arrival.reached != Reached::Never);
             reached.for_each(|arrival| arrival.remaining = arrival.tally.x.into());
         }
-        if !planner.crowding.jams.is_empty() {
+        if let Some(quickest) = early.unwrap_or_else(|| quickest(&rides)) {
             // Each way lowers its own cost, so the lesser of the two always falls, and nobody goes round in circles.
-            let (quickest, _) = march(planner, route, Aim::Quickest(&rides));
             for (short, quick) in
                 arrivals.iter_mut().zip(quickest).filter(|(_, quick)| quick.reached == Reached::Freely)
             {

@@ -33,7 +33,7 @@ pub struct Event {
 }
 
 /// What events change, as it stands at one time.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Conditions {
     /// Whether each is open.
     pub exits: Vec<bool>,

@@ -24,4 +24,5 @@ macro_rules! examples {
 }
 
 /// The built-in examples, simplest first.
-pub const EXAMPLES: &[Example] = examples!("room", "hall", "counterflow", "ring", "gates", "station", "venue", "tower");
+pub const EXAMPLES: &[Example] =
+    examples!("room", "hall", "counterflow", "ring", "gates", "station", "venue", "tower", "festival");

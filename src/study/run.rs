@@ -5,12 +5,18 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::checkpoint::{Checkpoint, Heading};
+use super::recorder::Recorder;
 use crate::analysis::FPS;
-use crate::engine::{Observer, Progress, Row, Scene, Schedule, Simulation, Status, Totals};
+use crate::engine::{Progress, Scene, Schedule, Simulation, Status, Totals};
 use crate::error::{Place, Result};
 use crate::gpu::Gpu;
-use crate::output::report::run_page;
-use crate::output::{Account, Folder, FrameWriter, Replay, Summary, Timing, Trails, Trajectories, write_json};
+use crate::limits;
+use crate::output::report::{Page, run_page};
+use crate::output::{Account, Aside, Folder, RUNS_TABLE, Summary, Timing, Trajectories, is_runs_table, write_json};
+use crate::scenario::Bounds;
+
+const CHECKPOINT_INTERVAL: Bounds = Bounds::new(0.01, limits::TIME, "simulated seconds");
 
 /// What [`run`] writes, and where. None of it changes the simulation.
 #[derive(Debug, Clone)]
@@ -22,46 +28,56 @@ pub struct RunOptions {
     pub trajectories: Option<Trajectories>,
     /// Frames of the trajectories per simulated second, from 0.001 to 1000.
     pub fps: f64,
+    /// Saves the run's state in `out` this often, in simulated seconds, and when it is interrupted.
+    pub checkpoint_every_s: Option<f64>,
+    /// Goes on from the checkpoint in `out`, if there is one. An [`Ensemble`](crate::Ensemble) skips its finished runs.
+    pub resume: bool,
     /// Steps per submit, instead of as many as take about 50 ms.
-    batch_steps: Option<u32>,
+    pub(super) batch_steps: Option<u32>,
 }
 
 impl RunOptions {
     /// The default outputs, in the folder `out`.
     pub fn new(out: impl Into<PathBuf>) -> Self {
-        Self { out: out.into(), trajectories: None, fps: 10.0, batch_steps: None }
+        Self {
+            out: out.into(),
+            trajectories: None,
+            fps: 10.0,
+            checkpoint_every_s: None,
+            resume: false,
+            batch_steps: None,
+        }
+    }
+
+    /// The checkpoint that an unfinished run has left in `out`, if any has.
+    pub fn checkpoint(&self) -> Option<PathBuf> {
+        Some(self.out.join(Checkpoint::FILE_NAME)).filter(|path| path.exists())
+    }
+
+    /// Checks the options, and takes the folder.
+    pub(super) fn open(&self) -> Result<Folder> {
+        for (name, value, bounds) in
+            [("fps", Some(self.fps), FPS), ("checkpoint-every", self.checkpoint_every_s, CHECKPOINT_INTERVAL)]
+        {
+            if let Some(value) = value.filter(|&value| !bounds.contains(value)) {
+                return Err(Place::whole(name)
+                    .fault(format!("{value} is out of range"), format!("give {bounds}"))
+                    .into());
+            }
+        }
+        if let Some(path) = self.checkpoint().filter(|_| self.checkpoint_every_s.is_some() && !self.resume) {
+            let remedy = "add --resume to go on from it, or delete it to start afresh";
+            return Err(Place::whole(path.display())
+                .fault("an unfinished run has left this checkpoint", remedy)
+                .into());
+        }
+        Folder::open(&self.out)
     }
 
     /// Fixes the number of steps per submit. For this crate's own tests.
     #[cfg(feature = "probe")]
     pub fn set_batch_steps(&mut self, steps: Option<u32>) {
         self.batch_steps = steps;
-    }
-}
-
-struct Recorder<F> {
-    frames: Option<Box<dyn FrameWriter>>,
-    trails: Trails,
-    replay: Replay,
-    /// Every n-th person is followed.
-    stride: u32,
-    on_progress: F,
-}
-
-impl<F: FnMut(Progress) -> ControlFlow<()>> Observer for Recorder<F> {
-    fn frame(&mut self, number: u64, rows: &[Row]) -> Result<()> {
-        self.frames.as_mut().map_or(Ok(()), |frames| frames.write(number, rows))
-    }
-
-    fn sample(&mut self, number: u64, rows: &[Row]) {
-        for &Row { id, position, .. } in rows {
-            self.trails.add(((id - 1) / self.stride) as usize, id.into(), position);
-            self.replay.add((id.into(), 0), number, position);
-        }
-    }
-
-    fn progress(&mut self, progress: Progress) -> ControlFlow<()> {
-        (self.on_progress)(progress)
     }
 }
 
@@ -76,35 +92,61 @@ pub fn run(
     options: &RunOptions,
     on_progress: impl FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<Summary> {
-    let (began, scene) = (Instant::now(), scene.into());
-    let RunOptions { trajectories, fps, batch_steps, .. } = *options;
-    if !FPS.contains(fps) {
-        return Err(Place::whole("fps").fault(format!("{fps} is out of range"), format!("give {FPS}")).into());
+    let mut folder = options.open()?;
+    if is_runs_table(&options.out.join(RUNS_TABLE)) {
+        folder.retire(RUNS_TABLE);
     }
-    let mut folder = Folder::open(&options.out)?;
-    let frames =
-        trajectories.map(|format| format.create(&folder.stage(format.file_name())?, &scene, fps)).transpose()?;
+    let summary = stage_run(gpu, scene.into(), options, &mut folder, on_progress, |_, _| ())?;
+    write_json(&folder.staged("summary.json"), &summary)?;
+    folder.publish()?;
+    Ok(summary)
+}
+
+/// Stages all files of a run, and writes all but `summary.json`. `amend` may add to the report.
+pub(super) fn stage_run(
+    gpu: &Gpu,
+    scene: Arc<Scene>,
+    options: &RunOptions,
+    folder: &mut Folder,
+    on_progress: impl FnMut(Progress) -> ControlFlow<()>,
+    amend: impl FnOnce(&Summary, &mut Page),
+) -> Result<Summary> {
+    let (began, RunOptions { trajectories, fps, batch_steps, .. }) = (Instant::now(), options);
+    let (trajectories, schedule) =
+        (*trajectories, Schedule { fps: trajectories.map(|_| *fps), samples: true, maps: true });
+    let checkpoint =
+        Checkpoint::new(&options.out, Heading { inputs_sha256: scene.inputs_sha256.clone(), fps: schedule.fps });
+    let saved = (options.resume && checkpoint.exists()).then(|| checkpoint.load()).transpose()?;
+    let every_s = options.checkpoint_every_s.or(saved.as_ref().map(|saved| saved.every_s));
+    let writer =
+        trajectories.map(|format| format.create(&folder.stage(format.file_name())?, &scene, *fps)).transpose()?;
     for format in Trajectories::ALL.into_iter().filter(|&format| Some(format) != trajectories) {
         if format.wrote(&options.out.join(format.file_name())) {
             folder.retire(format.file_name());
         }
     }
-    Account::stage(&mut folder, scene.site.has_several_floors())?;
+    Account::stage(folder, scene.site.has_several_floors())?;
     // The summary comes last, so that whoever waits for it finds the rest in place.
-    let (report_path, summary_path) = (folder.stage("report.html")?, folder.stage("summary.json")?);
+    let (report_path, _) = (folder.stage("report.html")?, folder.stage("summary.json")?);
 
-    let schedule = Schedule { fps: trajectories.map(|_| fps), measures: true };
-    let mut simulation = Simulation::reporting(gpu, scene.clone(), schedule, batch_steps)?;
-    let (stride, interval_s) = simulation.sampling();
-    let (trails, replay) = (Trails::new(scene.head_count().div_ceil(stride as usize)), Replay::new(0.0, interval_s));
-    let mut recorder = Recorder { frames, trails, replay, stride, on_progress };
-    let stepping = Instant::now();
-    let status = simulation.finish_observed(&mut recorder)?;
+    let mut simulation =
+        gpu.timed("uploading", || Simulation::packed(gpu, std::slice::from_ref(&scene), schedule, *batch_steps))?;
+    let frames = writer.map(|writer| Aside::new(writer, scene.head_count(), gpu.clone()));
+    let mut recorder = Recorder::new(&simulation, frames, on_progress);
+    let (stepping, from_s) =
+        (Instant::now(), saved.as_ref().map_or(0.0, |saved| scene.clock.seconds(saved.snapshot.tick)));
+    let status = match every_s {
+        Some(every_s) => recorder.finish_saving(&mut simulation, &checkpoint, saved, every_s)?,
+        None => recorder.finish(&mut simulation)?,
+    };
     let stepping_s = stepping.elapsed().as_secs_f64();
+    if every_s.is_some() && status != Status::Interrupted {
+        Checkpoint::file_names().iter().for_each(|name| folder.retire(name));
+    }
 
-    recorder.frames.map(FrameWriter::finish).transpose()?;
-    let (totals, maps, setting) = (simulation.totals()?, simulation.maps()?, scene.setting());
-    let mut summary = Summary { status, jams: maps.jams(&setting), ..Summary::from_totals(&simulation, &totals) };
+    let (totals, maps) = gpu.timed("read-back", || (simulation.totals(), simulation.lead().maps()));
+    let (totals, maps, setting) = (totals?, maps?, scene.setting());
+    let mut summary = Summary { status, jams: maps.jams(&setting), ..Summary::from_totals(simulation.lead(), &totals) };
     drop(simulation);
     let account = Account {
         setting,
@@ -122,21 +164,31 @@ pub fn run(
         },
         provenance: format!("Model {}, seed {}", summary.model, summary.seed),
     };
-    run_page(&scene, &summary, &account, &account.write(&folder)?).write(&report_path, Some(&account))?;
-    summary.timing = timing(&summary, &totals, began.elapsed().as_secs_f64(), stepping_s);
-    write_json(&summary_path, &summary)?;
-    folder.publish()?;
+    let mut page =
+        run_page(&scene, &summary, &account, &gpu.timed("writing tables and maps", || account.write(folder))?);
+    amend(&summary, &mut page);
+    gpu.timed("writing the report", || page.write(&report_path, Some(&account)))?;
+    let work = [agent_steps(&summary, &totals, from_s), summary.simulated_s - from_s];
+    summary.timing = timing(work, began.elapsed().as_secs_f64(), stepping_s);
     Ok(summary)
 }
 
-fn timing(summary: &Summary, totals: &Totals, wall_s: f64, stepping_s: f64) -> Timing {
-    let stays =
-        totals.measures.journeys.iter().map(|journey| journey.end_s.unwrap_or(summary.simulated_s) - journey.start_s);
+/// Those that were taken from a time on.
+pub(super) fn agent_steps(summary: &Summary, totals: &Totals, from_s: f64) -> f64 {
+    let stays = totals
+        .measures
+        .journeys
+        .iter()
+        .map(|journey| journey.end_s.unwrap_or(summary.simulated_s) - journey.start_s.max(from_s));
+    stays.map(|stay_s| stay_s.max(0.0)).sum::<f64>() / summary.time_step_s
+}
+
+pub(super) fn timing([agent_steps, simulated_s]: [f64; 2], wall_s: f64, stepping_s: f64) -> Timing {
     let per_second = |amount: f64| amount / stepping_s.max(1e-9);
     Timing {
         wall_s,
         stepping_s,
-        agent_steps_per_s: per_second(stays.sum::<f64>() / summary.time_step_s).round(),
-        real_time_factor: per_second(summary.simulated_s),
+        agent_steps_per_s: per_second(agent_steps).round(),
+        real_time_factor: per_second(simulated_s),
     }
 }

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import jupedsim
 import numpy
+import pandas
 import pedpy
 
 DOOR = [(30.0, 11.0), (32.0, 11.0)]
@@ -25,20 +26,23 @@ class LoadTrajectories(unittest.TestCase):
         text = text.replace("$THRONG_DATA", os.environ["THRONG_DATA"])
         text += f"[[lines]]\nname = 'door'\nfrom = {list(DOOR[0])}\nto = {list(DOOR[1])}\n"
         (folder / "plan.toml").write_text(text, encoding="utf-8")
-        for kind in ["txt", "sqlite"]:
+        for kind in ["txt", "sqlite", "parquet"]:
             command = ["run", folder / "plan.toml", "--trajectories", kind, "--out", folder / kind]
             subprocess.run([os.environ["THRONG_BIN"], *command], check=True)
         cls.summary = json.loads((folder / "txt" / "summary.json").read_bytes())
         cls.database = folder / "sqlite" / "trajectories.sqlite"
+        cls.parquet = pandas.read_parquet(folder / "parquet" / "trajectories.parquet")
         cls.txt = pedpy.load_trajectory_from_txt(trajectory_file=folder / "txt" / "trajectories.txt")
         cls.sqlite = pedpy.load_trajectory_from_jupedsim_sqlite(trajectory_file=cls.database)
 
-    def test_both_formats_hold_the_same_positions_of_everyone(self):
+    def test_all_formats_hold_the_same_positions_of_everyone(self):
         self.assertEqual([self.txt.frame_rate, self.sqlite.frame_rate], [10, 10])
         self.assertEqual(self.txt.data.id.nunique(), 1000)
         columns = ["frame", "id", "x", "y"]
-        tables = [loaded.data[columns].sort_values(columns).to_numpy() for loaded in [self.txt, self.sqlite]]
-        numpy.testing.assert_allclose(*tables, rtol=0, atol=1e-9)
+        tables = [self.txt.data, self.sqlite.data, self.parquet]
+        txt, *others = [table[columns].sort_values(columns).to_numpy() for table in tables]
+        for other in others:
+            numpy.testing.assert_allclose(txt, other, rtol=0, atol=1e-9)
 
     def test_everyone_stays_on_the_stored_plan(self):
         ground = pedpy.load_walkable_area_from_jupedsim_sqlite(trajectory_file=self.database)

@@ -6,26 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::common::{gpu, throng};
-
-/// Checks the exit status, and returns standard output followed by standard error.
-#[track_caller]
-fn say(folder: &Path, arguments: &str, status: i32) -> String {
-    let output = throng(folder).args(arguments.split_whitespace()).output().unwrap();
-    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    assert_eq!(output.status.code(), Some(status), "throng {arguments}\n{text}");
-    text
-}
-
-fn with_room() -> TempDir {
-    let folder = TempDir::new().unwrap();
-    say(folder.path(), "new room", 0);
-    folder
-}
-
-fn summary(folder: &Path) -> Value {
-    serde_json::from_slice(&fs::read(folder.join("summary.json")).unwrap()).unwrap()
-}
+use crate::common::{gpu, say, summary, throng, with_room};
 
 #[test]
 fn every_example_is_listed_and_passes_its_check_without_a_warning() {

@@ -8,6 +8,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use glam::DVec2;
+use serde_json::Value;
 use tempfile::TempDir;
 use throng::{Error, Fault, Gpu, Person, RunOptions, Scenario, Scene, Simulation, Status, Summary};
 
@@ -134,6 +135,38 @@ pub fn throng(folder: &Path) -> Command {
     let mut command = Command::new(std::path::absolute(binary).unwrap());
     command.current_dir(folder);
     command
+}
+
+/// Checks the exit status, and returns standard output followed by standard error.
+#[track_caller]
+pub fn say(folder: &Path, arguments: &str, status: i32) -> String {
+    let output = throng(folder).args(arguments.split_whitespace()).output().unwrap();
+    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert_eq!(output.status.code(), Some(status), "throng {arguments}\n{text}");
+    text
+}
+
+pub fn with_room() -> TempDir {
+    let folder = TempDir::new().unwrap();
+    say(folder.path(), "new room", 0);
+    folder
+}
+
+pub fn summary(folder: &Path) -> Value {
+    serde_json::from_slice(&fs::read(folder.join("summary.json")).unwrap()).unwrap()
+}
+
+pub fn untimed(summary: &Summary) -> Summary {
+    let mut summary = summary.clone();
+    summary.timing = Default::default();
+    summary
+}
+
+/// A device that no other test uses, with wgpu's default limits.
+pub fn own_device() -> (wgpu::Device, wgpu::Queue) {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
+    pollster::block_on(adapter.request_device(&Default::default())).unwrap()
 }
 
 /// A seeded stream of numbers for making test cases.

@@ -1,6 +1,6 @@
 //! Stepping, reading back and adding people through the library.
 
-use throng::{Error, Gpu, Simulation, Status, Summary, wgpu};
+use throng::{Error, Gpu, Simulation, Status, Summary};
 
 use crate::common::{ROOM, closest_pair, finish, positions, scene, start};
 
@@ -75,9 +75,7 @@ fn a_bad_addition_adds_nobody() {
 
 #[test]
 fn runs_on_the_callers_device_with_default_limits() {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
-    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
-    let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
+    let (device, queue) = crate::common::own_device();
     let mut simulation = Simulation::new(&Gpu::from_device(device, queue), scene(&guests(20))).unwrap();
     assert_eq!((simulation.finish().unwrap(), simulation.progress().left), (Status::Complete, 20));
 }

@@ -1,12 +1,12 @@
 //! The same inputs give the same bytes.
 
 use glam::DVec2;
-use throng::{Summary, Timing, Trajectories};
+use throng::Trajectories;
 
-use crate::common::{MODELS, Results, gpu, start};
+use crate::common::{MODELS, Results, gpu, start, untimed};
 
 /// A jam, a source, delays, an event, a line and a zone, with the plan's corner at (x, y).
-fn scenario(model: &str, x: f64, y: f64) -> String {
+pub fn scenario(model: &str, x: f64, y: f64) -> String {
     let point = |dx: f64, dy: f64| format!("{:.3}, {:.3}", x + dx, y + dy);
     let area = |x0, y0, x1, y1| format!("[{}, {}]", point(x0, y0), point(x1, y1));
     let spike =
@@ -46,15 +46,9 @@ fn run(text: &str, batch_steps: u32) -> Results {
     })
 }
 
-fn untimed(results: &Results) -> Summary {
-    let mut summary = results.summary.clone();
-    summary.timing = Timing::default();
-    summary
-}
-
 #[track_caller]
 fn assert_same(a: &Results, b: &Results, names: &[&str]) {
-    assert_eq!(untimed(a), untimed(b));
+    assert_eq!(untimed(&a.summary), untimed(&b.summary));
     for name in names {
         assert!(a.bytes(name) == b.bytes(name), "{name} differs for {}", a.summary.model);
     }

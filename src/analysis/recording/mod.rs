@@ -2,6 +2,7 @@
 
 mod csv;
 mod hdf5;
+mod parquet;
 mod sqlite;
 mod tracks;
 mod txt;
@@ -24,7 +25,7 @@ pub const FPS: Bounds = Bounds::new(0.001, 1000.0, "frames per second");
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Source {
-    /// The extension tells the format: `txt`, `csv`, either with `.gz`, `sqlite` or `h5`.
+    /// The extension tells the format: `txt`, `csv`, either with `.gz`, `sqlite`, `parquet` or `h5`.
     pub path: PathBuf,
     /// Of its positions: `m`, `cm`, `mm`, `ft` or `in`.
     pub unit: Option<String>,
@@ -62,7 +63,7 @@ impl Source {
     /// Whether a file's name is that of trajectories.
     pub fn has_format(path: &Path) -> bool {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        ["txt", "csv", "tsv", "gz", "sqlite", "db", "h5", "hdf5"].contains(&extension.as_str())
+        ["txt", "csv", "tsv", "gz", "sqlite", "db", "parquet", "h5", "hdf5"].contains(&extension.as_str())
     }
 
     /// A unit or a frame rate that is `shared` with another file may be meant for that one, and is no contradiction.
@@ -141,10 +142,11 @@ fn read_rows(path: &Path, place: &Place) -> Result<Rows, Fault> {
         ("txt", _) => txt::parse(&text()?, place),
         ("csv" | "tsv", _) => csv::parse(&text()?, place),
         ("sqlite" | "db", false) => sqlite::read(path, place),
+        ("parquet", false) => parquet::read(path, place),
         ("h5" | "hdf5", false) => hdf5::read(path, place),
         _ => Err(place.fault(
             "this is not a format of trajectories that Throng reads",
-            "give a .txt, .csv, .txt.gz, .csv.gz, .sqlite or .h5 file",
+            "give a .txt, .csv, .txt.gz, .csv.gz, .sqlite, .parquet or .h5 file",
         )),
     }
 }

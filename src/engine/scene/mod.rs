@@ -28,6 +28,7 @@ use super::ranges::Ranges;
 use super::tables::Tables;
 use crate::analysis::Setting;
 use crate::error::{Fault, Findings, Place, Result};
+use crate::gpu::Gpu;
 use crate::limits;
 use crate::models::{Extremes, Settings};
 use crate::route::{Crowding, Field, Mesh, NODES_PER_TILE, Planner, Route, Terrain};
@@ -46,6 +47,8 @@ pub struct Scene {
     pub(crate) inputs_sha256: String,
     /// The scenario's text, then each override.
     pub(crate) texts: Vec<String>,
+    /// The contents of the files that it names, as far as the hash covers them.
+    inputs: Arc<[String]>,
     /// If the scenario came from a file: that, and then the files that it names.
     files: Vec<PathBuf>,
     pub(crate) spec: Arc<Spec>,
@@ -55,8 +58,8 @@ pub struct Scene {
     pub(crate) stall_ticks: u32,
     pub(crate) ranges: Ranges,
 
-    pub(crate) site: Site,
-    pub(crate) tiles: Tiles,
+    pub(crate) site: Arc<Site>,
+    pub(crate) tiles: Arc<Tiles>,
     pub(crate) exits: Vec<Named<Region>>,
     pub(crate) lines: Vec<Named<Segment>>,
     pub(crate) zones: Vec<Named<Region>>,
@@ -67,8 +70,8 @@ pub struct Scene {
     /// In the order of their times.
     pub(crate) events: Vec<Event>,
 
-    pub(crate) mesh: Mesh,
-    pub(crate) terrain: Terrain,
+    pub(crate) mesh: Arc<Mesh>,
+    pub(crate) terrain: Arc<Terrain>,
     pub(crate) legs: Legs,
     pub(crate) has_journeys: bool,
     /// One for each route, with everything open.
@@ -87,6 +90,15 @@ pub struct Scene {
 impl Scene {
     /// Checks a scenario and prepares it. An [`Error::Input`](crate::Error::Input) lists every fault.
     pub fn new(scenario: &Scenario) -> Result<Self> {
+        Self::within(scenario, None)
+    }
+
+    /// Like [`Self::new`], but more people than the device holds are refused before any is placed.
+    pub fn for_device(scenario: &Scenario, gpu: &Gpu) -> Result<Self> {
+        Self::within(scenario, Some(gpu))
+    }
+
+    fn within(scenario: &Scenario, gpu: Option<&Gpu>) -> Result<Self> {
         let findings = Findings::default();
         let tables = scenario::Tables { folder: &scenario.folder, findings: &findings, read: Default::default() };
         let read = Entry::root(&scenario.root, &findings).table(|top| {
@@ -94,8 +106,8 @@ impl Scene {
             let spec = Spec::read(top, &tables, |profile| settings.read_overrides(profile));
             Some((settings.with_profiles(&spec.profiles), spec))
         });
-        let scene =
-            read.and_then(|(settings, spec)| Self::prepare(scenario, spec, settings, tables.read.take(), &findings));
+        let scene = read
+            .and_then(|(settings, spec)| Self::prepare(scenario, spec, settings, tables.read.take(), gpu, &findings));
         let (scene, warnings) = findings.conclude(scene)?;
         Ok(Self { warnings, ..scene })
     }
@@ -146,6 +158,7 @@ impl Scene {
         mut spec: Spec,
         settings: Settings,
         mut inputs: Vec<(PathBuf, String)>,
+        gpu: Option<&Gpu>,
         findings: &Findings,
     ) -> Option<Self> {
         inputs.extend(import::read_all(&mut spec, &scenario.folder, findings)?);
@@ -180,11 +193,12 @@ impl Scene {
             seed: spec.seed,
             inputs_sha256: hash(scenario.texts.iter().chain(inputs.iter().map(|(_, text)| text))),
             texts: scenario.texts.clone(),
-            files: scenario.files(inputs.into_iter().map(|(file, _)| file)),
+            files: scenario.files(inputs.iter().map(|(file, _)| file.clone())),
+            inputs: inputs.into_iter().map(|(_, text)| text).collect(),
             duration_ticks: clock.ticks(spec.duration_s),
             stall_ticks: clock.ticks(spec.stall_after_s),
             ranges,
-            terrain: Terrain::new(&site, &tiles, &mesh, &regions, &leaves, fittings::cabins(&spec, &site)),
+            terrain: Terrain::new(&site, &tiles, &mesh, &regions, &leaves, fittings::cabins(&spec, &site)).into(),
             events: timetable(&spec, findings),
             has_journeys: legs.has_journeys(),
             fields: Vec::new(),
@@ -195,9 +209,9 @@ impl Scene {
             spec: spec.into(),
             settings,
             clock,
-            site,
-            tiles,
-            mesh,
+            site: site.into(),
+            tiles: tiles.into(),
+            mesh: mesh.into(),
             exits,
             lines,
             zones,
@@ -210,10 +224,30 @@ impl Scene {
         let spec = scene.spec.clone();
         scene.fields = scene.solve(&scene.legs.routes, &Conditions::at_start(&spec).all_open(), &Crowding::default());
         scene.check_journeys(findings);
-        population::populate(&mut scene, &spec, findings);
+        population::populate(&mut scene, &spec, gpu, findings);
         advice::advise(&scene, &spec, findings);
         scene.tables = findings.keep(Tables::new(&scene))?;
         Some(scene)
+    }
+
+    /// What the scenario would give with this seed as its last override. The plan and the routes are shared.
+    pub(crate) fn reseeded(&self, seed: u64) -> Result<Self> {
+        let findings = Findings::default();
+        let mut scene =
+            Self { seed, texts: self.texts_with(seed), inputs_sha256: self.hash_with(seed), ..self.clone() };
+        population::populate(&mut scene, &self.spec, None, &findings);
+        let tables = findings.keep(Tables::new(&scene));
+        Ok(Self { tables: findings.conclude(tables)?.0, ..scene })
+    }
+
+    /// The `inputs_sha256` of [`Self::reseeded`].
+    pub(crate) fn hash_with(&self, seed: u64) -> String {
+        hash(self.texts_with(seed).iter().chain(self.inputs.iter()))
+    }
+
+    fn texts_with(&self, seed: u64) -> Vec<String> {
+        let overrides = self.texts[1..].iter().filter(|text| !text.starts_with("seed="));
+        self.texts[..1].iter().chain(overrides).cloned().chain([format!("seed={seed}")]).collect()
     }
 
     pub(crate) fn setting(&self) -> Setting<'_> {

@@ -8,6 +8,7 @@ use glam::{DVec2, UVec2};
 use super::{Entrant, Ground, Occupancy, Scene};
 use crate::engine::clock::Clock;
 use crate::error::{Findings, rounded};
+use crate::gpu::Gpu;
 use crate::limits;
 use crate::scenario::{self, Amount, Item, Label, Labelled, Spec};
 use crate::site::Region;
@@ -50,8 +51,8 @@ struct Order<'a> {
     people: Range<usize>,
 }
 
-pub fn populate(scene: &mut Scene, spec: &Spec, findings: &Findings) {
-    let orders = orders(scene, spec, findings);
+pub fn populate(scene: &mut Scene, spec: &Spec, gpu: Option<&Gpu>, findings: &Findings) {
+    let orders = orders(scene, spec, gpu, findings);
     let draw = |Order { ground, people, .. }: &Order<'_>| {
         Entrant::draw_all(scene, ground.crowd, people.start as u32..people.end as u32)
     };
@@ -79,8 +80,9 @@ pub fn populate(scene: &mut Scene, spec: &Spec, findings: &Findings) {
     (scene.entrants, scene.arrivals) = (entrants, arrivals);
 }
 
-fn orders<'a>(scene: &'a Scene, spec: &'a Spec, findings: &Findings) -> Vec<Order<'a>> {
-    let mut total = 0;
+fn orders<'a>(scene: &'a Scene, spec: &'a Spec, gpu: Option<&Gpu>, findings: &Findings) -> Vec<Order<'a>> {
+    let (mut total, most) = (0, gpu.map_or(limits::PEOPLE, |gpu| scene.most_people(gpu)));
+    let holder = gpu.filter(|_| most < limits::PEOPLE).map_or(String::new(), |gpu| format!(" on {}", gpu.name()));
     let order = |(index, crowd): (usize, &'a Item<scenario::Crowd>)| {
         let (ground, amount) = (Ground { scene, crowd: index }, crowd.amount.as_ref()?);
         let area = match &crowd.area {
@@ -93,9 +95,9 @@ fn orders<'a>(scene: &'a Scene, spec: &'a Spec, findings: &Findings) -> Vec<Orde
             Amount::Positions(positions) => positions.len(),
             Amount::Timetable(batches) => batches.iter().map(|batch| batch.count as usize).sum(),
         };
-        if total + count > limits::PEOPLE as usize {
+        if total + count > most as usize {
             let problem = format!("brings the run to {} people", total + count);
-            findings.refuse(amount.label.fault(problem, format!("the limit is {}", limits::PEOPLE)));
+            findings.refuse(amount.label.fault(problem, format!("the limit{holder} is {most}")));
             return None;
         }
         let start = match &amount.value {

@@ -1,6 +1,7 @@
 //! `report.html`: one file that needs no network. This module holds what a page can contain.
 
 mod chart;
+mod ensemble;
 mod player;
 mod recording;
 mod run;

@@ -16,6 +16,9 @@ const MOST_WARNINGS: usize = 5;
 /// The picture marks them all.
 const MOST_STUCK: usize = 8;
 
+pub const ONE_SEED: &str =
+    "This is one run with one seed, and other seeds give other times. The flag --seeds shows how far they scatter.";
+
 pub fn run_page(scene: &Scene, summary: &Summary, account: &Account<'_>, pictures: &Pictures) -> Page {
     let mut sections = shared_sections(account, pictures);
     let is_periodic = scene.site.ring.is_some();
@@ -164,7 +167,7 @@ fn cautions(scene: &Scene, summary: &Summary) -> Vec<String> {
     cautions.extend(
         warnings.map(|warning| format!("Warning about the scenario: {} ({}).", warning.problem, warning.remedy)),
     );
-    cautions.push("This is one run with one seed, and other seeds give other times.".into());
+    cautions.push(ONE_SEED.into());
     cautions
 }
 

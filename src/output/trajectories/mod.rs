@@ -1,5 +1,7 @@
 //! Trajectory files, one module per format.
 
+mod aside;
+mod parquet;
 mod sqlite;
 mod txt;
 
@@ -8,6 +10,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use self::aside::Aside;
 use crate::engine::{Row, Scene};
 use crate::error::Result;
 
@@ -19,28 +22,32 @@ pub enum Trajectories {
     Txt,
     /// JuPedSim's SQLite format, version 2.
     Sqlite,
+    /// Apache Parquet, for large runs.
+    Parquet,
 }
 
 /// Takes frames 0, 1, 2 and so on.
-pub trait FrameWriter {
+pub trait FrameWriter: Send {
     fn write(&mut self, frame: u64, rows: &[Row]) -> Result<()>;
     fn finish(self: Box<Self>) -> Result<()>;
 }
 
 impl Trajectories {
-    pub(crate) const ALL: [Self; 2] = [Self::Txt, Self::Sqlite];
+    pub(crate) const ALL: [Self; 3] = [Self::Txt, Self::Sqlite, Self::Parquet];
 
     /// The file's name in the results folder.
     pub fn file_name(self) -> &'static str {
         match self {
             Self::Txt => "trajectories.txt",
             Self::Sqlite => "trajectories.sqlite",
+            Self::Parquet => "trajectories.parquet",
         }
     }
 
     pub(crate) fn create(self, path: &Path, scene: &Arc<Scene>, fps: f64) -> Result<Box<dyn FrameWriter>> {
         Ok(match self {
             Self::Txt => Box::new(txt::Writer::create(path, scene, fps)?),
+            Self::Parquet => Box::new(parquet::Writer::create(path, scene, fps)?),
             Self::Sqlite => Box::new(sqlite::Writer::create(path, scene, fps)?),
         })
     }
@@ -50,6 +57,7 @@ impl Trajectories {
         let (offset, mark) = match self {
             Self::Txt => (0, txt::MARK.as_bytes()),
             Self::Sqlite => (sqlite::MARK_OFFSET, sqlite::MARK.as_slice()),
+            Self::Parquet => return path.is_file() && File::open(path).is_ok_and(|file| parquet::is_throngs(&file)),
         };
         let mut start = vec![0; offset + mark.len()];
         path.is_file()

@@ -55,7 +55,7 @@ impl Placed {
                 let remedy = "trajectories are read on one level; give a scenario of one floor, or --plan";
                 return findings.keep(Err(scene.place.fault("the scenario has several floors", remedy)));
             }
-            Some(scene) => (scene.site.clone(), Some(scene.place.source.to_string())),
+            Some(scene) => (Site::clone(&scene.site), Some(scene.place.source.to_string())),
             None => load_site(&recording, bounds, analysis, findings)?,
         };
         recording

@@ -148,14 +148,14 @@ pub type Count = [f64; 3];
 
 pub enum Feed {
     Live(Box<Live>),
-    Replay(Replay),
+    Replay(Box<Replay>),
 }
 
 impl Feed {
     pub fn new(gpu: &Gpu, subject: &Subject) -> Result<Self> {
         gpu.guarded(|| match &subject.kind {
             Kind::Simulated(scene) => Ok(Self::Live(Live::new(gpu, scene.clone())?.into())),
-            Kind::Recorded(placed) => Ok(Self::Replay(Replay::new(gpu, placed.clone())?)),
+            Kind::Recorded(placed) => Ok(Self::Replay(Replay::new(gpu, placed.clone())?.into())),
         })
     }
 

@@ -67,7 +67,7 @@ impl<'a> Studio<'a> {
             captions::annotate(ui, shot);
         });
         (self.camera, self.needs) = (Some(shot.camera), shot.needs(look.follow));
-        self.gpu.guarded(|| Ok(self.painter.paint(&self.target, shot, &self.context, output)))?;
+        self.gpu.attempt(|| self.painter.paint(&self.target, shot, &self.context, output))?;
         Ok(moment)
     }
 

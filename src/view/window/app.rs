@@ -74,7 +74,7 @@ impl App {
         self.redraw_at = Instant::now().checked_add(output.viewport_output[&egui::ViewportId::ROOT].repaint_delay);
         let target =
             Target { view: frame.texture.create_view(&Default::default()), pixels_per_point: output.pixels_per_point };
-        self.gpu.guarded(|| Ok(painter.paint(&target, self.session.shot(), &context, output)))?;
+        self.gpu.attempt(|| painter.paint(&target, self.session.shot(), &context, output))?;
         screen.present(frame);
         Ok(())
     }
@@ -107,7 +107,7 @@ impl ApplicationHandler<Reply> for App {
         screen.window.request_redraw();
         if is_new {
             screen.window.set_title(&title);
-            let outcome = self.gpu.guarded(|| Ok(painter.map.show(&self.session.subject)));
+            let outcome = self.gpu.attempt(|| painter.map.show(&self.session.subject));
             self.end_on_error(event_loop, outcome);
         }
     }

@@ -62,7 +62,7 @@ impl Screen {
                 alpha_mode: wgpu::CompositeAlphaMode::Auto,
                 view_formats: Vec::new(),
             };
-            self.gpu.guarded(|| Ok(surface.configure(&self.gpu.device, &configuration)))?;
+            self.gpu.attempt(|| surface.configure(&self.gpu.device, &configuration))?;
             (self.surface, self.configured) = (Some(surface), Some(size));
         }
         Ok(true)
@@ -87,7 +87,7 @@ impl Screen {
 
     pub fn present(&mut self, frame: wgpu::SurfaceTexture) {
         self.window.pre_present_notify();
-        if self.gpu.guarded(|| Ok(self.gpu.queue.present(frame))).is_err() {
+        if self.gpu.attempt(|| self.gpu.queue.present(frame)).is_err() {
             self.lose();
         }
     }

@@ -152,7 +152,7 @@ impl Worker {
         };
         let name = simulation.scene().exits[exit].name.clone();
         self.switches.push(Switch { at_s: simulation.progress().time_s, exit: name, opens });
-        self.gpu.guarded(|| Ok(simulation.set_exit(exit, opens)))
+        self.gpu.guarded(|| simulation.set_exit(exit, opens))
     }
 
     fn save(&mut self) -> Result<()> {

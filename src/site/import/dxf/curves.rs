@@ -49,9 +49,9 @@ pub fn points(entity: &Record<'_>, vertices: &[Record<'_>], slack: f64) -> Optio
 
 fn arc(centre: DVec2, [major, minor]: [DVec2; 2], from: f64, sweep: f64, slack: f64) -> Vec<DVec2> {
     let step = (2.0 * (1.0 - slack / major.length()).max(0.0).acos()).min(FRAC_PI_6);
-    let pieces = (sweep.abs() / step).ceil().min(MOST_PIECES).max(1.0);
-    let at = |piece: u32| from + (sweep * (f64::from(piece) / pieces)) % TAU;
-    (0..=pieces as u32).map(|piece| centre + major * at(piece).cos() + minor * at(piece).sin()).collect()
+    let pieces = ((sweep.abs() / step).ceil().min(MOST_PIECES) as u32).max(1);
+    let at = |piece: u32| from + (sweep * (f64::from(piece) / f64::from(pieces))) % TAU;
+    (0..=pieces).map(|piece| centre + major * at(piece).cos() + minor * at(piece).sin()).collect()
 }
 
 /// Each corner with its bulge, which follows it where it has one.

@@ -1,9 +1,14 @@
 //! The speed of the step, on a crowd that crosses an open square.
 
+mod profile;
+mod suite;
+
 use std::time::Instant;
 
 use serde::Serialize;
 
+pub use self::profile::{Cost, Profile};
+pub use self::suite::{PlanResult, Suite, SuiteRow};
 use crate::engine::{Scene, Simulation};
 use crate::error::{Findings, Place, Result};
 use crate::gpu::{Adapter, Gpu};
@@ -67,6 +72,11 @@ impl Default for Bench {
 impl Bench {
     /// The square, with enough ground before its exit that nobody leaves while the clock runs.
     pub fn scene(&self) -> Result<Scene> {
+        Scene::new(&self.scenario()?)
+    }
+
+    /// The scenario of that scene, with a time limit after the timed steps.
+    pub fn scenario(&self) -> Result<Scenario> {
         let (findings, place) = (Findings::default(), Place::whole("bench"));
         for (name, value, bounds) in [
             ("agents", f64::from(self.agents), Bounds::new(1.0, limits::PEOPLE.into(), "people")),
@@ -88,17 +98,17 @@ impl Bench {
             floors = [{{ area = [-1, -1, {length}, {width}], units = \"m\" }}]
             exits = [{{ area = [{}, -1, {length}, {width}] }}]
             crowds = [{{ count = {}, area = [0, 0, {side}, {side}] }}]",
-            limits::TIME,
+            (step_s * f64::from(self.steps + WARM_UP_STEPS)).max(0.01),
             length - 1.0,
             self.agents,
         ))?;
         scenario.set_model(&self.model)?;
-        Scene::new(&scenario)
+        Ok(scenario)
     }
 
     /// Sets the scene up, warms it up, and times its steps.
     pub fn run(&self, gpu: &Gpu) -> Result<BenchResult> {
-        let mut simulation = Simulation::new(gpu, self.scene()?)?;
+        let mut simulation = Simulation::new(gpu, Scene::for_device(&self.scenario()?, gpu)?)?;
         simulation.step(WARM_UP_STEPS)?;
         let began = Instant::now();
         simulation.step(self.steps)?;

@@ -1,0 +1,91 @@
+//! What the runs of several seeds say about a time.
+
+use serde::Serialize;
+use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, StudentsT};
+use statrs::statistics::Statistics;
+
+use super::Spread;
+use crate::error::rounded;
+
+const CONFIDENCE: f64 = 0.95;
+/// There are enough seeds when the mean is known to within this share of it.
+pub const PRECISION: f64 = 0.02;
+/// Fewer say too little about the scatter.
+const LEAST_SEEDS: u32 = 10;
+/// The fewest of which the longest exceeds the 95th percentile with that confidence.
+pub const SEEDS_FOR_P95: usize = 59;
+
+/// A time over the runs of several seeds, in s. Intervals and bounds have a confidence of 95 %.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// Its count, mean and quantiles.
+    #[serde(flatten)]
+    pub spread: Spread,
+    /// The shortest.
+    pub min: f64,
+    /// The sample's standard deviation. `None` for one run, like the next.
+    pub sd: Option<f64>,
+    /// Where the true mean lies, by Student's t.
+    pub mean_interval: Option<[f64; 2]>,
+    /// The true 95th percentile is no longer than this, whatever the distribution. `None` below 59 runs.
+    pub p95_bound: Option<f64>,
+}
+
+impl Estimate {
+    /// `None` without values.
+    pub(crate) fn of(values: impl Iterator<Item = f64>) -> Option<Self> {
+        let mut values: Vec<f64> = values.collect();
+        values.sort_unstable_by(f64::total_cmp);
+        let spread = Spread::of(values.iter().copied())?;
+        let sd = (values.len() > 1).then(|| values.iter().std_dev());
+        let margin = sd.map(|sd| margin(sd, values.len() as u32));
+        // A value exceeds the percentile if no more values lie below that than below it.
+        let below = Binomial::new(0.95, values.len() as u64).expect("the chance is one");
+        let p95_bound = (0..).zip(&values).find(|&(rank, _)| below.cdf(rank) >= CONFIDENCE).map(|(_, &value)| value);
+        let mean_interval = margin.map(|margin| [spread.mean - margin, spread.mean + margin].map(rounded));
+        Some(Self { spread, min: values[0], sd: sd.map(rounded), mean_interval, p95_bound })
+    }
+
+    /// How many give the mean to within [`PRECISION`], at the scatter so far.
+    pub(crate) fn seeds_needed(&self) -> u32 {
+        let (sd, allowed) = (self.sd.unwrap_or(0.0), PRECISION * self.spread.mean);
+        // The normal distribution gives a count that is a little too low.
+        let first = LEAST_SEEDS.max((1.959 * sd / allowed).powi(2).min(1e9) as u32);
+        (first..first + LEAST_SEEDS).find(|&seeds| margin(sd, seeds) <= allowed).unwrap_or(first)
+    }
+}
+
+/// Half the width of the mean's interval.
+fn margin(sd: f64, count: u32) -> f64 {
+    let t = StudentsT::new(0.0, 1.0, (count - 1).into()).expect("there are two values or more");
+    t.inverse_cdf(CONFIDENCE.midpoint(1.0)) * sd / f64::from(count).sqrt()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn up_to(last: u32) -> Estimate {
+        Estimate::of((1..=last).map(f64::from)).unwrap()
+    }
+
+    #[test]
+    fn the_interval_of_the_mean_is_students() {
+        // The tables give t = 2.776 for four degrees of freedom.
+        assert_eq!((up_to(5).sd, up_to(5).mean_interval), (Some(1.581), Some([1.037, 4.963])));
+        assert_eq!((up_to(1).sd, up_to(1).mean_interval, up_to(1).seeds_needed()), (None, None, 10));
+    }
+
+    #[test]
+    fn the_bound_of_the_percentile_follows_wilks() {
+        let bounds = [58, SEEDS_FOR_P95 as u32, 92, 93, 124].map(|count| up_to(count).p95_bound);
+        assert_eq!(bounds, [None, Some(59.0), Some(92.0), Some(92.0), Some(122.0)]);
+    }
+
+    #[test]
+    fn more_scatter_needs_more_seeds() {
+        let needed = |sd: f64| Estimate::of([100.0 - sd, 100.0, 100.0 + sd].into_iter()).unwrap().seeds_needed();
+        assert_eq!([0.0, 5.0, 10.0].map(needed), [10, 27, 99]);
+    }
+}

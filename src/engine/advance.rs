@@ -1,0 +1,101 @@
+//! The host's side of a run: keeping the device busy, and stopping it where a replica needs the host.
+
+use std::ops::ControlFlow;
+
+use rayon::prelude::*;
+
+use super::ledger::{CALLED, WAITS_UNTIL};
+use super::replica::Replica;
+use super::reports::Observer;
+use super::simulation::{Progress, Simulation};
+use crate::error::Result;
+
+impl Simulation {
+    /// With `may_freeze`, each replica stops where it completes or stalls. Breaks if the observer did.
+    pub(super) fn advance(
+        &mut self,
+        end: u32,
+        may_freeze: bool,
+        observer: &mut dyn Observer,
+    ) -> Result<ControlFlow<()>> {
+        let is_live = |replica: &&Replica| !(may_freeze && replica.has_ended());
+        let mut flow = ControlFlow::Continue(());
+        while flow.is_continue() && self.machine.tick < end && self.replicas.iter().any(|replica| is_live(&replica)) {
+            // Events and new routes need the host, so nothing is submitted past them.
+            let calls = self.replicas.iter().filter(is_live).filter_map(|replica| replica.next_call(self.machine.tick));
+            let (pause, mut is_held) = (calls.fold(end, u32::min), false);
+            self.batches.fill(&mut self.machine, pause, may_freeze);
+            while let Some(needs_host) = self.batches.receive(&mut self.machine, &mut self.replicas, observer)? {
+                is_held |= needs_host;
+                if observer.progress(self.joint_progress()).is_break() {
+                    flow = ControlFlow::Break(());
+                }
+                if flow.is_continue() && !is_held {
+                    self.batches.fill(&mut self.machine, pause, may_freeze);
+                }
+            }
+            let earliest = self.replicas.iter().filter(is_live).map(|replica| replica.tick).min();
+            self.rewind(earliest.unwrap_or(self.lead().tick));
+            self.attend(|replica| replica.apply_events(&replica.conditions.clone()))?;
+            if self.call(|replica| replica.are_jams_due().into()) {
+                self.machine.foresee();
+                self.attend(Replica::avoid_jams)?;
+            }
+            self.check_for_stalls()?;
+        }
+        Ok(flow)
+    }
+
+    /// Ticks after a freeze changed nothing, so they can be run again. Replicas that are further on sit them out.
+    fn rewind(&mut self, tick: u32) {
+        self.machine.tick = tick;
+        for replica in self.replicas.iter().filter(|replica| replica.tick > tick) {
+            replica.books.set_counter(WAITS_UNTIL, replica.tick);
+        }
+    }
+
+    /// Lets the replicas that are at the machine's tick change their routes, and then has their people follow those.
+    pub(super) fn attend(&mut self, change: impl Fn(&mut Replica) -> Result<()> + Sync + Send) -> Result<()> {
+        let tick = self.machine.tick;
+        let present = self.replicas.par_iter_mut().filter(|replica| replica.tick == tick);
+        self.machine.gpu.timed("routing", || present.try_for_each(change))?;
+        if self.call(|replica| std::mem::take(&mut replica.rerouted)) {
+            self.machine.reorient();
+        }
+        Ok(())
+    }
+
+    /// Tells the next kernel why it runs for each replica at the machine's tick. False if it need not run for any.
+    pub(super) fn call(&mut self, reason: impl Fn(&mut Replica) -> u32) -> bool {
+        let tick = self.machine.tick;
+        let reasons: Vec<_> =
+            self.replicas.iter_mut().map(|replica| if replica.tick == tick { reason(replica) } else { 0 }).collect();
+        let is_needed = reasons.iter().any(|&reason| reason != 0);
+        if is_needed {
+            self.replicas.iter().zip(reasons).for_each(|(replica, reason)| replica.books.set_counter(CALLED, reason));
+        }
+        is_needed
+    }
+
+    fn check_for_stalls(&mut self) -> Result<()> {
+        let (tick, mut bodies) = (self.machine.tick, None);
+        for replica in self.replicas.iter_mut().filter(|replica| replica.tick == tick) {
+            replica.stuck.clear();
+            if replica.is_overdue() {
+                let all = bodies.take().map_or_else(|| self.machine.buffers.read_bodies(&self.machine.gpu), Ok)?;
+                replica.check_for_stall(replica.own(bodies.insert(all)))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The latest time, and the head counts of all replicas together.
+    fn joint_progress(&self) -> Progress {
+        self.replicas[1..].iter().map(Replica::progress).fold(self.progress(), |sum, one| Progress {
+            time_s: sum.time_s.max(one.time_s),
+            entered: sum.entered + one.entered,
+            left: sum.left + one.left,
+            to_leave: sum.to_leave + one.to_leave,
+        })
+    }
+}

@@ -1,0 +1,41 @@
+//! The compute pass that kernels are recorded into.
+
+use super::Gpu;
+
+/// One pass for all kernels, or one for each while a stopwatch runs, since not every device has timestamps within a pass.
+pub(crate) struct Pass {
+    gpu: Gpu,
+    open: Option<wgpu::ComputePass<'static>>,
+    encoder: wgpu::CommandEncoder,
+}
+
+impl Pass {
+    /// The one before it must have been submitted.
+    pub fn new(gpu: &Gpu) -> Self {
+        gpu.catch_up();
+        Self { gpu: gpu.clone(), open: None, encoder: gpu.encoder() }
+    }
+
+    /// Where to record the kernel of this name. Nothing may be taken as bound there.
+    pub fn for_kernel(&mut self, name: &'static str) -> &mut wgpu::ComputePass<'static> {
+        let stamps = self.gpu.next_stamps(name);
+        if stamps.is_some() {
+            self.open = None;
+        }
+        self.open.get_or_insert_with(|| {
+            let timestamp_writes = stamps.as_ref().map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: Some(*first),
+                end_of_pass_write_index: Some(first + 1),
+            });
+            self.encoder
+                .begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes })
+                .forget_lifetime()
+        })
+    }
+
+    pub fn finish(self) -> wgpu::CommandEncoder {
+        drop(self.open);
+        self.encoder
+    }
+}

@@ -1,0 +1,74 @@
+//! Where the time of a whole run goes.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::time::Instant;
+
+use serde::Serialize;
+
+use crate::engine::Scene;
+use crate::error::{Result, Writing};
+use crate::gpu::{Adapter, Gpu, Lap};
+use crate::output::{Summary, Timing, Trajectories};
+use crate::scenario::Scenario;
+use crate::study::{RunOptions, run};
+
+/// The costs of one run with its outputs. Each kernel has a pass of its own here, which slows a small crowd.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Profile {
+    /// The number of people.
+    pub agents: u32,
+    /// The movement model's name.
+    pub model: String,
+    /// In s.
+    pub simulated_s: f64,
+    /// Its `wall_s` includes preparing the scene.
+    pub timing: Timing,
+    /// On the device, from timestamp queries. The costliest comes first.
+    pub kernels: Vec<Cost>,
+    /// On the clock, likewise. Some of it overlaps the kernels.
+    pub cpu: Vec<Cost>,
+    /// The adapter that did the work.
+    pub device: Adapter,
+}
+
+/// A kernel, or one kind of the host's work.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Cost {
+    /// The kernel's entry point, or a few words.
+    pub name: String,
+    /// How often it ran.
+    pub calls: u64,
+    /// For how long in all, in s.
+    pub total_s: f64,
+}
+
+impl Profile {
+    /// Runs a scenario as [`run`] does, into a temporary folder.
+    pub fn measure(gpu: &Gpu, scenario: &Scenario, trajectories: Option<Trajectories>) -> Result<Self> {
+        let gpu = gpu.with_stopwatch()?;
+        let Summary { people, model, simulated_s, timing, .. } = run_whole(&gpu, scenario, trajectories)?;
+        let costs = |laps: BTreeMap<&str, Lap>| {
+            let mut costs: Vec<_> = laps
+                .into_iter()
+                .map(|(name, Lap { calls, total_s })| Cost { name: name.into(), calls, total_s })
+                .collect();
+            costs.sort_by(|a, b| b.total_s.total_cmp(&a.total_s));
+            costs
+        };
+        let [kernels, cpu] = gpu.laps()?.map(costs);
+        Ok(Self { agents: people.entered, model, simulated_s, timing, kernels, cpu, device: gpu.adapter() })
+    }
+}
+
+/// Prepares and runs a scenario, and keeps nothing but its summary.
+pub fn run_whole(gpu: &Gpu, scenario: &Scenario, trajectories: Option<Trajectories>) -> Result<Summary> {
+    let (began, folder) = (Instant::now(), tempfile::tempdir().writing(&std::env::temp_dir())?);
+    let scene = gpu.timed("preparing", || Scene::for_device(scenario, gpu))?;
+    let options = RunOptions { trajectories, ..RunOptions::new(folder.path()) };
+    let mut summary = run(gpu, scene, &options, |_| ControlFlow::Continue(()))?;
+    summary.timing.wall_s = began.elapsed().as_secs_f64();
+    Ok(summary)
+}

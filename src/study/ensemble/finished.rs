@@ -1,0 +1,71 @@
+//! The runs of an ensemble that are over. They are kept on disk as they come, so that it can be resumed.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use crate::engine::Status;
+use crate::error::{Place, Result, Writing};
+use crate::gpu::Gpu;
+use crate::output::Summary;
+use crate::text;
+
+pub struct Finished {
+    path: PathBuf,
+    /// By the hash of their inputs, which covers the seed and the variant.
+    runs: HashMap<String, Summary>,
+}
+
+#[derive(Default, Deserialize)]
+struct Earlier {
+    runs: Vec<Summary>,
+}
+
+impl Finished {
+    /// One summary to a line.
+    pub const FILE_NAME: &str = "finished-runs.jsonl";
+
+    /// To `resume`, takes up those that the folder has from this version and device: unfinished and finished ensembles alike.
+    pub fn open(folder: &Path, resume: bool, gpu: &Gpu) -> Result<Self> {
+        let (path, mut runs) = (folder.join(Self::FILE_NAME), Vec::new());
+        if resume {
+            // A lone run's summary has no `runs`, and a kill may have torn a line. What is not read is run again.
+            runs = serde_json::from_slice::<Earlier>(&read(&folder.join("summary.json"))?).unwrap_or_default().runs;
+            runs.extend(read(&path)?.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()));
+        }
+        let device = gpu.name();
+        runs.retain(|run| run.version == env!("CARGO_PKG_VERSION") && run.device == device);
+        Ok(Self { path, runs: runs.into_iter().map(|run| (run.inputs_sha256.clone(), run)).collect() })
+    }
+
+    pub fn get(&self, inputs_sha256: &str) -> Option<&Summary> {
+        self.runs.get(inputs_sha256)
+    }
+
+    /// Keeps those that are over.
+    pub fn add(&mut self, mut runs: Vec<Summary>) -> Result<()> {
+        runs.retain(|run| run.status != Status::Running);
+        if !runs.is_empty() {
+            // Each starts a line of its own, even after a torn one.
+            let lines = runs.iter().map(|run| serde_json::to_string(run).map(|json| format!("\n{json}")));
+            let lines: String = lines.collect::<Result<_, _>>().writing(&self.path)?;
+            let mut file = File::options().append(true).create(true).open(&self.path).writing(&self.path)?;
+            file.write_all(lines.as_bytes()).and_then(|()| file.sync_data()).writing(&self.path)?;
+        }
+        self.runs.extend(runs.into_iter().map(|run| (run.inputs_sha256.clone(), run)));
+        Ok(())
+    }
+}
+
+/// Empty if there is no such file.
+fn read(path: &Path) -> Result<Vec<u8>> {
+    match fs::read(path) {
+        Err(cause) if cause.kind() != ErrorKind::NotFound => {
+            Err(text::unreadable(path, &Place::whole(path.display()), &cause).into())
+        }
+        bytes => Ok(bytes.unwrap_or_default()),
+    }
+}

@@ -1,0 +1,198 @@
+//! Many runs of one scenario: several seeds, and variants of its values.
+
+mod finished;
+mod packs;
+
+use std::collections::HashSet;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde_json::Value;
+
+use self::finished::Finished;
+pub(super) use self::packs::Packs;
+use super::run::{RunOptions, stage_run};
+use crate::engine::{Progress, Scene, Status};
+use crate::error::{Error, Fault, Place, Result, excerpt};
+use crate::gpu::Gpu;
+use crate::limits;
+use crate::output::{EnsembleRun, EnsembleSummary, RUNS_TABLE, Summary, Sweep, write_json};
+use crate::scenario::Scenario;
+
+/// Each combination of some values of a scenario, run with each of several seeds. Runs share dispatches where they can.
+#[derive(Debug, Clone)]
+pub struct Ensemble {
+    gpu: Gpu,
+    variants: Vec<(Sweep, Scenario)>,
+    seeds: u32,
+    /// The first variant's. The others are prepared when their turn comes, so that memory does not follow their number.
+    first: Scene,
+    warnings: Vec<Fault>,
+}
+
+/// How far an [`Ensemble`] has come.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct EnsembleProgress {
+    /// Runs that are over, with those that were skipped.
+    pub finished: u32,
+    /// Runs that are on the device now.
+    pub under_way: u32,
+    /// Their latest time, and the sums of their head counts.
+    pub joint: Progress,
+}
+
+impl Ensemble {
+    /// Checks every variant. The seeds count up from the scenario's, and each sweep is a key with its values, as for
+    /// [`Scenario::set`].
+    pub fn new(gpu: &Gpu, scenario: &Scenario, seeds: u32, sweeps: &[(String, Vec<String>)]) -> Result<Self> {
+        check(seeds, sweeps)?;
+        let mut variants = vec![(Sweep::new(), scenario.clone())];
+        for (key, values) in sweeps {
+            let vary = |((sweep, scenario), value): (&(Sweep, Scenario), &String)| {
+                let (mut sweep, mut scenario) = (sweep.clone(), scenario.clone());
+                sweep.insert(key.clone(), value.parse().map_or_else(|_| value.as_str().into(), Value::Number));
+                if key == "model" { scenario.set_model(value) } else { scenario.set(key, value) }
+                    .map(|()| (sweep, scenario))
+            };
+            let pairs = variants.iter().flat_map(|variant| values.iter().map(move |value| (variant, value)));
+            variants = pairs.map(vary).collect::<Result<_>>()?;
+        }
+        let (mut first, mut faults, mut warnings) = (None, Vec::new(), Vec::new());
+        for (_, scenario) in &variants {
+            match Scene::for_device(scenario, gpu) {
+                Ok(scene) => {
+                    add_new(&mut warnings, scene.warnings());
+                    first.get_or_insert(scene);
+                }
+                Err(Error::Input(found)) => add_new(&mut faults, &found),
+                Err(other) => return Err(other),
+            }
+        }
+        let first = first.filter(|_| faults.is_empty()).ok_or(Error::Input(faults))?;
+        Ok(Self { gpu: gpu.clone(), variants, seeds, first, warnings })
+    }
+
+    /// The first variant.
+    pub fn scene(&self) -> &Scene {
+        &self.first
+    }
+
+    /// The number of runs.
+    pub fn runs(&self) -> u32 {
+        self.variants.len() as u32 * self.seeds
+    }
+
+    /// Those of all variants.
+    pub fn warnings(&self) -> &[Fault] {
+        &self.warnings
+    }
+
+    /// Simulates all runs and writes their results, with the files of [`run`](crate::run) for the first.
+    ///
+    /// If `on_progress` breaks, it returns `None` and writes only what [`RunOptions::resume`] needs.
+    pub fn run(
+        &self,
+        options: &RunOptions,
+        mut on_progress: impl FnMut(EnsembleProgress) -> ControlFlow<()>,
+    ) -> Result<Option<EnsembleSummary>> {
+        let (began, mut folder) = (Instant::now(), options.open()?);
+        let table = folder.stage(RUNS_TABLE)?;
+        let mut finished = Finished::open(&options.out, options.resume, &self.gpu)?;
+        let Some(others) = self.run_others(&mut finished, options, &mut on_progress)? else { return Ok(None) };
+
+        // The first run comes last, since its report tells of all.
+        let summarise = |first: &Summary| {
+            let sweeps = self.variants.iter().flat_map(|(sweep, _)| std::iter::repeat_n(sweep, self.seeds as usize));
+            let summaries =
+                [first].into_iter().chain(others.iter().map(|hash| finished.get(hash).expect("it has been run")));
+            let runs = sweeps
+                .zip(summaries)
+                .map(|(sweep, summary)| EnsembleRun { sweep: sweep.clone(), summary: summary.clone() });
+            EnsembleSummary::new(runs.collect(), self.seeds)
+        };
+        let scene = Arc::new(self.first.reseeded(self.first.seed)?);
+        let on_progress = |joint| on_progress(EnsembleProgress { finished: others.len() as u32, under_way: 1, joint });
+        let first = stage_run(&self.gpu, scene, options, &mut folder, on_progress, |first, page| {
+            page.add_ensemble(&summarise(first))
+        })?;
+        if first.status == Status::Interrupted {
+            return Ok(None);
+        }
+        let mut summary = summarise(&first);
+        summary.first.timing.wall_s = began.elapsed().as_secs_f64();
+        summary.write_table(&table)?;
+        write_json(&folder.staged("summary.json"), &summary)?;
+        folder.retire(Finished::FILE_NAME);
+        folder.publish()?;
+        Ok(Some(summary))
+    }
+
+    /// Finishes all runs but the first, and returns the hashes of their inputs. `None` if interrupted.
+    fn run_others(
+        &self,
+        finished: &mut Finished,
+        options: &RunOptions,
+        on_progress: &mut dyn FnMut(EnsembleProgress) -> ControlFlow<()>,
+    ) -> Result<Option<Vec<String>>> {
+        let (mut hashes, mut packs, mut over) = (Vec::new(), Packs::new(&self.gpu, true, options.batch_steps), 0);
+        let mut simulate = |pack: Vec<Arc<Scene>>, packs: &Packs<'_>, finished: &mut Finished, over: &mut u32| {
+            let under_way = pack.len() as u32;
+            let summaries =
+                packs.simulate(&pack, |joint| on_progress(EnsembleProgress { finished: *over, under_way, joint }))?;
+            let is_whole = summaries.iter().all(|summary| summary.status != Status::Running);
+            *over += under_way;
+            finished.add(summaries).map(|()| is_whole)
+        };
+        for (index, (_, scenario)) in self.variants.iter().enumerate() {
+            let prepared = (index > 0).then(|| Scene::new(scenario)).transpose()?;
+            let (scene, mut seeds) = (prepared.as_ref().unwrap_or(&self.first), Vec::new());
+            for seed in (scene.seed..).take(self.seeds as usize).skip(usize::from(index == 0)) {
+                let hash = scene.hash_with(seed);
+                if finished.get(&hash).is_some() {
+                    over += 1
+                } else {
+                    seeds.push(seed)
+                }
+                hashes.push(hash);
+            }
+            while let Some(full) = packs.fill(scene, &mut seeds)? {
+                if !simulate(full, &packs, finished, &mut over)? {
+                    return Ok(None);
+                }
+            }
+        }
+        Ok(simulate(packs.take(), &packs, finished, &mut over)?.then_some(hashes))
+    }
+}
+
+fn add_new(known: &mut Vec<Fault>, found: &[Fault]) {
+    let new: Vec<_> = found.iter().filter(|fault| !known.contains(fault)).cloned().collect();
+    known.extend(new);
+}
+
+fn check(seeds: u32, sweeps: &[(String, Vec<String>)]) -> Result<(), Fault> {
+    for (index, (key, values)) in sweeps.iter().enumerate() {
+        let refuse =
+            |problem: &str, remedy: &str| Err(Place::whole(format!("sweep {}", excerpt(key))).fault(problem, remedy));
+        if key == "seed" {
+            return refuse("seeds are not variants", "give their number with --seeds, and the first with --seed");
+        } else if sweeps[..index].iter().any(|(earlier, _)| earlier == key) {
+            return refuse("this key is swept twice", "give all its values in one list");
+        } else if values.is_empty() || values.iter().any(String::is_empty) {
+            return refuse("a value is missing", "write it as in doors.east.width=0.9,1.2,1.5");
+        } else if HashSet::<_>::from_iter(values).len() < values.len() {
+            return refuse(
+                "a value is given twice",
+                "give each once; decimals take a point, since commas part the values",
+            );
+        }
+    }
+    let runs = sweeps.iter().fold(f64::from(seeds), |runs, (_, values)| runs * values.len() as f64);
+    if !(1.0..=limits::RUNS.into()).contains(&runs) {
+        return Err(Place::whole("seeds")
+            .fault(format!("this makes {runs} runs"), format!("give 1 to {} in all", limits::RUNS)));
+    }
+    Ok(())
+}

@@ -1,0 +1,88 @@
+//! Gathers runs into packs that fill the device, and simulates those.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+use crate::engine::{Observer, Progress, Scene, Schedule, Simulation};
+use crate::error::Result;
+use crate::gpu::Gpu;
+use crate::output::Summary;
+use crate::study::run::{agent_steps, timing};
+
+/// People who keep a software adapter busy, and a GPU. A larger pack would only have more to lose.
+const MOST_PEOPLE: [f64; 2] = [20_000.0, 1_000_000.0];
+/// Of the ledger and the tables. Every device holds 128 MiB in one buffer.
+const MOST_BYTES: usize = 512 << 20;
+const MOST_REPLICAS: f64 = 1024.0;
+
+pub struct Packs<'a> {
+    gpu: &'a Gpu,
+    /// Whether the summaries need their jams.
+    has_maps: bool,
+    batch_steps: Option<u32>,
+    open: Vec<Arc<Scene>>,
+    /// The share of the open pack that is taken.
+    load: f64,
+}
+
+struct Watcher<F>(F);
+
+impl<F: FnMut(Progress) -> ControlFlow<()>> Observer for Watcher<F> {
+    fn progress(&mut self, progress: Progress) -> ControlFlow<()> {
+        (self.0)(progress)
+    }
+}
+
+impl<'a> Packs<'a> {
+    pub fn new(gpu: &'a Gpu, has_maps: bool, batch_steps: Option<u32>) -> Self {
+        Self { gpu, has_maps, batch_steps, open: Vec::new(), load: 0.0 }
+    }
+
+    /// Moves seeds from the front of the list into the open pack. If any are left over, returns the pack.
+    pub fn fill(&mut self, scene: &Scene, seeds: &mut Vec<u64>) -> Result<Option<Vec<Arc<Scene>>>> {
+        let by_people = scene.head_count() as f64 / MOST_PEOPLE[usize::from(!self.gpu.is_software())];
+        let by_memory = scene.packed_bytes() as f64 / MOST_BYTES.min(self.gpu.most_words() / 10 * 36) as f64;
+        let share = by_people.max(by_memory).clamp(1.0 / MOST_REPLICAS, 1.0);
+        let fits = self.open.first().is_none_or(|first| first.packs_with(scene));
+        let count = seeds.len().min(if fits { ((1.0 - self.load) / share) as usize } else { 0 });
+        let scenes: Vec<_> = seeds.par_drain(..count).map(|seed| scene.reseeded(seed)).collect();
+        self.open.extend(scenes.into_iter().map(|scene| scene.map(Arc::new)).collect::<Result<Vec<_>>>()?);
+        self.load += share * count as f64;
+        Ok((!seeds.is_empty()).then(|| self.take()))
+    }
+
+    /// The open pack, however full.
+    pub fn take(&mut self) -> Vec<Arc<Scene>> {
+        self.load = 0.0;
+        std::mem::take(&mut self.open)
+    }
+
+    /// The summary of each. If `on_progress` breaks, some may be of runs that are still running.
+    pub fn simulate(
+        &self,
+        pack: &[Arc<Scene>],
+        on_progress: impl FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<Vec<Summary>> {
+        if pack.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (began, schedule) = (Instant::now(), Schedule { maps: self.has_maps, ..Schedule::default() });
+        let mut simulation = Simulation::packed(self.gpu, pack, schedule, self.batch_steps)?;
+        let stepping = Instant::now();
+        simulation.finish_observed(&mut Watcher(on_progress))?;
+        let (stepping_s, bodies) = (stepping.elapsed().as_secs_f64(), simulation.bodies()?);
+        let summaries = simulation.replicas.par_iter().map(|replica| {
+            let totals = replica.totals(&bodies)?;
+            let jams = if self.has_maps { replica.maps()?.jams(&replica.scene.setting()) } else { Vec::new() };
+            let summary = Summary { jams, ..Summary::from_totals(replica, &totals) };
+            Ok((agent_steps(&summary, &totals, 0.0), summary))
+        });
+        let (steps, summaries): (Vec<f64>, Vec<Summary>) = summaries.collect::<Result<Vec<_>>>()?.into_iter().unzip();
+        let work = [steps.iter().sum(), summaries.iter().map(|summary| summary.simulated_s).sum()];
+        let timing = timing(work, began.elapsed().as_secs_f64(), stepping_s);
+        Ok(summaries.into_iter().map(|summary| Summary { timing, ..summary }).collect())
+    }
+}
