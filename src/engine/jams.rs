@@ -25,6 +25,8 @@ const DENSITIES: [f32; 2] = [0.8, 1.6];
 const SLOWEST: f32 = 0.04;
 /// A cell that adds less to each metre is no jam.
 const SLIGHT: f32 = 0.5;
+/// Within a jam, what a metre costs is blurred to this standard deviation, in m.
+const EVEN_OVER: f64 = 1.0;
 /// Narrower cells are pooled with those around them, in m.
 const LEAST_POOL: f64 = 1.5;
 
@@ -70,7 +72,10 @@ impl Jams {
             nodes.iter().map(|node| by_cell[grid.index_at(node.position())]).collect()
         };
         let jams = (0..grid.count()).map(|cell| if self.cells[cell].x > 0.0 { self.slowness(grid, cell) } else { 0.0 });
-        Crowding { jams: at_nodes(jams.collect()), traffic: at_nodes(self.traffic.added(grid, &self.walkable_m2)) }
+        Crowding {
+            jams: at_nodes(evened(grid, jams.collect())),
+            traffic: at_nodes(self.traffic.added(grid, &self.walkable_m2)),
+        }
     }
 
     fn slowness(&self, grid: Grid, cell: usize) -> f32 {
@@ -82,6 +87,13 @@ impl Jams {
         let added = weight * (1.0 / (sum.y / sum.x.max(1e-6)).max(SLOWEST) - 1.0);
         if added < SLIGHT { 0.0 } else { added }
     }
+}
+
+/// A queue is slower at its flanks than in its middle. If routes knew that, people would leave it to join it again.
+fn evened(grid: Grid, added: Vec<f32>) -> Vec<f32> {
+    let jammed = added.iter().map(|&added| Vec2::new(added, f32::from(added > 0.0)));
+    let sums = grid.blurred(jammed.collect(), EVEN_OVER);
+    added.iter().zip(sums).map(|(&added, sum)| if added > 0.0 { sum.x / sum.y } else { 0.0 }).collect()
 }
 
 impl Replica {

@@ -3,7 +3,6 @@
 //! All shortest ways round a corner touch it. Without this a crowd would file past, however wide the hall.
 
 use glam::Vec2;
-use rayon::prelude::*;
 
 use crate::analysis::Grid;
 
@@ -39,13 +38,8 @@ impl Traffic {
     /// What it adds to a metre in each cell.
     pub fn added(&self, grid: Grid, walkable_m2: &[f64]) -> Vec<f32> {
         // The ground is blurred too, or it would seem emptier along the walls.
-        let mut cells: Vec<_> =
-            self.0.iter().zip(walkable_m2).map(|(&people, &area_m2)| Vec2::new(people, area_m2 as f32)).collect();
-        // A sum over three cells adds two thirds of a cell's square to the variance.
-        for _ in 0..(1.5 * (BLUR / grid.cell_m).powi(2)).round() as u32 {
-            cells =
-                (0..grid.count()).into_par_iter().map(|cell| grid.around(cell).map(|near| cells[near]).sum()).collect();
-        }
+        let cells = self.0.iter().zip(walkable_m2).map(|(&people, &area_m2)| Vec2::new(people, area_m2 as f32));
+        let cells = grid.blurred(cells.collect(), BLUR);
         cells.into_iter().map(|sum| (AVERSION * (sum.x / sum.y.max(0.25) - ROOMY)).clamp(0.0, MOST_ADDED)).collect()
     }
 }

@@ -167,7 +167,6 @@ fn shinjuku() -> String {
 #[test]
 #[ignore = "needs THRONG_DATA"]
 fn twenty_thousand_people_leave_the_basement_of_shinjuku_station_by_its_stairs() {
-    std::fs::write("/tmp/t/sj.toml", shinjuku()).unwrap();
     let summary = finish(&shinjuku());
     assert_eq!((summary.status, summary.people.left), (Status::Complete, 20_000));
     assert!(summary.stairs.values().map(|stairs| stairs.forward - stairs.backward).sum::<u32>() == 20_000);
