@@ -36,7 +36,8 @@ fn step(criterion: &mut Criterion) {
 
 fn prepare(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("prepare");
-    for example in EXAMPLES {
+    // Ten samples of the festival's million people would take minutes.
+    for example in EXAMPLES.iter().filter(|example| example.name != "festival") {
         let scenario = Scenario::parse(example.text).expect("a valid example");
         group.bench_function(example.name, |bencher| bencher.iter(|| Scene::new(&scenario).expect("a valid example")));
     }

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::error::{Fault, Place};
 use crate::limits;
 
@@ -33,6 +35,11 @@ pub fn read_bytes(source: io::Result<impl Read>, path: &Path, named_at: &Place, 
         return Err(too_large(&Place::whole(path.display()), limit));
     }
     Ok(bytes)
+}
+
+/// The same for names that differ only in letter case, or in whether an accent is a character of its own.
+pub fn folded(name: &str) -> String {
+    name.to_lowercase().nfc().collect()
 }
 
 pub fn unreadable(path: &Path, named_at: &Place, cause: &io::Error) -> Fault {

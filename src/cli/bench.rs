@@ -13,7 +13,7 @@ use super::{Device, print};
 #[command(group = clap::ArgGroup::new("whole").args(["profile", "suite"]).conflicts_with("frames"))]
 pub struct Arguments {
     /// For --profile, a scenario in place of the square; for --suite, more plans
-    #[arg(value_name = "SCENARIO", requires = "whole")]
+    #[arg(value_name = "SCENARIO", requires = "whole", conflicts_with_all = ["model", "density", "steps"])]
     scenarios: Vec<PathBuf>,
     /// Time each kernel and the CPU's work, in a whole run with its outputs
     #[arg(long)]
@@ -67,6 +67,9 @@ pub fn bench(arguments: &Arguments) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
     if arguments.profile {
+        if arguments.agents.is_some() && !scenarios.is_empty() {
+            print::note("warning: --agents is ignored, since a scenario has its own crowds");
+        }
         for scenario in if scenarios.is_empty() { vec![bench.scenario()?] } else { scenarios } {
             let profile = Profile::measure(&gpu, &scenario, arguments.trajectories.chosen())?;
             if arguments.json { print::json(&profile) } else { print_profile(&profile) }

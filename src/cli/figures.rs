@@ -41,7 +41,8 @@ fn crossings(kind: &str, lines: &BTreeMap<String, LineSummary>) -> Vec<[String; 
 /// Those of a recording's rows, and a run's own.
 pub fn run_rows(summary: &Summary) -> Vec<[String; 2]> {
     let lifts = summary.lifts.iter().map(|(name, lift)| {
-        [format!("lift {name}"), format!("{} in {} trips", print::people(lift.count as usize), lift.trips)]
+        let trips = if lift.trips == 1 { "1 trip".into() } else { format!("{} trips", lift.trips) };
+        [format!("lift {name}"), format!("{} in {trips}", print::people(lift.count as usize))]
     });
     let services = summary.services.iter().map(|(name, service)| {
         let wait = service

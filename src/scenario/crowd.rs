@@ -12,6 +12,7 @@ use super::spec::{Spec, TIME};
 use super::timetable::{Batch, Tables, Trip};
 use crate::error::suggest;
 use crate::limits;
+use crate::text::folded;
 
 const DENSITY: Bounds = Bounds::new(0.0, 30.0, "people per m2");
 const RATE: Bounds = Bounds::new(0.001, 1e6, "people per second");
@@ -142,7 +143,7 @@ fn on_trip(crowd: &Crowd, trip: Trip, spec: &Spec, table: &Table<'_>) -> Option<
     let exits = spec.exits.iter().map(|exit| (exit.name.as_str(), exit.floor, exit.area.as_ref()));
     let origins: Vec<_> = places.chain(exits).collect();
     let spelled = |typed: &Labelled<String>, kind: &str, known: &[&str]| {
-        let is_alike = |name: &&str| name.to_lowercase() == typed.value.to_lowercase();
+        let is_alike = |name: &&str| folded(name) == folded(&typed.value);
         let found = known.iter().position(|name| *name == typed.value).or_else(|| known.iter().position(is_alike));
         if found.is_none() {
             table.note(typed.label.fault(format!("is not {kind}"), suggest(&typed.value, known)));

@@ -39,6 +39,8 @@ pub(crate) use timetable::Tables;
 use crate::error::{Place, Result};
 use crate::text;
 
+const DEFAULT_MODEL: &str = "walker";
+
 /// A scenario as written: valid TOML whose values are not yet checked.
 ///
 /// Change it with [`Scenario::set`], then check and prepare it with [`Scene::new`](crate::Scene::new).
@@ -91,7 +93,24 @@ impl Scenario {
 
     /// Chooses the movement model. Parameters that the scenario gives for another one are dropped.
     pub fn set_model(&mut self, name: &str) -> Result<()> {
-        let kind = self.root.get("model").and_then(|model| model.get("kind"));
-        if kind.and_then(Node::text) == Some(name) { Ok(()) } else { self.set("model", name) }
+        let kind = self.root.get("model").and_then(|model| match model.get("kind") {
+            Some(kind) => kind.text(),
+            None => model.text().is_none().then_some(DEFAULT_MODEL),
+        });
+        if kind == Some(name) { Ok(()) } else { self.set("model", name) }
+    }
+
+    /// Sets a key for one variant of several. A new model keeps the parameters that were set, or refuses them later.
+    pub(crate) fn vary(&mut self, key: &str, value: &str) -> Result<()> {
+        if key != "model" {
+            return self.set(key, value);
+        }
+        let earlier = self.texts[1..].to_vec();
+        self.set_model(value)?;
+        let mut parameters = earlier
+            .iter()
+            .filter_map(|text| text.split_once('='))
+            .filter(|&(key, value)| key.starts_with("model.") && key != "model.kind" && !value.is_empty());
+        Ok(parameters.try_for_each(|(key, value)| overrides::set(&mut self.root, key, value))?)
     }
 }

@@ -69,6 +69,12 @@ impl Sheet {
             }
             rows.push(row);
         }
+        if rows.is_empty() {
+            return Err(headings[0]
+                .label
+                .place
+                .fault("the table has no rows under this header", "add some, or remove the crowd"));
+        }
         Ok(Self { headings, rows, has_decimal_commas: delimiter != b',' })
     }
 

@@ -120,7 +120,7 @@ fn trips(sheet: &Sheet) -> Result<Vec<Trip>, Fault> {
                 (batch(sheet, row, count, times)?, destination.map_or(&sheet.headings[count], |to| &row[to]));
             if batch.count > 0 {
                 let index =
-                    *known.entry([&row[origin], to].map(|name| name.value.to_lowercase())).or_insert(trips.len());
+                    *known.entry([&row[origin], to].map(|name| text::folded(&name.value))).or_insert(trips.len());
                 if index == limits::ITEMS {
                     return Err(to.label.fault("makes too many pairs", format!("the limit is {}", limits::ITEMS)));
                 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::checkpoint::{Checkpoint, Heading};
+use super::checkpoint::{Checkpoint, Heading, State};
 use super::recorder::Recorder;
 use crate::analysis::FPS;
 use crate::engine::{Progress, Scene, Schedule, Simulation, Status, Totals};
@@ -74,6 +74,14 @@ impl RunOptions {
         Folder::open(&self.out)
     }
 
+    /// Where the scene's run saves its state, and the state that it is to resume from.
+    pub(super) fn load_checkpoint(&self, scene: &Scene) -> Result<(Checkpoint, Option<State>)> {
+        let heading = Heading { inputs_sha256: scene.inputs_sha256.clone(), fps: self.trajectories.map(|_| self.fps) };
+        let checkpoint = Checkpoint::new(&self.out, heading);
+        let saved = (self.resume && checkpoint.exists()).then(|| checkpoint.load()).transpose()?;
+        Ok((checkpoint, saved))
+    }
+
     /// Fixes the number of steps per submit. For this crate's own tests.
     #[cfg(feature = "probe")]
     pub fn set_batch_steps(&mut self, steps: Option<u32>) {
@@ -94,6 +102,10 @@ pub fn run(
 ) -> Result<Summary> {
     let mut folder = options.open()?;
     if is_runs_table(&options.out.join(RUNS_TABLE)) {
+        if options.resume && options.checkpoint().is_none() {
+            let remedy = "add its --seeds and --sweep, or leave --resume out to replace them with one run";
+            return Err(Place::whole(options.out.display()).fault("these results are of many runs", remedy).into());
+        }
         folder.retire(RUNS_TABLE);
     }
     let summary = stage_run(gpu, scene.into(), options, &mut folder, on_progress, |_, _| ())?;
@@ -114,9 +126,7 @@ pub(super) fn stage_run(
     let (began, RunOptions { trajectories, fps, batch_steps, .. }) = (Instant::now(), options);
     let (trajectories, schedule) =
         (*trajectories, Schedule { fps: trajectories.map(|_| *fps), samples: true, maps: true });
-    let checkpoint =
-        Checkpoint::new(&options.out, Heading { inputs_sha256: scene.inputs_sha256.clone(), fps: schedule.fps });
-    let saved = (options.resume && checkpoint.exists()).then(|| checkpoint.load()).transpose()?;
+    let (checkpoint, saved) = options.load_checkpoint(&scene)?;
     let every_s = options.checkpoint_every_s.or(saved.as_ref().map(|saved| saved.every_s));
     let writer =
         trajectories.map(|format| format.create(&folder.stage(format.file_name())?, &scene, *fps)).transpose()?;

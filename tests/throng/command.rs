@@ -184,3 +184,14 @@ fn validate_shows_a_model_that_misses_with_the_sources() {
     let table = say(Path::new("."), "validate --suite held-out --model orca --seeds 1", 1);
     assert!(table.contains("MISS") && table.contains("[1] Forschungszentrum Jülich, doi:"), "{table}");
 }
+
+#[test]
+fn analysing_the_trajectories_of_several_floors_warns() {
+    let folder = TempDir::new().unwrap();
+    say(folder.path(), "new station", 0);
+    for format in ["txt", "parquet"] {
+        say(folder.path(), &format!("run station.toml --duration 40 --fps 1 --trajectories {format}"), 0);
+        let said = say(folder.path(), &format!("analyze station-results/trajectories.{format}"), 0);
+        assert!(said.contains("people on different floors"), "{said}");
+    }
+}

@@ -1,5 +1,6 @@
 //! Many seeds and variants in shared dispatches.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -139,4 +140,37 @@ fn a_bad_ensemble_is_refused_before_any_run() {
         let said = say(folder.path(), &format!("run room.toml {flags}"), 2);
         assert!(said.contains(words) && !folder.path().join("room-results").exists(), "{flags}: {said}");
     }
+}
+
+#[test]
+fn a_sweep_of_models_keeps_the_parameters_in_either_order() {
+    let (gaps, models) = (("model.time_gap", &["0.4", "1.1"][..]), ("model", &["walker", "collision-free-speed"][..]));
+    let [first, second] = [[gaps, models], [models, gaps]].map(|sweeps| {
+        let folder = TempDir::new().unwrap();
+        let all = ensemble(DOOR, 1, &sweeps).run(&RunOptions::new(folder.path()), |_| ControlFlow::Continue(()));
+        let variants = all.unwrap().unwrap().variants.into_iter();
+        BTreeMap::from_iter(variants.map(|variant| (variant.label(), variant.evacuation_time_s.unwrap().min)))
+    });
+    assert_eq!(first, second);
+    assert!(first["model=walker, model.time_gap=0.4"] < first["model=walker, model.time_gap=1.1"]);
+}
+
+#[test]
+fn the_report_ranks_only_variants_whose_runs_all_finished() {
+    let folder = TempDir::new().unwrap();
+    let run = |text: &str| {
+        let ensemble = ensemble(text, 4, &[("crowds.all.count", &["10", "30"])]);
+        ensemble.run(&RunOptions::new(folder.path()), |_| ControlFlow::Continue(())).unwrap().unwrap().variants
+    };
+    let limit_s = run(DOOR)[0].evacuation_time_s.unwrap().spread.median;
+    assert!((1..4).contains(&run(&format!("duration = {limit_s}{DOOR}"))[0].unfinished));
+    assert!(fs::read_to_string(folder.path().join("report.html")).unwrap().contains("in all runs of any variant"));
+}
+
+#[test]
+fn resuming_without_the_seeds_keeps_their_results() {
+    let folder = with_room();
+    say(folder.path(), "run room.toml --duration 1 --seeds 2 --seed 18446744073709551615", 0);
+    assert!(say(folder.path(), "run room.toml --resume", 2).contains("add its --seeds"));
+    assert_eq!(summary(&folder.path().join("room-results"))["runs"][1]["seed"], 0);
 }

@@ -115,6 +115,7 @@ fn a_table_of_trips_gives_the_same_however_it_was_saved() {
     for table in [
         "origin,destination,count,start,end\nWest,East,2,0.5,5.5\nCafé,West,1,8,\n",
         "\u{feff}Trips, by origin;;;;\r\n;;;;\r\nORIGIN;Destination;People;Start (s);End (s)\r\n\r\nwest ;EAST;2;0,5;5,5\r\n;;;;\r\ncafé;West;1,0;8;8\r\n",
+        "origin,destination,count,start,end\nWest,East,2,0.5,5.5\nCafe\u{301},West,1,8,\n",
         "note\tto\tfrom\tend_s\tstart_s\tcount\n\"a\tb\"\tEast\tWest\t5.5\t0.5\t2\n\tWest\tCafé\t8\t8\t1",
         "origin,East,West,start,end\nWest,2,-,0.5,5.5\nCafé,0,1,8,\n",
     ] {
@@ -130,6 +131,7 @@ fn a_doubtful_table_is_refused_with_its_line() {
         ("time,count\n0,5,3\n", "table.csv:2: `3` stands in no column"),
         ("start,count,end (min)\n0,5,3\n", "`end (min)` is not a column"),
         ("time,count\n0,2.5\n", "not a whole number"),
+        ("time,count\n,\n", "table.csv:1: the table has no rows"),
         ("when,who\n0,2\n", "no row names"),
     ] {
         let fault = arrivals("timetable", table.as_bytes()).unwrap_err();

@@ -21,6 +21,9 @@ use crate::{limits, text};
 
 pub const FPS: Bounds = Bounds::new(0.001, 1000.0, "frames per second");
 
+/// Heights that differ by more are not those of heads on one floor, in m.
+const STOREY: f64 = 2.4;
+
 /// A file of trajectories, and what it may not say about itself.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -44,6 +47,8 @@ struct Rows {
     is_timed: bool,
     /// The walkable area as WKT, in m.
     plan: Option<String>,
+    /// The lowest and the highest z, where that has the unit of x.
+    heights: Option<[f64; 2]>,
 }
 
 struct Row {
@@ -106,6 +111,12 @@ impl Source {
                 .ok_or_else(|| place.fault(format!("a frame rate of {fps} is out of range"), format!("give {FPS}")))
         });
         let (unit, fps) = findings.keep(unit).zip(findings.keep(fps))?;
+        if let Some(span_m) = file.heights.map(|[low, high]| (high - low) * unit).filter(|&span_m| span_m > STOREY) {
+            findings.warn(place.fault(
+                format!("its heights span {span_m:.1} m, and people on different floors are measured as if on one"),
+                "keep the rows of one floor",
+            ));
+        }
         let overruled = [
             settle(file.unit, given_unit, false).is_err(),
             !file.is_timed && settle(file.fps, self.fps, false).is_err(),
@@ -163,6 +174,10 @@ fn unit_m(word: &str) -> Option<f64> {
 }
 
 impl Rows {
+    fn note_height(&mut self, z: f64) {
+        self.heights = Some(self.heights.map_or([z; 2], |[low, high]| [low.min(z), high.max(z)]));
+    }
+
     /// Adds an id, a frame, x and y.
     fn push(&mut self, numbers: [f64; 4], place: &Place, line: usize) -> Result<(), Fault> {
         let [id, frame, x, y] = numbers;

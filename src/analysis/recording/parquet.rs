@@ -40,6 +40,8 @@ pub fn read(path: &Path, place: &Place) -> Result<Rows, Fault> {
             })?;
         }
         file.push(numbers, place, 0)?;
+        let height = row.get_column_iter().find(|(name, _)| name.eq_ignore_ascii_case("z"));
+        height.and_then(|(_, field)| as_number(field)).into_iter().for_each(|z| file.note_height(z));
     }
     Ok(file)
 }

@@ -5,7 +5,7 @@ use crate::error::{Fault, Place, excerpt};
 
 pub fn parse(text: &str, place: &Place) -> Result<Rows, Fault> {
     let mut file = Rows::default();
-    let (mut numbers, mut layout) = (Vec::new(), None);
+    let (mut numbers, mut layout, mut has_heights) = (Vec::new(), None, false);
     // Spreadsheets on a Mac may end lines with a carriage return alone.
     for (line, content) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
         let (data, comment) = content.split_once('#').unwrap_or((content, ""));
@@ -15,6 +15,7 @@ pub fn parse(text: &str, place: &Place) -> Result<Rows, Fault> {
                     .at_line(line)
                     .fault(format!("this line contradicts an earlier one on the {what}"), "remove the wrong one")
             })?;
+            has_heights |= comment.contains("x/m y/m z/m");
             continue;
         }
         numbers.clear();
@@ -38,6 +39,7 @@ pub fn parse(text: &str, place: &Place) -> Result<Rows, Fault> {
                 .fault(problem, "write id, frame, x and y, with the same columns in every row"));
         }
         file.push(if is_ucy { [1, 0, 2, 4] } else { [0, 1, 2, 3] }.map(|column| numbers[column]), place, line)?;
+        numbers.get(4).filter(|_| has_heights).into_iter().for_each(|&z| file.note_height(z));
     }
     if let Some((_, true)) = layout {
         file.unit.get_or_insert(1.0);

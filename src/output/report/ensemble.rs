@@ -64,11 +64,16 @@ fn interval(estimate: &Estimate) -> String {
 }
 
 fn facts(variants: &[Variant]) -> Vec<Fact> {
-    let timed = variants.iter().filter_map(|variant| Some((variant, variant.evacuation_time_s?)));
+    // A mean that leaves out the slowest runs would win unfairly.
+    let ranked = variants.iter().filter(|variant| variant.unfinished == 0 || variants.len() == 1);
+    let timed = ranked.filter_map(|variant| Some((variant, variant.evacuation_time_s?)));
     let by_mean = |a: &(_, Estimate), b: &(_, Estimate)| a.1.spread.mean.total_cmp(&b.1.spread.mean);
     let time = |label, time_s: f64, detail| Fact { label, value: format!("{time_s:.1} s"), detail };
     let mut facts = match (variants, timed.clone().min_by(by_mean).zip(timed.max_by(by_mean))) {
-        (_, None) => vec![Fact { label: "Evacuation time", value: "Not reached".into(), detail: "in any run".into() }],
+        (_, None) => {
+            let detail = if variants.len() == 1 { "in any run" } else { "in all runs of any variant" };
+            vec![Fact { label: "Evacuation time", value: "Not reached".into(), detail: detail.into() }]
+        }
         ([_], Some(((_, estimate), _))) => vec![
             time("Mean evacuation time", estimate.spread.mean, format!("interval {}", interval(&estimate))),
             time(
@@ -138,6 +143,7 @@ fn differences(variants: &[Variant]) -> Option<Table> {
     let rows = variants.iter().filter_map(|variant| {
         let difference = variant.difference_s?;
         let verdict = match difference.mean_interval {
+            _ if variant.unfinished + variants[0].unfinished > 0 => "unknown: some runs are unfinished",
             Some([low, _]) if low > 0.0 => "slower",
             Some([_, high]) if high < 0.0 => "quicker",
             _ => "no clear difference",

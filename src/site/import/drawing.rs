@@ -6,6 +6,7 @@ use glam::DVec2;
 use crate::error::{Fault, Place, excerpt, suggest};
 use crate::scenario::Label;
 use crate::site::geometry::{Rectangle, point};
+use crate::text::folded;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -126,8 +127,7 @@ pub type Properties = Vec<(String, String)>;
 
 /// Which features pass a scenario's `where`. Letter case does not count, and numbers go by their value.
 pub fn select(features: &[Properties], filter: &[(String, Vec<String>)], label: &Label) -> Result<Vec<bool>, Fault> {
-    let is_alike =
-        |a: &str, b: &str| a.to_lowercase() == b.to_lowercase() || a.parse::<f64>().is_ok_and(|a| b.parse() == Ok(a));
+    let is_alike = |a: &str, b: &str| folded(a) == folded(b) || a.parse::<f64>().is_ok_and(|a| b.parse() == Ok(a));
     fn distinct<'a>(texts: impl Iterator<Item = &'a String>) -> Vec<String> {
         texts.map(|text| excerpt(text)).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
     }

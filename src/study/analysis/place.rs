@@ -52,7 +52,7 @@ impl Placed {
         }
         let (site, plan) = match &analysis.scene {
             Some(scene) if scene.site.has_several_floors() => {
-                let remedy = "trajectories are read on one level; give a scenario of one floor, or --plan";
+                let remedy = "trajectories are read on one level; give the rows and the scenario of one floor";
                 return findings.keep(Err(scene.place.fault("the scenario has several floors", remedy)));
             }
             Some(scene) => (Site::clone(&scene.site), Some(scene.place.source.to_string())),

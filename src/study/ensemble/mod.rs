@@ -53,8 +53,7 @@ impl Ensemble {
             let vary = |((sweep, scenario), value): (&(Sweep, Scenario), &String)| {
                 let (mut sweep, mut scenario) = (sweep.clone(), scenario.clone());
                 sweep.insert(key.clone(), value.parse().map_or_else(|_| value.as_str().into(), Value::Number));
-                if key == "model" { scenario.set_model(value) } else { scenario.set(key, value) }
-                    .map(|()| (sweep, scenario))
+                scenario.vary(key, value).map(|()| (sweep, scenario))
             };
             let pairs = variants.iter().flat_map(|variant| values.iter().map(move |value| (variant, value)));
             variants = pairs.map(vary).collect::<Result<_>>()?;
@@ -99,6 +98,9 @@ impl Ensemble {
     ) -> Result<Option<EnsembleSummary>> {
         let (began, mut folder) = (Instant::now(), options.open()?);
         let table = folder.stage(RUNS_TABLE)?;
+        let scene = Arc::new(self.first.reseeded(self.first.seed)?);
+        // A checkpoint that does not fit is refused now, and not after all other runs.
+        options.load_checkpoint(&scene)?;
         let mut finished = Finished::open(&options.out, options.resume, &self.gpu)?;
         let Some(others) = self.run_others(&mut finished, options, &mut on_progress)? else { return Ok(None) };
 
@@ -112,7 +114,6 @@ impl Ensemble {
                 .map(|(sweep, summary)| EnsembleRun { sweep: sweep.clone(), summary: summary.clone() });
             EnsembleSummary::new(runs.collect(), self.seeds)
         };
-        let scene = Arc::new(self.first.reseeded(self.first.seed)?);
         let on_progress = |joint| on_progress(EnsembleProgress { finished: others.len() as u32, under_way: 1, joint });
         let first = stage_run(&self.gpu, scene, options, &mut folder, on_progress, |first, page| {
             page.add_ensemble(&summarise(first))
@@ -148,7 +149,7 @@ impl Ensemble {
         for (index, (_, scenario)) in self.variants.iter().enumerate() {
             let prepared = (index > 0).then(|| Scene::new(scenario)).transpose()?;
             let (scene, mut seeds) = (prepared.as_ref().unwrap_or(&self.first), Vec::new());
-            for seed in (scene.seed..).take(self.seeds as usize).skip(usize::from(index == 0)) {
+            for seed in (u64::from(index == 0)..self.seeds.into()).map(|later| scene.seed.wrapping_add(later)) {
                 let hash = scene.hash_with(seed);
                 if finished.get(&hash).is_some() {
                     over += 1

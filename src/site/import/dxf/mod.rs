@@ -16,6 +16,7 @@ use crate::error::{Fault, excerpt, suggest};
 use crate::limits;
 use crate::scenario::{Label, PlanFile};
 use crate::site::geometry::coord;
+use crate::text::folded;
 
 /// What JuPedSim's converter looks for in a layer's name.
 const KEYWORDS: [(&str, Role); 6] = [
@@ -84,7 +85,7 @@ pub fn parse(bytes: &[u8], file: &PlanFile, label: &Label, notes: &mut Vec<Note>
     let hidden = section("TABLES")
         .iter()
         .filter(|entry| entry.kind == "LAYER" && (entry.number(62, 0.0) < 0.0 || entry.has_flag(1)));
-    let mut hidden: FxHashSet<_> = hidden.filter_map(|layer| layer.text(2)).map(str::to_lowercase).collect();
+    let mut hidden: FxHashSet<_> = hidden.filter_map(|layer| layer.text(2)).map(folded).collect();
     let blocks = section("BLOCKS").split(|record| record.kind == "ENDBLK").filter_map(|block| {
         let (head, body) = block[block.iter().position(|record| record.kind == "BLOCK")?..].split_first()?;
         Some((head.text(2)?.to_lowercase(), (head.point(10), body)))
@@ -131,7 +132,7 @@ pub fn parse(bytes: &[u8], file: &PlanFile, label: &Label, notes: &mut Vec<Note>
 
 /// Layers that the scenario names count even if they are hidden.
 fn choose_layers(names: &[&str], hidden: &FxHashSet<String>, file: &PlanFile, label: &Label) -> Result<Layers, Fault> {
-    let lower: Vec<_> = names.iter().map(|name| name.to_lowercase()).collect();
+    let lower: Vec<_> = names.iter().map(|name| folded(name)).collect();
     if !file.filter.is_empty() {
         let passes = select(
             &names.iter().map(|&name| vec![("layer".into(), name.into())]).collect::<Vec<_>>(),
@@ -152,10 +153,10 @@ fn choose_layers(names: &[&str], hidden: &FxHashSet<String>, file: &PlanFile, la
     for (given, role) in file.layers.iter().flatten().zip(NAMED_ROLES).filter(|(given, _)| !given.is_empty()) {
         layers.retain(|_, known| *known != role);
         for name in given {
-            if !lower.contains(&name.to_lowercase()) {
+            if !lower.contains(&folded(name)) {
                 return Err(label.fault(format!("has nothing on a layer \"{}\"", excerpt(name)), suggest(name, names)));
             }
-            layers.insert(name.to_lowercase(), role);
+            layers.insert(folded(name), role);
         }
     }
     let has_ground = |layers: &Layers| layers.values().any(|role| matches!(role, Role::Walkable | Role::Wall));
@@ -192,7 +193,7 @@ impl<'a> Reader<'a> {
                     format!("the plan has over {} vertices, or blocks that hold themselves", limits::VERTICES);
                 return Err(place.fault(problem, "purge it of all but walls, doors and exits"));
             }
-            let layer = entity.text(8).filter(|&layer| layer != "0").unwrap_or(inherited).to_lowercase();
+            let layer = folded(entity.text(8).filter(|&layer| layer != "0").unwrap_or(inherited));
             let is_on_paper = entity.number(67, 0.0) == 1.0;
             if is_on_paper || self.hidden.contains(&layer) {
                 continue;
