@@ -9,13 +9,14 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 WIDTH, HEIGHT = 1600, 1000
 PATIENCE_S = 60.0
-Picture = NDArray[np.uint8]
+Picture: TypeAlias = NDArray[np.uint8]
 
 
 def wait_for(what: str, condition: Callable[[], object], pause_s: float = 0.05) -> None:

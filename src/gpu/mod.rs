@@ -33,6 +33,7 @@ pub struct Gpu {
     /// The first error that wgpu reported outside any call.
     failure: Arc<OnceLock<String>>,
     /// What a window needs to draw with the device. Unknown for a caller's own.
+    #[cfg_attr(not(feature = "view"), expect(dead_code, reason = "only a window needs a surface"))]
     pub(crate) origin: Option<(wgpu::Instance, wgpu::Adapter)>,
     stopwatch: Option<Arc<Mutex<stopwatch::Stopwatch>>>,
     #[cfg(feature = "probe")]

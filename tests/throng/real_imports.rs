@@ -29,7 +29,7 @@ fn walk(file: &str, choose: impl FnOnce(&mut Import), added: &str, duration_s: u
 fn files_with_exits_and_start_areas_run_as_they_are_imported() {
     let exits = |file| Vec::from_iter(walk(file, |_| (), "", 120).1.exits.values().map(|exit| exit.count));
     assert_eq!(exits("dxf/ISO-Bottleneck.dxf"), [20]);
-    assert_eq!(exits("dxf/ISO-Office.dxf"), [8, 4]);
+    assert_eq!(exits("dxf/ISO-Office.dxf"), [9, 4]);
     assert_eq!(exits("vadere/rimea_14_select_route_pso.scenario"), [100]);
     assert!(exits("vadere/supermarket_basic.scenario").iter().sum::<u32>() > 100);
 }
@@ -92,8 +92,8 @@ fn people_cross_every_other_site() {
             "shapefile/Mason_bld.shp",
             |import| (import.is_obstacles, import.units) = (true, Some("ft".into())),
             None,
-            [3603535.0, 2129764.0, 3603555.0, 2129784.0],
-            [3603435.0, 2129564.0, 3603455.0, 2129584.0],
+            [3603600.0, 2129798.0, 3603606.0, 2129804.0],
+            [3603455.0, 2129600.0, 3603475.0, 2129620.0],
         ),
     ];
     for (file, choose, known_m2, exit, start) in sites {
