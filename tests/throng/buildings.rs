@@ -231,9 +231,11 @@ fn faults_of_a_building_are_named() {
 
 #[test]
 #[ignore = "takes minutes"]
-fn three_thousand_people_leave_a_tower_of_thirty_storeys() {
-    let summary = finish(EXAMPLES.iter().find(|example| example.name == "tower").unwrap().text);
-    assert_eq!((summary.status, summary.people.left), (Status::Complete, 3000));
+fn a_tower_empties_at_the_capacity_of_its_stairs() {
+    let (storeys, tower) =
+        (crate::common::size(6, 30), EXAMPLES.iter().find(|example| example.name == "tower").unwrap());
+    let summary = finish(&tower.text.replace("repeat = 30", &format!("repeat = {storeys}")));
+    assert_eq!((summary.status, summary.people.left), (Status::Complete, 100 * storeys));
     for stairs in ["west 1", "east 1"] {
         // Weidmann's 0.98 per metre, on the 1.2 m less the codes' 0.15 m at each side.
         assert!(

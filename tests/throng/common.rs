@@ -146,6 +146,11 @@ pub fn say(folder: &Path, arguments: &str, status: i32) -> String {
     text
 }
 
+/// The longest tests take the `usual` size unless `THRONG_FULL_SIZE` is set.
+pub fn size(usual: u32, full: u32) -> u32 {
+    if std::env::var_os("THRONG_FULL_SIZE").is_some() { full } else { usual }
+}
+
 pub fn with_room() -> TempDir {
     let folder = TempDir::new().unwrap();
     say(folder.path(), "new room", 0);

@@ -7,7 +7,7 @@ use glam::DVec2;
 use tempfile::TempDir;
 use throng::{Import, Scenario, Scene, Simulation, Status, Summary};
 
-use crate::common::{data_folder, finish, gpu};
+use crate::common::{data_folder, finish, gpu, size};
 
 /// Imports a file under `plans`, adds to its scenario, and runs that for a time. Returns the ground's area too.
 fn walk(file: &str, choose: impl FnOnce(&mut Import), added: &str, duration_s: u32) -> (f64, Summary) {
@@ -116,7 +116,7 @@ fn spaces(level: &str, category: &str) -> Vec<Polygon> {
 
 /// The plan does not link its floors. Each flight that is a quadrangle under a stair head is taken to rise from the
 /// short side that lies on a walkway, to a street that is open ground.
-fn shinjuku() -> String {
+fn shinjuku(people: u32) -> String {
     let (walkways, heads) = (MultiPolygon(spaces("B1", "B029")), MultiPolygon(spaces("0", "B021")));
     let (mut stairs, mut exits) = (String::new(), String::new());
     for flight in
@@ -151,7 +151,7 @@ fn shinjuku() -> String {
     let street = [bounds.min().x - 20.0, bounds.min().y - 20.0, bounds.max().x + 20.0, bounds.max().y + 20.0];
     format!(
         "name = 'Shinjuku'\nstairs = [{stairs}]\nexits = [{exits}]
-        crowds = [{{ floor = 'B1', count = 20000 }}]
+        crowds = [{{ floor = 'B1', count = {people} }}]
         [[floors]]
         name = 'B1'
         elevation = -5
@@ -166,8 +166,9 @@ fn shinjuku() -> String {
 
 #[test]
 #[ignore = "needs THRONG_DATA"]
-fn twenty_thousand_people_leave_the_basement_of_shinjuku_station_by_its_stairs() {
-    let summary = finish(&shinjuku());
-    assert_eq!((summary.status, summary.people.left), (Status::Complete, 20_000));
-    assert!(summary.stairs.values().map(|stairs| stairs.forward - stairs.backward).sum::<u32>() == 20_000);
+fn thousands_leave_the_basement_of_shinjuku_station_by_its_stairs() {
+    let people = size(2_000, 20_000);
+    let summary = finish(&shinjuku(people));
+    assert_eq!((summary.status, summary.people.left), (Status::Complete, people));
+    assert!(summary.stairs.values().map(|stairs| stairs.forward - stairs.backward).sum::<u32>() == people);
 }

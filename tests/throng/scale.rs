@@ -4,7 +4,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 use throng::{Bench, Error, Gpu, Scenario, Scene, Simulation};
 
-use crate::common::{gpu, own_device, positions, say, start, with_room};
+use crate::common::{gpu, own_device, say, start, with_room};
 
 #[test]
 #[ignore = "takes 3 GiB"]
@@ -12,13 +12,10 @@ fn everyone_moves_in_a_crowd_of_more_workgroups_than_one_dimension_holds() {
     let mut bench = Bench::default();
     (bench.model, bench.agents, bench.steps) = ("social-force".into(), 65_536 * 64 + 1, 2);
     let mut simulation = Simulation::new(gpu(), bench.scene().unwrap()).unwrap();
-    let before = positions(&simulation);
     simulation.step(2).unwrap();
-    let after = positions(&simulation);
-    assert_eq!(after.len(), bench.agents as usize);
-    let still = before.iter().zip(&after).filter(|(before, after)| before == after).count();
-    // A push may cancel the first steps of a few. A workgroup that is left out would be 64.
-    assert!(still < 64, "{still} did not move");
+    // All start at rest. Their positions would tell less, since a push can leave one on the same point of the lattice.
+    let people = simulation.people().unwrap();
+    assert_eq!(people.iter().filter(|person| person.velocity != [0.0; 2]).count(), bench.agents as usize);
 }
 
 #[test]
