@@ -40,9 +40,11 @@ class CompareMeasures(unittest.TestCase):
         throng("run", cls.folder / "door.toml", "--trajectories", "txt", "--fps", str(FPS), "--out", cls.folder)
         cls.summary = json.loads((cls.folder / "summary.json").read_bytes())
         cls.paths = pedpy.load_trajectory_from_txt(trajectory_file=cls.folder / "trajectories.txt")
-        # PedPy misses a step that ends within 0.01 mm of its line, so that is moved off the lattice.
-        line = pedpy.MeasurementLine([(6.099989, 3), (6.099989, 5)])
-        cls.counts, crossings = pedpy.compute_n_t(traj_data=cls.paths, measurement_line=line)
+        # PedPy misses a step that ends within 1e-5 of its line. In mm, the line fits between two points of the lattice.
+        rows = cls.paths.data[["id", "frame", "x", "y"]]
+        in_mm = pedpy.TrajectoryData(rows.assign(x=1000 * rows.x, y=1000 * rows.y), FPS)
+        line = pedpy.MeasurementLine([(6099.995, 3000), (6099.995, 5000)])
+        cls.counts, crossings = pedpy.compute_n_t(traj_data=in_mm, measurement_line=line)
         frames = sorted(crossings.frame)
         cls.numbers = [math.ceil(share * len(frames)) for share in [0.1, 0.9]]
         cls.window = [frames[number - 1] for number in cls.numbers]
