@@ -143,7 +143,8 @@ fn on_trip(crowd: &Crowd, trip: Trip, spec: &Spec, table: &Table<'_>) -> Option<
     let exits = spec.exits.iter().map(|exit| (exit.name.as_str(), exit.floor, exit.area.as_ref()));
     let origins: Vec<_> = places.chain(exits).collect();
     let spelled = |typed: &Labelled<String>, kind: &str, known: &[&str]| {
-        let is_alike = |name: &&str| folded(name) == folded(&typed.value);
+        let wanted = folded(&typed.value);
+        let is_alike = |name: &&str| folded(name) == wanted;
         let found = known.iter().position(|name| *name == typed.value).or_else(|| known.iter().position(is_alike));
         if found.is_none() {
             table.note(typed.label.fault(format!("is not {kind}"), suggest(&typed.value, known)));

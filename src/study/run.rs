@@ -78,7 +78,7 @@ impl RunOptions {
     pub(super) fn load_checkpoint(&self, scene: &Scene) -> Result<(Checkpoint, Option<State>)> {
         let heading = Heading { inputs_sha256: scene.inputs_sha256.clone(), fps: self.trajectories.map(|_| self.fps) };
         let checkpoint = Checkpoint::new(&self.out, heading);
-        let saved = (self.resume && checkpoint.exists()).then(|| checkpoint.load()).transpose()?;
+        let saved = (self.resume && self.checkpoint().is_some()).then(|| checkpoint.load()).transpose()?;
         Ok((checkpoint, saved))
     }
 

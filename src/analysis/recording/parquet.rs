@@ -30,9 +30,10 @@ pub fn read(path: &Path, place: &Place) -> Result<Rows, Fault> {
     };
     for (row, number) in reader.get_row_iter(None).map_err(invalid)?.zip(1..) {
         let (row, mut numbers) = (row.map_err(invalid)?, [0.0; 4]);
+        let cell =
+            |column: &str| as_number(row.get_column_iter().find(|(name, _)| name.eq_ignore_ascii_case(column))?.1);
         for (column, value) in COLUMNS.iter().zip(&mut numbers) {
-            let field = row.get_column_iter().find(|(name, _)| name.eq_ignore_ascii_case(column));
-            *value = field.and_then(|(_, field)| as_number(field)).ok_or_else(|| {
+            *value = cell(column).ok_or_else(|| {
                 place.fault(
                     format!("row {number} has no number under `{column}`"),
                     "give the columns id, frame, x and y, with no empty cells",
@@ -40,8 +41,9 @@ pub fn read(path: &Path, place: &Place) -> Result<Rows, Fault> {
             })?;
         }
         file.push(numbers, place, 0)?;
-        let height = row.get_column_iter().find(|(name, _)| name.eq_ignore_ascii_case("z"));
-        height.and_then(|(_, field)| as_number(field)).into_iter().for_each(|z| file.note_height(z));
+        if let Some(z) = cell("z") {
+            file.note_height(z);
+        }
     }
     Ok(file)
 }

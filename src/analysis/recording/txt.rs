@@ -39,7 +39,9 @@ pub fn parse(text: &str, place: &Place) -> Result<Rows, Fault> {
                 .fault(problem, "write id, frame, x and y, with the same columns in every row"));
         }
         file.push(if is_ucy { [1, 0, 2, 4] } else { [0, 1, 2, 3] }.map(|column| numbers[column]), place, line)?;
-        numbers.get(4).filter(|_| has_heights).into_iter().for_each(|&z| file.note_height(z));
+        if has_heights && let Some(&z) = numbers.get(4) {
+            file.note_height(z);
+        }
     }
     if let Some((_, true)) = layout {
         file.unit.get_or_insert(1.0);

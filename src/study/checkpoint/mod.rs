@@ -52,10 +52,6 @@ impl Checkpoint {
         Self { path: folder.join(Self::FILE_NAME), heading }
     }
 
-    pub fn exists(&self) -> bool {
-        self.path.exists()
-    }
-
     pub fn frames_path(&self) -> PathBuf {
         self.path.with_extension("frames")
     }
