@@ -27,6 +27,8 @@ pub struct App {
     requests: Sender<Request>,
     shown: Option<Shown>,
     redraw_at: Option<Instant>,
+    /// Whether the last frame was a reply's, and input has not been looked for since.
+    yields_to_input: bool,
     outcome: Result<()>,
 }
 
@@ -39,7 +41,7 @@ struct Shown {
 
 impl App {
     pub fn new(gpu: &Gpu, session: Session, requests: Sender<Request>) -> Self {
-        Self { gpu: gpu.clone(), session, requests, shown: None, redraw_at: None, outcome: Ok(()) }
+        Self { gpu: gpu.clone(), session, requests, shown: None, redraw_at: None, yields_to_input: false, outcome: Ok(()) }
     }
 
     /// Lets the worker end.
@@ -105,6 +107,7 @@ impl ApplicationHandler<Reply> for App {
         // The worker is idle now, so this is when a change of size is sure to succeed. If not, drawing tries again.
         screen.refresh().ok();
         screen.window.request_redraw();
+        self.yields_to_input = true;
         if is_new {
             screen.window.set_title(&title);
             let outcome = self.gpu.attempt(|| painter.map.show(&self.session.subject));
@@ -121,6 +124,8 @@ impl ApplicationHandler<Reply> for App {
             }
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.session.wants_to_close = true,
             WindowEvent::Occluded(is_hidden) => screen.is_hidden = is_hidden,
+            // Nothing answers a release, and its frame would hold up the next press.
+            WindowEvent::KeyboardInput { ref event, .. } if !event.state.is_pressed() => return,
             // No test can make a driver lose a surface.
             #[cfg(feature = "probe")]
             WindowEvent::KeyboardInput { ref event, .. } if event.logical_key == winit::keyboard::NamedKey::F12 => {
@@ -136,6 +141,10 @@ impl ApplicationHandler<Reply> for App {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(Shown { screen, .. }) = &self.shown else { return };
+        // What came in during that frame is drawn before more steps are queued ahead of it.
+        if std::mem::take(&mut self.yields_to_input) {
+            return event_loop.set_control_flow(ControlFlow::Poll);
+        }
         let mut is_stale = self.redraw_at.take_if(|at| *at <= Instant::now()).is_some();
         if let Some(request) = self.session.request() {
             // The heading tells of what may take a while.

@@ -41,6 +41,8 @@ impl Session {
     pub fn take_keys(&mut self, events: &mut Vec<Event>) {
         events.retain(|event| match *event {
             Event::Key { key, pressed: true, modifiers, .. } => !self.press(key, modifiers.command),
+            // There is nowhere to type, and egui would draw a second frame for it.
+            Event::Text(_) => false,
             _ => true,
         });
     }
