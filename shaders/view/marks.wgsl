@@ -39,18 +39,18 @@ struct Stroke {
     @location(2) @interpolate(flat) reach: vec2f,
 }
 
-// One of the six corners of two triangles around a stroke, whose ends are in pixels.
+// A corner of one triangle around a stroke, whose ends are in pixels. On a software adapter, corners cost more than pixels.
 fn around_stroke(vertex: u32, a: vec2f, b: vec2f, width: f32, colour: vec4f) -> Stroke {
     let reach = vec2f(distance(a, b), width) / 2.0;
     let along = select(vec2f(1.0, 0.0), (b - a) / max(2.0 * reach.x, 1e-6), reach.x > 1e-4);
-    let side = vec2f((vec2u(0x32u, 0x2cu) >> vec2u(vertex % 6u)) & vec2u(1u)) * 2.0 - 1.0;
+    let side = select(vec2f(4.0 * f32(vertex % 3u) - 6.0, -1.0), vec2f(0.0, 3.0), vertex % 3u == 0u);
     let within = side * (vec2f(reach.x, 0.0) + reach.y + 0.5);
     return Stroke(to_clip((a + b) / 2.0 + along * within.x + vec2f(-along.y, along.x) * within.y), colour, within, reach);
 }
 
 @vertex
 fn stroke_corner(@builtin(vertex_index) vertex: u32) -> Stroke {
-    let mark = marks[vertex / 6u];
+    let mark = marks[vertex / 3u];
     // Far out, strokes thin to half, or a detailed plan would be all ink.
     let width = mark.width * clamp(0.1 * lens.pixels_per_metre, 0.5 * lens.pixels_per_point, lens.pixels_per_point);
     return around_stroke(vertex, to_pixels(mark.a), to_pixels(mark.b), width, unpack4x8unorm(mark.colour));

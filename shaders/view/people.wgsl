@@ -55,8 +55,8 @@ fn disc(in: Disc) -> @location(0) vec4f {
 // Each trail has one stroke per sample, from the person back. It fades with its age.
 @vertex
 fn trail_corner(@builtin(vertex_index) vertex: u32) -> Stroke {
-    let trail = vertex / (6u * TRAIL_SAMPLES);
-    let age = vertex / 6u % TRAIL_SAMPLES;
+    let trail = vertex / (3u * TRAIL_SAMPLES);
+    let age = vertex / 3u % TRAIL_SAMPLES;
     let figure = figures[trail * lens.trail_stride];
     let sample = lens.newest_sample - min(age, lens.newest_sample);
     let older = footprints[footprint_index(trail, sample)];

@@ -60,7 +60,7 @@ impl Uploaded {
     }
 
     fn stroke_vertices(&self) -> std::ops::Range<u32> {
-        6 * self.fills..6 * (self.fills + self.strokes)
+        3 * self.fills..3 * (self.fills + self.strokes)
     }
 }
 
@@ -127,7 +127,7 @@ impl Renderer {
         draw(&self.fills, &of_moment, sketch.fill_vertices());
         if lens.people_opacity > 0.0 && shot.look.has(Overlay::Trails) {
             let bindings = [figures.clone(), (FOOTPRINTS, moment.footprints.as_entire_binding())];
-            draw(&self.trails, &bindings, 0..6 * TRAIL_SAMPLES * moment.trails.count);
+            draw(&self.trails, &bindings, 0..3 * TRAIL_SAMPLES * moment.trails.count);
         }
         draw(&self.strokes, &of_plan, self.plan.stroke_vertices());
         draw(&self.strokes, &of_moment, sketch.stroke_vertices());

@@ -41,7 +41,15 @@ struct Shown {
 
 impl App {
     pub fn new(gpu: &Gpu, session: Session, requests: Sender<Request>) -> Self {
-        Self { gpu: gpu.clone(), session, requests, shown: None, redraw_at: None, yields_to_input: false, outcome: Ok(()) }
+        Self {
+            gpu: gpu.clone(),
+            session,
+            requests,
+            shown: None,
+            redraw_at: None,
+            yields_to_input: false,
+            outcome: Ok(()),
+        }
     }
 
     /// Lets the worker end.
