@@ -110,10 +110,16 @@ fn run_many(arguments: &Arguments, scenario: &Scenario, gpu: &Gpu, options: &Run
     warn(ensemble.warnings());
     let (runs, mut meter) = (ensemble.runs(), Meter::new(ensemble.scene().duration_s()));
     print::note(format!("{}, {runs} runs on {}", arguments.input.describe(ensemble.scene()), gpu.name()));
-    let outcome = ensemble.run(options, move |progress| {
+    let mut skipped = 0;
+    let outcome = ensemble.run(options, |progress| {
+        skipped = progress.skipped;
         meter.show_runs(progress, runs);
         interrupt::check()
     });
+    drop(meter);
+    if options.resume {
+        print::note(format!("Skipped {skipped} of {runs} runs, whose results {} had already", options.out.display()));
+    }
     let Some(summary) = outcome? else {
         print::say("Interrupted: add --resume to the same command to skip the runs that are finished");
         return Ok(Status::Interrupted);

@@ -8,8 +8,8 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Summary;
 use super::tables::{as_text, write};
+use super::{Folder, Summary};
 use crate::analysis::estimate::Estimate;
 use crate::engine::Status;
 use crate::error::Result;
@@ -129,6 +129,13 @@ impl EnsembleSummary {
             (end, run.people.entered, run.people.left, travel_s, jam_s, Vec::from_iter(values))
         });
         write(path, &Vec::from_iter(COLUMNS.into_iter().chain(keys.iter().map(String::as_str))), rows)
+    }
+}
+
+/// The table of an earlier ensemble must not stay beside other results.
+pub fn retire_runs_table(folder: &mut Folder, path: &Path) {
+    if is_runs_table(&path.join(RUNS_TABLE)) {
+        folder.retire(RUNS_TABLE);
     }
 }
 

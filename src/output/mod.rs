@@ -20,7 +20,7 @@ pub use usage::{LiftSummary, PlaceSummary, ServiceSummary};
 pub(crate) use account::{Account, Pictures};
 pub use analysis::{Contrast, RecordingSummary, ShapeDistance};
 pub use ensemble::{EnsembleRun, EnsembleSummary, Variant};
-pub(crate) use ensemble::{RUNS_TABLE, Sweep, is_runs_table};
+pub(crate) use ensemble::{RUNS_TABLE, Sweep, is_runs_table, retire_runs_table};
 pub use figures::{ExitSummary, LineSummary, SteadySummary, Travel, ZoneSummary};
 pub(crate) use folder::Folder;
 pub(crate) use picture::{LEVEL_COLOURS, fittings, round_down, survey};

@@ -174,3 +174,12 @@ fn resuming_without_the_seeds_keeps_their_results() {
     assert!(say(folder.path(), "run room.toml --resume", 2).contains("add its --seeds"));
     assert_eq!(summary(&folder.path().join("room-results"))["runs"][1]["seed"], 0);
 }
+
+#[test]
+fn resuming_tells_how_many_runs_it_skipped_and_an_analysis_removes_their_table() {
+    let (folder, run) = (with_room(), "run room.toml --duration 1 --trajectories txt --seeds");
+    say(folder.path(), &format!("{run} 3"), 0);
+    assert!(say(folder.path(), &format!("{run} 4 --resume"), 0).contains("Skipped 2 of 4 runs"));
+    say(folder.path(), "analyze room-results/trajectories.txt --out room-results", 0);
+    assert!(!folder.path().join("room-results/runs.csv").exists());
+}

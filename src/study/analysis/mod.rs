@@ -13,7 +13,9 @@ use crate::analysis::{Recording, Source};
 use crate::engine::{MOST_FOLLOWED, Scene};
 use crate::error::{Fault, Findings, Place, Result};
 use crate::output::report::{Analyzed, contrast_page, recording_page};
-use crate::output::{Account, Contrast, Folder, RecordingSummary, Replay, Trails, write_json, write_shapes};
+use crate::output::{
+    Account, Contrast, Folder, RecordingSummary, Replay, Trails, retire_runs_table, write_json, write_shapes,
+};
 use crate::scenario::Bounds;
 use crate::site::lattice::to_units;
 
@@ -60,6 +62,7 @@ impl Analysis {
     pub fn run(&self, source: &Source) -> Result<(RecordingSummary, Vec<Fault>)> {
         let (placed, warnings) = self.load(source, [false; 2])?;
         let mut folder = Folder::open(&self.out)?;
+        retire_runs_table(&mut folder, &self.out);
         let analyzed = self.write(&placed, &file_name(&source.path), &warnings, &mut folder)?;
         folder.publish()?;
         Ok((analyzed.summary, warnings))
@@ -86,6 +89,7 @@ impl Analysis {
             names = [1, 2].map(|number| format!("{} ({number})", names[0]));
         }
         let mut folder = Folder::open(&self.out)?;
+        retire_runs_table(&mut folder, &self.out);
         let mut parts = [Folder::open(&self.out.join("1"))?, Folder::open(&self.out.join("2"))?];
         let both = [
             self.write(&first.0, &names[0], &first.1, &mut parts[0])?,

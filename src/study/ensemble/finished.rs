@@ -17,6 +17,8 @@ pub struct Finished {
     path: PathBuf,
     /// By the hash of their inputs, which covers the seed and the variant.
     runs: HashMap<String, Summary>,
+    /// How many of them stand in for runs of this ensemble.
+    pub skipped: u32,
 }
 
 #[derive(Default, Deserialize)]
@@ -38,7 +40,7 @@ impl Finished {
         }
         let device = gpu.name();
         runs.retain(|run| run.version == env!("CARGO_PKG_VERSION") && run.device == device);
-        Ok(Self { path, runs: runs.into_iter().map(|run| (run.inputs_sha256.clone(), run)).collect() })
+        Ok(Self { path, skipped: 0, runs: runs.into_iter().map(|run| (run.inputs_sha256.clone(), run)).collect() })
     }
 
     pub fn get(&self, inputs_sha256: &str) -> Option<&Summary> {

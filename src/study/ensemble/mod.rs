@@ -37,6 +37,8 @@ pub struct Ensemble {
 pub struct EnsembleProgress {
     /// Runs that are over, with those that were skipped.
     pub finished: u32,
+    /// Runs that were skipped, since the folder had their results.
+    pub skipped: u32,
     /// Runs that are on the device now.
     pub under_way: u32,
     /// Their latest time, and the sums of their head counts.
@@ -114,7 +116,9 @@ impl Ensemble {
                 .map(|(sweep, summary)| EnsembleRun { sweep: sweep.clone(), summary: summary.clone() });
             EnsembleSummary::new(runs.collect(), self.seeds)
         };
-        let on_progress = |joint| on_progress(EnsembleProgress { finished: others.len() as u32, under_way: 1, joint });
+        let skipped = finished.skipped;
+        let on_progress =
+            |joint| on_progress(EnsembleProgress { finished: others.len() as u32, skipped, under_way: 1, joint });
         let first = stage_run(&self.gpu, scene, options, &mut folder, on_progress, |first, page| {
             page.add_ensemble(&summarise(first))
         })?;
@@ -139,9 +143,10 @@ impl Ensemble {
     ) -> Result<Option<Vec<String>>> {
         let (mut hashes, mut packs, mut over) = (Vec::new(), Packs::new(&self.gpu, true, options.batch_steps), 0);
         let mut simulate = |pack: Vec<Arc<Scene>>, packs: &Packs<'_>, finished: &mut Finished, over: &mut u32| {
-            let under_way = pack.len() as u32;
-            let summaries =
-                packs.simulate(&pack, |joint| on_progress(EnsembleProgress { finished: *over, under_way, joint }))?;
+            let (under_way, skipped) = (pack.len() as u32, finished.skipped);
+            let summaries = packs.simulate(&pack, |joint| {
+                on_progress(EnsembleProgress { finished: *over, skipped, under_way, joint })
+            })?;
             let is_whole = summaries.iter().all(|summary| summary.status != Status::Running);
             *over += under_way;
             finished.add(summaries).map(|()| is_whole)
@@ -152,9 +157,10 @@ impl Ensemble {
             for seed in (u64::from(index == 0)..self.seeds.into()).map(|later| scene.seed.wrapping_add(later)) {
                 let hash = scene.hash_with(seed);
                 if finished.get(&hash).is_some() {
-                    over += 1
+                    over += 1;
+                    finished.skipped += 1;
                 } else {
-                    seeds.push(seed)
+                    seeds.push(seed);
                 }
                 hashes.push(hash);
             }
