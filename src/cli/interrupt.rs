@@ -12,7 +12,7 @@ pub fn catch() {
         if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
             std::process::exit(1);
         }
-        print::note("\nStopping, and writing the results so far. Press Ctrl-C again to quit without them.");
+        print::note("\nStopping, and saving what is done so far. Press Ctrl-C again to quit at once.");
     });
     if let Err(cause) = caught {
         print::note(format!("warning: Ctrl-C will end this run without results: {cause}"));

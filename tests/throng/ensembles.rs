@@ -180,6 +180,8 @@ fn resuming_tells_how_many_runs_it_skipped_and_an_analysis_removes_their_table()
     let (folder, run) = (with_room(), "run room.toml --duration 1 --trajectories txt --seeds");
     say(folder.path(), &format!("{run} 3"), 0);
     assert!(say(folder.path(), &format!("{run} 4 --resume"), 0).contains("Skipped 2 of 4 runs"));
+    say(folder.path(), &format!("{run} 2 --resume"), 0);
+    assert!(say(folder.path(), &format!("{run} 4 --resume"), 0).contains("Skipped 3 of 4 runs"));
     say(folder.path(), "analyze room-results/trajectories.txt --out room-results", 0);
     assert!(!folder.path().join("room-results/runs.csv").exists());
 }

@@ -1,6 +1,6 @@
 //! The runs of an ensemble that are over. They are kept on disk as they come, so that it can be resumed.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -16,7 +16,7 @@ use crate::text;
 pub struct Finished {
     path: PathBuf,
     /// By the hash of their inputs, which covers the seed and the variant.
-    runs: HashMap<String, Summary>,
+    runs: BTreeMap<String, Summary>,
     /// How many of them stand in for runs of this ensemble.
     pub skipped: u32,
 }
@@ -47,19 +47,32 @@ impl Finished {
         self.runs.get(inputs_sha256)
     }
 
+    /// Whether it holds runs beside these.
+    pub fn has_others(&self, hashes: &[&String]) -> bool {
+        self.runs.len() > hashes.iter().filter(|hash| self.runs.contains_key(**hash)).count()
+    }
+
+    /// Writes all that it holds, in the form that it reads.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        fs::write(path, lines(self.runs.values()).writing(path)?).writing(path)
+    }
+
     /// Keeps those that are over.
     pub fn add(&mut self, mut runs: Vec<Summary>) -> Result<()> {
         runs.retain(|run| run.status != Status::Running);
         if !runs.is_empty() {
-            // Each starts a line of its own, even after a torn one.
-            let lines = runs.iter().map(|run| serde_json::to_string(run).map(|json| format!("\n{json}")));
-            let lines: String = lines.collect::<Result<_, _>>().writing(&self.path)?;
+            let lines = lines(runs.iter()).writing(&self.path)?;
             let mut file = File::options().append(true).create(true).open(&self.path).writing(&self.path)?;
             file.write_all(lines.as_bytes()).and_then(|()| file.sync_data()).writing(&self.path)?;
         }
         self.runs.extend(runs.into_iter().map(|run| (run.inputs_sha256.clone(), run)));
         Ok(())
     }
+}
+
+/// Each starts a line of its own, even after a torn one.
+fn lines<'a>(runs: impl Iterator<Item = &'a Summary>) -> serde_json::Result<String> {
+    runs.map(|run| serde_json::to_string(run).map(|json| format!("\n{json}"))).collect()
 }
 
 /// Empty if there is no such file.

@@ -129,7 +129,12 @@ impl Ensemble {
         summary.first.timing.wall_s = began.elapsed().as_secs_f64();
         summary.write_table(&table)?;
         write_json(&folder.staged("summary.json"), &summary)?;
-        folder.retire(Finished::FILE_NAME);
+        // A resume with fewer seeds or other variants must not cost the runs that it leaves out.
+        if finished.has_others(&Vec::from_iter(others.iter().chain([&first.inputs_sha256]))) {
+            finished.write(&folder.stage(Finished::FILE_NAME)?)?;
+        } else {
+            folder.retire(Finished::FILE_NAME);
+        }
         folder.publish()?;
         Ok(Some(summary))
     }
