@@ -11,7 +11,7 @@ use super::{figures, print};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Trajectories: Jülich or UCY text, CSV (either may be gzipped), JuPedSim SQLite, or HDF5
+    /// Trajectories: Jülich or UCY text, CSV (either may be gzipped), JuPedSim SQLite, Parquet or HDF5
     file: PathBuf,
     /// A second file, to compare with the first
     other: Option<PathBuf>,
@@ -50,7 +50,7 @@ fn named_points(text: &str) -> Result<(Option<String>, [f64; 4]), &'static str> 
 }
 
 /// Without `.gz` and the format's extension.
-fn stem(path: &Path) -> String {
+pub fn stem(path: &Path) -> String {
     let unpacked =
         if path.extension().is_some_and(|extension| extension == "gz") { path.with_extension("") } else { path.into() };
     unpacked.file_stem().unwrap_or_default().to_string_lossy().into()

@@ -169,7 +169,7 @@ impl Assembly<'_> {
     fn narrow_openings(&mut self, exits: &[Item<Exit>]) -> Result<(), Fault> {
         for (door, width) in self.building.doors.iter().filter_map(|door| Some((door, door.width_m.as_ref()?))) {
             let [a, b] = door.ends.value.map(|end| self.sheet.origin(door.floor).vertex(end));
-            self.narrow(door.floor, Segment { a, b }, JAMB, width)?;
+            self.narrow(door.floor, Segment { a, b }, [1e-3, JAMB], width)?;
         }
         for (exit, area, width) in
             exits.iter().filter_map(|exit| Some((exit, exit.area.as_ref()?, exit.width_m.as_ref()?)))
@@ -185,19 +185,27 @@ impl Assembly<'_> {
                     .label
                     .fault("could narrow this exit either way", "draw the exit clearly wider than it is deep"));
             }
-            self.narrow(exit.floor, long.moved(depth / 2.0), depth.length() + 2e-4, width)?;
+            // Even at its full width it gets jambs, or it alone of a sweep could be reached from its sides.
+            self.narrow(exit.floor, long.moved(depth / 2.0), [0.02, depth.length() + 2e-4], width)?;
         }
         Ok(())
     }
 
-    fn narrow(&mut self, floor: usize, opening: Segment, depth_m: f64, width: &Labelled<f64>) -> Result<(), Fault> {
+    /// The jambs reach `beyond_m` past its ends.
+    fn narrow(
+        &mut self,
+        floor: usize,
+        opening: Segment,
+        [beyond_m, depth_m]: [f64; 2],
+        width: &Labelled<f64>,
+    ) -> Result<(), Fault> {
         let spare = opening.along().length() - width.value;
         if spare < -1e-3 {
             let problem = format!("is wider than the {} m that are drawn", rounded(opening.along().length()));
             return Err(width.label.fault(problem, "`width` only narrows; widen the opening in the plan"));
         }
-        if spare > 1e-3 {
-            let (outer, inner) = (opening.stretched(1e-3), opening.stretched(-spare / 2.0));
+        if spare + beyond_m > 2e-3 {
+            let (outer, inner) = (opening.stretched(beyond_m), opening.stretched(-spare / 2.0));
             let jambs = [Segment { a: outer.a, b: inner.a }, Segment { a: inner.b, b: outer.b }];
             let jambs = outline::union(jambs.map(|jamb| jamb.strip(-depth_m / 2.0, depth_m / 2.0)));
             self.grounds[floor] = outline::snapped(&self.grounds[floor].difference(&jambs));
