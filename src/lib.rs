@@ -29,6 +29,7 @@
 //! ```
 
 mod analysis;
+mod behaviours;
 mod engine;
 mod error;
 mod gpu;
@@ -50,15 +51,17 @@ pub use engine::Body;
 pub use engine::{Added, Person, Progress, Scene, Simulation, StallCause, Status, Stuck};
 pub use error::{Error, Fault, Result};
 pub use gpu::{Adapter, Gpu, adapters};
+#[cfg(feature = "probe")]
+pub use models::step_choice::{Other, Situation};
 pub use output::{
-    Contrast, EnsembleRun, EnsembleSummary, ExitSummary, HeadCounts, LiftSummary, LineSummary, PlaceSummary,
-    RecordingSummary, ServiceSummary, ShapeDistance, SteadySummary, Summary, Timing, Trajectories, Travel, Variant,
-    ZoneSummary,
+    ContactSummary, Contrast, EnsembleRun, EnsembleSummary, ErrandSummary, ExitSummary, ExposureSummary, GroupSummary,
+    HeadCounts, LiftSummary, LineSummary, Outcome, PlaceSummary, RecordingSummary, ServiceSummary, ShapeDistance,
+    SteadySummary, Summary, Timing, Trajectories, Travel, Variant, ZoneSummary,
 };
 pub use scenario::{EXAMPLES, Example, Scenario};
 pub use study::{
-    Analysis, Bench, BenchResult, Comparison, Cost, Ensemble, EnsembleProgress, Import, Imported, PlanResult, Profile,
-    RunOptions, Suite, SuiteRow, Validation, Verdict, run,
+    Analysis, Bench, BenchResult, Comparison, Cost, Ensemble, EnsembleProgress, Fit, Fitted, FittedPerson, FittedValue,
+    Import, Imported, PlanResult, Profile, RunOptions, Score, StepCounts, Suite, SuiteRow, Validation, Verdict, run,
 };
 pub use view::{Colouring, Film, Filmed, FrameTimes, Look, Overlay, Subject};
 #[cfg(feature = "view")]

@@ -31,6 +31,8 @@ pub const FIELD_BYTES: usize = 1 << 30;
 pub const FLOORS: usize = 250;
 /// Exits, crowds, stairs or any other kind of table, each, with their copies.
 pub const ITEMS: usize = 10_000;
+/// Goals of one person's errands. The kernels keep a bit for each.
+pub const GOALS: u32 = 64;
 /// Any time in a scenario, and the length of a recording, in seconds.
 pub const TIME: f64 = 1e6;
 /// People that one neighbour search looks at. The fixed-point sums are sized for it.
@@ -46,7 +48,7 @@ mod tests {
         let listed: Vec<_> = rows.map(|row| row.split('|').nth(2).unwrap().trim()).collect();
         let limits = format!(
             "{} MiB, {} MiB, {RECORDED_POSITIONS}, {PEOPLE}, {RUNS}, {SITE_SPAN} m, {COORDINATE} m, {LINE_LENGTH} m, {PERIOD} m, {VERTICES}, {TILES}, {TILE_LIST_ENTRIES}, {ONE_TILE_ENTRIES}, \
-             {} MiB, {FLOORS}, {ITEMS}, {TIME} s, {NEIGHBOURS}",
+             {} MiB, {FLOORS}, {ITEMS}, {GOALS}, {TIME} s, {NEIGHBOURS}",
             FILE_BYTES >> 20,
             RECORDING_BYTES >> 20,
             FIELD_BYTES >> 20,

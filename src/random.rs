@@ -16,6 +16,10 @@ pub enum Purpose {
     Profile = 9,
     Spots = 10,
     Fork = 11,
+    Groups = 12,
+    Goals = 13,
+    Infectious = 14,
+    Masked = 15,
 }
 
 /// A SplitMix64 stream. Spelled out here because results must not change with a library's version.
@@ -42,6 +46,12 @@ impl Random {
     /// In `0..count`.
     pub fn below(&mut self, count: usize) -> usize {
         (self.uniform() * count as f64) as usize
+    }
+
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in (1..items.len()).rev() {
+            items.swap(last, self.below(last + 1));
+        }
     }
 
     /// Mean 0, standard deviation 1.

@@ -63,7 +63,8 @@ fn look_for_room(arrival: u32, replica: u32) {
 
     // A backlog enters in order, and only its head competes for room.
     let entered_of_crowd = atomicLoad(&ledger[scene.crowd_counts + turn.x]);
-    if entered_of_crowd < turn.y || atomicLoad(&ledger[person_word(me.person, ENTERED_AT)]) != 0u || is_frozen() {
+    let is_full = atomicLoad(&ledger[scene.counters + LEFT]) < place.w;
+    if entered_of_crowd < turn.y || is_full || atomicLoad(&ledger[person_word(me.person, ENTERED_AT)]) != 0u || is_frozen() {
         return;
     }
     // The first attempt is at the person's own spot, the others anywhere in the crowd's area.
@@ -114,6 +115,9 @@ fn reorient(thread: Thread) {
     if me.space != NOWHERE && reason != 0u {
         intend(&me, now.tick);
         report_faults(me);
+    }
+    if ERRANDS && reason == BY_EVENT && me.space != NOWHERE {
+        set_errand(me, IDLE_REVIEWS, STALE);
     }
     // The old distance was along another route.
     if reason == BY_EVENT || (reason == BY_JAMS && max(remaining, me.remaining) == FAR) {

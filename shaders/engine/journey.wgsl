@@ -69,22 +69,27 @@ fn intend(me: ptr<function, Body>, tick: u32) -> NearExit {
     if STAIRS {
         me.clearance = min(wall.distance, max(distance_to_portals(me.position), 2e-3));
     }
-    let exit = near_exit(*me);
+    var exit = near_exit(*me);
     var course = follow(*me);
     // Pressed against a wall, someone may be off the field: they step back onto it.
     if course.remaining == FAR && wall.distance < 0.1 {
         course.direction = wall.normal;
     }
+    let has_errands = is_on_errands(*me, tick);
+    if ERRANDS && has_errands {
+        exit.distance = FAR;
+        course = errand_course(*me, tick);
+    }
     let is_due = tick >= me.moves_at;
     route_direction = course.direction;
     var direction = course.direction;
-    if JOURNEYS {
+    if JOURNEYS && !has_errands {
         direction = steer_at_stops(*me, course, direction);
     }
     if LIFTS {
         direction = steer_at_lifts(*me, direction);
     }
-    me.direction = select(vec2f(), direction, is_due);
+    me.direction = select(vec2f(), direction, is_due && !waits_for_group(*me));
     me.remaining = course.remaining;
     me.exit_distance = select(FAR, exit.distance, is_due);
     if all(me.heading == vec2f()) {

@@ -41,8 +41,9 @@ fn route_of(me: Body) -> u32 {
 // My leg, or my option if it is a fork by share.
 fn past_fork(me: Body) -> u32 {
     let leg = load_leg(me.route);
+    let person = party_of(me).first;
     var option = 0u;
-    while option + 1u < leg.options && load_leg(leg.next + option).limit <= me.person * leg.stride + leg.start {
+    while option + 1u < leg.options && load_leg(leg.next + option).limit <= person * leg.stride + leg.start {
         option++;
     }
     return select(me.route, leg.next + option, leg.kind == BY_SHARE);
@@ -66,7 +67,7 @@ fn steer_at_stops(me: Body, course: Course, direction: vec2f) -> vec2f {
     }
     if leg.kind == TO_PLACE && own(me, SINCE) != 0u && course.remaining <= me.radius {
         let spots = table_record(scene.facilities + 2u * leg.facility).w;
-        let way = between(me.position, table_record(spots + (me.person * 0x9e3779b9u) / (0xffffffffu / DRAWS + 1u)).xy);
+        let way = between(me.position, table_record(spots + (party_of(me).first * 0x9e3779b9u) / (0xffffffffu / DRAWS + 1u)).xy);
         let is_settled = length(way) < AT_SPOT + SETTLING_SPEED * f32(now.tick + 1u - own(me, SINCE)) * scene.tick_s;
         return select(unit_or(way, vec2f()), vec2f(), is_settled);
     }
@@ -116,11 +117,14 @@ fn pursue(me: Body) -> u32 {
         }
         if own(me, SINCE) != 0u {
             let release = table_record(scene.facilities + 2u * leg.facility).z;
-            is_done = now.tick + 1u >= max(release, own(me, SINCE) + draw_ticks(me.person, leg.facility));
+            is_done = now.tick + 1u >= max(release, own(me, SINCE) + draw_ticks(party_of(me).first, leg.facility));
             stamp(scene.counters + PROGRESS_AT);
         }
     } else if leg.kind == BY_QUEUE {
-        let option = shortest_queue(me, leg);
+        var option = shortest_queue(me, leg);
+        if GROUPS && of_member(me.person, CHOICE) - 1u - leg.next < leg.options {
+            option = of_member(me.person, CHOICE) - 1u;
+        }
         let range = queue_length(state_of(load_leg(option).facility, LENGTH) + leg.options) + CHOOSING;
         if is_granted(me, leg.facility) {
             atomicAdd(&ledger[facility_word(load_leg(option).facility, COMING)], 1u);

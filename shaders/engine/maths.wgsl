@@ -81,6 +81,11 @@ fn random_bits(person: u32, purpose: u32) -> u32 {
     return hash(hash(hash(scene.seed ^ person) + now.tick) + purpose);
 }
 
+// From 0 up to 1.
+fn random_share(person: u32, purpose: u32) -> f32 {
+    return f32(random_bits(person, purpose) >> 8u) / 16777216.0;
+}
+
 // Spreads 32 bits over the square from -1 to 1. Never zero.
 fn bits_to_square(bits: u32) -> vec2f {
     return (vec2f(vec2u(bits & 0xffffu, bits >> 16u)) - 32767.5) / 32767.5;

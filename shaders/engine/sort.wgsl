@@ -38,6 +38,11 @@ fn scatter(thread: Thread) {
     let me = load_body(slot);
     if me.space != NOWHERE {
         let entry = entry_of(me);
-        store_next(cell_start(entry) + atomicSub(&counts[entry], 1u) - 1u, me);
+        let sorted = cell_start(entry) + atomicSub(&counts[entry], 1u) - 1u;
+        store_next(sorted, me);
+        if GROUPS {
+            enter_replica(me.space >> 16u);
+            atomicStore(&ledger[group_word(me.person, SLOT)], sorted);
+        }
     }
 }

@@ -15,7 +15,7 @@ struct Move {
 }
 
 var<private> model: Parameters;
-var<private> footing = Footing(0.0, vec2f(), 1.0);
+var<private> footing = Footing(0.0, vec2f(), 1.0, false);
 
 // Nobody is moved faster than this, in m/s, which bounds how stale the grid can be.
 fn top_speed(me: Body) -> f32 {
@@ -27,15 +27,23 @@ fn facing(me: Body, velocity: vec2f) -> vec2f {
     return unit_or(select(vec2f(), velocity, length(velocity) > 0.05), me.heading);
 }
 
-fn advance(me: ptr<function, Body>) {
-    here = tile_under(*me);
+// Loads what a model needs, and returns me with the speed and the direction that I want here and now.
+fn ready(me: Body) -> Body {
+    here = tile_under(me);
     model = load_parameters(me.profile);
-    var walking = *me;
+    var walking = me;
     if SURFACES {
-        footing = footing_under(*me);
+        footing = footing_under(me);
         walking.speed = footing.speed;
     }
-    let wish = decide(walking);
+    if GROUPS && !footing.carries {
+        walking = with_group(walking);
+    }
+    return walking;
+}
+
+fn advance(me: ptr<function, Body>) {
+    let wish = decide(ready(*me));
     if !(all_finite(vec4f(wish.velocity, wish.shift)) && all_finite(vec4f(wish.heading, wish.memory))) {
         raise(NOT_FINITE);
         return;
@@ -78,7 +86,11 @@ fn advance(me: ptr<function, Body>) {
     me.heading = wish.heading;
     me.memory = wish.memory;
 
-    if JOURNEYS && now.tick >= me.moves_at {
+    let has_errands = is_on_errands(*me, now.tick);
+    if ERRANDS && has_errands && now.tick >= me.moves_at {
+        me.best = select(me.best, FAR, run_errands(*me, start));
+    }
+    if JOURNEYS && !has_errands && now.tick >= me.moves_at {
         let leg = pursue(*me);
         me.best = select(FAR, me.best, leg == me.route);
         me.route = leg;

@@ -47,7 +47,7 @@ fn survey(thread: Thread) {
 
     // Someone who waits for an exit to open is under way too.
     let is_under_way = now.tick >= me.moves_at && f32(now.tick - me.moves_at) * scene.tick_s >= GETTING_GOING_S;
-    let is_resting = is_at_stop(me) && load_leg(me.route).kind == TO_PLACE;
+    let is_resting = (is_at_stop(me) && load_leg(me.route).kind == TO_PLACE) || is_pausing(me, now.tick);
     // Stairs, belts and smoke are slow without a jam.
     let slow = CONGESTED_SPEED * select(1.0, footing_under(me).speed / max(me.speed, 1e-6), SURFACES);
     if is_under_way && !is_resting && density > CONGESTED_DENSITY && length(me.velocity) < slow {

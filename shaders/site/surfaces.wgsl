@@ -7,10 +7,12 @@ struct Footing {
     one_way: vec2f,
     // For a model that keeps a time gap: the share of it that they keep there.
     gap_share: f32,
+    // Whether it sets the speed for all.
+    carries: bool,
 }
 
 fn footing_under(me: Body) -> Footing {
-    var footing = Footing(me.speed, vec2f(), 1.0);
+    var footing = Footing(me.speed, vec2f(), 1.0, false);
     var last = NOWHERE;
     for (var entry = here.surfaces; entry < here.fittings_end; entry++) {
         let part = load_triangle(table_word(entry));
@@ -28,6 +30,7 @@ fn footing_under(me: Body) -> Footing {
             if (surface.w & BELT) != 0u {
                 footing.speed = shares.x;
                 footing.gap_share = GAP_SHARES.z;
+                footing.carries = true;
             }
             footing.one_way = select(footing.one_way, direction, (surface.w & ONE_WAY) != 0u);
         }

@@ -15,7 +15,7 @@ const LEAST_SEEDS: u32 = 10;
 /// The fewest of which the longest exceeds the 95th percentile with that confidence.
 pub const SEEDS_FOR_P95: usize = 59;
 
-/// A time over the runs of several seeds, in s. Intervals and bounds have a confidence of 95 %.
+/// A figure over the runs of several seeds, such as a time in s. Intervals and bounds have a confidence of 95 %.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Estimate {

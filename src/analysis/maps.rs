@@ -25,6 +25,10 @@ pub struct CellSums {
     /// How long someone was in congestion there, and the first and last time.
     pub congested_s: f64,
     pub congested_span_s: [f64; 2],
+    /// The time that those in it had others in contact, added up over those others.
+    pub contact_s: f64,
+    /// The particles in its air, added up over time.
+    pub particle_s: f64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,10 +40,14 @@ pub enum Layer {
     LevelOfService,
     Congestion,
     Pressure,
+    Contacts,
+    Airborne,
 }
 
 impl Layer {
-    pub const ALL: [Self; 6] =
+    /// Those that a scenario must ask for.
+    pub const OPTIONAL: [Self; 2] = [Self::Contacts, Self::Airborne];
+    pub const USUAL: [Self; 6] =
         [Self::MeanDensity, Self::PeakDensity, Self::Speed, Self::LevelOfService, Self::Congestion, Self::Pressure];
 }
 
@@ -48,12 +56,17 @@ pub struct Maps {
     pub grid: Grid,
     pub cells: Vec<CellSums>,
     pub walkable_m2: Vec<f64>,
+    pub layers: Vec<Layer>,
     duration_s: f64,
 }
 
 impl Maps {
     pub fn new(grid: Grid, cells: Vec<CellSums>, ground: &Region, duration_s: f64) -> Self {
-        Self { grid, cells, walkable_m2: grid.walkable_areas(ground), duration_s }
+        Self { grid, cells, walkable_m2: grid.walkable_areas(ground), layers: Layer::USUAL.into(), duration_s }
+    }
+
+    pub fn with(self, layers: Vec<Layer>) -> Self {
+        Self { layers, ..self }
     }
 
     /// `None` off the walkable ground, for speed and level of service where nobody came, and for pressure where few did.
@@ -68,6 +81,8 @@ impl Maps {
                 1.0 + LEVELS_OF_SERVICE.partition_point(|&(_, highest)| highest < sums.density / sums.surveyed) as f64
             }),
             Layer::Congestion => Some(cell.congested_s),
+            Layer::Contacts => Some(cell.contact_s),
+            Layer::Airborne => Some(cell.particle_s / (self.grid.cell_m.powi(2) * self.duration_s.max(1e-9))),
             Layer::Pressure => Some(cell).filter(|sums| sums.surveyed >= LEAST_FOR_VARIANCE).map(|sums| {
                 let variance = sums.squared_velocity / sums.surveyed - (sums.velocity / sums.surveyed).length_squared();
                 sums.density / sums.surveyed * variance.max(0.0)

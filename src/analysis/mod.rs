@@ -1,5 +1,6 @@
 //! Measures of walking, simulated or recorded. Nothing here needs a GPU.
 
+mod behaviour;
 mod counts;
 pub(crate) mod estimate;
 mod grid;
@@ -12,6 +13,7 @@ pub mod shape;
 mod spread;
 mod zones;
 
+pub use behaviour::{Behaviour, Exposed, GroupLife, Visits};
 pub use counts::{Crossings, flow, steady_span};
 pub use grid::Grid;
 pub use jams::Jam;
@@ -50,6 +52,7 @@ pub struct Measures {
     pub lines: Vec<Crossings>,
     pub zones: Vec<ZoneSeries>,
     pub usage: Usage,
+    pub behaviour: Behaviour,
 }
 
 /// What a run has counted at each of the setting's fittings. A recording has none.

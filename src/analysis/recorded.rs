@@ -40,6 +40,7 @@ impl Recording {
         let interval_s = self.interval_s * (intervals / MOST_ZONE_INTERVALS).ceil();
         Measures {
             usage: Default::default(),
+            behaviour: Default::default(),
             start_s: self.span_s[0],
             end_s: self.end_s(),
             journeys: people.par_iter().map(|tracks| self.journey(tracks, setting, free_speed)).collect(),

@@ -13,18 +13,18 @@ use super::{Device, print};
 #[command(group = clap::ArgGroup::new("whole").args(["profile", "suite"]).conflicts_with("frames"))]
 pub struct Arguments {
     /// For --profile, a scenario in place of the square; for --suite, more plans
-    #[arg(value_name = "SCENARIO", requires = "whole", conflicts_with_all = ["model", "density", "steps"])]
+    #[arg(value_name = "SCENARIO", requires = "whole", conflicts_with_all = ["model", "density", "steps", "groups", "goals"])]
     scenarios: Vec<PathBuf>,
     /// Time each kernel and the CPU's work, in a whole run with its outputs
     #[arg(long)]
     profile: bool,
     /// Measure a fixed table of models, densities, sizes and plans, and print it as JSON
-    #[arg(long, conflicts_with_all = ["model", "density", "steps"])]
+    #[arg(long, conflicts_with_all = ["model", "density", "steps", "groups", "goals"])]
     suite: bool,
     /// Trajectories for --profile to write
     #[arg(long, value_name = "FORMAT", default_value = "none", requires = "profile")]
     trajectories: Format,
-    /// walker, social-force, orca or collision-free-speed
+    /// walker, social-force, orca, collision-free-speed or step-choice
     #[arg(long, value_name = "NAME", default_value_t = Bench::default().model)]
     model: String,
     /// The number of people [default: 10000], or the most for --suite [default: what the device holds]
@@ -36,6 +36,12 @@ pub struct Arguments {
     /// The number of timed steps
     #[arg(long, value_name = "N", default_value_t = Bench::default().steps)]
     steps: u32,
+    /// Let people walk in groups of this size
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    groups: u32,
+    /// Give each this many personal goals, among pillars
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    goals: u32,
     /// Also time this many frames of the view
     #[arg(long, value_name = "N")]
     frames: Option<u32>,
@@ -60,6 +66,7 @@ pub fn bench(arguments: &Arguments) -> Result<ExitCode> {
     let mut bench = Bench::default();
     (bench.model, bench.agents) = (arguments.model.clone(), arguments.agents.unwrap_or(bench.agents));
     (bench.density, bench.steps) = (arguments.density, arguments.steps);
+    (bench.group_size, bench.goals) = (arguments.groups, arguments.goals);
     let gpu = arguments.device.open()?;
     let scenarios = arguments.scenarios.iter().map(Scenario::load).collect::<Result<Vec<_>>>()?;
     if arguments.suite {
@@ -87,10 +94,18 @@ pub fn bench(arguments: &Arguments) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+fn manner(&BenchResult { group_size, goals, .. }: &BenchResult) -> String {
+    let parts = [
+        (group_size > 1).then(|| format!(", in groups of {group_size}")),
+        (goals > 0).then(|| format!(", {goals} goals each")),
+    ];
+    parts.into_iter().flatten().collect()
+}
+
 fn note_row(row: SuiteRow<'_>) {
     let (case, agents, rate) = match row {
         SuiteRow::Square(row) => {
-            (format!("{} at {} per m2", row.model, row.density), row.agents, row.agent_steps_per_s)
+            (format!("{} at {} per m2{}", row.model, row.density, manner(row)), row.agents, row.agent_steps_per_s)
         }
         SuiteRow::Plan(row) => (row.name.clone(), row.agents, row.timing.agent_steps_per_s),
     };
@@ -127,7 +142,7 @@ fn print_table(Results { steps: result, frame_times }: &Results) {
     let mut rows = vec![
         ("device", format!("{} ({}, {})", result.device.name, result.device.backend, result.device.driver)),
         ("model", result.model.clone()),
-        ("agents", format!("{} at {} per m2", result.agents, result.density)),
+        ("agents", format!("{} at {} per m2{}", result.agents, result.density, manner(result))),
         ("steps", format!("{} of {} s, in {:.2} s", result.steps, result.time_step_s, result.wall_s)),
         ("agent-steps per second", format!("{:.2} million", result.agent_steps_per_s / 1e6)),
         ("real-time factor", format!("{:.2}", result.real_time_factor)),

@@ -58,8 +58,31 @@ pub fn run_rows(summary: &Summary) -> Vec<[String; 2]> {
         first_rows(lifts),
         crossings("door", &summary.doors),
         first_rows(services),
+        behaviour(summary),
     ]
     .concat()
+}
+
+fn behaviour(Summary { groups, errands, contacts, exposure, .. }: &Summary) -> Vec<[String; 2]> {
+    let groups = groups.iter().map(|(size, all)| {
+        let [coherent, partially, totally] =
+            [all.coherent_percent, all.partially_social_percent, all.totally_social_percent];
+        let shares = format!(
+            "coherent {coherent:.0} %, partially social {partially:.0} % and totally {totally:.0} % of the time"
+        );
+        [format!("groups of {size}"), format!("{}: {shares}", all.count)]
+    });
+    let errands = errands.iter().map(|all| ["errands".into(), format!("{} of {} goals met", all.met, all.goals)]);
+    let contacts = contacts.iter().filter_map(|all| {
+        Some(["contacts".into(), format!("{} episodes, {:.1} s per person", all.episodes, all.per_person_s?.mean)])
+    });
+    let exposure = exposure.iter().filter_map(|all| {
+        Some([
+            "exposure".into(),
+            format!("{:.3} particles per person, from {} infectious", all.dose?.mean, all.infectious),
+        ])
+    });
+    groups.chain(errands).chain(contacts).chain(exposure).collect()
 }
 
 fn describe_zone(zone: &ZoneSummary) -> String {

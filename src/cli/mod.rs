@@ -5,6 +5,7 @@ mod bench;
 mod check;
 mod devices;
 mod figures;
+mod fit;
 mod import;
 mod input;
 mod interrupt;
@@ -48,6 +49,8 @@ enum Command {
     Devices,
     /// Measure recorded trajectories like a run, or compare two files of them
     Analyze(analyze::Arguments),
+    /// Estimate the step-choice model's parameters from recorded trajectories
+    Fit(fit::Arguments),
     /// Measure the speed of the simulation on an open square, or profile a run
     Bench(bench::Arguments),
     /// Simulate laboratory experiments and compare them with the published figures
@@ -76,6 +79,7 @@ pub fn main() -> ExitCode {
         Command::Check(input) => check::check(&input),
         Command::New(arguments) => new::new(&arguments),
         Command::Analyze(arguments) => analyze::analyze(&arguments),
+        Command::Fit(arguments) => fit::fit(&arguments),
         Command::Import(arguments) => import::import(arguments),
         Command::Devices => devices::devices(),
         Command::Validate(arguments) => validate::validate(&arguments),

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use throng::{
-    Ensemble, EnsembleSummary, Error, Gpu, Result, RunOptions, Scenario, Scene, Status, Summary, Trajectories, Variant,
+    Ensemble, EnsembleSummary, Error, Gpu, Outcome, Result, RunOptions, Scenario, Scene, Status, Summary, Trajectories,
+    Variant,
 };
 
 use super::input::{Input, key_and_values, warn};
@@ -142,6 +143,17 @@ fn print_variants(summary: &EnsembleSummary, out: &Path) {
         [if variant.sweep.is_empty() { "evacuation time".into() } else { variant.label() }, times + &variant.verdict()]
     };
     print::table(&figures::first_rows(summary.variants.iter().map(row)));
+    for key in summary.variants[0].outcomes.keys() {
+        let row = |variant: &Variant| {
+            let figures = variant.outcomes.get(key).map(|Outcome { estimate, .. }| {
+                let interval = estimate.mean_interval.map(|[low, high]| format!(" ({low:.2} to {high:.2})"));
+                format!("mean {:.2}{}", estimate.spread.mean, interval.unwrap_or_default())
+            });
+            [variant.label(), figures.unwrap_or_default()]
+        };
+        print::say(format!("{key}, per person"));
+        print::table(&figures::first_rows(summary.variants.iter().map(row)));
+    }
     print::say(format!(
         "Results are in {} after {:.1} s; start with report.html",
         out.display(),

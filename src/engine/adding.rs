@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use glam::DVec2;
+use rayon::prelude::*;
 
 use super::body::Body;
 use super::clock::NEVER;
@@ -10,6 +11,7 @@ use super::ledger::{AS_PLACED, ENTERED_AT, FINISHED_AT, TO_LEAVE};
 use super::replica::{Books, Replica};
 use super::scene::{Entrant, Ground, Occupancy};
 use super::simulation::Simulation;
+use super::{errands, exposure, groups};
 use crate::error::{Fault, Findings, Place, Result, suggest};
 use crate::limits;
 use crate::scenario::{Label, Labelled};
@@ -26,7 +28,7 @@ pub struct Added {
 }
 
 impl Simulation {
-    /// Adds people of one of the scenario's crowds, now, at positions in the plan's coordinates.
+    /// Adds people of one of the scenario's crowds, now, at positions in the plan's coordinates. They join no group.
     ///
     /// A crowd with `count = 0` serves as a kind of person to add. After bad input nobody is added.
     /// Each call reads everyone back to find free spots, so add many people at once.
@@ -58,11 +60,13 @@ impl Simulation {
             ground.separate(&mut people, &given, &mut taken, &findings);
         }
         let (people, warnings) = findings.conclude(Some(people))?;
+        let tours = scene.plan_tours(first, &people)?;
 
         self.machine.gpu.clone().guarded(|| {
             self.machine.reserve(total as u32)?;
             let replica = &mut self.replicas[0];
             replica.books = Books::new(&self.machine, 0);
+            replica.added_tours.extend(tours);
             replica.insert(&mut bodies, first, &people, |_| true);
             replica.added.extend(people);
             replica.stuck.clear();
@@ -95,11 +99,41 @@ impl Simulation {
 }
 
 impl Replica {
+    /// With what groups, errands and exposure need to know of each.
+    fn new_records(&self, first: u32, people: &[Entrant], is_present: impl Fn(u32) -> bool + Sync) -> Vec<u32> {
+        let (scene, layout) = (&*self.scene, &self.books.layout);
+        let mut records = vec![0; people.len() * layout.person_words as usize];
+        if layout.group_state == layout.person_words {
+            return records;
+        }
+        let (barriers, has_groups) = (scene.barriers(&self.conditions), scene.spec.has_groups());
+        records.par_chunks_mut(layout.person_words as usize).enumerate().for_each(|(index, record)| {
+            let (person, entrant) = (first + index as u32, &people[index]);
+            if has_groups {
+                groups::prepare(&mut record[layout.group_state as usize..], scene, entrant);
+            }
+            if scene.planner.is_some() {
+                let words = &mut record[layout.errand_state as usize..];
+                errands::prepare(words, scene, (entrant, self.tour(person)), &barriers, is_present(person));
+            }
+            if scene.spec.has_exposure() {
+                exposure::prepare(&mut record[layout.exposure_state as usize..], entrant);
+            }
+        });
+        records
+    }
+
     /// Enters new people in the books, and adds those who are present at once to `bodies`.
-    fn insert(&mut self, bodies: &mut Vec<Body>, first: u32, people: &[Entrant], is_present: impl Fn(u32) -> bool) {
+    fn insert(
+        &mut self,
+        bodies: &mut Vec<Body>,
+        first: u32,
+        people: &[Entrant],
+        is_present: impl Fn(u32) -> bool + Sync,
+    ) {
+        let mut records = self.new_records(first, people, &is_present);
         let Self { scene, books, placed, .. } = self;
         let words = books.layout.person_words as usize;
-        let mut records = vec![0; people.len() * words];
         for (person, entrant) in (first..).zip(people).filter(|&(person, _)| is_present(person)) {
             records[(person - first) as usize * words + ENTERED_AT as usize] = self.tick + 1;
             bodies.push(Body { space: books.space, ..entrant.body(scene, person, self.tick) });

@@ -41,6 +41,10 @@ impl Simulation {
                 self.machine.foresee();
                 self.attend(Replica::avoid_jams)?;
             }
+            if self.call(|replica| replica.is_review_due().into()) {
+                self.machine.review();
+                self.attend(Replica::answer_requests)?;
+            }
             self.check_for_stalls()?;
         }
         Ok(flow)

@@ -110,6 +110,11 @@ impl Buffers {
         Ok(Self { pack, layouts, tables, ledger, records, scan, stepping, reporting, bytes, bodies, side: 0 })
     }
 
+    /// For a kernel with one thread for each of some things of each replica, which take turns.
+    pub fn threads_for(&self, things: impl Fn(&Layout) -> u32) -> u32 {
+        self.pack.replicas * self.layouts.iter().map(things).max().unwrap_or(0)
+    }
+
     /// Call after each kernel that fills `next_bodies`.
     pub fn flip(&mut self) {
         self.side = 1 - self.side;

@@ -6,9 +6,9 @@ use super::body::NOWHERE;
 use super::clock::NEVER;
 use super::layout::{Layout, Now};
 use super::pack::Pack;
-use super::ranges::EXIT_SIGHT;
+use super::ranges::{EXIT_SIGHT, LOOKING_AHEAD};
 use super::scene::Scene;
-use super::{facilities, ledger, tables, traffic};
+use super::{errands, exposure, facilities, groups, ledger, tables, traffic};
 use crate::analysis::local;
 use crate::error::Result;
 use crate::gpu::{Gpu, Kernel, Shader, wgsl};
@@ -16,17 +16,18 @@ use crate::limits;
 use crate::route::FIELD_FORMAT_WGSL;
 use crate::site::tiles::DIVIDED;
 
-const COMMON: [&str; 6] = [
+const COMMON: [&str; 7] = [
     wgsl!("engine/bindings.wgsl"),
     wgsl!("engine/body.wgsl"),
     wgsl!("engine/maths.wgsl"),
     wgsl!("engine/ledger.wgsl"),
     wgsl!("engine/cells.wgsl"),
     wgsl!("site/ring.wgsl"),
+    wgsl!("behaviours/companions.wgsl"),
 ];
 
 /// What a kernel needs to look at the people, walls and route around someone.
-const SURROUNDINGS: [&str; 12] = [
+const SURROUNDINGS: [&str; 13] = [
     wgsl!("engine/store.wgsl"),
     wgsl!("site/portals.wgsl"),
     wgsl!("site/surfaces.wgsl"),
@@ -38,10 +39,13 @@ const SURROUNDINGS: [&str; 12] = [
     wgsl!("site/tiles.wgsl"),
     wgsl!("site/walls.wgsl"),
     wgsl!("route/follow.wgsl"),
+    wgsl!("behaviours/errands.wgsl"),
     wgsl!("engine/journey.wgsl"),
 ];
 
 const STEP: [&str; 3] = [wgsl!("engine/guard.wgsl"), wgsl!("engine/measure.wgsl"), wgsl!("engine/step.wgsl")];
+
+const GROUPS: &str = concat!(wgsl!("behaviours/group_forces.wgsl"), wgsl!("behaviours/groups.wgsl"));
 
 pub struct Kernels {
     pub count: Kernel,
@@ -56,6 +60,13 @@ pub struct Kernels {
     pub survey: Option<Kernel>,
     /// `propose` and `admit`, if anyone enters during the run.
     pub entry: Option<[Kernel; 2]>,
+    /// If the model has everyone choose a step before anyone takes one.
+    pub choose: Option<Kernel>,
+    /// If there are groups, errands, contacts or air, and air.
+    pub convene: Option<Kernel>,
+    pub review: Option<Kernel>,
+    pub expose: Option<Kernel>,
+    pub spread: Option<Kernel>,
 }
 
 impl Kernels {
@@ -65,8 +76,13 @@ impl Kernels {
         let around = |source: &str| [SURROUNDINGS.as_slice(), &[source]].concat().join("\n");
         let entering: &[_] = if scene.arrivals.is_empty() { &["reorient"] } else { &["reorient", "propose", "admit"] };
         let gauging = format!("const STRIDES = {}u;{}", traffic::STRIDES, wgsl!("engine/gauge.wgsl"));
-        let modules: [(bool, String, &[&'static str]); 6] = [
-            (true, around(&step_source(scene, has_maps)), &["tick"]),
+        let stepping: &[_] = if scene.settings.model.chooses_first { &["tick", "choose"] } else { &["tick"] };
+        let exposing: &[_] = if scene.spec.air.is_some() { &["expose", "spread"] } else { &["expose"] };
+        let modules: [(bool, String, &[&'static str]); 9] = [
+            (true, around(&step_source(scene, has_maps)), stepping),
+            (scene.spec.has_groups(), around(GROUPS), &["convene"]),
+            (scene.spec.has_errands(), around(wgsl!("behaviours/review.wgsl")), &["review"]),
+            (scene.spec.has_exposure(), around(wgsl!("behaviours/exposure.wgsl")), exposing),
             (true, [wgsl!("engine/store.wgsl"), wgsl!("engine/sort.wgsl")].join("\n"), &["count", "scatter"]),
             (has_maps, around(&with_local_density(wgsl!("engine/survey.wgsl"))), &["survey"]),
             (true, around(wgsl!("engine/enter.wgsl")), entering),
@@ -89,13 +105,28 @@ impl Kernels {
             ["count", "scatter", "tick", "reorient"].map(|name| find(name).expect("every scene has it"));
         let pair = |first, second| Some([find(first)?, find(second)?]);
         let (gauges, entry) = (pair("gauge", "foresee"), pair("propose", "admit"));
-        Ok(Self { count, scatter, tick, reorient, keep: find("keep"), survey: find("survey"), gauges, entry })
+        Ok(Self {
+            count,
+            scatter,
+            tick,
+            reorient,
+            keep: find("keep"),
+            survey: find("survey"),
+            gauges,
+            entry,
+            choose: find("choose"),
+            convene: find("convene"),
+            review: find("review"),
+            expose: find("expose"),
+            spread: find("spread"),
+        })
     }
 }
 
 /// The step, with the scene's model.
 pub fn step_source(scene: &Scene, has_maps: bool) -> String {
-    format!("const MAPS = {has_maps};\n{}{}", STEP.join("\n"), scene.settings.wgsl())
+    let choosing = if scene.settings.model.chooses_first { wgsl!("engine/choose.wgsl") } else { "" };
+    format!("const MAPS = {has_maps};\n{}{choosing}{}", STEP.join("\n"), scene.settings.wgsl())
 }
 
 /// Adds `look_around` to a source, and the `heeds` and `meet` that go with it.
@@ -109,7 +140,7 @@ pub fn with_local_density(source: &str) -> String {
 }
 
 /// What a scene does not have is compiled out.
-pub fn switches(scene: &Scene) -> [(&'static str, bool); 9] {
+pub fn switches(scene: &Scene) -> [(&'static str, bool); 13] {
     [
         ("MEASURES", scene.counted_lines().next().is_some() || !scene.zones.is_empty()),
         ("PERIODIC", scene.site.ring.is_some()),
@@ -120,6 +151,10 @@ pub fn switches(scene: &Scene) -> [(&'static str, bool); 9] {
         ("SURFACES", scene.surfaces.len() > scene.terrain.cabins.len()),
         ("JOURNEYS", scene.has_journeys),
         ("KEPT", scene.tables.facilities.is_kept),
+        ("GROUPS", scene.spec.has_groups()),
+        ("ERRANDS", scene.spec.has_errands()),
+        ("CONTACTS", scene.spec.contact_m.is_some()),
+        ("AIR", scene.spec.air.is_some()),
     ]
 }
 
@@ -140,9 +175,11 @@ impl Sources<'_> {
     pub fn assemble(self, label: &str, parts: &[&str]) -> Shader {
         let constants = format!(
             "const NOWHERE = {NOWHERE}u; const NEVER = {NEVER}u; const DIVIDED = {DIVIDED}u;\n\
-         const MOST_NEIGHBOURS = {}u; const EXIT_SIGHT = {EXIT_SIGHT:?}; const GAP_SHARES = vec3f{:?};\n{}",
+         const MOST_NEIGHBOURS = {}u; const EXIT_SIGHT = {EXIT_SIGHT:?}; const GAP_SHARES = vec3f{:?};\n\
+         const LOOKING_AHEAD = {LOOKING_AHEAD:?}; const LISTED_SIGHT = {:?};\n{}",
             limits::NEIGHBOURS,
             <(f32, f32, f32)>::from(facilities::GAP_SHARES),
+            local::RANGE,
             switches(self.scene).map(|(name, is_on)| format!("const {name} = {is_on};")).concat(),
         );
         let scene = Pack::scene_wgsl(self.is_packed);
@@ -155,6 +192,9 @@ impl Sources<'_> {
             ledger::WGSL,
             facilities::WGSL,
             tables::WGSL,
+            groups::WGSL,
+            errands::WGSL,
+            exposure::WGSL,
             FIELD_FORMAT_WGSL,
         ];
         Shader::new(self.gpu, label, &[shared.as_slice(), &COMMON, parts].concat())

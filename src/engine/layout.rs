@@ -2,7 +2,10 @@
 
 use glam::{DVec2, UVec2};
 
+use super::errands::{ERRAND_WORDS, REQUEST_WORDS};
+use super::exposure::{AIR_WORDS, EXPOSURE_INTERVAL_S, EXPOSURE_WORDS};
 use super::facilities::{FACILITY_WORDS, OWN_WORDS};
+use super::groups::GROUP_WORDS;
 use super::ledger::{FIRST_CROSSINGS, GAUGE_WORDS, SPENT_WORDS, SURVEY_WORDS};
 use super::ranges::{LEAST_TOP_SPEED, TOP_SPEED_FACTOR};
 use super::scene::Scene;
@@ -35,11 +38,12 @@ uniform_struct! {
         /// The west end and the length of a periodic floor, in lattice units.
         ring_start: u32,
         ring_length: u32,
-
-
+        contact_distance: f32,
+        exposure_ticks: u32,
+        group_count: u32,
 
         /// Where its tables start, and where each starts from there, in records of four words.
-tables: u32,
+        tables: u32,
         layers: u32,
         tiles: u32,
         walls: u32,
@@ -54,11 +58,13 @@ tables: u32,
         facilities: u32,
         cabins: u32,
         legs: u32,
+        groups: u32,
+        air: u32,
         /// In words.
         exit_facilities: u32,
 
         /// Where things lie in the ledger.
-counters: u32,
+        counters: u32,
         line_counts: u32,
         zone_counts: u32,
         crowd_counts: u32,
@@ -68,10 +74,17 @@ counters: u32,
         jam_gauges: u32,
         facility_states: u32,
         lift_calls: u32,
+        air_cells: u32,
         people: u32,
+        /// The queue of those who need a route: their number, and then their requests. It may be empty.
+        requests: u32,
+        request_words: u32,
         person_words: u32,
         /// Within a person's record.
         person_state: u32,
+        group_state: u32,
+        errand_state: u32,
+        exposure_state: u32,
 
         zone_count: u32,
         interval_ticks: u32,
@@ -136,6 +149,13 @@ impl Layout {
             jam_gauges + if scene.jam_period().is_some() { GAUGE_WORDS * grid.count() as u32 } else { 0 };
         let facility_count = scene.tables.facilities.count as u32;
         let lift_calls = facility_states + FACILITY_WORDS * facility_count;
+        let air_cells = lift_calls + scene.terrain.cabins.len() as u32;
+        let words_if = |is_needed: bool, words: u32| if is_needed { words } else { 0 };
+        let people = air_cells + words_if(scene.spec.has_exposure(), AIR_WORDS * grid.count() as u32);
+        let group_state = waits_word(scene) + scene.spec.stops.iter().filter(|stop| stop.is_service()).count() as u32;
+        let errand_state = group_state + words_if(scene.spec.has_groups(), GROUP_WORDS);
+        let exposure_state = errand_state + words_if(scene.spec.has_errands(), ERRAND_WORDS);
+        let person_words = exposure_state + words_if(scene.spec.has_exposure(), EXPOSURE_WORDS);
         let ring = scene.site.ring.as_ref().map_or(UVec2::ZERO, |ring| to_units(DVec2::new(ring.start, ring.length)));
         Self {
             capacity,
@@ -158,8 +178,18 @@ impl Layout {
             jam_gauges,
             facility_states,
             lift_calls,
-            people: lift_calls + scene.terrain.cabins.len() as u32,
-            person_words: waits_word(scene) + scene.spec.stops.iter().filter(|stop| stop.is_service()).count() as u32,
+            air_cells,
+            people,
+            // A ledger that is too large for this is refused before it is used.
+            requests: people.wrapping_add(capacity.wrapping_mul(person_words)),
+            request_words: words_if(scene.spec.has_errands(), 1 + REQUEST_WORDS * capacity),
+            person_words,
+            group_state,
+            errand_state,
+            exposure_state,
+            contact_distance: scene.spec.contact_m.unwrap_or(0.0) as f32,
+            exposure_ticks: scene.clock.period(EXPOSURE_INTERVAL_S),
+            group_count: scene.groups.len() as u32,
             person_state: FIRST_CROSSINGS + scene.counted_lines().count() as u32,
             zone_count,
             interval_ticks,
@@ -182,7 +212,7 @@ impl Layout {
 
     /// The first word after its books.
     pub fn end(&self) -> usize {
-        self.person_record(self.capacity)
+        self.person_record(self.capacity) + self.request_words as usize
     }
 
     /// Rows in one sample of those who are followed.

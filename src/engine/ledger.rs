@@ -1,7 +1,8 @@
 //! The run's books: where each counter lies in the ledger buffer, and what the flags mean.
 //!
 //! In order: a header, the counters of each replica, and then for each replica its counts of lines, zones and crowds,
-//! the zones' intervals, the maps, the gauges of jams, the facilities, and one record per person.
+//! the zones' intervals, the maps, the gauges of jams, the facilities, the air, one record per person, and the queue of
+//! requests for routes.
 
 use super::scene::Scene;
 use crate::error::{Error, Result};

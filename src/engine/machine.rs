@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use super::body::Body;
 use super::buffers::{Bindings, Buffers, RECORDS, upload_tables};
+use super::exposure::EXPOSURE_INTERVAL_S;
+use super::groups::CONVENING_INTERVAL_S;
 use super::jams::GAUGE_INTERVAL_S;
 use super::kernels::{Kernels, Sources};
 use super::layout::Now;
@@ -134,18 +136,30 @@ impl Machine {
             self.let_in(recording, may_freeze);
         }
         let now = self.now(may_freeze);
+        let (clock, tick) = (self.scene.clock, self.tick);
+        let every = |interval_s| tick.is_multiple_of(clock.period(interval_s));
+        if let Some(convene) = self.kernels.convene.as_ref().filter(|_| every(CONVENING_INTERVAL_S)) {
+            recording.run(&self.buffers, convene, now, self.buffers.threads_for(|layout| layout.group_count));
+        }
+        if let Some(choose) = &self.kernels.choose {
+            recording.run(&self.buffers, choose, now, self.slots);
+            self.buffers.flip();
+        }
         recording.run(&self.buffers, &self.kernels.tick, now, self.slots);
-        if let Some(survey) = &self.kernels.survey
-            && self.tick.is_multiple_of(self.scene.clock.period(local::INTERVAL_S))
-        {
+        if let Some(survey) = self.kernels.survey.as_ref().filter(|_| every(local::INTERVAL_S)) {
             recording.run(&self.buffers, survey, now, self.slots);
+        }
+        if let Some(expose) = self.kernels.expose.as_ref().filter(|_| every(EXPOSURE_INTERVAL_S)) {
+            recording.run(&self.buffers, expose, now, self.slots);
+            if let Some(spread) = &self.kernels.spread {
+                let cells = self.buffers.threads_for(|layout| layout.map_columns * layout.map_rows);
+                recording.run(&self.buffers, spread, now, cells);
+            }
         }
         if let Some(keep) = &self.kernels.keep {
             recording.run(&self.buffers, keep, now, self.buffers.pack.facility_count * self.buffers.pack.replicas);
         }
-        if let Some([gauge, _]) = &self.kernels.gauges
-            && self.tick.is_multiple_of(self.scene.clock.period(GAUGE_INTERVAL_S))
-        {
+        if let Some([gauge, _]) = self.kernels.gauges.as_ref().filter(|_| every(GAUGE_INTERVAL_S)) {
             recording.run(&self.buffers, gauge, now, self.slots);
         }
         report(self, recording, now);
@@ -234,6 +248,16 @@ impl Machine {
         });
     }
 
+    /// Queues those on errands who need a new route, in the replicas that are `CALLED`.
+    pub fn review(&mut self) {
+        self.submit(|machine, recording| {
+            machine.sort_if_due(recording);
+            if let Some(review) = &machine.kernels.review {
+                recording.run(&machine.buffers, review, machine.now(false), machine.slots);
+            }
+        });
+    }
+
     /// Makes room in a lone run for `people` in all. After that, the bodies must be replaced.
     pub fn reserve(&mut self, people: u32) -> Result<()> {
         let old = self.buffers.layouts[0];
@@ -244,7 +268,7 @@ impl Machine {
                 Buffers::new(gpu, std::slice::from_ref(scene), ranges, buffers.tables.clone(), spare, self.has_maps)
             };
             let grown = grown(people.next_power_of_two()).or_else(|_| grown(people))?;
-            gpu.write(&grown.ledger, 0, &gpu.read(&buffers.ledger, 0..old.end())?);
+            gpu.write(&grown.ledger, 0, &gpu.read(&buffers.ledger, 0..old.person_record(old.capacity))?);
             self.buffers = grown;
         }
         Ok(())

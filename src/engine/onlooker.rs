@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use glam::DVec2;
+
 use super::facilities::ROUTE;
-use super::kernels::with_local_density;
+use super::kernels::{step_source, with_local_density};
 use super::simulation::Simulation;
 use crate::error::Result;
 use crate::gpu::Kernel;
@@ -59,6 +61,17 @@ impl Simulation {
         let gpu = &self.machine.gpu;
         let shader = self.machine.sources().around_people(&with_local_density(source));
         entries.map(|entry| shader.kernel(gpu, entry, &[&self.machine.buffers.stepping.layout, own]))
+    }
+
+    /// The same for one that may call the functions of the scene's model.
+    pub(crate) fn onlooker_of_model(&self, source: &str, entry: &'static str, own: &wgpu::BindGroupLayout) -> Kernel {
+        let shader = self.machine.sources().around_people(&(step_source(self.scene(), false) + source));
+        shader.kernel(&self.machine.gpu, entry, &[&self.machine.buffers.stepping.layout, own])
+    }
+
+    /// The goals that someone has yet to meet, and their way-points up to the next, in local metres.
+    pub(crate) fn errands_ahead(&self, person: usize) -> Result<[Vec<DVec2>; 2]> {
+        self.lead().errands_ahead(person as u32)
     }
 
     /// Runs one of them, with a thread for each slot.

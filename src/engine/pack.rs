@@ -106,7 +106,8 @@ impl Scene {
     /// How many people the device's buffers hold in a lone run of it.
     pub(super) fn most_people(&self, gpu: &Gpu) -> u32 {
         let empty = Layout::new(self, 1, true, counter_words(1) as u32);
-        let records = gpu.most_words().saturating_sub(empty.people as usize) / empty.person_words as usize;
+        let records = gpu.most_words().saturating_sub(empty.people as usize)
+            / (empty.person_words + empty.request_words) as usize;
         records.min(Quads::limit(gpu) / PLANES).min(limits::PEOPLE as usize) as u32
     }
 

@@ -2,6 +2,7 @@
 
 use crate::analysis::local;
 use crate::models::{Extremes, Reach, Settings};
+use crate::scenario::Spec;
 use crate::site::lattice::UNITS_PER_METRE;
 
 /// Nobody is moved faster than the larger of this speed, in m/s, and this multiple of their own.
@@ -11,6 +12,8 @@ pub const TOP_SPEED_FACTOR: f64 = 1.3;
 pub const MOST_DRIFT: f64 = 0.4;
 /// Someone sees an exit from this far beyond their body's edge, in m.
 pub const EXIT_SIGHT: f64 = 1.0;
+/// Someone on an errand looks this far ahead for walls and jams, in m.
+pub const LOOKING_AHEAD: f64 = 5.0;
 
 /// In m.
 #[derive(Debug, Clone, Copy)]
@@ -21,17 +24,23 @@ pub struct Ranges {
     pub step: f64,
     /// The farthest that the step asks about walls.
     pub walls: f64,
+    /// The farthest that the kernels beside the step look, for people and for walls.
+    aside: f64,
     /// Whether people change floors, or come round a periodic one.
     has_jumps: bool,
 }
 
 impl Ranges {
-    pub fn new(settings: &Settings, extremes: Extremes, has_jumps: bool) -> Self {
+    pub fn new(settings: &Settings, spec: &Spec, extremes: Extremes, has_jumps: bool) -> Self {
         let model = settings.reach(extremes);
         let rounding = 2.0 / UNITS_PER_METRE;
         let step = LEAST_TOP_SPEED.max(TOP_SPEED_FACTOR * extremes.speed) * settings.time_step_s + rounding;
         let walls = model.people.max(model.walls).max(extremes.radius + EXIT_SIGHT.max(step));
-        Self { model, largest_radius: extremes.radius, step, walls, has_jumps }
+        let aside = [spec.contact_m, spec.has_errands().then_some(LOOKING_AHEAD)]
+            .into_iter()
+            .flatten()
+            .fold(local::RANGE, f64::max);
+        Self { model, largest_radius: extremes.radius, step, walls, aside, has_jumps }
     }
 
     /// Ranges that serve both.
@@ -46,18 +55,19 @@ impl Ranges {
             largest_radius: self.largest_radius.max(other.largest_radius),
             step: self.step.max(other.step),
             walls: self.walls.max(other.walls),
+            aside: self.aside.max(other.aside),
             has_jumps: self.has_jumps || other.has_jumps,
         }
     }
 
     /// The farthest that any kernel looks for people.
     pub fn longest_search(&self) -> f64 {
-        self.model.people.max(2.0 * self.largest_radius).max(local::RANGE)
+        self.model.people.max(2.0 * self.largest_radius).max(self.aside)
     }
 
     /// The farthest that any kernel asks about walls.
     pub fn listed_walls(&self) -> f64 {
-        self.walls.max(local::RANGE)
+        self.walls.max(self.aside)
     }
 
     /// How far anyone can have moved in the ticks since a sort.

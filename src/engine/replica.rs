@@ -10,7 +10,7 @@ use super::layout::Layout;
 use super::ledger::Counters;
 use super::machine::Machine;
 use super::results::Stuck;
-use super::scene::{Entrant, Scene};
+use super::scene::{Entrant, Scene, Tour};
 use super::simulation::{Progress, Status};
 use crate::error::Result;
 use crate::gpu::{Gpu, Quads};
@@ -27,6 +27,8 @@ pub struct Replica {
     pub(super) conditions: Conditions,
     pub(super) jams: Jams,
     pub(super) jam_period: Option<u32>,
+    /// The tick at which those on errands were last given routes.
+    pub(super) reviewed_at: u32,
     pub(super) fields: Vec<Arc<Field>>,
     /// Why its fields have changed since the intents were worked out, or zero.
     pub(super) rerouted: u32,
@@ -34,6 +36,7 @@ pub struct Replica {
     pub(super) placed: u32,
     /// Those whom the caller added. Their numbers follow the scene's.
     pub(super) added: Vec<Entrant>,
+    pub(super) added_tours: Vec<Tour>,
     pub stuck: Vec<Stuck>,
 }
 
@@ -83,6 +86,8 @@ impl Replica {
             rerouted: 0,
             placed: 0,
             added: Vec::new(),
+            added_tours: Vec::new(),
+            reviewed_at: 0,
             stuck: Vec::new(),
             scene,
             books,
@@ -130,7 +135,7 @@ impl Replica {
         if self.tick > now {
             Some(self.tick)
         } else {
-            self.next_event_tick().into_iter().chain(self.next_jam_tick()).min()
+            [self.next_event_tick(), self.next_jam_tick(), self.next_review_tick()].into_iter().flatten().min()
         }
     }
 

@@ -43,6 +43,7 @@ impl Simulation {
         replica.counters = Counters::read(&ledger[replica.books.layout.counters as usize..], &replica.scene)?;
         jams.crowding = jams.crowding_at_nodes(&replica.scene);
         (replica.tick, replica.events_done, replica.conditions, replica.jams) = (tick, events_done, conditions, jams);
+        replica.reviewed_at = replica.review_period().map_or(0, |period| tick - tick % period);
         machine.gpu.clone().guarded(|| {
             let replica = &mut replicas[0];
             replica.books.write(0, &ledger);

@@ -84,6 +84,8 @@ impl Tables {
         tables.add_tiles(scene, [exits, measures, portals, gates, surfaces].map(RTree::bulk_load))?;
         tables.add_parameters(scene);
         tables.add_arrivals(scene);
+        tables.add_groups(scene);
+        tables.add_air(scene);
         tables.add_routes(scene);
         Ok(tables)
     }
@@ -254,9 +256,11 @@ impl Tables {
             let entrant @ Entrant { crowd: index, position, radius, speed, delay_ticks, .. } =
                 scene.entrants[arrival.person as usize];
             let crowd = &scene.crowds[index as usize];
-            self.words.extend([position.x, position.y, arrival.person, 0]);
+            self.words.extend([position.x, position.y, arrival.person, arrival.after_left]);
             self.words.extend([radius.to_bits(), speed.to_bits(), entrant.route_and_profile(scene), delay_ticks]);
-            self.words.extend([index, arrival.after, first_spots[index as usize], crowd.spots.len() as u32]);
+            // Another spot would part companions.
+            let spots = if entrant.group.is_none() { crowd.spots.len() as u32 } else { 0 };
+            self.words.extend([index, arrival.after, first_spots[index as usize], spots]);
         }
     }
 }

@@ -11,7 +11,9 @@ use super::ledger::{
     VELOCITY_BIAS, VELOCITY_SUMS, WALKED, WORD_CARRIES,
 };
 use super::replica::Replica;
-use crate::analysis::{CellSums, Crossings, Grid, Journey, Maps, Measures, Spent, Usage, ZoneSeries, local};
+use super::scene::Group;
+use super::{errands, exposure, groups};
+use crate::analysis::{Behaviour, CellSums, Crossings, Grid, Journey, Maps, Measures, Spent, Usage, ZoneSeries, local};
 use crate::error::Result;
 use crate::site::lattice::{UNITS_PER_METRE, to_metres};
 
@@ -61,12 +63,41 @@ impl Replica {
         let (line_counts, stamps) = block.split_at((layout.zone_counts - layout.line_counts) as usize);
         let mut lines: Vec<_> = line_counts.chunks(2).enumerate().map(line).collect();
         let usage = self.usage(lines.split_off(self.scene.lines.len()), records.clone())?;
+        let behaviour = self.behaviour(
+            &journeys,
+            &Vec::from_iter(records.clone().filter(|_| layout.group_state < layout.person_words)),
+        )?;
         let zones = self.zones(stamps, &present)?;
         Ok(Totals {
             present,
             waiting: (records.len() - journeys.len()) as u32,
             evacuation_time_s: (self.counters.to_leave == 0).then(|| clock.seconds(self.counters.finished_at)),
-            measures: Measures { start_s: 0.0, end_s: clock.seconds(self.tick), journeys, lines, zones, usage },
+            measures: Measures {
+                start_s: 0.0,
+                end_s: clock.seconds(self.tick),
+                journeys,
+                lines,
+                zones,
+                usage,
+                behaviour,
+            },
+        })
+    }
+
+    /// `records` has those of everyone, if there is anything to read in them.
+    fn behaviour(&self, journeys: &[Journey], records: &[&[u32]]) -> Result<Behaviour> {
+        let (scene, layout) = (&*self.scene, &self.books.layout);
+        let words = |person: u32, first: u32| &records[person as usize][first as usize..];
+        let people = || journeys.iter().map(|journey| journey.id as u32 - 1);
+        let life = |group: &Group| groups::life(group, words(group.members.start, layout.group_state));
+        let visits = |person| errands::visits(self.tour(person), words(person, layout.errand_state));
+        let exposed = |person| exposure::exposed(scene, words(person, layout.exposure_state));
+        Ok(Behaviour {
+            groups: scene.spec.has_groups().then(|| scene.groups.iter().map(life).collect()),
+            visits: scene.planner.is_some().then(|| people().map(visits).collect()),
+            exposed: if scene.spec.has_exposure() { people().map(exposed).collect() } else { Vec::new() },
+            contact_m: scene.spec.contact_m,
+            airborne: self.airborne()?,
         })
     }
 
@@ -118,10 +149,14 @@ impl Replica {
                 peak_density: f64::from(word(PEAK_DENSITY)) / scale,
                 congested_s: f64::from(word(CONGESTED)) * interval_s,
                 congested_span_s: [clock.seconds(!word(CONGESTED_FIRST)), last_s + interval_s],
+                ..CellSums::default()
             }
         };
-        let cells = spent.chunks(SPENT_WORDS as usize).zip(surveys.chunks(SURVEY_WORDS as usize)).map(cell).collect();
-        Ok(Maps::new(Grid::over(scene.site.bounds), cells, &scene.site.ground, clock.seconds(self.tick)))
+        let mut cells: Vec<_> =
+            spent.chunks(SPENT_WORDS as usize).zip(surveys.chunks(SURVEY_WORDS as usize)).map(cell).collect();
+        self.add_exposure(&mut cells)?;
+        Ok(Maps::new(Grid::over(scene.site.bounds), cells, &scene.site.ground, clock.seconds(self.tick))
+            .with(scene.layers()))
     }
 
     /// Samples hold every n-th person, and come this many seconds apart.

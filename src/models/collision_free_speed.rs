@@ -13,6 +13,7 @@ pub const MODEL: Model = Model {
     wgsl: wgsl!("models/collision_free_speed.wgsl"),
     time_step_s: 0.01,
     longest_time_step_s: 0.1,
+    chooses_first: false,
     variants: &[],
     // Name, default, least, most, unit.
     parameters: &[
@@ -22,6 +23,7 @@ pub const MODEL: Model = Model {
         Parameter::new("wall_strength", 5.0, 0.0, 100.0, ""),
         Parameter::new("wall_range", 0.02, 0.005, 1.0, "m"),
     ],
+    personalities: &[],
     reach,
 };
 

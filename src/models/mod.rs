@@ -4,6 +4,7 @@ mod collision_free_speed;
 mod orca;
 mod settings;
 mod social_force;
+pub mod step_choice;
 mod walker;
 
 pub use settings::Settings;
@@ -11,7 +12,8 @@ pub use settings::Settings;
 use crate::scenario::Bounds;
 
 /// Every model. The first is the default.
-pub const MODELS: &[&Model] = &[&walker::MODEL, &social_force::MODEL, &orca::MODEL, &collision_free_speed::MODEL];
+pub const MODELS: &[&Model] =
+    &[&walker::MODEL, &social_force::MODEL, &orca::MODEL, &collision_free_speed::MODEL, &step_choice::MODEL];
 
 #[derive(Debug)]
 pub struct Model {
@@ -21,10 +23,25 @@ pub struct Model {
     pub time_step_s: f64,
     /// Beyond this the model is unstable.
     pub longest_time_step_s: f64,
+    /// Whether it also defines `choose_step`, as `shaders/engine/choose.wgsl` describes.
+    pub chooses_first: bool,
     /// The first is the default. The shader sees the index as `VARIANT`.
     pub variants: &'static [&'static str],
     pub parameters: &'static [Parameter],
+    /// Named sets of values, which the key `personality` chooses among.
+    pub personalities: &'static [(&'static str, &'static [(&'static str, f64)])],
     pub reach: fn(&Values<'_>, Extremes) -> Reach,
+}
+
+impl Model {
+    pub fn parameter(&self, name: &str) -> &Parameter {
+        self.parameters.iter().find(|parameter| parameter.name == name).expect("only its own are asked for")
+    }
+
+    /// That of `adults`.
+    pub fn default(&self, name: &str) -> f64 {
+        self.parameter(name).defaults[0]
+    }
 }
 
 #[derive(Debug)]

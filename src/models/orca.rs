@@ -10,6 +10,7 @@ pub const MODEL: Model = Model {
     wgsl: wgsl!("models/orca.wgsl"),
     time_step_s: 0.1,
     longest_time_step_s: 0.25,
+    chooses_first: false,
     variants: &[],
     // Name, default, least, most, unit.
     parameters: &[
@@ -21,6 +22,7 @@ pub const MODEL: Model = Model {
         Parameter::new("keep_right", 0.01, -0.5, 0.5, "rad"),
         Parameter::new("noise", 0.0001, 0.0, 1.0, "m/s"),
     ],
+    personalities: &[],
     reach,
 };
 

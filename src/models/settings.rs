@@ -117,7 +117,17 @@ fn read_numbers(model: &Model, table: &mut Table<'_>) -> Overrides {
         }
         Some((parameter.name, number))
     };
-    model.parameters.iter().filter_map(read).collect()
+    let mut numbers: Overrides = model.parameters.iter().filter_map(read).collect();
+    if !model.personalities.is_empty() {
+        let names = Vec::from_iter(model.personalities.iter().map(|(name, _)| name));
+        let chosen = table.get("personality").and_then(|name| name.choice("a personality", &names));
+        // It also undoes what another personality, chosen for everyone, has set.
+        let all =
+            model.personalities.iter().flat_map(|(_, values)| *values).map(|&(name, _)| (name, model.default(name)));
+        numbers
+            .extend(chosen.map(|index| model.personalities[index].1.iter().copied().chain(all)).into_iter().flatten());
+    }
+    numbers
 }
 
 #[cfg(test)]

@@ -13,6 +13,7 @@ pub const MODEL: Model = Model {
     wgsl: wgsl!("models/social_force.wgsl"),
     time_step_s: 0.01,
     longest_time_step_s: 0.02,
+    chooses_first: false,
     variants: &["exponential", "power-law"],
     // Name, default, least, most, unit.
     parameters: &[
@@ -30,6 +31,7 @@ pub const MODEL: Model = Model {
         Parameter::new("max_acceleration", 5.0, 0.1, 100.0, "m/s2"),
         Parameter::new("sight", 5.0, 0.5, 15.0, "m"),
     ],
+    personalities: &[],
     reach,
 };
 

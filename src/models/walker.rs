@@ -13,6 +13,7 @@ pub const MODEL: Model = Model {
     wgsl: concat!(wgsl!("models/walker.wgsl"), wgsl!("models/walker_cores.wgsl")),
     time_step_s: 0.05,
     longest_time_step_s: 0.1,
+    chooses_first: false,
     variants: &[],
     // Name, default, least, most, unit.
     parameters: &[
@@ -52,6 +53,7 @@ pub const MODEL: Model = Model {
         Parameter::new("wall_cost", 1.3, 0.0, 20.0, ""),
         Parameter::new("wall_cost_range", 0.3, 0.05, 2.0, "m"),
     ],
+    personalities: &[],
     reach,
 };
 

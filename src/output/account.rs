@@ -31,8 +31,7 @@ pub struct Account<'a> {
 /// As PNG.
 pub struct Pictures {
     pub overview: Vec<u8>,
-    /// For each of `Layer::ALL`.
-    pub maps: Vec<Vec<u8>>,
+    pub maps: Vec<(Layer, Vec<u8>)>,
 }
 
 type TableWriter = fn(&std::path::Path, &Account<'_>) -> Result<()>;
@@ -51,12 +50,14 @@ fn map_file(layer: Layer, extension: &str) -> String {
 
 impl Account<'_> {
     /// Stages what [`Self::write`] writes, so that a name that is taken is found before any work.
-    pub fn stage(folder: &mut Folder, has_several_floors: bool) -> Result<()> {
+    pub fn stage(folder: &mut Folder, has_several_floors: bool, layers: &[Layer]) -> Result<()> {
         // A grid has no floors, so `maps.csv` must do for several.
         let extensions = if has_several_floors { &["png"][..] } else { &["png", "asc"] };
-        Layer::ALL.into_iter().filter(|_| has_several_floors).for_each(|layer| folder.retire(&map_file(layer, "asc")));
-        let maps =
-            Layer::ALL.into_iter().flat_map(|layer| extensions.iter().map(move |extension| map_file(layer, extension)));
+        layers.iter().filter(|_| has_several_floors).for_each(|&layer| folder.retire(&map_file(layer, "asc")));
+        for layer in Layer::OPTIONAL.into_iter().filter(|layer| !layers.contains(layer)) {
+            ["png", "asc"].into_iter().for_each(|extension| folder.retire(&map_file(layer, extension)));
+        }
+        let maps = layers.iter().flat_map(|&layer| extensions.iter().map(move |extension| map_file(layer, extension)));
         let mut names = TABLES.map(|(name, _)| name).into_iter().chain([OVERVIEW]).map(String::from).chain(maps);
         names.try_for_each(|name| folder.stage(&name).map(drop))
     }
@@ -70,14 +71,14 @@ impl Account<'_> {
             if !self.setting.site.has_several_floors() {
                 save(&map_file(layer, "asc"), ascii_grid(self, layer).into())?;
             }
-            save(&map_file(layer, "png"), picture::map(self, layer))
+            save(&map_file(layer, "png"), picture::map(self, layer)).map(|png| (layer, png))
         };
         let ((tables, overview), maps) = rayon::join(
             || {
                 let tables = TABLES.into_par_iter().try_for_each(|(name, write)| write(&folder.staged(name), self));
                 (tables, save(OVERVIEW, picture::overview(self)))
             },
-            || Layer::ALL.into_par_iter().map(map).collect::<Result<_>>(),
+            || self.maps.layers.par_iter().copied().map(map).collect::<Result<_>>(),
         );
         tables.and(Ok(Pictures { overview: overview?, maps: maps? }))
     }

@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::tables::{as_text, write};
 use super::{Folder, Summary};
 use crate::analysis::estimate::Estimate;
+use crate::analysis::ratio;
 use crate::engine::Status;
 use crate::error::Result;
 
@@ -64,7 +65,30 @@ pub struct Variant {
     pub seeds_needed: Option<u32>,
     /// Whether it has as many, and all its runs were complete.
     pub enough_seeds: bool,
+    /// Those of `contact_s`, `dose` and `risk_percent` that its runs have, each as a run's mean over its people.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub outcomes: BTreeMap<&'static str, Outcome>,
 }
+
+/// A figure of each run of a variant, other than its time.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// Over all runs, complete or not.
+    #[serde(flatten)]
+    pub estimate: Estimate,
+    /// That figure less the first variant's, seed by seed. `None` for the first.
+    pub difference: Option<Estimate>,
+}
+
+/// Each with its key, its title, and its value in a run.
+type Figure = (&'static str, &'static str, fn(&Summary) -> Option<f64>);
+
+pub const OUTCOMES: [Figure; 3] = [
+    ("contact_s", "Time in contact per person, s", |run| Some(run.contacts.as_ref()?.per_person_s?.mean)),
+    ("dose", "Dose per person, particles", |run| Some(run.exposure.as_ref()?.dose?.mean)),
+    ("risk_percent", "Risk per person, %", |run| ratio(100.0 * run.exposure.as_ref()?.risk?.mean, 1.0)),
+];
 
 impl Variant {
     /// Its values, as in "doors.east.width=1.2". Empty without a sweep.
@@ -94,7 +118,14 @@ impl EnsembleSummary {
             let differences = own.iter().zip(&runs).filter_map(|(own, first)| Some(time_s(own)? - time_s(first)?));
             let unfinished = own.iter().filter(|run| run.summary.status != Status::Complete).count() as u32;
             let seeds_needed = evacuation_time_s.as_ref().map(Estimate::seeds_needed);
+            let outcome = |(key, _, of): Figure| {
+                let differences =
+                    own.iter().zip(&runs).filter_map(|(own, first)| Some(of(&own.summary)? - of(&first.summary)?));
+                let estimate = Estimate::of(own.iter().filter_map(|run| of(&run.summary)))?;
+                Some((key, Outcome { estimate, difference: Estimate::of(differences).filter(|_| index > 0) }))
+            };
             Variant {
+                outcomes: OUTCOMES.into_iter().filter_map(outcome).collect(),
                 sweep: own[0].sweep.clone(),
                 difference_s: Estimate::of(differences).filter(|_| index > 0),
                 enough_seeds: unfinished == 0 && seeds_needed.is_some_and(|needed| needed <= seeds),
@@ -121,14 +152,25 @@ impl EnsembleSummary {
 
     pub(crate) fn write_table(&self, path: &Path) -> Result<()> {
         let keys: Vec<_> = self.runs[0].sweep.keys().map(|key| as_text(key)).collect();
+        let is_known = |(key, ..): &&Figure| self.variants.iter().any(|variant| variant.outcomes.contains_key(key));
+        let outcomes: Vec<_> = OUTCOMES.iter().filter(is_known).collect();
         let rows = self.runs.iter().map(|EnsembleRun { sweep, summary: run }| {
             let values = sweep.values().map(|value| value.as_str().map_or_else(|| value.to_string(), as_text));
             let (travel_s, jam_s) =
                 (run.travel.time_s.map(|time| time.mean), run.jams.first().map(|jam| jam.duration_s));
             let end = (run.seed, run.status, run.evacuation_time_s, run.simulated_s);
-            (end, run.people.entered, run.people.left, travel_s, jam_s, Vec::from_iter(values))
+            (
+                end,
+                run.people.entered,
+                run.people.left,
+                travel_s,
+                jam_s,
+                Vec::from_iter(outcomes.iter().map(|(.., of)| of(run))),
+                Vec::from_iter(values),
+            )
         });
-        write(path, &Vec::from_iter(COLUMNS.into_iter().chain(keys.iter().map(String::as_str))), rows)
+        let columns = COLUMNS.into_iter().chain(outcomes.iter().map(|(key, ..)| *key));
+        write(path, &Vec::from_iter(columns.chain(keys.iter().map(String::as_str))), rows)
     }
 }
 

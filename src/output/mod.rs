@@ -2,6 +2,7 @@
 
 mod account;
 mod analysis;
+mod behaviour;
 mod ensemble;
 mod figures;
 mod folder;
@@ -15,11 +16,12 @@ mod trails;
 mod trajectories;
 mod usage;
 
+pub use behaviour::{ContactSummary, ErrandSummary, ExposureSummary, GroupSummary};
 pub use usage::{LiftSummary, PlaceSummary, ServiceSummary};
 
 pub(crate) use account::{Account, Pictures};
 pub use analysis::{Contrast, RecordingSummary, ShapeDistance};
-pub use ensemble::{EnsembleRun, EnsembleSummary, Variant};
+pub use ensemble::{EnsembleRun, EnsembleSummary, Outcome, Variant};
 pub(crate) use ensemble::{RUNS_TABLE, Sweep, is_runs_table, retire_runs_table};
 pub use figures::{ExitSummary, LineSummary, SteadySummary, Travel, ZoneSummary};
 pub(crate) use folder::Folder;

@@ -6,7 +6,10 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::usage::by_name;
-use super::{ExitSummary, LiftSummary, LineSummary, PlaceSummary, ServiceSummary, Travel, ZoneSummary};
+use super::{
+    ContactSummary, ErrandSummary, ExitSummary, ExposureSummary, GroupSummary, LiftSummary, LineSummary, PlaceSummary,
+    ServiceSummary, Travel, ZoneSummary,
+};
 use crate::analysis::{Jam, Spread, Usage};
 use crate::engine::{Replica, Simulation, Status, Stuck, Totals};
 use crate::error::{Result, Writing};
@@ -64,6 +67,18 @@ pub struct Summary {
     pub services: BTreeMap<String, ServiceSummary>,
     /// By name.
     pub places: BTreeMap<String, PlaceSummary>,
+    /// By size, from "2" to "4".
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub groups: BTreeMap<String, GroupSummary>,
+    /// If any crowd runs errands.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub errands: Option<ErrandSummary>,
+    /// If the scenario has `[contacts]`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contacts: Option<ContactSummary>,
+    /// If the scenario has `[air]`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exposure: Option<ExposureSummary>,
     /// The ten longest, longest first. Only [`run`](crate::run) fills it.
     pub jams: Vec<Jam>,
     /// Who is stuck where, if the run has stalled.
@@ -145,6 +160,10 @@ impl Summary {
             doors: by_name(setting.doors, doors.iter().map(LineSummary::of)),
             services: by_name(setting.services, visits.iter().zip(waits_s).map(service)),
             places: by_name(setting.places, visits[waits_s.len()..].iter().map(|&count| PlaceSummary { count })),
+            groups: GroupSummary::by_size(measures),
+            errands: ErrandSummary::of(measures),
+            contacts: ContactSummary::of(measures),
+            exposure: ExposureSummary::of(measures),
             jams: Vec::new(),
             stalled: replica.stuck.clone(),
             timing: Timing::default(),

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::Account;
+use super::{Account, behaviour};
 use crate::analysis::shape::{MEASURES, Shape};
-use crate::analysis::{Layer, Track, ratio};
+use crate::analysis::{Track, ratio};
 use crate::error::{Result, Writing, rounded};
 
 /// Rows are a second apart, unless a table would then have more than this many.
@@ -31,15 +31,22 @@ pub fn write_people(path: &Path, Account { setting, measures, .. }: &Account<'_>
     let [crowds, profiles] =
         [&setting.crowds, &setting.profiles].map(|names| names.iter().map(|name| as_text(name)).collect::<Vec<_>>());
     let exits: Vec<_> = setting.exits.iter().map(|exit| as_text(&exit.name)).collect();
-    let rows = measures.journeys.iter().map(|journey| {
+    let more = behaviour::columns(measures);
+    let rows = measures.journeys.iter().enumerate().map(|(index, journey)| {
         let (exit, distance_m) = (journey.exit.map(|exit| &exits[exit as usize]), rounded(journey.distance_m));
         let way = (journey.id, &crowds[journey.crowd as usize], journey.start_s, journey.end_s, exit, distance_m);
         let times = [journey.pre_movement_s, journey.travel_time_s(), journey.delay_s()].map(|time| time.map(rounded));
-        (way, &profiles[journey.profile as usize], rounded(journey.free_speed_m_per_s.into()), times)
+        (
+            way,
+            &profiles[journey.profile as usize],
+            rounded(journey.free_speed_m_per_s.into()),
+            times,
+            Vec::from_iter(more.iter().map(|(_, cell)| cell(index))),
+        )
     });
     let columns =
         "id crowd start_s end_s exit distance_m profile free_speed_m_per_s pre_movement_s travel_time_s delay_s";
-    write(path, &columns.split(' ').collect::<Vec<_>>(), rows)
+    write(path, &Vec::from_iter(columns.split(' ').chain(more.iter().map(|(name, _)| *name))), rows)
 }
 
 /// N(t) of each exit, line, door and stairs, and the flow since the row before.
@@ -92,7 +99,9 @@ pub fn write_maps(path: &Path, Account { setting, maps, .. }: &Account<'_>) -> R
     let visited = (0..maps.cells.len()).filter(|&cell| maps.cells[cell].spent.time_s > 0.0);
     let rows = visited.map(|cell| {
         let centre = maps.grid.rectangle(cell).centre();
-        let values = Layer::ALL.map(|layer| maps.value(layer, cell).and_then(|value| ratio(value, 1.0)));
+        let values = Vec::from_iter(
+            maps.layers.iter().map(|&layer| maps.value(layer, cell).and_then(|value| ratio(value, 1.0))),
+        );
         let floor = Vec::from_iter(setting.site.floor_name(centre).map(as_text));
         (
             setting.site.origin_at(centre).in_plan(centre).to_array().map(rounded),
@@ -104,7 +113,12 @@ pub fn write_maps(path: &Path, Account { setting, maps, .. }: &Account<'_>) -> R
     let floor = if setting.site.has_several_floors() { &["floor"][..] } else { &[] };
     write(
         path,
-        &[["x", "y", "walkable_m2"].as_slice(), &Layer::ALL.map(|layer| layer.style().column), floor].concat(),
+        &[
+            ["x", "y", "walkable_m2"].as_slice(),
+            &Vec::from_iter(maps.layers.iter().map(|layer| layer.style().column)),
+            floor,
+        ]
+        .concat(),
         rows,
     )
 }

@@ -17,7 +17,7 @@ pub struct Course {
     /// A unit vector, or zero inside the exit.
     pub direction: DVec2,
     pub exit: usize,
-    remaining_m: f64,
+    pub remaining_m: f64,
     /// The width of the field's cell here.
     cell_m: f64,
 }

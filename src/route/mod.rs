@@ -1,4 +1,4 @@
-//! Route planning on the CPU: travel-time fields over the site's tiles.
+//! Route planning on the CPU: travel-time fields for goals that many share, and a navigation mesh for personal ones.
 
 mod course;
 mod field;
@@ -6,10 +6,13 @@ mod gaps;
 mod lifts;
 mod march;
 mod mesh;
+mod navigator;
+mod navmesh;
 mod terrain;
 
 pub use field::{FIELD_FORMAT_WGSL, Field};
 pub use mesh::{Mesh, NODES_PER_TILE};
+pub use navigator::{Hindrances, Navigator};
 pub use terrain::{Cabin, Footing, Obstruction, Terrain};
 
 use self::lifts::Rides;

@@ -3,6 +3,8 @@
 use glam::DVec2;
 
 use super::area::{Area, read_area};
+use super::errands::Errands;
+use super::groups::Groups;
 use super::item::{Item, Replica, named, names, on_each, read_copies, read_floors};
 use super::journey::{Step, StopKind, read_step, read_via};
 use super::profile::{Part, read_parts};
@@ -40,6 +42,11 @@ pub struct Crowd {
     pub goal: Option<Step>,
     pub takes_lifts: bool,
     pub avoids_jams: bool,
+    pub groups: Option<Groups>,
+    pub errands: Option<Errands>,
+    /// Shares of its people.
+    pub infectious: f64,
+    pub masked: f64,
 }
 
 impl Crowd {
@@ -92,7 +99,18 @@ pub fn read_crowds(top: &mut Table<'_>, spec: &Spec, tables: &Tables<'_>) -> Vec
 fn read_manner(table: &mut Table<'_>, spec: &Spec) -> Crowd {
     let delay = table.get("delay").and_then(|delay| Quantity::read(&delay, TIME, WHOLE_TAILS));
     let route = table.get("route").and_then(|route| route.choice("a kind of route", &["quickest", "shortest"]));
+    let [infectious, masked] = ["infectious", "masked"].map(|key| {
+        let share = table.get(key).and_then(|share| match spec.air {
+            Some(_) => share.number(Bounds::new(0.0, 1.0, "as a share of the crowd")),
+            None => share.refuse("needs the air to be simulated", "add the table [air], which may be empty"),
+        });
+        share.unwrap_or(0.0)
+    });
     Crowd {
+        groups: table.get("groups").and_then(|groups| Groups::read(&groups)),
+        errands: table.get("errands").and_then(|errands| Errands::read(&errands, &spec.targets)),
+        infectious,
+        masked,
         parts: read_parts(table, &spec.profiles),
         delay: delay.unwrap_or(Quantity::fixed(0.0)),
         rate_per_s: table.number("rate", RATE),

@@ -24,5 +24,16 @@ macro_rules! examples {
 }
 
 /// The built-in examples, simplest first.
-pub const EXAMPLES: &[Example] =
-    examples!("room", "hall", "counterflow", "ring", "gates", "station", "venue", "tower", "festival");
+pub const EXAMPLES: &[Example] = examples!(
+    "room",
+    "hall",
+    "counterflow",
+    "ring",
+    "gates",
+    "street",
+    "supermarket",
+    "station",
+    "venue",
+    "tower",
+    "festival"
+);

@@ -178,15 +178,20 @@ impl<'a> Entry<'a> {
         };
         let shares: Vec<_> = pairs.into_iter().map(share).collect();
         let shares: Vec<_> = shares.into_iter().collect::<Option<_>>()?;
-        let total: f64 = shares.iter().map(|(_, share)| share).sum();
+        let total = self.check_total(shares.iter().map(|(_, share)| share).sum(), example)?;
+        Some(
+            shares.into_iter().filter(|&(_, share)| share > 0.0).map(|(index, share)| (index, share / total)).collect(),
+        )
+    }
+
+    /// The sum of this value's shares, if it is 1 or 100.
+    pub fn check_total(&self, total: f64, example: &str) -> Option<f64> {
         // Thirds may be typed as 0.33.
         if [1.0, 100.0].iter().all(|whole| (total / whole - 1.0).abs() > 0.011) {
             let problem = format!("has shares that add up to {}", rounded(total));
             return self.refuse(problem, format!("make them add up to 1 or to 100, as in {example}"));
         }
-        Some(
-            shares.into_iter().filter(|&(_, share)| share > 0.0).map(|(index, share)| (index, share / total)).collect(),
-        )
+        Some(total)
     }
 
     /// Reads a table, then refuses every key that `read` did not ask for.

@@ -3,7 +3,9 @@
 use super::area::Area;
 use super::building::{Building, read_ends};
 use super::crowd::{Crowd, read_crowds};
+use super::errands::{Extent, Target, read_targets};
 use super::event::{Event, read_event};
+use super::exposure::{Air, read_contacts};
 use super::ground::{Exit, Zone};
 use super::item::{Item, entries, read_named, read_placed};
 use super::journey::{Stop, StopKind, read_stops};
@@ -37,6 +39,12 @@ pub struct Spec {
     pub lines: Vec<Item<Labelled<[glam::DVec2; 2]>>>,
     pub zones: Vec<Item<Zone>>,
     pub events: Vec<Event>,
+    pub targets: Vec<Item<Target>>,
+    /// Those who are due wait outside while this many are in.
+    pub max_inside: Option<Labelled<u32>>,
+    /// The distance of a contact, if they are counted.
+    pub contact_m: Option<f64>,
+    pub air: Option<Air>,
 }
 
 impl Spec {
@@ -62,6 +70,12 @@ impl Spec {
             crs: top.get("crs").and_then(|crs| Some(crs.labelled(crs.text()?.into()))),
             building: Building::read(top),
             profiles: Profile::built_in(),
+            max_inside: top.get("max_inside").and_then(|most| {
+                most.number(Bounds::new(1.0, limits::PEOPLE.into(), "people"))?;
+                Some(most.labelled(most.whole(limits::PEOPLE.into())? as u32))
+            }),
+            contact_m: top.get("contacts").and_then(|contacts| read_contacts(&contacts)),
+            air: top.get("air").and_then(|air| Air::read(&air)),
             ..Self::default()
         };
         let own = read_named(top, "profiles", |name, table| {
@@ -73,7 +87,11 @@ impl Spec {
         spec.exits = read_placed(top, "exits", floors, |table| Some(Exit::read(table)));
         spec.lines = read_placed(top, "lines", floors, read_ends);
         spec.zones = read_placed(top, "zones", floors, |table| Some(Zone::read(table)));
+        if top.flag("one_way") == Some(false) {
+            spec.zones.iter_mut().for_each(|zone| zone.value.one_way = None);
+        }
         spec.stops = read_stops(top, floors);
+        spec.targets = read_targets(top, floors);
         spec.crowds = read_crowds(top, &spec, tables);
         let events = entries(top, "events");
         spec.events = events.iter().filter_map(|event| event.table(|table| read_event(table, &spec))).collect();
@@ -83,11 +101,28 @@ impl Spec {
         spec
     }
 
+    pub fn has_groups(&self) -> bool {
+        self.crowds.iter().any(|crowd| crowd.groups.is_some())
+    }
+
+    pub fn has_errands(&self) -> bool {
+        self.crowds.iter().any(|crowd| crowd.errands.is_some())
+    }
+
+    /// Whether contacts or the air are simulated.
+    pub fn has_exposure(&self) -> bool {
+        self.contact_m.is_some() || self.air.is_some()
+    }
+
     pub fn areas_mut(&mut self) -> impl Iterator<Item = &mut Labelled<Area>> {
         let Building { floors, stairs, lifts, .. } = &mut self.building;
         let floors = floors.iter_mut().flat_map(|floor| &mut floor.value);
         let places = self.stops.iter_mut().filter_map(|stop| match &mut stop.value.kind {
             Some(StopKind::Place { area, .. }) => Some(area),
+            _ => None,
+        });
+        let targets = self.targets.iter_mut().filter_map(|target| match &mut target.value.extent {
+            Some(Extent::Area(area) | Extent::Along(area)) => Some(area),
             _ => None,
         });
         floors
@@ -98,6 +133,7 @@ impl Spec {
             .chain(self.zones.iter_mut().flat_map(|zone| &mut zone.value.area))
             .chain(self.crowds.iter_mut().flat_map(|crowd| &mut crowd.value.area))
             .chain(places)
+            .chain(targets)
     }
 
     fn refuse_what_a_ring_lacks(&self, top: &Table<'_>) {
@@ -111,6 +147,7 @@ impl Spec {
             lifts.first().map(|lift| &lift.label),
             doors.first().map(|door| &door.label),
             self.stops.first().map(|stop| &stop.label),
+            self.targets.first().map(|target| &target.label),
             (0..self.zones.len()).find(|&zone| self.shapes_walking(zone)).map(|zone| &self.zones[zone].label),
         ];
         for label in others.into_iter().flatten() {

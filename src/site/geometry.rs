@@ -130,9 +130,18 @@ impl Segment {
 
     /// Whether the two cross or touch, to within a nanometre.
     pub fn meets(self, other: Self) -> bool {
+        self.distance_to_segment(other) < 1e-9
+    }
+
+    /// Whether each has the other's ends on different sides.
+    pub fn crosses(self, other: Self) -> bool {
         let straddles = |line: Self, ends: Self| line.side(ends.a) * line.side(ends.b) < 0.0;
-        let touches = |line: Self, ends: Self| line.distance(ends.a).min(line.distance(ends.b)) < 1e-9;
-        (straddles(self, other) && straddles(other, self)) || touches(self, other) || touches(other, self)
+        straddles(self, other) && straddles(other, self)
+    }
+
+    pub fn distance_to_segment(self, other: Self) -> f64 {
+        let from_ends = |line: Self, ends: Self| line.distance(ends.a).min(line.distance(ends.b));
+        if self.crosses(other) { 0.0 } else { from_ends(self, other).min(from_ends(other, self)) }
     }
 
     /// Zero if it touches or enters the rectangle.

@@ -127,6 +127,20 @@ impl Site {
         common(&shape, &self.floors[floor].walkable).ok_or_else(|| self.outside(&area.label, floor))
     }
 
+    /// The local point for one in the plan, or the ground next to it if it is drawn on a desk, a shelf or a wall.
+    pub fn ground_beside(&self, Labelled { value, label }: &Labelled<DVec2>, floor: usize) -> Result<DVec2, Fault> {
+        const DEEPEST_M: f64 = 1.0;
+        let point = self.sheet.origin(floor).position(*value);
+        if self.floor_bounds(floor).distance(point) > DEEPEST_M {
+            return Err(self.outside(label, floor));
+        }
+        if self.walls.enclose(point) {
+            return Ok(point);
+        }
+        let wall = self.walls.nearest(point, DEEPEST_M).ok_or_else(|| self.outside(label, floor))?;
+        Ok(wall.stretched(-1e-3).closest(point) + 1e-3 * wall.normal())
+    }
+
     /// Like [`Self::clip`], without stairs and lifts unless it lies on nothing else.
     pub fn clip_start(&self, area: &Labelled<Area>, floor: usize) -> Result<Region, Fault> {
         let whole = self.clip(area, floor)?;

@@ -1,6 +1,7 @@
 //! A piece of walkable ground as triangles: an exit, a zone, or where a crowd starts.
 
-use geo::{MultiPolygon, TriangulateEarcut};
+use geo::orient::Direction;
+use geo::{MultiPolygon, Orient, TriangulateEarcut};
 use glam::DVec2;
 
 use super::geometry::{Rectangle, Segment, Triangle, point};
@@ -44,6 +45,17 @@ impl Region {
 
     pub fn edges(&self) -> impl Iterator<Item = Segment> {
         geo::LinesIter::lines_iter(&self.shape).map(|line| Segment { a: point(line.start), b: point(line.end) })
+    }
+
+    /// Each with the ones before and after it, which run with the region on their right.
+    pub fn corners(&self) -> Vec<[DVec2; 3]> {
+        let shape = self.shape.orient(Direction::Reversed);
+        let rings = shape.iter().flat_map(|polygon| std::iter::once(polygon.exterior()).chain(polygon.interiors()));
+        let corners = |ring: &geo::LineString| {
+            let count = ring.0.len().saturating_sub(1);
+            Vec::from_iter((0..count).map(|first| [0, 1, 2].map(|later| point(ring.0[(first + later) % count]))))
+        };
+        rings.flat_map(corners).collect()
     }
 
     /// Zero for a point inside.

@@ -135,7 +135,7 @@ pub(super) fn stage_run(
             folder.retire(format.file_name());
         }
     }
-    Account::stage(folder, scene.site.has_several_floors())?;
+    Account::stage(folder, scene.site.has_several_floors(), &scene.layers())?;
     // The summary comes last, so that whoever waits for it finds the rest in place.
     let (report_path, _) = (folder.stage("report.html")?, folder.stage("summary.json")?);
 

@@ -70,7 +70,7 @@ impl Sketch {
             sketch.route_field(shot);
         }
         if let Some(portrait) = &shot.moment.portrait {
-            sketch.portrait(portrait);
+            sketch.portrait(|point| setting.site.sheet.floor_at(point), portrait);
         }
         for (exit, &is_open) in setting.exits.iter().zip(&shot.moment.is_open) {
             let colour = if is_open { OPEN } else { SHUT };
@@ -80,15 +80,29 @@ impl Sketch {
         sketch
     }
 
-    fn portrait(&mut self, Portrait { position, sight, route, .. }: &Portrait) {
+    fn portrait(
+        &mut self,
+        floor_of: impl Fn(DVec2) -> usize,
+        Portrait { position, sight, route, errands, companions, options, .. }: &Portrait,
+    ) {
         for (&a, &b) in sight.iter().zip(sight.iter().cycle().skip(1)) {
             self.fill(&[Triangle([*position, a, b])], SIGHT.gamma_multiply(0.25));
             self.stroke(Segment { a, b }, SIGHT, 1.4);
         }
         for (colour, width_points) in [(GROUND, 5.0), (INK, 2.2)] {
-            let pieces = route.array_windows().filter(|[a, b]| a.distance(*b) < LEAST_JUMP_M);
+            // The legs of an errand are long, and keep to one floor.
+            let pieces = route.array_windows().filter(|[a, b]| a.distance(*b) < LEAST_JUMP_M || !errands.is_empty());
             pieces.for_each(|&[a, b]| self.stroke(Segment { a, b }, colour, width_points));
         }
+        for &(_, mate) in companions.iter().filter(|(_, mate)| floor_of(*mate) == floor_of(*position)) {
+            self.stroke(Segment { a: *position, b: mate }, LINE, 3.0);
+        }
+        for &goal in errands {
+            [(INK, 13.0), (SIGHT, 9.0)]
+                .into_iter()
+                .for_each(|(colour, width_points)| self.dot(goal, colour, width_points));
+        }
+        options.iter().for_each(|&(landing, chance)| self.dot(landing, SHUT, 3.0 + 11.0 * chance.sqrt()));
     }
 
     /// Arrows stand on round coordinates, so that they stay on their ground as it is dragged.
@@ -120,6 +134,10 @@ impl Sketch {
 
     fn outline(&mut self, region: &Region, colour: Color32, width_points: f32) {
         region.edges().for_each(|edge| self.stroke(edge, colour, width_points));
+    }
+
+    fn dot(&mut self, point: DVec2, colour: Color32, width_points: f32) {
+        self.stroke(Segment { a: point, b: point }, colour, width_points);
     }
 
     fn stroke(&mut self, Segment { a, b }: Segment, colour: Color32, width_points: f32) {

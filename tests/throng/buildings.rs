@@ -245,3 +245,9 @@ fn a_tower_empties_at_the_capacity_of_its_stairs() {
         );
     }
 }
+
+#[test]
+fn step_choice_gets_everyone_through_the_stairs_gates_queues_and_lift_of_a_station() {
+    let summary = finish(&format!("model = 'step-choice'\n{}", include_str!("station.toml")));
+    assert_eq!((summary.status, summary.people.present), (Status::Complete, 0));
+}

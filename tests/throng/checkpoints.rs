@@ -10,7 +10,7 @@ use std::time::Duration;
 use tempfile::TempDir;
 use throng::{Gpu, Progress, Result, RunOptions, Status, Summary, Trajectories};
 
-use crate::common::{MODELS, gpu, own_device, say, scene, summary, throng, with_room};
+use crate::common::{ALL_MODELS, example, gpu, own_device, say, scene, summary, throng, with_room};
 use crate::repeatable::scenario;
 
 const STATION: &str = include_str!("station.toml");
@@ -65,8 +65,14 @@ fn assert_resumes(text: &str, trajectories: Option<Trajectories>, stops_s: &[f64
 
 #[test]
 fn every_model_and_format_resumes_to_the_same_bytes() {
-    let formats = [Some(Trajectories::Txt), Some(Trajectories::Sqlite), Some(Trajectories::Parquet), None];
-    for (model, format) in MODELS.into_iter().zip(formats) {
+    let formats = [
+        Some(Trajectories::Txt),
+        Some(Trajectories::Sqlite),
+        Some(Trajectories::Parquet),
+        None,
+        Some(Trajectories::Txt),
+    ];
+    for (model, format) in ALL_MODELS.into_iter().zip(formats) {
         assert_resumes(&scenario(model, 0.0, 0.0), format, &[0.3, 1.9, 3.1]);
     }
 }
@@ -158,4 +164,10 @@ fn a_full_disk_keeps_the_last_checkpoint() {
     let error = run_until(&text, &options, f64::MAX).unwrap_err().to_string();
     assert!(error.contains("No space left") && error.contains("checkpoint.throng"), "{error}");
     assert!(files(folder.path()) == before);
+}
+
+#[test]
+fn errands_groups_contacts_and_the_air_resume_to_the_same_bytes() {
+    let text = example("supermarket").replace("[[crowds]]", "[[crowds]]\ngroups = { poisson = 1 }");
+    assert_resumes(&format!("duration = 50\n{text}"), None, &[3.0, 11.5, 30.0]);
 }

@@ -10,9 +10,11 @@ use std::sync::LazyLock;
 use glam::DVec2;
 use serde_json::Value;
 use tempfile::TempDir;
-use throng::{Error, Fault, Gpu, Person, RunOptions, Scenario, Scene, Simulation, Status, Summary};
+use throng::{EXAMPLES, Ensemble, Error, Fault, Gpu, Person, RunOptions, Scenario, Scene, Simulation, Status, Summary};
 
+/// Those whose steps are short, as tests that follow a path step by step need.
 pub const MODELS: [&str; 4] = ["walker", "social-force", "orca", "collision-free-speed"];
+pub const ALL_MODELS: [&str; 5] = [MODELS[0], MODELS[1], MODELS[2], MODELS[3], "step-choice"];
 
 /// A floor and an exit to put crowds in.
 pub const ROOM: &str = r#"
@@ -63,6 +65,18 @@ pub fn in_batches(text: &str, steps: u32) -> (Summary, String) {
     let mut results = Results::of(text, |options| options.set_batch_steps(Some(steps)));
     results.summary.timing = Default::default();
     (results.summary.clone(), results.text("people.csv"))
+}
+
+/// The summaries of several seeds, which share their dispatches.
+pub fn seeds(text: &str, count: u32) -> Vec<Summary> {
+    let ensemble =
+        Ensemble::new(gpu(), &Scenario::parse(text).unwrap(), count, &[]).unwrap_or_else(|error| panic!("{error}"));
+    let all = ensemble.run(&RunOptions::new(TempDir::new().unwrap().path()), |_| ControlFlow::Continue(()));
+    all.unwrap().unwrap().runs.into_iter().map(|run| run.summary).collect()
+}
+
+pub fn example(name: &str) -> &'static str {
+    EXAMPLES.iter().find(|example| example.name == name).unwrap().text
 }
 
 pub fn positions(simulation: &Simulation) -> Vec<DVec2> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use throng::{StallCause, Status};
 
-use crate::common::{MODELS, ROOM, Results, finish, in_batches, watch};
+use crate::common::{MODELS, ROOM, Results, finish, in_batches, seeds, watch};
 
 /// Two rooms, with doorways of 2 m at y = 1 and at y = 7 between them.
 fn rooms(rest: &str) -> String {
@@ -158,4 +158,14 @@ fn the_quickest_route_takes_a_free_exit_without_wavering_and_repeats() {
     let (first, second) =
         (in_batches(&two_ways("route = 'quickest'"), 7), in_batches(&two_ways("route = 'quickest'"), 256));
     assert!(first == second && first.0.exits == quickest.exits);
+}
+
+#[test]
+fn an_exit_at_its_full_width_is_no_quicker_than_one_a_centimetre_narrower() {
+    let time_s = |width| {
+        let room = ROOM.replace("20, 6] }", &format!("20, 5], width = {width} }}"));
+        let runs = seeds(&format!("{room}crowds = [{{ count = 80, area = [12, 0, 18, 10] }}]"), 5);
+        runs.iter().map(|run| run.evacuation_time_s.unwrap()).sum::<f64>()
+    };
+    assert!((time_s(1.0) / time_s(0.99) - 1.0).abs() < 0.15);
 }

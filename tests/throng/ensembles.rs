@@ -8,7 +8,7 @@ use std::path::Path;
 use tempfile::TempDir;
 use throng::{Ensemble, EnsembleSummary, RunOptions, Scenario, Scene, Status};
 
-use crate::common::{MODELS, gpu, number, say, summary, table, untimed, with_room};
+use crate::common::{ALL_MODELS, gpu, number, say, summary, table, untimed, with_room};
 use crate::repeatable::scenario;
 
 const DOOR: &str = "
@@ -47,7 +47,7 @@ fn compared(text: &str, seeds: u32, sweeps: &[(&str, &[&str])]) -> EnsembleSumma
 
 #[test]
 fn each_replica_of_each_model_equals_its_seed_run_alone() {
-    for model in MODELS {
+    for model in ALL_MODELS {
         let all = compared(&scenario(model, 0.0, 0.0), 4, &[]);
         assert_eq!(Vec::from_iter(all.runs.iter().map(|run| run.summary.seed)), [1, 2, 3, 4]);
         assert_ne!(all.runs[1].summary.travel, all.runs[2].summary.travel);

@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use glam::DVec2;
 use throng::{Status, Trajectories};
 
-use crate::common::{MODELS, ROOM, Results, closest_pair, positions, scene, start};
+use crate::common::{ALL_MODELS, ROOM, Results, closest_pair, positions, scene, start};
 
 #[test]
 fn from_two_overlapping_sources_nobody_is_born_overlapping_and_all_enter() {
-    for model in MODELS {
+    for model in ALL_MODELS {
         let text = format!(
             "model = '{model}'
             floors = [{{ area = [0, 0, 8, 6] }}]

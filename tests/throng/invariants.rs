@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use throng::{Scenario, Scene, Simulation, Summary};
 
-use crate::common::{MODELS, gpu, start};
+use crate::common::{ALL_MODELS, gpu, start};
 use crate::twins::Obstacle;
 
 /// Steps one at a time, and checks the books, the numbers and the walls after each.
@@ -99,10 +99,15 @@ fn collision_free_speed_on_random_plans() {
 }
 
 #[test]
+fn step_choice_on_random_plans() {
+    holds_on_random_plans("kind = 'step-choice'", 6);
+}
+
+#[test]
 fn three_hundred_runners_do_not_get_through_a_thin_wall() {
     // The exit is right behind the wall, and the way to it is a narrow gap at the wall's end.
     let wall = Obstacle([[8.0, -1.0], [8.1, -1.0], [8.1, 9.3], [8.0, 9.3]].map(DVec2::from).to_vec());
-    for model in MODELS {
+    for model in ALL_MODELS {
         let mut simulation = start(&format!(
             "model = '{model}'
             floors = [{{ area = [0, 0, 12, 10], obstacles = [{}] }}]
@@ -121,7 +126,7 @@ fn three_hundred_runners_do_not_get_through_a_thin_wall() {
 
 #[test]
 fn nobody_is_influenced_through_a_wall() {
-    for model in MODELS {
+    for model in ALL_MODELS {
         let lone_path = |others: u32| {
             let mut simulation = start(&format!(
                 "model = '{model}'

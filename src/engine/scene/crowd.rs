@@ -25,7 +25,6 @@ pub struct Crowd {
     pub classes: Vec<Class>,
     /// The radius of its largest body, in m.
     pub widest: f64,
-    parts: Vec<Part>,
     delay: Quantity,
     /// Where its arrivals may enter when their own spot is taken.
     pub spots: Vec<UVec2>,
@@ -64,14 +63,31 @@ pub struct Entrant {
     pub speed: f32,
     /// From entering to setting off. `NEVER` for someone who stands still.
     pub delay_ticks: u32,
+    /// An index into the scene's groups. `None` for someone alone.
+    pub group: Option<u32>,
+    pub is_infectious: bool,
+    pub is_masked: bool,
 }
 
 impl Entrant {
     /// The traits of a crowd's people with these indices, who are not yet placed.
     pub fn draw_all(scene: &Scene, crowd: usize, people: Range<u32>) -> impl Iterator<Item = Self> {
-        let parts =
-            deal(&scene.crowds[crowd].parts, people.len(), Random::new(scene.seed, people.start, Purpose::Profile));
-        people.zip(parts).map(move |(person, part)| Self::draw(scene, crowd, part, person))
+        let (given, count) = (&scene.spec.crowds[crowd], people.len());
+        let random = |purpose| Random::new(scene.seed, people.start, purpose);
+        let parts = deal(given.parts.iter().map(|part| (part, part.share)), count, random(Purpose::Profile));
+        let [infectious, masked] =
+            [(given.infectious, Purpose::Infectious), (given.masked, Purpose::Masked)].map(|(share, purpose)| {
+                if share > 0.0 {
+                    deal([(true, share), (false, 1.0 - share)], count, random(purpose))
+                } else {
+                    Vec::new()
+                }
+            });
+        people.zip(parts).enumerate().map(move |(index, (person, part))| Self {
+            is_infectious: infectious.get(index) == Some(&true),
+            is_masked: masked.get(index) == Some(&true),
+            ..Self::draw(scene, crowd, part, person)
+        })
     }
 
     fn draw(scene: &Scene, crowd: usize, Part { profile, speed, radius, .. }: &Part, person: u32) -> Self {
@@ -85,6 +101,9 @@ impl Entrant {
             radius: radius.draw(&mut random(Purpose::Radius)) as f32,
             speed,
             delay_ticks: if speed > 0.0 { scene.clock.ticks(delay.draw(&mut random(Purpose::Delay))) } else { NEVER },
+            group: None,
+            is_infectious: false,
+            is_masked: false,
         }
     }
 
@@ -92,9 +111,10 @@ impl Entrant {
         self.delay_ticks != NEVER
     }
 
-    /// The narrowest class of their crowd that they fit.
+    /// The narrowest class of their crowd that they fit, with their companions.
     pub fn class<'a>(&self, scene: &'a Scene) -> Option<&'a Class> {
-        let takes_steps = scene.spec.profiles[self.profile as usize].takes_steps;
+        let own = scene.spec.profiles[self.profile as usize].takes_steps;
+        let takes_steps = self.group.map_or(own, |group| scene.groups[group as usize].takes_steps);
         let fits = |class: &&Class| class.radius as f32 >= self.radius && class.takes_steps != Some(!takes_steps);
         scene.crowds[self.crowd as usize].classes.iter().find(fits)
     }
@@ -120,18 +140,17 @@ impl Entrant {
     }
 }
 
-/// A part for each of `count` people, in random order. Each part gets its share to within one person.
-fn deal(parts: &[Part], count: usize, mut random: Random) -> Vec<&Part> {
-    let (mut dealt, mut due) = (Vec::with_capacity(count), random.uniform());
-    for part in parts {
-        due += part.share * count as f64;
-        dealt.resize(due as usize, part);
+/// One of the kinds for each of `count` people, in random order. Each kind gets its share to within one person.
+fn deal<T: Copy>(kinds: impl IntoIterator<Item = (T, f64)>, count: usize, mut random: Random) -> Vec<T> {
+    let (mut dealt, mut due, mut first) = (Vec::with_capacity(count), random.uniform(), None);
+    for (kind, share) in kinds {
+        due += share * count as f64;
+        dealt.resize(due as usize, kind);
+        first.get_or_insert(kind);
     }
     // The shares may add up to a hair more or less than 1.
-    dealt.resize(count, &parts[0]);
-    for last in (1..count).rev() {
-        dealt.swap(last, random.below(last + 1));
-    }
+    dealt.resize(count, first.expect("there are kinds"));
+    random.shuffle(&mut dealt);
     dealt
 }
 
@@ -151,6 +170,8 @@ pub fn share_routes(spec: &Spec, goals_are_sound: bool, findings: &Findings) -> 
             class_radii(part.radius).map(|radius| (radius, !has_steps || spec.profiles[part.profile].takes_steps))
         });
         let mut bodies: Vec<_> = bodies.collect();
+        // Companions share their routes, whoever of them is the widest.
+        bodies.iter_mut().filter(|_| crowd.groups.is_some()).for_each(|body| body.0 = crowd.widest());
         bodies.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut classes = Vec::new();
         for goal in crowd.goal.iter().filter(|_| walks && goals_are_sound && !lacks_exit) {
@@ -171,13 +192,11 @@ pub fn share_routes(spec: &Spec, goals_are_sound: bool, findings: &Findings) -> 
                 });
             }
         }
-        let (name, parts) = (crowd.name.clone(), crowd.parts.clone());
         crowds.push(Crowd {
-            name,
+            name: crowd.name.clone(),
             floor: crowd.floor,
             classes,
             widest: crowd.widest(),
-            parts,
             delay: crowd.delay,
             spots: Vec::new(),
         });

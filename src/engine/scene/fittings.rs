@@ -9,8 +9,6 @@ use crate::scenario::{Climb, Conditions, Labelled, STAIR_SHARES, Spec, StopKind}
 use crate::site::geometry::{Rectangle, Segment, polygon};
 use crate::site::{Named, Region, Site};
 
-/// A service may be drawn on a desk or a wall, if ground is within this distance, in m.
-const DESK_DEPTH: f64 = 1.0;
 /// People are served this far from walls, on a spot of this size, in m.
 const DESK_CLEARANCE: f64 = 0.25;
 const DESK_SPOT: f64 = 0.05;
@@ -46,16 +44,9 @@ pub struct Walking {
 
 /// The small piece of ground that each service is at, and then the area of each place.
 pub fn stops(spec: &Spec, site: &Site, findings: &Findings) -> Vec<Named<Region>> {
-    let desk = |Labelled { value, label }: &Labelled<DVec2>, floor: usize| {
-        let mut point = site.sheet.origin(floor).position(*value);
-        if site.floor_bounds(floor).distance(point) > DESK_DEPTH {
-            return Err(site.outside(label, floor));
-        }
-        if !site.walls.enclose(point) {
-            let wall = site.walls.nearest(point, DESK_DEPTH).ok_or_else(|| site.outside(label, floor))?;
-            point = wall.stretched(-1e-3).closest(point) + 1e-3 * wall.normal();
-        }
-        let spot = Rectangle::around([site.walls.step_clear(point, DESK_CLEARANCE)]).grown(DESK_SPOT);
+    let desk = |at: &Labelled<DVec2>, floor: usize| {
+        let spot =
+            Rectangle::around([site.walls.step_clear(site.ground_beside(at, floor)?, DESK_CLEARANCE)]).grown(DESK_SPOT);
         Ok(Region::new(polygon(spot.corners()).into()).expect("a spot has a size"))
     };
     let stops = spec.stops.iter().filter_map(|stop| {

@@ -1,7 +1,9 @@
 //! A scenario that has passed every check and is ready to upload.
 
 mod advice;
+mod companions;
 mod crowd;
+mod errands;
 mod fittings;
 mod legs;
 mod packing;
@@ -16,7 +18,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
+pub(crate) use self::companions::Group;
 pub(crate) use self::crowd::{Crowd, Entrant};
+pub(crate) use self::errands::Tour;
 pub(crate) use self::fittings::{Pace, Surface, Walking};
 pub(crate) use self::legs::Leg;
 use self::legs::Legs;
@@ -26,7 +30,8 @@ use self::population::Arrival;
 use super::clock::Clock;
 use super::ranges::Ranges;
 use super::tables::Tables;
-use crate::analysis::Setting;
+use crate::analysis::{Layer, Setting};
+use crate::behaviours::errands::Planner as ErrandPlanner;
 use crate::error::{Fault, Findings, Place, Result};
 use crate::gpu::Gpu;
 use crate::limits;
@@ -82,6 +87,10 @@ pub struct Scene {
     pub(crate) entrants: Vec<Entrant>,
     /// Those who are not there at the start, in the order in which they are due.
     pub(crate) arrivals: Vec<Arrival>,
+    pub(crate) groups: Vec<Group>,
+    /// If any crowd runs errands. Then everyone has a tour, which may be empty.
+    pub(crate) planner: Option<Arc<ErrandPlanner>>,
+    pub(crate) tours: Vec<Tour>,
 
     pub(crate) tables: Tables,
     warnings: Vec<Fault>,
@@ -171,8 +180,8 @@ impl Scene {
 
         let largest = |of: fn(&scenario::Crowd) -> f64| spec.crowds.iter().map(|crowd| of(crowd)).fold(0.0, f64::max);
         let extremes = Extremes { radius: largest(scenario::Crowd::widest), speed: largest(scenario::Crowd::fastest) };
-        let ranges =
-            Ranges::new(&settings, extremes, site.ring.is_some() || !site.stairs.is_empty() || !site.lifts.is_empty());
+        let has_jumps = site.ring.is_some() || !site.stairs.is_empty() || !site.lifts.is_empty();
+        let ranges = Ranges::new(&settings, &spec, extremes, has_jumps);
         findings.keep(site.check_period(ranges.longest_search()))?;
         let regions =
             exits.iter().chain(&stops).map(|goal| &goal.shape).chain(surfaces.iter().map(|(_, region)| region));
@@ -204,6 +213,9 @@ impl Scene {
             fields: Vec::new(),
             entrants: Vec::new(),
             arrivals: Vec::new(),
+            groups: Vec::new(),
+            planner: None,
+            tours: Vec::new(),
             tables: Tables::default(),
             warnings: Vec::new(),
             spec: spec.into(),
@@ -224,6 +236,7 @@ impl Scene {
         let spec = scene.spec.clone();
         scene.fields = scene.solve(&scene.legs.routes, &Conditions::at_start(&spec).all_open(), &Crowding::default());
         scene.check_journeys(findings);
+        scene.planner = scene.plan_errands(findings);
         population::populate(&mut scene, &spec, gpu, findings);
         advice::advise(&scene, &spec, findings);
         scene.tables = findings.keep(Tables::new(&scene))?;
@@ -264,6 +277,12 @@ impl Scene {
             crowds: self.crowds.iter().map(|crowd| crowd.name.as_str()).collect(),
             profiles: self.spec.profiles.iter().map(|profile| profile.name.as_str()).collect(),
         }
+    }
+
+    /// The maps that a run of it makes.
+    pub(crate) fn layers(&self) -> Vec<Layer> {
+        let own = [self.spec.contact_m.map(|_| Layer::Contacts), self.spec.air.map(|_| Layer::Airborne)];
+        Layer::USUAL.into_iter().chain(own.into_iter().flatten()).collect()
     }
 
     /// The lines, then the doors, then a line across each of the stairs.

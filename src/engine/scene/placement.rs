@@ -5,6 +5,7 @@ use std::f64::consts::PI;
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
+use super::companions::regroup;
 use super::packing::{Honeycomb, Occupancy};
 use super::{Entrant, Scene};
 use crate::error::{Fault, Findings, rounded};
@@ -38,7 +39,7 @@ pub struct Ground<'a> {
 
 impl Ground<'_> {
     /// Of the crowd's widest body, in m.
-    fn radius(self) -> f64 {
+    pub(super) fn radius(self) -> f64 {
         self.scene.crowds[self.crowd].widest
     }
 
@@ -62,7 +63,7 @@ impl Ground<'_> {
         self.scene.site.sheet.origin(self.scene.crowds[self.crowd].floor)
     }
 
-    fn suits(self, point: DVec2, radius: f32, taken: &Occupancy) -> bool {
+    pub(super) fn suits(self, point: DVec2, radius: f32, taken: &Occupancy) -> bool {
         // Off the ends of a periodic floor, nobody can overlap someone at the other end.
         self.scene.site.is_between_ends(point, radius.into())
             && taken.is_free(point, radius, 1.0)
@@ -234,17 +235,27 @@ impl Ground<'_> {
         let before = taken.count();
         // Random packing jams when discs cover 55 % of the ground.
         let covered_m2: f64 = people.iter().map(|person| PI * f64::from(person.radius).powi(2)).sum();
+        let (has_groups, mut anchor) = (people.iter().any(|person| person.group.is_some()), None);
         let at_random = |(index, person): (u32, &mut Entrant)| {
             let mut random = Random::new(self.scene.seed, index, Purpose::Position);
-            let mut spots = (0..TRIES).map(|_| to_metres(to_units(area.draw(&mut random))));
-            let spot = spots.find(|&spot| self.suits(spot, person.radius, taken))?;
+            let spot = match anchor.filter(|&(group, _)| Some(group) == person.group) {
+                Some((_, first)) => self.beside(first, person.radius, area, taken, &mut random)?,
+                None => {
+                    let mut spots = (0..TRIES).map(|_| to_metres(to_units(area.draw(&mut random))));
+                    let spot = spots.find(|&spot| self.suits(spot, person.radius, taken))?;
+                    anchor = person.group.map(|group| (group, spot));
+                    spot
+                }
+            };
             person.position = to_units(spot);
             taken.insert(spot, person.radius);
             Some(())
         };
-        // The widest go first, while there are gaps for them.
+        // The widest go first, while there are gaps for them. Companions must go one after another.
         let mut turns: Vec<_> = (first..).zip(&mut *people).collect();
-        turns.sort_by(|(_, a), (_, b)| b.radius.total_cmp(&a.radius));
+        if !has_groups {
+            turns.sort_by(|(_, a), (_, b)| b.radius.total_cmp(&a.radius));
+        }
         if (covered_m2 < 0.55 * area.area_m2() || turns.len() < 10)
             && turns.into_iter().try_for_each(at_random).is_some()
         {
@@ -254,11 +265,11 @@ impl Ground<'_> {
         let widest = people.iter().map(|person| person.radius).fold(0.0, f32::max);
         let mut spots = self.lattice(people.len(), widest, area, taken)?;
         let mut random = Random::new(self.scene.seed, first, Purpose::Packing);
-        for person in people {
-            let spot = spots.swap_remove(random.below(spots.len()));
-            person.position = to_units(spot);
-            taken.insert(spot, person.radius);
+        people.iter_mut().for_each(|person| person.position = to_units(spots.swap_remove(random.below(spots.len()))));
+        if has_groups {
+            regroup(people);
         }
+        people.iter().for_each(|person| taken.insert(to_metres(person.position), person.radius));
         Ok(())
     }
 

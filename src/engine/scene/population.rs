@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use glam::{DVec2, UVec2};
 
+use super::companions::{self, are_companions};
 use super::{Entrant, Ground, Occupancy, Scene};
 use crate::engine::clock::Clock;
-use crate::error::{Findings, rounded};
+use crate::error::{Fault, Findings, rounded};
 use crate::gpu::Gpu;
 use crate::limits;
 use crate::scenario::{self, Amount, Item, Label, Labelled, Spec};
@@ -27,6 +28,8 @@ pub struct Arrival {
     pub person: u32,
     /// How many of their crowd must have entered before they try.
     pub after: u32,
+    /// How many of all must have left.
+    pub after_left: u32,
 }
 
 impl Clock {
@@ -61,6 +64,11 @@ pub fn populate(scene: &mut Scene, spec: &Spec, gpu: Option<&Gpu>, findings: &Fi
         findings.warn(scene.place.fault("the scenario has no people", "add [[crowds]] with a count"));
     }
 
+    let mut groups = Vec::new();
+    for Order { people, .. } in &orders {
+        companions::form(scene, &mut entrants, people.start as u32..people.end as u32, &mut groups);
+    }
+
     // Those with the least choice come first: given positions, then the densest crowds.
     let (mut present, later): (Vec<_>, Vec<_>) = orders.iter().partition(|order| order.is_present_at_start());
     present.sort_by(|a, b| b.density().total_cmp(&a.density()));
@@ -72,12 +80,38 @@ pub fn populate(scene: &mut Scene, spec: &Spec, gpu: Option<&Gpu>, findings: &Fi
     let (mut arrivals, mut spots) = (Vec::new(), Vec::new());
     for order in later {
         spots.push((order.ground.crowd, order.prepare_entry(&mut entrants[order.people.clone()], findings)));
-        arrivals.extend(order.arrivals());
+        arrivals.extend(order.arrivals(&entrants[order.people.clone()]));
     }
     arrivals.sort_by_key(|arrival| (arrival.due, arrival.person));
+    if let Some(most) = &spec.max_inside {
+        findings.keep(limit_head_count(&mut arrivals, &entrants, most));
+    }
     drop(orders);
     spots.into_iter().for_each(|(crowd, spots)| scene.crowds[crowd].spots = spots);
-    (scene.entrants, scene.arrivals) = (entrants, arrivals);
+    (scene.entrants, scene.arrivals, scene.groups) = (entrants, arrivals, groups);
+    scene.tours = findings.keep(scene.plan_tours(0, &scene.entrants)).unwrap_or_default();
+}
+
+/// Lets people in by the order of their turns, and a group only when all of it may enter.
+fn limit_head_count(arrivals: &mut [Arrival], entrants: &[Entrant], most: &Labelled<u32>) -> Result<(), Fault> {
+    let mut entered = (entrants.len() - arrivals.len()) as u32;
+    if entered > most.value {
+        let problem = format!("is less than the {entered} people who are there at the start");
+        return Err(most.label.fault(problem, "raise it, or let them enter at a `rate`"));
+    }
+    for party in
+        arrivals.chunk_by_mut(|a, b| are_companions(&entrants[a.person as usize], &entrants[b.person as usize]))
+    {
+        let size = party.len() as u32;
+        if size > most.value {
+            return Err(most
+                .label
+                .fault(format!("keeps out a group of {size}"), "raise it, or make the groups smaller"));
+        }
+        entered += size;
+        party.iter_mut().for_each(|arrival| arrival.after_left = entered.saturating_sub(most.value));
+    }
+    Ok(())
 }
 
 fn orders<'a>(scene: &'a Scene, spec: &'a Spec, gpu: Option<&Gpu>, findings: &Findings) -> Vec<Order<'a>> {
@@ -159,6 +193,7 @@ impl Order<'_> {
         let mut spots = self.ground.entry_spots(area, *sure).map(to_units);
         if self.crowd.is_streamed() {
             people.iter_mut().zip(&mut spots).for_each(|(person, spot)| person.position = spot);
+            self.ground.gather(people, area);
         }
         spots.take((4 * self.bodies_in(area)).clamp(16, 4096) as usize).collect()
     }
@@ -184,18 +219,21 @@ impl Order<'_> {
         times_s
     }
 
-    fn arrivals(&self) -> impl Iterator<Item = Arrival> {
-        let clock = self.ground.scene.clock;
+    fn arrivals(&self, people: &[Entrant]) -> impl Iterator<Item = Arrival> + use<> {
+        let (clock, start_s, mut times_s) = (self.ground.scene.clock, self.crowd.start_s, self.times_s());
+        for turn in (1..people.len()).filter(|&turn| are_companions(&people[turn - 1], &people[turn])) {
+            times_s[turn] = times_s[turn - 1];
+        }
         // Only the head of a backlog looks for room, so that its people do not shut each other out.
         let window = match (&self.start, self.crowd.is_streamed()) {
             (_, false) => u32::MAX,
             (Start::Given(_), true) => POSITIONS_WINDOW,
             (Start::Within(area, _), true) => (self.bodies_in(area) / 2).max(2),
         };
-        (0u32..).zip(self.people.clone()).zip(self.times_s()).map(move |((turn, person), time_s)| {
-            let due_s = self.crowd.start_s + time_s;
+        (0u32..).zip(self.people.clone()).zip(times_s).map(move |((turn, person), time_s)| {
+            let due_s = start_s + time_s;
             let due = clock.ticks(due_s).next_multiple_of(clock.entry_period());
-            Arrival { due, person: person as u32, after: (turn + 1).saturating_sub(window) }
+            Arrival { due, person: person as u32, after: (turn + 1).saturating_sub(window), after_left: 0 }
         })
     }
 }

@@ -110,6 +110,26 @@ impl Layer {
                 colorous::RED_PURPLE,
                 0.1,
             ),
+            Self::Contacts => style(
+                [
+                    "contacts",
+                    "contact_s",
+                    "Time in contact, s",
+                    "How long those in each cell had someone within the distance of a contact, counted for each such person.",
+                ],
+                warm,
+                10.0,
+            ),
+            Self::Airborne => style(
+                [
+                    "airborne",
+                    "particles_per_m2",
+                    "Particles in the air, per m²",
+                    "Aerosol and droplets from the infectious, averaged over the whole time.",
+                ],
+                colorous::RED_PURPLE,
+                1.0,
+            ),
         }
     }
 
@@ -139,7 +159,11 @@ pub fn map(account: &Account<'_>, layer: Layer) -> Vec<u8> {
         for cell in 0..maps.cells.len() {
             let colour = match (layer, maps.value(layer, cell)) {
                 (Layer::LevelOfService, Some(level)) => LEVEL_COLOURS[level as usize - 1],
-                (Layer::MeanDensity | Layer::PeakDensity | Layer::Congestion, Some(0.0)) | (_, None) => continue,
+                (
+                    Layer::MeanDensity | Layer::PeakDensity | Layer::Congestion | Layer::Contacts | Layer::Airborne,
+                    Some(0.0),
+                )
+                | (_, None) => continue,
                 (_, Some(value)) => shade(style.gradient, value / full_scale),
             };
             view.draw_cell(canvas, maps.grid.rectangle(cell), colour);

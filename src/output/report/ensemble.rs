@@ -6,8 +6,8 @@ use super::{Fact, Page, Section, Table, figure};
 use crate::analysis::estimate::{Estimate, PRECISION, SEEDS_FOR_P95};
 use crate::analysis::ratio;
 use crate::error::excerpt;
-use crate::output::ensemble::shown;
-use crate::output::{EnsembleRun, EnsembleSummary, Variant};
+use crate::output::ensemble::{OUTCOMES, shown};
+use crate::output::{EnsembleRun, EnsembleSummary, Outcome, Variant};
 
 const TIME: &str = "Evacuation time, s";
 const MOST_BINS: f64 = 40.0;
@@ -41,6 +41,7 @@ impl Page {
             tables: [times_table(variants), differences(variants), exit_use(variants, groups), unfinished_runs(runs)]
                 .into_iter()
                 .flatten()
+                .chain(outcomes(variants))
                 .collect(),
             charts: charts.into_iter().flatten().filter(|_| runs.len() > 1).collect(),
             ..Section::default()
@@ -155,6 +156,32 @@ fn differences(variants: &[Variant]) -> Option<Table> {
         &[&keys(variants), "Difference, s", "Its interval", "Verdict"],
         rows,
     )
+}
+
+fn outcomes(variants: &[Variant]) -> impl Iterator<Item = Table> {
+    OUTCOMES.into_iter().filter_map(|(key, title, _)| {
+        let rows = variants.iter().filter_map(|variant| {
+            let Outcome { estimate, difference } = variant.outcomes.get(key)?;
+            let range = |estimate: &Estimate| {
+                estimate.mean_interval.map_or("–".into(), |[low, high]| format!("{low:.2} to {high:.2}"))
+            };
+            let verdict = match difference.map(|difference| difference.mean_interval) {
+                None => "–",
+                Some(Some([low, _])) if low > 0.0 => "higher",
+                Some(Some([_, high])) if high < 0.0 => "lower",
+                Some(_) => "no clear difference",
+            };
+            Some(vec![
+                name(variant),
+                figure(estimate.spread.mean, 2),
+                range(estimate),
+                figure(difference.map(|difference| difference.spread.mean), 2),
+                difference.as_ref().map_or("–".into(), range),
+                verdict.into(),
+            ])
+        });
+        Table::new(title, &[&keys(variants), "Mean", "Its interval", "Less the first", "Its interval", "Verdict"], rows)
+    })
 }
 
 fn exit_use<'a>(variants: &[Variant], groups: impl Iterator<Item = &'a [EnsembleRun]> + Clone) -> Option<Table> {

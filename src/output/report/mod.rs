@@ -1,5 +1,6 @@
 //! `report.html`: one file that needs no network. This module holds what a page can contain.
 
+mod behaviour;
 mod chart;
 mod ensemble;
 mod player;

@@ -1,7 +1,7 @@
 //! The report of a run.
 
 use super::sections::{crossings, crowding_facts, shared_sections};
-use super::{Fact, Page, Section, Table, figure};
+use super::{Fact, Page, Section, Table, behaviour, figure};
 use crate::analysis::{Spread, ratio};
 use crate::engine::{Scene, Status};
 use crate::error::excerpt;
@@ -30,7 +30,7 @@ pub fn run_page(scene: &Scene, summary: &Summary, account: &Account<'_>, picture
     let left_out = summary.stalled.len().saturating_sub(MOST_STUCK);
     let stuck = Table::new("Who is stuck", &["Who", "Place, m", "Why"], stuck).map(|table| Table { left_out, ..table });
     sections[0].tables.splice(..0, stuck.into_iter().chain(margins(summary)));
-    sections[2].tables.splice(..0, fittings(summary));
+    sections[2].tables.splice(..0, behaviour::tables(summary).chain(fittings(summary)));
     sections.push(inputs(scene, summary, account));
     Page {
         title: if scene.name.is_empty() {
@@ -154,6 +154,7 @@ fn cautions(scene: &Scene, summary: &Summary) -> Vec<String> {
             MODELS[0].name
         ));
     }
+    cautions.extend(summary.exposure.as_ref().map(|_| behaviour::NO_PREDICTION.into()));
     let late: Vec<_> = summary
         .zones
         .iter()

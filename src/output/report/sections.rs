@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::chart::{Chart, Curve};
 use super::{Fact, Picture, Player, Section, Table, base64, figure};
-use crate::analysis::{Layer, Measures, Spread};
+use crate::analysis::{Measures, Spread};
 use crate::error::excerpt;
 use crate::output::{Account, ExitSummary, LineSummary, Pictures, Travel, ZoneSummary};
 
@@ -37,7 +37,7 @@ pub fn shared_sections(account: &Account<'_>, pictures: &Pictures) -> Vec<Sectio
 }
 
 pub fn map_pictures(pictures: &Pictures) -> impl Iterator<Item = Picture> {
-    let maps = Layer::ALL.map(Layer::style).into_iter().zip(&pictures.maps);
+    let maps = pictures.maps.iter().map(|(layer, png)| (layer.style(), png));
     maps.map(|(style, png)| Picture { title: style.title, caption: style.meaning, png: base64(png) })
 }
 

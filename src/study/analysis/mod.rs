@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 pub(crate) use self::place::Placed;
 use crate::analysis::shape::shape;
-use crate::analysis::{Recording, Source};
+use crate::analysis::{Layer, Recording, Source};
 use crate::engine::{MOST_FOLLOWED, Scene};
 use crate::error::{Fault, Findings, Place, Result};
 use crate::output::report::{Analyzed, contrast_page, recording_page};
@@ -120,7 +120,7 @@ impl Analysis {
 
     fn write(&self, placed: &Placed, name: &str, warnings: &[Fault], folder: &mut Folder) -> Result<Analyzed> {
         let (recording, setting) = (&placed.recording, placed.setting());
-        Account::stage(folder, false)?;
+        Account::stage(folder, false, &Layer::USUAL)?;
         let (measures, maps) = (recording.measures(&setting, self.free_speed_m_per_s), recording.maps(&setting));
         let shapes: Vec<_> = recording
             .tracks

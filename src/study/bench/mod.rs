@@ -20,6 +20,8 @@ use crate::scenario::{Bounds, Scenario};
 const WARM_UP_STEPS: u32 = 10;
 /// No one of the default profile goes faster for long, in m/s.
 const FASTEST: f64 = 2.5;
+/// In m.
+const PILLAR_SPACING: f64 = 10.0;
 
 /// What to time.
 #[derive(Debug, Clone)]
@@ -33,6 +35,10 @@ pub struct Bench {
     pub density: f64,
     /// The number of timed steps.
     pub steps: u32,
+    /// The size of the groups that people walk in, or 1.
+    pub group_size: u32,
+    /// The personal goals that each has, among pillars on the square, or 0.
+    pub goals: u32,
 }
 
 /// What a [`Bench`] measured.
@@ -47,6 +53,10 @@ pub struct BenchResult {
     pub density: f64,
     /// The number of timed steps.
     pub steps: u32,
+    /// The size of the groups that people walked in, or 1.
+    pub group_size: u32,
+    /// The personal goals that each had, or 0.
+    pub goals: u32,
     /// The length of one step, in s.
     pub time_step_s: f64,
     /// The time that the steps took, in s.
@@ -65,7 +75,7 @@ pub struct BenchResult {
 
 impl Default for Bench {
     fn default() -> Self {
-        Self { model: MODELS[0].name.into(), agents: 10_000, density: 1.0, steps: 200 }
+        Self { model: MODELS[0].name.into(), agents: 10_000, density: 1.0, steps: 200, group_size: 1, goals: 0 }
     }
 }
 
@@ -82,6 +92,8 @@ impl Bench {
             ("agents", f64::from(self.agents), Bounds::new(1.0, limits::PEOPLE.into(), "people")),
             ("density", self.density, Bounds::new(0.02, 10.0, "people per m2")),
             ("steps", f64::from(self.steps), Bounds::new(1.0, 40_000.0, "")),
+            ("groups", f64::from(self.group_size), Bounds::new(1.0, 4.0, "people")),
+            ("goals", f64::from(self.goals), Bounds::new(0.0, limits::GOALS.into(), "")),
         ] {
             if !bounds.contains(value) {
                 findings.refuse(place.fault(format!("{name} = {value} is out of range"), format!("give {bounds}")));
@@ -93,11 +105,21 @@ impl Bench {
         let step_s = MODELS.iter().find(|model| model.name == self.model).map_or(0.0, |model| model.time_step_s);
         let side = (f64::from(self.agents) / self.density).sqrt().max(2.0);
         let (length, width) = (side + 3.0 + FASTEST * step_s * f64::from(self.steps + WARM_UP_STEPS), side + 1.0);
+        let groups =
+            if self.group_size > 1 { format!(", groups = {{ size = {} }}", self.group_size) } else { String::new() };
+        let (mut errands, mut pillars) = (String::new(), String::new());
+        if self.goals > 0 {
+            errands = format!(", errands = {{ targets = 'square', count = {} }}", self.goals);
+            let along = (0..(side / PILLAR_SPACING) as u32).map(|index| (f64::from(index) + 0.5) * PILLAR_SPACING);
+            let corners = along.clone().flat_map(|x| along.clone().map(move |y| (x, y)));
+            pillars = corners.map(|(x, y)| format!("[{x}, {y}, {}, {}],", x + 1.0, y + 1.0)).collect();
+        }
         let mut scenario = Scenario::parse(&format!(
             "duration = {}
-            floors = [{{ area = [-1, -1, {length}, {width}], units = \"m\" }}]
+            floors = [{{ area = [-1, -1, {length}, {width}], units = \"m\", obstacles = [{pillars}] }}]
+            targets = [{{ name = 'square', area = [0, 0, {side}, {side}], time = 5 }}]
             exits = [{{ area = [{}, -1, {length}, {width}] }}]
-            crowds = [{{ count = {}, area = [0, 0, {side}, {side}] }}]",
+            crowds = [{{ count = {}, area = [0, 0, {side}, {side}]{groups}{errands} }}]",
             (step_s * f64::from(self.steps + WARM_UP_STEPS)).max(0.01),
             length - 1.0,
             self.agents,
@@ -113,7 +135,8 @@ impl Bench {
         let began = Instant::now();
         simulation.step(self.steps)?;
         let wall_s = began.elapsed().as_secs_f64();
-        let (Self { model, agents, density, steps }, time_step_s) = (self.clone(), simulation.scene().time_step_s());
+        let (Self { model, agents, density, steps, group_size, goals }, time_step_s) =
+            (self.clone(), simulation.scene().time_step_s());
         let present = agents - simulation.progress().left;
         Ok(BenchResult {
             agent_steps_per_s: (f64::from(present) * f64::from(steps) / wall_s).round(),
@@ -125,6 +148,8 @@ impl Bench {
             agents,
             density,
             steps,
+            group_size,
+            goals,
             time_step_s,
             wall_s,
         })

@@ -8,7 +8,7 @@ use crate::engine::Scene;
 use crate::error::{Error, Result};
 use crate::gpu::{Adapter, Gpu};
 use crate::limits;
-use crate::models::MODELS;
+use crate::models::{MODELS, step_choice};
 use crate::output::Timing;
 use crate::scenario::{EXAMPLES, Scenario};
 
@@ -117,12 +117,19 @@ fn squares(gpu: &Gpu) -> impl Iterator<Item = Bench> {
     let cases = SIZES
         .into_iter()
         .flat_map(|agents| MODELS.iter().flat_map(move |model| DENSITIES.map(|density| (agents, model, density))));
-    cases.filter(|&(agents, _, density)| agents <= MOST_AT_EVERY_DENSITY || density == DENSITIES[1]).map(
+    let behaving = [
+        Bench { agents: 20_000, group_size: 3, ..Bench::default() },
+        Bench { model: step_choice::MODEL.name.into(), goals: 5, steps: 60, ..Bench::default() },
+    ];
+    let plain = cases.filter(|&(agents, _, density)| agents <= MOST_AT_EVERY_DENSITY || density == DENSITIES[1]).map(
         move |(agents, model, density)| Bench {
             model: model.name.into(),
             agents,
             density,
             steps: (work / agents).clamp(STEPS[0], STEPS[1]),
+            ..Bench::default()
         },
-    )
+    );
+    // They come first, since the sizes end at the device's limit.
+    behaving.into_iter().chain(plain)
 }

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::options::StepOptions;
 use super::poser::Poser;
 use super::{Count, Moment, Needs, Portrait, Stage};
 use crate::engine::{Progress, Scene, Simulation, Status};
 use crate::error::Result;
 use crate::gpu::Gpu;
+use crate::models::step_choice;
 use crate::view::captions::grouped;
-use crate::view::figure::{Figure, TRAIL_INTERVAL_S};
+use crate::view::figure::{Figure, TRAIL_INTERVAL_S, from_grains};
 
 /// With more head counts than this, every other one is dropped.
 const MOST_COUNTS: usize = 512;
@@ -24,6 +26,8 @@ pub struct Live {
     count_stride: u32,
     stage: Stage,
     poser: Poser,
+    /// Made when it is first needed, since it takes a while to compile.
+    step_options: Option<StepOptions>,
     /// How long a tick has lately taken.
     tick_cost: Duration,
 }
@@ -34,8 +38,17 @@ impl Live {
         let simulation = Simulation::new(gpu, scene)?;
         let poser = Poser::new(gpu, &simulation, &stage);
         let (counts, tick_cost) = (Vec::new(), Duration::MAX);
-        let mut live =
-            Self { gpu: gpu.clone(), simulation, time_s: 0.0, counts, count_stride: 1, stage, poser, tick_cost };
+        let mut live = Self {
+            gpu: gpu.clone(),
+            simulation,
+            time_s: 0.0,
+            counts,
+            count_stride: 1,
+            stage,
+            poser,
+            step_options: None,
+            tick_cost,
+        };
         live.take_sample(0);
         Ok(live)
     }
@@ -127,13 +140,17 @@ impl Live {
         self.is_over().then_some(text)
     }
 
-    /// Reads one figure back. Nothing else of anyone ever leaves the device.
-    fn portray(&self, person: usize, moment: &Moment) -> Result<Option<Portrait>> {
+    /// `None` for someone who is not there.
+    fn read_figure(&self, person: usize, moment: &Moment) -> Result<Option<Figure>> {
         let words = self.gpu.read(&moment.figures, person * Figure::WORDS..(person + 1) * Figure::WORDS)?;
-        let (figure, scene) = (bytemuck::cast_slice::<_, Figure>(&words)[0], self.simulation.scene());
-        if figure.radius_m == 0.0 {
+        Ok(Some(bytemuck::cast_slice::<_, Figure>(&words)[0]).filter(|figure| figure.radius_m > 0.0))
+    }
+
+    /// Reads back one person and their companions. Nothing of anyone else ever leaves the device.
+    fn portray(&mut self, person: usize, moment: &Moment) -> Result<Option<Portrait>> {
+        let (Some(figure), scene) = (self.read_figure(person, moment)?, self.simulation.scene()) else {
             return Ok(None);
-        }
+        };
         let mut portrait = Portrait::of(&figure, Some(&scene.site.walls));
         if let Some(route) = self.simulation.route_of(person)? {
             let field = &moment.fields[route];
@@ -141,6 +158,20 @@ impl Live {
             portrait.goal = field.course(&scene.tiles, portrait.position).map(|course| course.exit);
             portrait.route = field.trace(&scene.site, &scene.tiles, portrait.position);
             portrait.route.retain(|&point| scene.site.is_between_ends(point, 0.0));
+        }
+        let [goals, way_points] = self.simulation.errands_ahead(person)?;
+        if !goals.is_empty() {
+            (portrait.errands, portrait.route) = (goals, [vec![portrait.position], way_points].concat());
+        }
+        let members = scene.entrants[person].group.map(|group| scene.groups[group as usize].members.clone());
+        for mate in members.into_iter().flatten().filter(|&mate| mate as usize != person) {
+            let figure = self.read_figure(mate as usize, moment)?;
+            portrait.companions.extend(figure.map(|figure| (i64::from(mate) + 1, from_grains(figure.position))));
+        }
+        if scene.model() == step_choice::MODEL.name {
+            let options = self.step_options.get_or_insert_with(|| StepOptions::new(&self.gpu, &self.simulation));
+            let steps = self.gpu.guarded(|| options.of(&mut self.simulation, person))?;
+            portrait.options = steps.into_iter().map(|(step, chance)| (portrait.position + step, chance)).collect();
         }
         Ok(Some(portrait))
     }

@@ -1,6 +1,7 @@
 //! Where moments come from: a simulation that runs, or a recording.
 
 mod live;
+mod options;
 #[cfg(feature = "view")]
 mod pick;
 mod poser;
@@ -76,12 +77,22 @@ pub struct Portrait {
     pub route_index: Option<usize>,
     /// The outline of what they can see.
     pub sight: Vec<DVec2>,
+    /// The goals of their errands that are still ahead.
+    pub errands: Vec<DVec2>,
+    /// The ids and the positions of those who are there.
+    pub companions: Vec<(i64, DVec2)>,
+    /// Where the step-choice model may take them next, and how likely each is.
+    pub options: Vec<(DVec2, f32)>,
 }
 
 impl Portrait {
     #[cfg(feature = "view")]
     pub fn route_length_m(&self) -> f64 {
-        self.route.array_windows().map(|[a, b]| a.distance(*b)).filter(|&length| length < LEAST_JUMP_M).sum()
+        self.route
+            .array_windows()
+            .map(|[a, b]| a.distance(*b))
+            .filter(|&length| length < LEAST_JUMP_M || !self.errands.is_empty())
+            .sum()
     }
 
     /// Without a route.
@@ -97,6 +108,9 @@ impl Portrait {
             goal: (figure.goal != NO_GOAL).then_some(figure.goal as usize),
             route: Vec::new(),
             route_index: None,
+            errands: Vec::new(),
+            companions: Vec::new(),
+            options: Vec::new(),
             sight: walls.map(|walls| isovist(walls, position, isovist::RANGE, SIGHT_RAYS)).unwrap_or_default(),
         }
     }

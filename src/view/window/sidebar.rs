@@ -155,7 +155,7 @@ impl Session {
     }
 
     fn facts(&self, id: i64, portrait: &Portrait) -> Vec<(&'static str, String)> {
-        let Portrait { speed_m_per_s, density_per_m2, route, sight, .. } = portrait;
+        let Portrait { speed_m_per_s, density_per_m2, route, sight, errands, companions, options, .. } = portrait;
         let (mut facts, mut speed) = (Vec::new(), format!("{speed_m_per_s:.2} m/s"));
         // The portrait may still be that of whoever was chosen before.
         if let Some(scene) = self.subject.simulated()
@@ -172,6 +172,15 @@ impl Session {
             .find(|&(_, highest)| f64::from(*density_per_m2) <= highest)
             .map_or('F', |(letter, _)| letter);
         facts.extend([("speed", speed), ("goal", goal.unwrap_or(lacking.into()))]);
+        if !errands.is_empty() {
+            facts.push(("errands", format!("{} left to do first", errands.len())));
+        }
+        if !companions.is_empty() {
+            facts.push(("with", Vec::from_iter(companions.iter().map(|(id, _)| id.to_string())).join(", ")));
+        }
+        if let Some(best) = options.iter().map(|&(_, chance)| chance).reduce(f32::max) {
+            facts.push(("steps", format!("{} open, the best {:.0} %", options.len(), 100.0 * best)));
+        }
         if route.len() > 1 {
             facts.push(("route", format!("{:.1} m to go", portrait.route_length_m())));
         }

@@ -13,6 +13,7 @@ use crate::gpu::Gpu;
 use crate::output::Summary;
 use crate::random::{Purpose, Random};
 use crate::scenario::Scenario;
+use crate::site::lattice::{to_metres, to_units};
 use crate::view::feed::{Feed, Needs};
 use crate::view::figure::{Figure, NO_GOAL, from_grains};
 use crate::view::{Colouring, FrameTimes, Look, Overlay, Subject};
@@ -219,4 +220,30 @@ fn a_frame_reads_back_only_the_counters_and_the_one_chosen_figure() {
     // Each frame follows one step, after which the engine reads its counters, window or not.
     assert_eq!(bytes(None, FRAMES), u64::from(FRAMES) * COUNTER_BYTES);
     assert_eq!(bytes(Some(7), 2) - bytes(Some(7), 1), COUNTER_BYTES + size_of::<Figure>() as u64);
+}
+
+#[test]
+fn a_chosen_shopper_shows_goals_companions_and_steps_and_walks_as_if_unwatched() {
+    let text = r#"
+        model = "step-choice"
+        floors = [{ area = [0, 0, 30, 8], obstacles = [[6, 2, 6.3, 6]] }]
+        exits = [{ area = [0, 3, 0.3, 5] }]
+        targets = [{ name = "far", area = [20, 0, 30, 8] }]
+        crowds = [{ count = 3, area = [1, 2, 3, 6], groups = { size = 3 }, errands = { targets = "far", count = 4 } }]
+    "#;
+    let (mut worker, path, _folder) = watch(text);
+    play_until(&mut worker, 2.0);
+    let portrait = worker.feed.moment(EVERYTHING).unwrap().portrait.unwrap();
+    assert_eq!(Vec::from_iter(portrait.companions.iter().map(|(id, _)| *id)), [1, 2]);
+    assert!(
+        portrait.errands.len() == 4
+            && portrait.route.last() == portrait.errands.first().map(|&goal| to_metres(to_units(goal))).as_ref()
+    );
+    assert!((portrait.options.iter().map(|(_, chance)| chance).sum::<f32>() - 1.0).abs() < 1e-3);
+    assert!(portrait.options.iter().all(|(landing, _)| landing.distance(portrait.position) < 1.5));
+
+    play_until(&mut worker, 600.0);
+    let mut headless = Simulation::new(&GPU, load(&path)).unwrap();
+    assert_eq!(headless.finish().unwrap(), Status::Complete);
+    assert_eq!(Summary::of(simulation(&worker)).unwrap(), Summary::of(&headless).unwrap());
 }

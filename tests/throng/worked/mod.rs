@@ -1,8 +1,10 @@
 //! Cases that were worked out from each model's equations, run on the GPU.
 
 mod collision_free_speed;
+mod group_forces;
 mod orca;
 mod social_force;
+mod step_choice;
 mod walker;
 
 use glam::DVec2;

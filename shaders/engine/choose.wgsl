@@ -1,0 +1,17 @@
+// For a model whose people must know each other's next step before they take their own. Its file also defines
+//     fn choose_step(me: Body) -> vec2f
+// and `decide` then finds the answer in everyone's `memory`. One thread per slot, before each tick.
+
+@compute @workgroup_size(WORKGROUP)
+fn choose(thread: Thread) {
+    let slot = thread_index(thread);
+    if slot >= sorted_slots() {
+        return;
+    }
+    var me = load_own_body(slot);
+    if me.space != NOWHERE && !is_frozen() {
+        me.memory = choose_step(ready(me));
+        report_faults(me);
+    }
+    store_next(slot, me);
+}

@@ -1,0 +1,258 @@
+// Step choice: everyone draws one of 33 steps or a stop by its utility, and of two landings that clash one gives way.
+// `docs/models/step-choice.md` has the equations. `velocity` is the speed of the last step before its turn shortened it.
+// `memory` is the chosen step in m, and between ticks it says in x whether I have turned aside from a dead end.
+
+const ALIGNED = VARIANT == 1u;
+const WEIGHING = 0u;
+const SETTLING = 1u;
+// A stop leaves this share of the preferred speed, since no step could leave a speed of zero.
+const LEAST_SPEED = 0.1;
+// The cosine of 85 degrees, where the outer cones end.
+const IN_FRONT = 0.08716;
+// Nobody farther behind me can be in front after one step, in m.
+const BEHIND = LONGEST_STEP;
+const RING_SHARES = vec3f(1.5, 1.0, 0.5);
+const CONE_LEFT_EDGES = mat3x4f(85.0, 60.0, 40.0, 25.0, 15.0, 5.0, -5.0, -15.0, -25.0, -40.0, -60.0, -999.0);
+const CONE_RIGHT_EDGES = mat3x4f(60.0, 40.0, 25.0, 15.0, 5.0, -5.0, -15.0, -25.0, -40.0, -60.0, -85.0, 999.0);
+// It sets companions before strangers as leaders, in degrees.
+const COMPANION_RANK = 100.0;
+
+var<private> options: Options;
+var<private> party: Party;
+var<private> goal_bearing: f32;
+// The nearest predicted body in each cone, in m, and the number of people who count for personal space.
+var<private> nearest: mat3x4f;
+var<private> ahead_of_me: f32;
+// For each option, the rank of the best leader there: 90 less their error in degrees, and more for a companion.
+var<private> leaders: array<f32, 33>;
+var<private> has_companion_ahead: bool;
+var<private> gives_way: bool;
+
+fn in_my_frame(me: Body, way: vec2f) -> vec2f {
+    return vec2f(dot(me.heading, way), cross2(me.heading, way));
+}
+
+fn pace_of(me: Body) -> f32 {
+    return max(length(me.velocity), LEAST_SPEED * me.speed);
+}
+
+fn cone_at(bearing: f32) -> u32 {
+    let passed = vec4u(CONE_RIGHT_EDGES[0] > vec4f(bearing)) + vec4u(CONE_RIGHT_EDGES[1] > vec4f(bearing));
+    return dot(passed, vec4u(1u)) + u32(bearing < -40.0) + u32(bearing < -60.0);
+}
+
+fn turn_of(cone: u32) -> f32 {
+    return select(select(RIGHT_TURNS, AHEAD_TURNS, cone < 8u), LEFT_TURNS, cone < 4u)[cone % 4u];
+}
+
+// Options count from 0, ring by ring from the fastest, and within each from the left.
+fn landing_of(me: Body, option: u32) -> vec2f {
+    let turn = turn_of(option % 11u);
+    return RING_SHARES[option / 11u] * pace_of(me) * scene.tick_s * shortening(vec4f(turn)).x * vec2f(cos(radians(turn)), sin(radians(turn)));
+}
+
+fn heeds(me: Body, offset: vec2f, stage: u32) -> bool {
+    return stage == SETTLING || model.hiding_weight > 0.0 || dot(offset, me.heading) > -BEHIND;
+}
+
+fn note_blocker(predicted: vec2f, radius: f32) {
+    let distance = length(predicted);
+    let half_width = degrees(atan2(radius, distance));
+    let edges = bearing_of(predicted) + vec2f(half_width, -half_width);
+    for (var quad = 0; quad < 3; quad++) {
+        let touches = (CONE_RIGHT_EDGES[quad] < vec4f(edges.x)) & (CONE_LEFT_EDGES[quad] > vec4f(edges.y));
+        nearest[quad] = min(nearest[quad], select(vec4f(FAR), vec4f(distance), touches));
+    }
+}
+
+fn note_leader(me: Body, other: Seen, is_companion: bool) {
+    let strides = length(other.position) / (pace_of(me) * scene.tick_s);
+    let error = degrees_apart(vec4f(bearing_of(other.heading)), goal_bearing).x;
+    if strides <= 5.0 && other.position.x > IN_FRONT * length(other.position) {
+        let option = 11u * (u32(strides <= 1.0) + u32(strides <= 0.5)) + cone_at(bearing_of(other.position));
+        leaders[option] = max(leaders[option], select(0.0, 90.0 - error + select(0.0, COMPANION_RANK, is_companion), error < 90.0));
+        has_companion_ahead |= is_companion;
+    }
+}
+
+fn see(me: Body, other: Neighbour) {
+    let them = load_body(other.slot);
+    let is_companion = is_in(party, other.person);
+    var seen: Seen;
+    seen.position = in_my_frame(me, other.offset);
+    seen.predicted = in_my_frame(me, other.offset + scene.tick_s * other.velocity);
+    seen.contact = me.radius + other.radius;
+    seen.heading = in_my_frame(me, them.heading);
+    let theirs = load_parameters(them.profile);
+    seen.watching = cos(radians(theirs.watching) / 2.0);
+    seen.watching_range = select(-FAR, theirs.watching_range, theirs.watching > 0.0);
+    if seen.position.x > IN_FRONT * other.distance && seen.predicted.x > IN_FRONT * length(seen.predicted) {
+        seen.space_weight = max(select(model.space_weight + model.stranger_space, model.space_weight * model.companion_share, is_companion), 1e-20);
+        ahead_of_me += 1.0;
+    }
+    options = Options(ring_minds_person(options.fast, seen), ring_minds_person(options.steady, seen), ring_minds_person(options.slow, seen));
+    note_blocker(seen.predicted / select(1.0, model.companion_share, is_companion), other.radius);
+    note_leader(me, seen, is_companion);
+}
+
+// Of any two, exactly one goes first, and another in each tick.
+fn goes_first(person: u32, other: u32) -> bool {
+    let ranks = vec2u(random_bits(person, 2u), random_bits(other, 2u));
+    return select(ranks.x > ranks.y, person < other, ranks.x == ranks.y);
+}
+
+fn meet(me: Body, other: Neighbour, stage: u32) {
+    if stage == WEIGHING {
+        see(me, other);
+    } else {
+        // Nobody chooses to land on someone who stays, so stopping starts no new clash.
+        let step = load_body(other.slot).memory;
+        let clashes = any(step != vec2f()) && distance(me.memory, other.offset + step) < me.radius + other.radius;
+        gives_way |= clashes && goes_first(other.person, me.person);
+    }
+}
+
+fn mind_walls(me: Body) {
+    let range = repelling_range(me, RING_SHARES.x * pace_of(me) * scene.tick_s + me.radius);
+    var wall: ListedWall;
+    for (var entry = here.walls; wall_within(me.position, entry, range, &wall); entry++) {
+        let distance = length(closest_on(wall.a, wall.b));
+        if distance < range {
+            let a = in_my_frame(me, wall.a);
+            let b = in_my_frame(me, wall.b);
+            let room = min(me.radius, distance - 1e-4);
+            options = Options(ring_minds_wall(options.fast, a, b, room), ring_minds_wall(options.steady, a, b, room), ring_minds_wall(options.slow, a, b, room));
+        }
+    }
+}
+
+// `error` is how far the other's heading is off, in degrees.
+fn draw_to(point: vec2f, weight: f32, error: f32, exponent: f32) {
+    let pull = weight * select(error / 90.0, max(1.0 - error / 90.0, 0.0), ALIGNED);
+    options = Options(draw_ring_to(options.fast, point, pull, exponent), draw_ring_to(options.steady, point, pull, exponent), draw_ring_to(options.slow, point, pull, exponent));
+}
+
+fn follow_leaders(me: Body) {
+    let weight = model.follow_weight + select(0.0, model.follow_companions, has_companion_ahead);
+    for (var option = 0u; option < select(0u, 33u, weight > 0.0); option++) {
+        let rank = leaders[option] - select(0.0, COMPANION_RANK, has_companion_ahead);
+        draw_to(landing_of(me, option), select(0.0, weight, rank > 0.0), 90.0 - rank, model.follow_exponent);
+    }
+}
+
+// Companions count wherever they are, also behind me.
+fn walk_beside(me: Body) {
+    for (var person = party.first; person < party.first + select(0u, party.size, model.beside_weight > 0.0); person++) {
+        let slot = slot_of(person, me.space);
+        if person != me.person && slot != NOWHERE {
+            let mate = recall_neighbour(me, slot);
+            let bearing = bearing_of(in_my_frame(me, load_body(slot).heading));
+            let predicted = in_my_frame(me, mate.offset + scene.tick_s * mate.velocity);
+            let cone = cone_at(bearing);
+            let nearest_landing = predicted + nearer(nearer(landing_of(me, cone) - predicted, landing_of(me, cone + 11u) - predicted), landing_of(me, cone + 22u) - predicted);
+            draw_to(nearest_landing, model.beside_weight, degrees_apart(vec4f(turn_of(cone)), bearing).x, model.beside_exponent);
+        }
+    }
+}
+
+// A factor that stays with the person, with a median of 1.
+fn quirk(person: u32, which: u32) -> f32 {
+    let draws = (bits_to_square(hash(hash(scene.seed ^ person) + 0x51ed0000u + which)) + 1.0001) / 2.0002;
+    return exp(model.variation * sqrt(-2.0 * log(draws.x)) * cos(radians(360.0) * draws.y));
+}
+
+// Leaves the cost of each step in `options`.
+fn weigh_options(me: Body) {
+    model.speed_weight *= quirk(me.person, 0u);
+    model.goal_weight *= quirk(me.person, 1u);
+    model.turn_weight *= quirk(me.person, 2u);
+    model.space_weight *= quirk(me.person, 3u);
+    model.blocking_weight *= quirk(me.person, 4u);
+    party = party_of(me);
+    goal_bearing = bearing_of(in_my_frame(me, me.direction));
+    let pace = pace_of(me);
+    // A slow step gains so little that any neighbour would outweigh it, and dense crowds would freeze.
+    let care = power(vec4f(min(pace / max(model.impatience * me.speed, 1e-6), 1.0)), 2.0).x;
+    model.space_weight *= care;
+    model.stranger_space *= care;
+    model.blocking_weight *= care;
+    // Nobody means to stop at an exit.
+    let to_stop = select(me.remaining, FAR, me.exit_distance < FAR);
+    let wish = Wish(me.speed * min(1.0, min(to_stop, 1e6) / max(pace * model.slowing_time, 1e-6)), goal_bearing, in_my_frame(me, footing.one_way));
+    options = Options(lay_out_ring(RING_SHARES.x * pace, wish), lay_out_ring(RING_SHARES.y * pace, wish), lay_out_ring(RING_SHARES.z * pace, wish));
+    nearest = mat3x4f(vec4f(FAR), vec4f(FAR), vec4f(FAR));
+
+    visit_neighbours(me, model.sight, WEIGHING);
+    mind_walls(me);
+    follow_leaders(me);
+    if GROUPS {
+        walk_beside(me);
+    }
+    options.slow = complete_ring(options.slow, options.slow, nearest, ahead_of_me);
+    options.steady = complete_ring(options.steady, options.slow, nearest, ahead_of_me);
+    options.fast = complete_ring(options.fast, options.steady, nearest, ahead_of_me);
+}
+
+// The chance of each option, in twelve places for each ring. What they leave of 1 is the chance of stopping.
+fn chances(me: Body) -> array<vec4f, 9> {
+    weigh_options(me);
+    var odds = array(
+        options.fast.left.cost, options.fast.ahead.cost, options.fast.right.cost,
+        options.steady.left.cost, options.steady.ahead.cost, options.steady.right.cost,
+        options.slow.left.cost, options.slow.ahead.cost, options.slow.right.cost,
+    );
+    var lowest = vec4f(model.stop_cost);
+    for (var quad = 0; quad < 9; quad++) {
+        lowest = min(lowest, odds[quad]);
+    }
+    // Against the best option, or all would round to zero.
+    let least = min(min(lowest.x, lowest.y), min(lowest.z, lowest.w));
+    var sum = exp((least - model.stop_cost) / model.randomness);
+    for (var quad = 0; quad < 9; quad++) {
+        let excess = min(odds[quad] - least, vec4f(80.0 * model.randomness));
+        odds[quad] = select(exp(-excess / model.randomness), vec4f(), odds[quad] == vec4f(FAR));
+        sum += dot(odds[quad], vec4f(1.0));
+    }
+    for (var quad = 0; quad < 9; quad++) {
+        odds[quad] /= sum;
+    }
+    return odds;
+}
+
+fn step_to(me: Body, option: u32) -> vec2f {
+    let landing = landing_of(me, option);
+    return landing.x * me.heading + landing.y * perp(me.heading);
+}
+
+fn choose_step(me: Body) -> vec2f {
+    // From rest, turning to a goal that lies behind costs one step.
+    let must_turn = all(me.velocity == vec2f()) && me.memory.x == 0.0 && dot(me.heading, me.direction) < IN_FRONT;
+    if stands(me) || must_turn {
+        return vec2f();
+    }
+    var odds = chances(me);
+    var left = random_share(me.person, 3u);
+    var passed = 0u;
+    for (var quad = 0; quad < 9; quad++) {
+        let share = odds[quad];
+        let sums = vec4f(share.x, share.x + share.y, share.x + share.y + share.z, share.x + share.y + share.z + share.w);
+        passed += dot(vec4u(sums <= vec4f(left)), vec4u(1u));
+        left -= sums.w;
+    }
+    return select(vec2f(), step_to(me, min(passed - passed / 12u, 32u)), passed < 36u);
+}
+
+fn decide(me: Body) -> Move {
+    let step = me.memory;
+    let is_stepping = any(step != vec2f());
+    visit_neighbours(me, select(0.0, length(step) + LONGEST_STEP + me.radius + scene.largest_radius, is_stepping), SETTLING);
+    if is_stepping && !gives_way {
+        let turn = vec4f(bearing_of(in_my_frame(me, step)));
+        return Move(step / (scene.tick_s * shortening(turn).x), step, normalize(step), vec2f());
+    }
+    // Someone who stops turns to their goal. If they stood facing it and found no step, they try another way.
+    let is_at_dead_end = !is_stepping && all(me.velocity == vec2f()) && dot(me.heading, me.direction) > 0.9;
+    let aside = radians(mix(-180.0, 120.0, random_share(me.person, 4u)));
+    let turned = cos(aside) * me.direction + sin(aside) * perp(me.direction);
+    return Move(vec2f(), vec2f(), unit_or(select(me.direction, turned, is_at_dead_end), me.heading), vec2f(f32(is_at_dead_end), 0.0));
+}

@@ -1,0 +1,188 @@
+//! The host's part in errands: it fills each person's window of way-points, and answers the queue of those who need more.
+
+use glam::{DVec2, UVec2};
+use rayon::prelude::*;
+
+use super::ledger::{BY_JAMS, shared_constants};
+use super::ranges::LOOKING_AHEAD;
+use super::replica::Replica;
+use super::scene::{Entrant, Scene, Tour};
+use crate::analysis::Visits;
+use crate::behaviours::errands::WayPoint;
+use crate::error::Result;
+use crate::route::Hindrances;
+use crate::scenario::Order;
+use crate::site::geometry::Segment;
+use crate::site::lattice::{to_metres, to_units};
+
+shared_constants! { WGSL:
+    // A person's words that the host uses.
+    TO_DO = 0;
+    /// Two words with a bit for each goal that is met.
+    MET = 1;
+    REROUTE_AT = 3;
+    /// How many reviews in a row have found no progress. At `STALE`, the next one asks for a new route.
+    IDLE_REVIEWS = 4;
+    STALE = 1000;
+    REPLANS = 5;
+    /// The way-point that they walk to, how many the window holds, and the window.
+    CURSOR = 11;
+    FILLED = 12;
+    WINDOW = 13;
+    WINDOW_POINTS = 10;
+    ERRAND_WORDS = 53;
+
+    // A way-point is a position, the way from it to its goal, and a tag: the goal's place in the tour, these flags and
+    // the ticks of the pause.
+    IS_GOAL = 64;
+    IS_PASSED = 128;
+    PAUSE_SHIFT = 8;
+
+    // A request: the person, the reason, their position, a point that goes with the reason, `MET`, and their goal.
+    REQUEST_WORDS = 9;
+    #[expect(dead_code, reason = "it needs nothing beside the usual answer")]
+    GOING_ON = 0;
+    /// With where they last saw their way-point.
+    LOST = 1;
+    /// Both with the middle of the jam.
+    JAMMED = 2;
+    GOAL_TAKEN = 3;
+}
+
+/// From one review of everyone's way to the next, in s.
+const REVIEW_INTERVAL_S: f64 = 1.0;
+
+/// The words from `CURSOR` on.
+fn window(scene: &Scene, tour: &Tour, way_points: impl Iterator<Item = WayPoint>) -> Vec<u32> {
+    let mut words = vec![0, 0];
+    for WayPoint { point, goal, remaining_m, is_goal } in way_points.take(WINDOW_POINTS as usize) {
+        let is_passed = !scene.spec.targets[usize::from(tour[goal].target)].stops;
+        let flags = u32::from(is_goal) * IS_GOAL + u32::from(is_passed) * IS_PASSED;
+        let tag = goal as u32 | flags | scene.clock.ticks(tour[goal].pause_s.into()) << PAUSE_SHIFT;
+        words.extend([to_units(point).x, to_units(point).y, (remaining_m as f32).to_bits(), tag]);
+        words[(FILLED - CURSOR) as usize] += 1;
+    }
+    words
+}
+
+/// Fills in someone's words before they enter. One who is not `present` may enter elsewhere, and after events.
+pub fn prepare(
+    words: &mut [u32],
+    scene: &Scene,
+    (entrant, tour): (&Entrant, &Tour),
+    barriers: &[Segment],
+    is_present: bool,
+) {
+    let Some((planner, errands)) =
+        scene.planner.as_ref().zip(scene.spec.crowds[entrant.crowd as usize].errands.as_ref())
+    else {
+        return;
+    };
+    let way_points =
+        planner.way_points(to_metres(entrant.position), tour, 0..tour.len(), Hindrances { barriers, jam: None });
+    let window = window(scene, tour, way_points);
+    words[CURSOR as usize..][..window.len()].copy_from_slice(&window);
+    words[TO_DO as usize] = tour.len() as u32;
+    words[REROUTE_AT as usize] = (errands.reroute_at as f32).to_bits();
+    words[IDLE_REVIEWS as usize] = if is_present { 0 } else { STALE };
+}
+
+pub fn visits(tour: &Tour, words: &[u32]) -> Visits {
+    Visits {
+        goals: tour.len() as u32,
+        met: tour.len() as u32 - words[TO_DO as usize],
+        replans: words[REPLANS as usize],
+    }
+}
+
+fn is_met(met: &[u32], goal: usize) -> bool {
+    met[goal / 32] >> (goal % 32) & 1 == 1
+}
+
+impl Replica {
+    pub(super) fn tour(&self, person: u32) -> &Tour {
+        let tours = &self.scene.tours;
+        tours.get(person as usize).unwrap_or_else(|| &self.added_tours[person as usize - tours.len()])
+    }
+
+    pub(super) fn review_period(&self) -> Option<u32> {
+        self.scene.planner.as_ref().map(|_| self.scene.clock.period(REVIEW_INTERVAL_S))
+    }
+
+    pub(super) fn next_review_tick(&self) -> Option<u32> {
+        self.review_period().map(|period| self.reviewed_at.saturating_add(period))
+    }
+
+    pub(super) fn is_review_due(&self) -> bool {
+        self.next_review_tick() == Some(self.tick)
+    }
+
+    /// After the kernel `review`. No answer depends on another, so the order of the queue does not matter.
+    pub(super) fn answer_requests(&mut self) -> Result<()> {
+        if !self.is_review_due() {
+            return Ok(());
+        }
+        self.reviewed_at = self.tick;
+        let (books, queue) = (&self.books, self.books.layout.requests);
+        let count @ 1.. = books.read(queue..queue + 1)?[0] else { return Ok(()) };
+        let (requests, barriers) =
+            (books.read(queue + 1..queue + 1 + count * REQUEST_WORDS)?, self.scene.barriers(&self.conditions));
+        let requests = requests.as_chunks::<{ REQUEST_WORDS as usize }>().0;
+        let windows: Vec<_> = requests.par_iter().map(|request| self.answer(request, &barriers)).collect();
+        for (request, window) in requests.iter().zip(windows) {
+            books.write(books.layout.person_record(request[0]) as u32 + books.layout.errand_state + CURSOR, &window);
+        }
+        books.write(queue, &[0]);
+        self.rerouted = BY_JAMS;
+        Ok(())
+    }
+
+    fn answer(&self, request: &[u32; REQUEST_WORDS as usize], barriers: &[Segment]) -> Vec<u32> {
+        let &[person, reason, x, y, point_x, point_y, low, high, goal] = request;
+        let [start, point] = [UVec2::new(x, y), UVec2::new(point_x, point_y)].map(to_metres);
+        let (scene, entrant, tour) = (&*self.scene, self.entrant(person), self.tour(person));
+        let (planner, errands) = scene
+            .planner
+            .as_ref()
+            .zip(scene.spec.crowds[entrant.crowd as usize].errands.as_ref())
+            .expect("only those with errands ask");
+
+        let mut order: Vec<_> = (0..tour.len()).filter(|&goal| !is_met(&[low, high], goal)).collect();
+        let current = order.iter().position(|&other| other == goal as usize).unwrap_or(0);
+        order[..=current].rotate_right(1);
+        if reason == GOAL_TAKEN && order.len() > 1 && errands.order != Order::Listed && entrant.group.is_none() {
+            // A goal beside it would lie in the same jam.
+            let point_of = |goal: usize| planner.point(tour[goal]);
+            let elsewhere = order.iter().position(|&goal| point_of(goal).distance(point_of(order[0])) > LOOKING_AHEAD);
+            order[..=elsewhere.unwrap_or(1)].rotate_right(1);
+        }
+        let hindrances = Hindrances { barriers, jam: [JAMMED, GOAL_TAKEN].contains(&reason).then_some(point) };
+        let from = |start: DVec2| planner.way_points(start, tour, order.iter().copied(), hindrances);
+        if reason == LOST && errands.retraces && planner.is_straight_way(start, point, hindrances) {
+            let mut onward = from(point).peekable();
+            let back = onward.peek().map(|&next| WayPoint {
+                remaining_m: next.remaining_m + point.distance(next.point),
+                is_goal: false,
+                point,
+                ..next
+            });
+            return window(scene, tour, back.into_iter().chain(onward));
+        }
+        window(scene, tour, from(start))
+    }
+
+    /// The goals that someone has yet to meet, and their way-points up to the next. It reads their record back.
+    pub(super) fn errands_ahead(&self, person: u32) -> Result<[Vec<DVec2>; 2]> {
+        let Some(planner) = &self.scene.planner else { return Ok(Default::default()) };
+        let first = self.books.layout.person_record(person) as u32 + self.books.layout.errand_state;
+        let words = self.books.read(first..first + ERRAND_WORDS)?;
+        let goals = self.tour(person).iter().enumerate().filter(|&(goal, _)| !is_met(&words[MET as usize..], goal));
+        let window = words[WINDOW as usize..].as_chunks::<4>().0;
+        let ahead = &window[words[CURSOR as usize] as usize..words[FILLED as usize] as usize];
+        let leg = ahead.split_inclusive(|[.., tag]| tag & IS_GOAL != 0).next().unwrap_or_default();
+        Ok([
+            goals.map(|(_, &goal)| planner.point(goal)).collect(),
+            leg.iter().map(|&[x, y, ..]| to_metres(UVec2::new(x, y))).collect(),
+        ])
+    }
+}

@@ -1,0 +1,53 @@
+//! Groups as the kernels keep them: `shaders/behaviours/groups.wgsl` has the rules.
+
+use super::ledger::shared_constants;
+use super::scene::{Entrant, Group, Scene};
+use super::tables::Tables;
+use crate::analysis::GroupLife;
+
+shared_constants! { WGSL:
+    // A person's words. The first holds their group's first member times 8 plus its size, or zero.
+    PARTY = 0;
+    /// In the first member's record: the times that the whole group was looked at, and then how many of them it was
+    /// coherent, partially social and totally social.
+    LIFE = 1;
+    GROUP_WORDS = 12;
+}
+
+/// Groups decide how to go on this often, in s.
+pub const CONVENING_INTERVAL_S: f64 = 0.1;
+
+impl Tables {
+    /// Three records of rules for each crowd, and then one record for each group.
+    pub(super) fn add_groups(&mut self, scene: &Scene) {
+        let mut starts = Vec::new();
+        for crowd in &scene.spec.crowds {
+            starts.push(self.next_record());
+            if let Some(rules) = &crowd.groups {
+                let forces =
+                    [rules.visual, rules.attraction, rules.repulsion, rules.field_of_view_deg.to_radians() / 2.0];
+                let ranges = [rules.view_distance_m, rules.social_distance_m, rules.patience_s, 0.0];
+                self.words.extend([forces, ranges].as_flattened().iter().map(|&number| (number as f32).to_bits()));
+                self.words.extend([rules.is_moussaid, rules.waits, false, false].map(u32::from));
+            }
+        }
+        self.offsets.groups = self.next_record();
+        for Group { members, speed, .. } in &scene.groups {
+            let rules = starts[scene.entrants[members.start as usize].crowd as usize];
+            self.words.extend([members.start, members.len() as u32, rules, speed.to_bits()]);
+        }
+    }
+}
+
+/// Fills in someone's words before they enter.
+pub fn prepare(words: &mut [u32], scene: &Scene, entrant: &Entrant) {
+    let members = entrant.group.map(|group| &scene.groups[group as usize].members);
+    words[PARTY as usize] = members.map_or(0, |members| members.start << 3 | members.len() as u32);
+}
+
+/// `words` are those of its first member.
+pub fn life(group: &Group, words: &[u32]) -> GroupLife {
+    let counts = &words[LIFE as usize..][..4];
+    let shares = (counts[0] > 0).then(|| [1, 2, 3].map(|kind| f64::from(counts[kind]) / f64::from(counts[0])));
+    GroupLife { ids: i64::from(group.members.start) + 1..i64::from(group.members.end) + 1, shares }
+}

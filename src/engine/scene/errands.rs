@@ -1,0 +1,77 @@
+//! Joins the planner of errands to a scene.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+use rayon::prelude::*;
+
+use super::companions::are_companions;
+use super::{Entrant, Scene, Surface};
+use crate::behaviours::errands::{Goal, Planner};
+use crate::error::{Fault, Findings};
+use crate::random::{Purpose, Random};
+use crate::route::Navigator;
+use crate::scenario::Conditions;
+use crate::site::geometry::Segment;
+use crate::site::lattice::to_metres;
+
+/// Someone's goals, in the order in which they mean to visit them.
+pub type Tour = Arc<[Goal]>;
+
+impl Scene {
+    /// After the fields are solved.
+    pub(super) fn plan_errands(&self, findings: &Findings) -> Option<Arc<Planner>> {
+        let crowds = self.spec.crowds.iter().zip(&self.crowds);
+        let crowds: Vec<_> = crowds.filter_map(|(given, crowd)| Some((given.errands.as_ref()?, crowd))).collect();
+        let radius = crowds.iter().map(|(_, crowd)| crowd.widest).reduce(f64::max)?;
+        let conditions = Conditions::at_start(&self.spec);
+        let one_way = self.surfaces.iter().filter_map(|(surface, region)| {
+            let walking = self.walking_on(*surface, &conditions);
+            walking.is_one_way.then(|| (region.clone(), walking.direction))
+        });
+        let patches: Vec<_> = self.surfaces.iter().map(|(_, region)| region).collect();
+        let navigator = Navigator::new(self.site.clone(), radius, &patches, one_way.collect());
+        let is_usable = |target: usize, spot: DVec2| {
+            let visitors = crowds.iter().filter(|(errands, _)| errands.targets.contains(&target));
+            !self.site.cabins().any(|cabin| cabin.contains(spot))
+                && visitors.flat_map(|(_, crowd)| crowd.hardest_routes()).all(|route| self.leads(route, spot))
+        };
+        Planner::new(&self.spec, self.site.clone(), (navigator, radius), is_usable, findings).map(Arc::new)
+    }
+
+    /// One for each of the people, the first of whom has the number `first`. Empty if the scene has no errands.
+    pub(crate) fn plan_tours(&self, first: u32, people: &[Entrant]) -> Result<Vec<Tour>, Fault> {
+        let Some(planner) = &self.planner else { return Ok(Vec::new()) };
+        let is_follower = |index: usize| index > 0 && are_companions(&people[index - 1], &people[index]);
+        let tour = |(index, person): (usize, &Entrant)| {
+            let errands = self.spec.crowds[person.crowd as usize].errands.as_ref();
+            let Some((errands, class)) =
+                errands.zip(person.class(self)).filter(|_| person.walks() && !is_follower(index))
+            else {
+                return Ok(Tour::default());
+            };
+            let onward_m = |point| {
+                self.fields[class.routes[0]].course(&self.tiles, point).map_or(0.0, |course| course.remaining_m)
+            };
+            let random = Random::new(self.seed, first + index as u32, Purpose::Goals);
+            planner.tour((&self.spec, errands), random, to_metres(person.position), onward_m).map(Tour::from)
+        };
+        // In two steps, so that the fault is the first person's and not the fastest thread's.
+        let tours: Vec<_> = people.par_iter().enumerate().map(tour).collect();
+        let mut tours = tours.into_iter().collect::<Result<Vec<_>, _>>()?;
+        for index in (0..people.len()).filter(|&index| is_follower(index)) {
+            tours[index] = tours[index - 1].clone();
+        }
+        Ok(tours)
+    }
+
+    /// Shut doors, and the ways into closed ground and into lifts.
+    pub(crate) fn barriers(&self, conditions: &Conditions) -> Vec<Segment> {
+        let shut = self.doors.iter().zip(&conditions.doors).filter(|(_, is_open)| !**is_open);
+        let closed = self.surfaces.iter().filter(|&&(surface, _)| {
+            matches!(surface, Surface::Cabin { .. }) || !self.walking_on(surface, conditions).is_open
+        });
+        let ways_in = closed.flat_map(|(_, region)| region.corners()).map(|[b, a, _]| Segment { a, b });
+        shut.flat_map(|(door, _)| [door.shape, door.shape.reversed()]).chain(ways_in).collect()
+    }
+}

@@ -1,0 +1,96 @@
+//! Targets, and a crowd's `errands` among them.
+
+use glam::DVec2;
+
+use super::area::{Area, read_area};
+use super::item::{Item, choose, one_or_more, read_placed};
+use super::quantity::{Quantity, WHOLE_TAILS};
+use super::reader::{Bounds, Entry, Label, Labelled, Table};
+use crate::limits;
+
+/// Where errands may lead.
+#[derive(Debug, Clone)]
+pub struct Target {
+    pub extent: Option<Extent>,
+    /// Of the pause there, in s.
+    pub time: Quantity,
+    /// False for a way-point, which is only passed.
+    pub stops: bool,
+}
+
+#[derive(Debug, Clone)]
+pub enum Extent {
+    Point(Labelled<DVec2>),
+    Area(Labelled<Area>),
+    /// Along the walls and obstacles within an area.
+    Along(Labelled<Area>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Order {
+    Listed,
+    Greedy,
+    Exact,
+}
+
+#[derive(Debug, Clone)]
+pub struct Errands {
+    /// Indices of targets, as listed.
+    pub targets: Vec<usize>,
+    /// How many goals are drawn from them all. Without it, each gives one.
+    pub count: Option<Quantity>,
+    pub order: Order,
+    /// The standard deviation of the logarithm by which someone misjudges each leg's length.
+    pub noise: f64,
+    pub retraces: bool,
+    /// With this many people in the way, half look for another route.
+    pub reroute_at: f64,
+    pub label: Label,
+}
+
+pub fn read_targets<F>(top: &mut Table<'_>, floors: &[Item<F>]) -> Vec<Item<Target>> {
+    read_placed(top, "targets", floors, |table| {
+        let extent = table.one_of(&["at", "area", "along"]).and_then(|(key, entry)| match key {
+            "at" => Some(Extent::Point(entry.labelled(entry.point()?))),
+            "area" => read_area(&entry).map(Extent::Area),
+            _ => read_area(&entry).map(Extent::Along),
+        });
+        let stops = table.flag("stop").unwrap_or(true);
+        let time = table.get("time").and_then(|time| match stops {
+            true => Quantity::read(&time, Bounds::new(0.0, 3600.0, "s"), WHOLE_TAILS),
+            false => time.refuse("cannot go with stop = false", "remove one of them"),
+        });
+        Some(Target { extent, time: time.unwrap_or(Quantity::fixed(0.0)), stops })
+    })
+}
+
+impl Errands {
+    pub fn read(entry: &Entry<'_>, known: &[Item<Target>]) -> Option<Self> {
+        entry.table(|table| {
+            let targets = table.require("targets", "[\"bread\", \"milk\"]").and_then(|names| read_list(&names, known));
+            let goals = Bounds::new(1.0, limits::GOALS.into(), "goals");
+            let count = table.get("count").and_then(|count| Quantity::read(&count, goals, WHOLE_TAILS));
+            let order = table.get("order").and_then(|order| order.choice("an order", &["listed", "greedy", "exact"]));
+            let order = [Order::Listed, Order::Greedy, Order::Exact][order.unwrap_or(count.is_some().into())];
+            let lost = table.get("lost").and_then(|lost| lost.choice("a way to act when lost", &["replan", "retrace"]));
+            Some(Self {
+                noise: table.number("noise", Bounds::new(0.0, 5.0, "")).unwrap_or(0.0),
+                reroute_at: table.number("reroute", Bounds::new(1.0, 1000.0, "people")).unwrap_or(10.0),
+                retraces: lost == Some(1),
+                label: entry.label(),
+                targets: targets?,
+                count,
+                order,
+            })
+        })
+    }
+}
+
+fn read_list(names: &Entry<'_>, known: &[Item<Target>]) -> Option<Vec<usize>> {
+    let found: Vec<_> = one_or_more(names)?.iter().map(|name| choose(name, "a target", known)).collect();
+    let targets = found.into_iter().collect::<Option<Vec<_>>>()?.concat();
+    if targets.len() > limits::GOALS as usize {
+        return names.refuse(format!("lists {} targets", targets.len()), format!("the limit is {}", limits::GOALS));
+    }
+    Some(targets)
+}

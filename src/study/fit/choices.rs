@@ -1,0 +1,130 @@
+//! From recorded tracks to the steps that people chose, and what they chose among.
+
+use std::collections::BTreeMap;
+
+use glam::DVec2;
+use rayon::prelude::*;
+use rstar::RTree;
+use rstar::primitives::GeomWithData;
+
+use super::StepCounts;
+use crate::analysis::{Recording, Track};
+use crate::models::step_choice::{FITTED, MODEL, Other, Situation, option_taken, shortening};
+
+/// Someone whose steps are usually slower stands about, in m/s.
+const SLOWEST_WALKER: f64 = 0.3;
+/// A track's end stands for its goal, but not from nearer than this, in m: the last steps aim at it by definition.
+const NEAR_END: f64 = 2.0;
+/// As in the shader: the share of the preferred speed that a stop leaves.
+const LEAST_SPEED: f64 = 0.1;
+/// Of more steps than this, every n-th is taken.
+const MOST_STEPS: usize = 200_000;
+
+pub struct Choice {
+    pub id: i64,
+    pub situation: Situation,
+    pub option: usize,
+}
+
+/// A track at the model's steps.
+struct Walk {
+    id: i64,
+    /// The number of its first step, counted from the start of the recording.
+    first: u64,
+    points: Vec<DVec2>,
+    end: DVec2,
+}
+
+impl Walk {
+    fn of(track: &Track, start_s: f64) -> Self {
+        let (turns, points): (Vec<_>, Vec<_>) =
+            track.resampled(start_s, MODEL.time_step_s).map(|(turn, _, at)| (turn, at)).unzip();
+        Self {
+            id: track.id,
+            first: turns.first().copied().unwrap_or(0),
+            points,
+            end: track.samples[track.samples.len() - 1].position,
+        }
+    }
+
+    /// Zero for the first point.
+    fn step_to(&self, index: usize) -> DVec2 {
+        self.points[index] - self.points[index.saturating_sub(1)]
+    }
+
+    /// Of the step to a point, before its turn shortened it.
+    fn velocity(&self, index: usize) -> DVec2 {
+        let (step, before) = (self.step_to(index), self.step_to(index.saturating_sub(1)));
+        let turn = before.perp_dot(step).atan2(before.dot(step)).to_degrees();
+        step / (MODEL.time_step_s * shortening(if turn.abs() < 85.0 { turn } else { 0.0 }))
+    }
+
+    fn median_speed(&self) -> f64 {
+        let mut speeds: Vec<_> = (1..self.points.len()).map(|index| self.velocity(index).length()).collect();
+        speeds.sort_by(f64::total_cmp);
+        speeds.get(speeds.len() / 2).copied().unwrap_or(0.0)
+    }
+}
+
+enum Unused {
+    Standing,
+    NearEnd,
+    TurnedBack,
+    Forbidden,
+}
+
+/// Everyone prefers `speed`, or else their own median.
+pub fn choices(recording: &Recording, speed: Option<f64>, radius: f64) -> (Vec<Choice>, StepCounts) {
+    let walks: Vec<_> = recording.tracks.iter().map(|track| Walk::of(track, recording.span_s[0])).collect();
+    let mut crowds = BTreeMap::<u64, Vec<_>>::new();
+    for (number, walk) in walks.iter().enumerate() {
+        for (index, point) in walk.points.iter().enumerate() {
+            let entry = GeomWithData::new(point.to_array(), (number, walk.velocity(index)));
+            crowds.entry(walk.first + index as u64).or_default().push(entry);
+        }
+    }
+    let crowds: BTreeMap<_, _> =
+        crowds.into_par_iter().map(|(turn, people)| (turn, RTree::bulk_load(people))).collect();
+    let (medians, defaults) =
+        (Vec::from_iter(walks.iter().map(Walk::median_speed)), FITTED.map(|name| MODEL.default(name)));
+
+    let choice = |&(number, index): &(usize, usize)| {
+        let (walk, preferred_speed) = (&walks[number], speed.unwrap_or(medians[number]));
+        let (here, least) = (walk.points[index], LEAST_SPEED * preferred_speed);
+        let is_stop = |index| walk.step_to(index).length() < least * MODEL.time_step_s / 2.0;
+        if medians[number] < SLOWEST_WALKER || is_stop(index) || is_stop(index + 1) {
+            return Err(Unused::Standing);
+        } else if here.distance(walk.end) < NEAR_END {
+            return Err(Unused::NearEnd);
+        }
+        let (heading, speed) = walk.velocity(index).normalize_and_length();
+        let (speed, in_frame) = (speed.max(least), |way: DVec2| DVec2::new(heading.dot(way), heading.perp_dot(way)));
+        let option = option_taken(in_frame(walk.step_to(index + 1)), speed).ok_or(Unused::TurnedBack)?;
+        let near = crowds[&(walk.first + index as u64)]
+            .locate_within_distance(here.to_array(), MODEL.default("sight").powi(2));
+        let others = near.filter(|other| other.data.0 != number).map(|other| Other {
+            position: in_frame(DVec2::from(*other.geom()) - here),
+            velocity: in_frame(other.data.1),
+            radius,
+        });
+        let situation =
+            Situation { speed, preferred_speed, radius, goal: in_frame(walk.end - here), others: others.collect() };
+        situation.costs(&defaults)[option].map(|_| Choice { id: walk.id, situation, option }).ok_or(Unused::Forbidden)
+    };
+    let steps =
+        walks.iter().enumerate().flat_map(|(number, walk)| (2..walk.points.len()).map(move |next| (number, next - 1)));
+    let steps: Vec<_> = steps.clone().step_by(steps.count().div_ceil(MOST_STEPS).max(1)).collect();
+
+    let (mut used, mut counts) = (Vec::new(), StepCounts::default());
+    for outcome in steps.par_iter().map(choice).collect::<Vec<_>>() {
+        match outcome {
+            Ok(choice) => used.push(choice),
+            Err(Unused::Standing) => counts.standing += 1,
+            Err(Unused::NearEnd) => counts.near_end += 1,
+            Err(Unused::TurnedBack) => counts.turned_back += 1,
+            Err(Unused::Forbidden) => counts.forbidden += 1,
+        }
+    }
+    counts.used = used.len();
+    (used, counts)
+}

@@ -1,0 +1,290 @@
+//! The step-choice model's parameters, estimated from recorded trajectories.
+
+mod choices;
+mod likelihood;
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use self::choices::{Choice, choices};
+use self::likelihood::{maximise, score};
+use crate::analysis::Source;
+use crate::error::{Fault, Findings, Place, Result, excerpt, suggest};
+use crate::models::step_choice::{FITTED, MODEL, Weights};
+use crate::scenario::{Bounds, RADIUS, SPEED};
+
+/// Fewer steps than this are not fitted.
+const LEAST_STEPS: usize = 20;
+const OPENING: &str = "# Fitted to";
+
+/// What to estimate, and what to assume.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Fit {
+    /// The names of the parameters to estimate. The rest keep their defaults.
+    pub free: Vec<String>,
+    /// Everyone's preferred speed, in m/s. Without it, each prefers their median.
+    pub speed_m_per_s: Option<f64>,
+    /// Of every body, in m.
+    pub radius_m: f64,
+    /// Whether to estimate each person's own values too.
+    pub per_person: bool,
+}
+
+/// What a [`Fit`] has found.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Fitted {
+    /// For the whole crowd, by name.
+    pub parameters: BTreeMap<&'static str, FittedValue>,
+    /// Those with enough steps, if they were asked for.
+    pub people: Vec<FittedPerson>,
+    /// The recording that was fitted, and then each that it was tested on.
+    pub scores: Vec<Score>,
+    /// As assumed, in m.
+    pub radius_m: f64,
+    /// What was odd about the files.
+    #[serde(skip)]
+    pub warnings: Vec<Fault>,
+}
+
+/// One parameter.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[non_exhaustive]
+pub struct FittedValue {
+    /// The most likely value.
+    pub value: f64,
+    /// `None` if the value is at a limit of its range, or is the default because the steps do not tell it.
+    pub standard_error: Option<f64>,
+}
+
+/// One person's own values.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct FittedPerson {
+    /// As in the recording.
+    pub id: i64,
+    /// The steps that the values rest on.
+    pub steps: usize,
+    /// Their preferred speed, in m/s.
+    pub speed_m_per_s: f64,
+    /// Only those that exceed their standard errors. For the rest, the crowd's hold.
+    pub parameters: BTreeMap<&'static str, FittedValue>,
+}
+
+/// How well the steps of one recording are foreseen, as the mean negative logarithm of their chances. Lower is better.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Score {
+    /// Its path.
+    pub file: String,
+    /// Which steps count.
+    pub steps: StepCounts,
+    /// With the model's defaults.
+    pub defaults: f64,
+    /// With the values fitted for the crowd.
+    pub fitted: f64,
+    /// With every allowed step as likely as any other.
+    pub guessing: f64,
+}
+
+/// The steps that count, and those that are left out for each reason.
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+#[non_exhaustive]
+pub struct StepCounts {
+    /// Those that count.
+    pub used: usize,
+    /// Stops, the steps after them, and those of people who mostly stand.
+    pub standing: usize,
+    /// Within 2 m of their track's end.
+    pub near_end: usize,
+    /// Turns of over 85 degrees.
+    pub turned_back: usize,
+    /// Steps into someone else, which the model rules out.
+    pub forbidden: usize,
+}
+
+impl Default for Fit {
+    fn default() -> Self {
+        let free = ["speed_weight", "goal_weight", "turn_weight", "left_cost", "space_weight", "blocking_weight"];
+        Self { free: free.map(String::from).into(), speed_m_per_s: None, radius_m: 0.15, per_person: false }
+    }
+}
+
+fn named(free: &[usize], values: &Weights, errors: &[Option<f64>]) -> BTreeMap<&'static str, FittedValue> {
+    free.iter()
+        .map(|&index| (FITTED[index], FittedValue { value: values[index], standard_error: errors[index] }))
+        .collect()
+}
+
+impl Fit {
+    /// Fits one recording, and scores the result on it and on the `tests`. It needs no GPU.
+    pub fn run(&self, source: &Source, tests: &[Source]) -> Result<Fitted> {
+        let findings = Findings::default();
+        let read = |source: &Source| {
+            let recording = source.read([!tests.is_empty(); 2], &findings)?;
+            let (choices, steps) = choices(&recording, self.speed_m_per_s, self.radius_m);
+            if choices.len() < LEAST_STEPS {
+                findings.refuse(recording.place.fault(
+                    format!("only {} of its steps count, and {LEAST_STEPS} are needed", choices.len()),
+                    "give longer tracks of people who walk, or a smaller --radius; check the unit and the frame rate",
+                ));
+            }
+            Some((source.path.display().to_string(), choices, steps))
+        };
+        let input = self.check(&findings).and_then(|free| {
+            let files: Vec<_> = [source].into_iter().chain(tests).map(read).collect();
+            Some((free, files.into_iter().collect::<Option<Vec<_>>>()?))
+        });
+        let ((free, files), warnings) = findings.conclude(input)?;
+
+        let (own, defaults) = (&files[0].1, FITTED.map(|name| MODEL.default(name)));
+        let (values, errors) = maximise(own, &defaults, &free);
+        let indifferent = FITTED.map(|name| if name.ends_with("weight") { 0.0 } else { MODEL.default(name) });
+        let scores = files.iter().map(|(file, choices, steps)| {
+            let [defaults, fitted, guessing] = [defaults, values, indifferent].map(|weights| score(choices, &weights));
+            Score { file: file.clone(), steps: *steps, defaults, fitted, guessing }
+        });
+        let people =
+            own.par_chunk_by(|a, b| a.id == b.id).filter(|steps| self.per_person && steps.len() >= LEAST_STEPS);
+        Ok(Fitted {
+            people: people.map(|steps| FittedPerson::of(steps, &values, free.clone())).collect(),
+            parameters: named(&free, &values, &errors),
+            scores: scores.collect(),
+            radius_m: self.radius_m,
+            warnings,
+        })
+    }
+
+    /// Returns the indices of the free parameters, ascending.
+    fn check(&self, findings: &Findings) -> Option<Vec<usize>> {
+        let numbers =
+            [("--speed", self.speed_m_per_s, Bounds::new(0.1, 3.0, "m/s")), ("--radius", Some(self.radius_m), RADIUS)];
+        for (flag, value, bounds) in numbers {
+            if let Some(value) = value.filter(|&value| !bounds.contains(value)) {
+                findings.refuse(Place::whole(flag).fault(format!("{value} is out of range"), format!("give {bounds}")));
+                return None;
+            }
+        }
+        if let Some(name) = self.free.iter().find(|name| !FITTED.contains(&name.as_str())) {
+            findings.refuse(
+                Place::whole("--free").fault(format!("\"{}\" cannot be fitted", excerpt(name)), suggest(name, &FITTED)),
+            );
+            return None;
+        }
+        Some((0..FITTED.len()).filter(|&index| self.free.iter().any(|name| name == FITTED[index])).collect())
+    }
+}
+
+impl FittedValue {
+    /// To four significant digits.
+    pub fn shown(value: f64) -> String {
+        format!("{value:.0$}", (3.0 - value.log10().floor()).clamp(0.0, 12.0) as usize * usize::from(value > 0.0))
+    }
+}
+
+impl FittedPerson {
+    /// A few steps tell few parameters, so the vaguest is given up until all that are left exceed their errors.
+    fn of(steps: &[Choice], crowd: &Weights, mut free: Vec<usize>) -> Self {
+        loop {
+            let (values, errors) = maximise(steps, crowd, &free);
+            let vagueness = |index: usize| errors[index].map_or(f64::INFINITY, |error| error / values[index]);
+            match free.iter().copied().max_by(|&a, &b| vagueness(a).total_cmp(&vagueness(b))) {
+                Some(vaguest) if vagueness(vaguest) > 1.0 => free.retain(|&index| index != vaguest),
+                _ => {
+                    let (id, speed_m_per_s) = (steps[0].id, steps[0].situation.preferred_speed);
+                    return Self { id, steps: steps.len(), speed_m_per_s, parameters: named(&free, &values, &errors) };
+                }
+            }
+        }
+    }
+}
+
+impl Fitted {
+    /// Refuses a path that holds anything but an earlier fit, such as a scenario or the recording.
+    pub fn check_place(path: &Path) -> Result<()> {
+        let mut start = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(OPENING.len() as u64).read_to_end(&mut start));
+        if read.is_ok() && start != OPENING.as_bytes() {
+            return Err(Place::whole(path.display())
+                .fault("this file is no earlier fit, and would be lost", "choose another with --out")
+                .into());
+        }
+        Ok(())
+    }
+
+    /// `[model]`, and a profile for each person, as a scenario takes them.
+    pub fn to_toml(&self) -> String {
+        let lines = |parameters: &BTreeMap<&str, FittedValue>| {
+            String::from_iter(parameters.iter().map(|(name, FittedValue { value, standard_error })| {
+                let error = standard_error.map_or("at its limit, or not told by the steps".into(), |error| {
+                    format!("standard error {}", FittedValue::shown(error))
+                });
+                format!("{name} = {}  # {error}\n", FittedValue::shown(*value))
+            }))
+        };
+        let profiles = self.people.iter().map(|FittedPerson { id, steps, speed_m_per_s, parameters }| {
+            format!(
+                "\n[[profiles]]  # from {steps} steps\nname = \"person {id}\"\nspeed = {:.3}\nradius = {}\n\
+                 [profiles.{}]\n{}",
+                speed_m_per_s.min(SPEED.max),
+                self.radius_m,
+                MODEL.name,
+                lines(parameters)
+            )
+        });
+        format!(
+            "{OPENING} {} steps, for bodies with a radius of {} m.\n[model]\nkind = \"{}\"\n{}{}",
+            self.scores[0].steps.used,
+            self.radius_m,
+            MODEL.name,
+            lines(&self.parameters),
+            String::from_iter(profiles)
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec2;
+
+    use super::*;
+    use crate::models::step_choice::Situation;
+    use crate::random::{Purpose, Random};
+
+    #[test]
+    fn weights_and_exponents_return_from_5000_choices_made_alone() {
+        let (truth, mut random) = (FITTED.map(|name| MODEL.default(name)), Random::new(1, 0, Purpose::Probes));
+        let choose = |_| {
+            let (speed, goal) =
+                (0.5 + 1.3 * random.uniform(), DVec2::from_angle((120.0 * random.uniform() - 60.0).to_radians()));
+            let situation =
+                Situation { speed, preferred_speed: 1.25, radius: 0.25, goal: 10.0 * goal, others: Vec::new() };
+            let mut left = random.uniform();
+            let option = Situation::chances(&situation.costs(&truth)).iter().position(|chance| {
+                left -= chance;
+                left < 0.0
+            });
+            Choice { id: 1, option: option.unwrap(), situation }
+        };
+        let choices: Vec<_> = (0..5000).map(choose).collect();
+        let (values, errors) = maximise(&choices, &truth, &[0, 2, 4, 6]);
+        for index in [0, 2, 4] {
+            assert!((values[index] / truth[index] - 1.0).abs() < 0.12, "{values:?}");
+            assert!((0.015..0.035).contains(&(errors[index].unwrap() / truth[index])), "{errors:?}");
+        }
+        assert_eq!((values[6], errors[6]), (truth[6], None), "nobody was near");
+
+        let mut start = truth;
+        (start[1], start[3], start[12]) = (1.0, 3.0, 2.0);
+        let (values, errors) = maximise(&choices, &start, &[0, 1, 2, 3, 4, 12]);
+        for index in [1, 3, 12] {
+            assert!((values[index] - truth[index]).abs() < 3.0 * errors[index].unwrap(), "{values:?} {errors:?}");
+        }
+    }
+}
