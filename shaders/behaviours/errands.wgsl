@@ -112,6 +112,7 @@ fn run_errands(me: Body, start: vec2u) -> bool {
         let goal = next.tag % IS_GOAL;
         atomicOr(&ledger[errand_word(me, MET + goal / 32u)], 1u << (goal % 32u));
         set_errand(me, TO_DO, goals_to_do(me) - 1u);
+        set_errand(me, VISITS, of_errand(me, VISITS) + 1u);
         set_errand(me, PAUSE_ENDS, now.tick + 1u + (next.tag >> PAUSE_SHIFT));
         set_errand(me, LEAST_LEFT, 0u);
     }

@@ -42,6 +42,15 @@ fn ready(me: Body) -> Body {
     return walking;
 }
 
+// What is left of a move after one-way ground, gates and walls.
+fn guarded(me: Body, wanted: vec2f) -> vec2f {
+    var shift = wanted - footing.one_way * min(dot(wanted, footing.one_way), 0.0);
+    if GATES {
+        shift = slide_along_gates(me, shift);
+    }
+    return keep_inside(me, shift);
+}
+
 fn advance(me: ptr<function, Body>) {
     let wish = decide(ready(*me));
     if !(all_finite(vec4f(wish.velocity, wish.shift)) && all_finite(vec4f(wish.heading, wish.memory))) {
@@ -50,11 +59,7 @@ fn advance(me: ptr<function, Body>) {
     }
 
     let wanted = limit(wish.shift, top_speed(*me) * scene.tick_s);
-    var shift = wanted - footing.one_way * min(dot(wanted, footing.one_way), 0.0);
-    if GATES {
-        shift = slide_along_gates(*me, shift);
-    }
-    shift = keep_inside(*me, shift);
+    var shift = guarded(*me, wanted);
     let start = me.position;
     var end = stepped(start, shift);
     if GATES {

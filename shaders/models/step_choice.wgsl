@@ -32,8 +32,12 @@ fn in_my_frame(me: Body, way: vec2f) -> vec2f {
     return vec2f(dot(me.heading, way), cross2(me.heading, way));
 }
 
+fn free_speed(me: Body) -> f32 {
+    return min(me.speed, LONGEST_STEP / scene.tick_s);
+}
+
 fn pace_of(me: Body) -> f32 {
-    return max(length(me.velocity), LEAST_SPEED * me.speed);
+    return max(length(me.velocity), LEAST_SPEED * free_speed(me));
 }
 
 fn cone_at(bearing: f32) -> u32 {
@@ -105,7 +109,8 @@ fn meet(me: Body, other: Neighbour, stage: u32) {
     if stage == WEIGHING {
         see(me, other);
     } else {
-        // Nobody chooses to land on someone who stays, so stopping starts no new clash.
+        // Nobody lands where someone stands now, so stopping starts no new clash.
+        gives_way |= distance(me.memory, other.offset) < min(me.radius + other.radius, other.distance) - 1e-5;
         let step = load_body(other.slot).memory;
         let clashes = any(step != vec2f()) && distance(me.memory, other.offset + step) < me.radius + other.radius;
         gives_way |= clashes && goes_first(other.person, me.person);
@@ -113,11 +118,13 @@ fn meet(me: Body, other: Neighbour, stage: u32) {
 }
 
 fn mind_walls(me: Body) {
-    let range = repelling_range(me, RING_SHARES.x * pace_of(me) * scene.tick_s + me.radius);
+    let range = min(RING_SHARES.x * pace_of(me) * scene.tick_s, LONGEST_STEP) + me.radius;
+    // The wall that my exit is drawn on must not keep me from touching it.
+    let exit = select(vec2f(1e3), near_exit(me).offset, me.exit_distance < FAR);
     var wall: ListedWall;
     for (var entry = here.walls; wall_within(me.position, entry, range, &wall); entry++) {
         let distance = length(closest_on(wall.a, wall.b));
-        if distance < range {
+        if distance < range && length(closest_on(wall.a - exit, wall.b - exit)) > 0.5 * me.radius {
             let a = in_my_frame(me, wall.a);
             let b = in_my_frame(me, wall.b);
             let room = min(me.radius, distance - 1e-4);
@@ -172,13 +179,13 @@ fn weigh_options(me: Body) {
     goal_bearing = bearing_of(in_my_frame(me, me.direction));
     let pace = pace_of(me);
     // A slow step gains so little that any neighbour would outweigh it, and dense crowds would freeze.
-    let care = power(vec4f(min(pace / max(model.impatience * me.speed, 1e-6), 1.0)), 2.0).x;
+    let care = power(vec4f(min(pace / max(model.impatience * free_speed(me), 1e-6), 1.0)), 2.0).x;
     model.space_weight *= care;
     model.stranger_space *= care;
     model.blocking_weight *= care;
     // Nobody means to stop at an exit.
     let to_stop = select(me.remaining, FAR, me.exit_distance < FAR);
-    let wish = Wish(me.speed * min(1.0, min(to_stop, 1e6) / max(pace * model.slowing_time, 1e-6)), goal_bearing, in_my_frame(me, footing.one_way));
+    let wish = Wish(free_speed(me) * min(1.0, min(to_stop, 1e6) / max(pace * model.slowing_time, 1e-6)), goal_bearing, in_my_frame(me, footing.one_way));
     options = Options(lay_out_ring(RING_SHARES.x * pace, wish), lay_out_ring(RING_SHARES.y * pace, wish), lay_out_ring(RING_SHARES.z * pace, wish));
     nearest = mat3x4f(vec4f(FAR), vec4f(FAR), vec4f(FAR));
 
@@ -239,13 +246,18 @@ fn choose_step(me: Body) -> vec2f {
         passed += dot(vec4u(sums <= vec4f(left)), vec4u(1u));
         left -= sums.w;
     }
-    return select(vec2f(), step_to(me, min(passed - passed / 12u, 32u)), passed < 36u);
+    // The guard may bend a step that passes a corner or meets a door, and the others must know where it really ends.
+    let step = guarded(me, step_to(me, min(passed - passed / 12u, 32u)));
+    return select(vec2f(), step, passed < 36u && length(step) > 1e-4);
 }
 
 fn decide(me: Body) -> Move {
     let step = me.memory;
     let is_stepping = any(step != vec2f());
-    visit_neighbours(me, select(0.0, length(step) + LONGEST_STEP + me.radius + scene.largest_radius, is_stepping), SETTLING);
+    // Someone round a corner may land on my spot too. So much clearance turns the test of sight off.
+    var all_seeing = me;
+    all_seeing.clearance = 1e3;
+    visit_neighbours(all_seeing, select(0.0, length(step) + LONGEST_STEP + me.radius + scene.largest_radius, is_stepping), SETTLING);
     if is_stepping && !gives_way {
         let turn = vec4f(bearing_of(in_my_frame(me, step)));
         return Move(step / (scene.tick_s * shortening(turn).x), step, normalize(step), vec2f());

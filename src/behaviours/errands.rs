@@ -129,13 +129,20 @@ impl Planner {
             leg.map_or(f64::INFINITY, |leg| length(point(from), &leg))
         };
         let cost = |from, to| way_m(from, to) * misjudged(from, to);
-        let order = match errands.order {
+        let mut order = match errands.order {
             Order::Listed => (1..=goals.len()).collect(),
             Order::Greedy => tours::greedy(goals.len(), |a, b| point(a).distance(point(b)) * misjudged(a, b), cost),
             Order::Exact => tours::best(goals.len(), cost),
         };
-        let mut legs = [0].into_iter().chain(order.iter().copied()).zip(order.iter().copied());
-        if let Some((from, to)) = legs.find(|&(from, to)| way_m(from, to).is_infinite()) {
+        let gap = |order: &[usize]| {
+            let mut legs = [0].into_iter().chain(order.iter().copied()).zip(order.iter().copied());
+            legs.find(|&(from, to)| way_m(from, to).is_infinite())
+        };
+        // On one-way ground, the nearest goal may leave no way back to the others.
+        if errands.order == Order::Greedy && gap(&order).is_some() {
+            order = tours::best(goals.len(), cost);
+        }
+        if let Some((from, to)) = gap(&order) {
             let name = excerpt(&spec.targets[usize::from(goals[to - 1].target)].name);
             let (from, to) = (self.site.show(point(from)), self.site.show(point(to)));
             return Err(errands.label.fault(

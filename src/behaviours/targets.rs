@@ -47,7 +47,8 @@ pub fn spots(
     spots.iter_mut().for_each(|spot| *spot = walls.step_clear(*spot, clearance));
     spots.retain(|&spot| walls.nearest(spot, radius).is_none() && is_usable(spot));
     if spots.is_empty() {
-        let remedy = "move it to where a body fits and can walk on to its goal; `along` must have a wall in it";
+        let remedy =
+            "move it to open ground where a body fits and can walk on to its goal; `along` must have a wall in it";
         return Err(target.label.fault("has no spot to stand on", remedy));
     }
     Ok(spots)

@@ -19,7 +19,7 @@ pub struct Changes {
     /// The seed of all random draws [default: the scenario's, or 1]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     seed: Option<String>,
-    /// walker, social-force, orca or collision-free-speed [default: the scenario's, or walker]
+    /// walker, social-force, orca, collision-free-speed or step-choice [default: the scenario's, or walker]
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
     /// The time limit in simulated seconds [default: the scenario's, or 3600]

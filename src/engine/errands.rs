@@ -18,19 +18,20 @@ use crate::site::lattice::{to_metres, to_units};
 shared_constants! { WGSL:
     // A person's words that the host uses.
     TO_DO = 0;
-    /// Two words with a bit for each goal that is met.
+    /// Two words with a bit for each goal that is met or given up.
     MET = 1;
     REROUTE_AT = 3;
     /// How many reviews in a row have found no progress. At `STALE`, the next one asks for a new route.
     IDLE_REVIEWS = 4;
     STALE = 1000;
     REPLANS = 5;
+    VISITS = 11;
     /// The way-point that they walk to, how many the window holds, and the window.
-    CURSOR = 11;
-    FILLED = 12;
-    WINDOW = 13;
+    CURSOR = 12;
+    FILLED = 13;
+    WINDOW = 14;
     WINDOW_POINTS = 10;
-    ERRAND_WORDS = 53;
+    ERRAND_WORDS = 54;
 
     // A way-point is a position, the way from it to its goal, and a tag: the goal's place in the tour, these flags and
     // the ticks of the pause.
@@ -51,6 +52,12 @@ shared_constants! { WGSL:
 
 /// From one review of everyone's way to the next, in s.
 const REVIEW_INTERVAL_S: f64 = 1.0;
+
+struct Answer {
+    window: Vec<u32>,
+    /// `TO_DO` and `MET`, if they may have changed.
+    goals: Option<[u32; 3]>,
+}
 
 /// The words from `CURSOR` on.
 fn window(scene: &Scene, tour: &Tour, way_points: impl Iterator<Item = WayPoint>) -> Vec<u32> {
@@ -88,11 +95,7 @@ pub fn prepare(
 }
 
 pub fn visits(tour: &Tour, words: &[u32]) -> Visits {
-    Visits {
-        goals: tour.len() as u32,
-        met: tour.len() as u32 - words[TO_DO as usize],
-        replans: words[REPLANS as usize],
-    }
+    Visits { goals: tour.len() as u32, met: words[VISITS as usize], replans: words[REPLANS as usize] }
 }
 
 fn is_met(met: &[u32], goal: usize) -> bool {
@@ -128,16 +131,18 @@ impl Replica {
         let (requests, barriers) =
             (books.read(queue + 1..queue + 1 + count * REQUEST_WORDS)?, self.scene.barriers(&self.conditions));
         let requests = requests.as_chunks::<{ REQUEST_WORDS as usize }>().0;
-        let windows: Vec<_> = requests.par_iter().map(|request| self.answer(request, &barriers)).collect();
-        for (request, window) in requests.iter().zip(windows) {
-            books.write(books.layout.person_record(request[0]) as u32 + books.layout.errand_state + CURSOR, &window);
+        let answers: Vec<_> = requests.par_iter().map(|request| self.answer(request, &barriers)).collect();
+        for (request, Answer { window, goals }) in requests.iter().zip(answers) {
+            let first = books.layout.person_record(request[0]) as u32 + books.layout.errand_state;
+            books.write(first + CURSOR, &window);
+            goals.iter().for_each(|goals| books.write(first + TO_DO, goals));
         }
         books.write(queue, &[0]);
         self.rerouted = BY_JAMS;
         Ok(())
     }
 
-    fn answer(&self, request: &[u32; REQUEST_WORDS as usize], barriers: &[Segment]) -> Vec<u32> {
+    fn answer(&self, request: &[u32; REQUEST_WORDS as usize], barriers: &[Segment]) -> Answer {
         let &[person, reason, x, y, point_x, point_y, low, high, goal] = request;
         let [start, point] = [UVec2::new(x, y), UVec2::new(point_x, point_y)].map(to_metres);
         let (scene, entrant, tour) = (&*self.scene, self.entrant(person), self.tour(person));
@@ -150,7 +155,8 @@ impl Replica {
         let mut order: Vec<_> = (0..tour.len()).filter(|&goal| !is_met(&[low, high], goal)).collect();
         let current = order.iter().position(|&other| other == goal as usize).unwrap_or(0);
         order[..=current].rotate_right(1);
-        if reason == GOAL_TAKEN && order.len() > 1 && errands.order != Order::Listed && entrant.group.is_none() {
+        let may_reorder = errands.order != Order::Listed && entrant.group.is_none();
+        if reason == GOAL_TAKEN && order.len() > 1 && may_reorder {
             // A goal beside it would lie in the same jam.
             let point_of = |goal: usize| planner.point(tour[goal]);
             let elsewhere = order.iter().position(|&goal| point_of(goal).distance(point_of(order[0])) > LOOKING_AHEAD);
@@ -166,9 +172,25 @@ impl Replica {
                 point,
                 ..next
             });
-            return window(scene, tour, back.into_iter().chain(onward));
+            return Answer { window: window(scene, tour, back.into_iter().chain(onward)), goals: None };
         }
-        window(scene, tour, from(start))
+        let usual = window(scene, tour, from(start));
+        if usual[(FILLED - CURSOR) as usize] > 0 {
+            return Answer { window: usual, goals: None };
+        }
+
+        // Whoever is carried past a goal on one-way ground may have no way back, whatever opens.
+        let leads_to =
+            |goal, hindrances| planner.way_points(start, tour, std::iter::once(goal), hindrances).next().is_some();
+        order.retain(|&goal| leads_to(goal, Hindrances::default()));
+        if may_reorder {
+            order.sort_by_cached_key(|&goal| !leads_to(goal, hindrances));
+        }
+        let done = order.iter().fold(u64::MAX, |done, goal| done & !(1 << goal));
+        Answer {
+            window: window(scene, tour, planner.way_points(start, tour, order.iter().copied(), hindrances)),
+            goals: Some([order.len() as u32, done as u32, (done >> 32) as u32]),
+        }
     }
 
     /// The goals that someone has yet to meet, and their way-points up to the next. It reads their record back.

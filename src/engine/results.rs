@@ -66,6 +66,8 @@ pub enum StallCause {
     NoRoute,
     /// They are due to enter, and their place is taken.
     NoRoom,
+    /// Something that is shut bars the way to the next goal of their errands.
+    NoWayToTarget,
 }
 
 /// What the person does, as in "can reach no open exit".
@@ -74,6 +76,7 @@ impl std::fmt::Display for StallCause {
         f.write_str(match self {
             Self::Blocked => "does not get past the people or walls there with this model",
             Self::NoRoute => "can reach no open exit",
+            Self::NoWayToTarget => "has no open way to the next target of their errands",
             Self::NoRoom => "finds no room to enter",
         })
     }

@@ -4,6 +4,7 @@ use glam::UVec2;
 
 use super::body::{Body, FAR};
 use super::clock::{LAST_TICK, NEVER};
+use super::errands::TO_DO;
 use super::ledger::{ENTERED_AT, PROGRESS_AT};
 use super::replica::Replica;
 use super::results::{StallCause, Stuck};
@@ -54,7 +55,13 @@ impl Replica {
             self.be_patient_from(since);
             return Ok(());
         }
+        let (layout, records) =
+            (self.books.layout, if scene.planner.is_some() { self.person_records()? } else { Vec::new() });
         for Held { person, position, cause, .. } in held.into_iter().filter(|held| held.since < now) {
+            let to_do =
+                records.get(person as usize * layout.person_words as usize + (layout.errand_state + TO_DO) as usize);
+            let cause =
+                if cause == StallCause::NoRoute && to_do > Some(&0) { StallCause::NoWayToTarget } else { cause };
             let [x, y] = scene.site.origin_at(to_metres(position)).to_plan(position).into();
             let floor = scene.site.floor_name(to_metres(position)).map(String::from);
             self.stuck.push(Stuck { id: person + 1, x, y, floor, cause });

@@ -91,7 +91,11 @@ pub fn read_crowds(top: &mut Table<'_>, spec: &Spec, tables: &Tables<'_>) -> Vec
         crowd.amount =
             amount.and_then(|(key, entry)| read_amount(key, &entry, tables)).filter(|_| !matches!(area, Some(None)));
         (crowd.area, crowd.goal) = (area.flatten(), read_goal(table, spec));
-        Some(on_each(&on, &spec.building.floors, crowd))
+        let mut copies = on_each(&on, &spec.building.floors, crowd);
+        for (_, floor, copy) in &mut copies {
+            copy.errands.iter_mut().for_each(|errands| errands.keep_to(*floor, &spec.targets));
+        }
+        Some(copies)
     })
 }
 

@@ -65,6 +65,15 @@ pub fn read_targets<F>(top: &mut Table<'_>, floors: &[Item<F>]) -> Vec<Item<Targ
 }
 
 impl Errands {
+    /// Of a target that has copies on several floors, keeps the one on this floor, if there is one.
+    pub fn keep_to(&mut self, floor: usize, known: &[Item<Target>]) {
+        let here: Vec<_> =
+            self.targets.iter().map(|&target| &known[target]).filter(|target| target.floor == floor).collect();
+        self.targets.retain(|&target| {
+            known[target].floor == floor || here.iter().all(|own| own.family != known[target].family)
+        });
+    }
+
     pub fn read(entry: &Entry<'_>, known: &[Item<Target>]) -> Option<Self> {
         entry.table(|table| {
             let targets = table.require("targets", "[\"bread\", \"milk\"]").and_then(|names| read_list(&names, known));

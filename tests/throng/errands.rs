@@ -149,15 +149,15 @@ fn in_the_supermarket_all_goals_are_met_with_no_overlap_and_no_step_against_an_a
         (22.0, 36.0, 14.6, 16.4, 1.0),
         (22.0, 36.0, 17.6, 19.4, -1.0),
     ];
-    for (inside, seed) in [20, 150].into_iter().flat_map(|inside| (1..=size(1, 20)).map(move |seed| (inside, seed))) {
+    for (inside, seed) in [150, 20].into_iter().flat_map(|inside| (1..=size(1, 20)).map(move |seed| (inside, seed))) {
         let (mut fullest, mut simulation) = (0, start(&supermarket(inside, inside + 40, seed.into())));
         let mut before = std::collections::BTreeMap::<u32, DVec2>::new();
         while simulation.step(1).unwrap() == Status::Running {
             let bodies = simulation.raw_bodies().unwrap();
             let points = Vec::from_iter(bodies.iter().map(|body| simulation.to_plan(body.position)));
-            assert!(closest_pair(&points) > 0.499, "seed {seed}");
+            assert!(closest_pair(&points) > 0.499, "seed {seed}: {} m", closest_pair(&points));
             for (body, point) in bodies.iter().zip(points) {
-                assert!(body.clearance > 0.249 || body.exit_distance < 1.0, "seed {seed}: {point}");
+                assert!(body.clearance > 0.249, "seed {seed}: {point}");
                 let was = before.insert(body.person, point).unwrap_or(point);
                 let mut within = aisles
                     .iter()
@@ -196,7 +196,7 @@ fn a_goal_behind_a_shut_door_is_a_stall_without_a_route() {
     let mut simulation = start(text);
     assert_eq!(
         (simulation.finish().unwrap(), simulation.stuck()[0].cause),
-        (Status::Stalled, throng::StallCause::NoRoute)
+        (Status::Stalled, throng::StallCause::NoWayToTarget)
     );
 }
 
@@ -219,4 +219,40 @@ fn bad_errands_are_refused() {
         let faults = faults(&text);
         assert!(faults.len() == 1 && faults[0].problem.contains(words), "{words}: {faults:?}");
     }
+}
+
+#[test]
+fn on_ground_that_is_one_way_throughout_tours_are_found_and_a_goal_that_was_passed_is_given_up() {
+    let corridor = "floors = [{ area = [0, 0, 40, 6] }]
+        exits = [{ area = [39.5, 0, 40, 6] }]
+        zones = [{ area = [0, 0, 40, 6], one_way = 'east' }]
+        targets = [{ name = 'windows', along = [5, 0, 35, 6], time = 2 }]";
+    let mut simulation = start(&format!(
+        "{corridor}\ncrowds = [{{ count = 20, area = [0, 0, 3, 6], errands = {{ targets = 'windows', count = 3 }} }}]"
+    ));
+    let beyond = simulation.to_lattice(DVec2::new(37.0, 3.0));
+    simulation.edit_bodies(|bodies| bodies[0].position = beyond, |_| ()).unwrap();
+    assert_eq!(simulation.finish().unwrap(), Status::Complete);
+    let errands = Summary::of(&simulation).unwrap().errands.unwrap();
+    assert!(errands.goals == 60 && (40..=57).contains(&errands.met), "{errands:?}");
+}
+
+#[test]
+fn no_goal_lies_on_ground_that_never_opens_and_one_that_is_shut_for_now_comes_last() {
+    let closed = "zones = [{ name = 'corner', area = [0, 7, 5, 10], open = false }]\n";
+    let text = shopper("targets = ['near', 'far'], order = 'greedy'") + closed;
+    assert!(faults(&text)[0].problem.contains("targets.near has no spot"));
+    let (way, _) = way(&(text + "events = [{ at = 40, open = 'corner' }]"));
+    assert!(times_near(&way, [18.0, 5.0], 0.6)[0] < 20.0 && times_near(&way, [3.0, 9.0], 0.6)[0] > 40.0);
+}
+
+#[test]
+fn on_repeated_floors_each_crowd_takes_its_own_floors_targets() {
+    let summary = finish(
+        "floors = [{ name = 'level', area = [0, 0, 10, 5], repeat = 2, height = 3 }]
+        exits = [{ floor = 'level', area = [0, 0, 0.3, 5] }]
+        targets = [{ name = 'desk', floor = 'level', at = [8, 2] }]
+        crowds = [{ floor = 'level', count = 2, errands = { targets = 'desk' } }]",
+    );
+    assert_eq!(summary.errands.map(|all| (all.goals, all.met)), Some((4, 4)));
 }

@@ -2,7 +2,7 @@
 
 use throng::Summary;
 
-use crate::common::{Results, faults, finish, number, say, start, summary, with_room};
+use crate::common::{Results, faults, finish, number, say, scene, start, summary, with_room};
 
 /// Two rooms with a thin wall between them, through the middle of some cells.
 const ROOMS: &str = "
@@ -105,4 +105,10 @@ fn nobody_is_infectious_without_air() {
     assert!(
         faults(&format!("{ROOMS}crowds = [{{ positions = [[1, 1]], infectious = 1 }}]"))[0].remedy.contains("[air]")
     );
+}
+
+#[test]
+fn a_crowd_that_only_stands_is_warned_that_no_time_will_pass() {
+    let scene = scene(&format!("{ROOMS}air = {{}}\ncrowds = [{{ speed = 0, positions = [[1, 1]] }}]"));
+    assert!(scene.warnings().iter().any(|warning| warning.remedy.contains("`delay`")));
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::Scene;
+use super::{Entrant, Scene};
 use crate::error::{Findings, excerpt, rounded};
 use crate::scenario::Spec;
 use crate::site::Region;
@@ -17,6 +17,12 @@ const WIDEST_DOOR: f64 = 4.0;
 const MOST_CORNERS: usize = 64;
 
 pub fn advise(scene: &Scene, spec: &Spec, findings: &Findings) {
+    if spec.has_exposure() && !scene.entrants.is_empty() && !scene.entrants.iter().any(Entrant::walks) {
+        findings.warn(scene.place.fault(
+            "nobody walks, so the run is complete at once, with no contacts and no exposure",
+            "for people who sit, give a `delay` in place of speed = 0",
+        ));
+    }
     let radius = scene.ranges.largest_radius;
     let areas = spec.exits.iter().filter_map(|exit| Some((exit.area.as_ref()?, exit.gate)));
     for (exit, (area, _)) in scene.exits.iter().zip(areas).filter(|(_, (_, gate))| gate.max_flow_per_s.is_none()) {

@@ -11,7 +11,7 @@ use crate::behaviours::errands::{Goal, Planner};
 use crate::error::{Fault, Findings};
 use crate::random::{Purpose, Random};
 use crate::route::Navigator;
-use crate::scenario::Conditions;
+use crate::scenario::{Change, Conditions, Thing};
 use crate::site::geometry::Segment;
 use crate::site::lattice::to_metres;
 
@@ -31,9 +31,17 @@ impl Scene {
         });
         let patches: Vec<_> = self.surfaces.iter().map(|(_, region)| region).collect();
         let navigator = Navigator::new(self.site.clone(), radius, &patches, one_way.collect());
+        let opens = |zone| {
+            self.events.iter().any(|event| event.change == Change::Open && event.things.contains(&Thing::Zone(zone)))
+        };
+        let shunned = self.surfaces.iter().filter(|(surface, _)| match *surface {
+            Surface::Zone(zone) => !conditions.zones[zone] && !opens(zone),
+            surface => matches!(surface, Surface::Cabin { .. }),
+        });
+        let shunned: Vec<_> = shunned.map(|(_, region)| region).collect();
         let is_usable = |target: usize, spot: DVec2| {
             let visitors = crowds.iter().filter(|(errands, _)| errands.targets.contains(&target));
-            !self.site.cabins().any(|cabin| cabin.contains(spot))
+            !shunned.iter().any(|region| region.contains(spot))
                 && visitors.flat_map(|(_, crowd)| crowd.hardest_routes()).all(|route| self.leads(route, spot))
         };
         Planner::new(&self.spec, self.site.clone(), (navigator, radius), is_usable, findings).map(Arc::new)

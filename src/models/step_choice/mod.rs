@@ -80,5 +80,5 @@ pub const MODEL: Model = Model {
 
 fn reach(values: &Values<'_>, extremes: Extremes) -> Reach {
     let people = values["sight"].max(2.0 * (LONGEST_STEP + extremes.radius));
-    Reach { people, usual: people, walls: 1.5 * LONGEST_STEP + extremes.radius }
+    Reach { people, usual: people, walls: LONGEST_STEP + extremes.radius }
 }

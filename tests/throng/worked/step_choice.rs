@@ -156,6 +156,15 @@ fn nobody_lands_in_a_wall_or_beyond_one_and_of_two_on_one_spot_one_stops() {
 }
 
 #[test]
+fn an_exit_that_is_a_hairline_on_a_wall_is_reached() {
+    let text = "model = 'step-choice'
+        floors = [{ area = [0, 0, 8, 6] }]
+        exits = [{ area = [7.999, 2.5, 8, 3.5] }]
+        crowds = [{ count = 20 }]";
+    assert!(watch(text, |_, _| ()).simulated_s < 60.0);
+}
+
+#[test]
 fn someone_shy_keeps_out_of_a_watchers_sight() {
     let people_seen = |weight: f64| {
         let (mut seen, guard) = (std::collections::BTreeSet::new(), DVec2::new(14.0, 6.0));
