@@ -248,7 +248,8 @@ fn choose_step(me: Body) -> vec2f {
     }
     // The guard may bend a step that passes a corner or meets a door, and the others must know where it really ends.
     let step = guarded(me, step_to(me, min(passed - passed / 12u, 32u)));
-    return select(vec2f(), step, passed < 36u && length(step) > 1e-4);
+    let is_bent_into_wall = nearest_wall(me.position, step, me.radius).distance < min(me.radius, me.clearance) - 2e-4 && me.exit_distance == FAR;
+    return select(vec2f(), step, passed < 36u && length(step) > 1e-4 && !is_bent_into_wall);
 }
 
 fn decide(me: Body) -> Move {

@@ -30,6 +30,8 @@ pub struct Mark {
 pub struct Sketch {
     pub fills: Vec<Mark>,
     pub strokes: Vec<Mark>,
+    /// Strokes of no length, which lie over the people: a short step ends within the body.
+    pub dots: Vec<Mark>,
 }
 
 impl Sketch {
@@ -137,7 +139,7 @@ impl Sketch {
     }
 
     fn dot(&mut self, point: DVec2, colour: Color32, width_points: f32) {
-        self.stroke(Segment { a: point, b: point }, colour, width_points);
+        self.dots.push(Mark { corners: [to_grains(point); 3], colour, width_points });
     }
 
     fn stroke(&mut self, Segment { a, b }: Segment, colour: Color32, width_points: f32) {

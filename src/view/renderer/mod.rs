@@ -36,23 +36,30 @@ pub struct Renderer {
     plan: Uploaded,
 }
 
-/// A sketch on the device: its fills, then its strokes.
+/// A sketch on the device: its fills, its strokes, and then its dots.
 struct Uploaded {
     marks: wgpu::Buffer,
     fills: u32,
     strokes: u32,
+    dots: u32,
 }
 
 impl Uploaded {
     fn new(gpu: &Gpu, sketch: &Sketch) -> Self {
         // A binding may not be empty.
-        let marks = [&sketch.fills[..], &sketch.strokes, &[<Mark as bytemuck::Zeroable>::zeroed()]].concat();
+        let marks =
+            [&sketch.fills[..], &sketch.strokes, &sketch.dots, &[<Mark as bytemuck::Zeroable>::zeroed()]].concat();
         let marks = gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: Some("marks"),
             contents: bytemuck::cast_slice(&marks),
             usage: wgpu::BufferUsages::STORAGE,
         });
-        Self { marks, fills: sketch.fills.len() as u32, strokes: sketch.strokes.len() as u32 }
+        Self {
+            marks,
+            fills: sketch.fills.len() as u32,
+            strokes: sketch.strokes.len() as u32,
+            dots: sketch.dots.len() as u32,
+        }
     }
 
     fn fill_vertices(&self) -> std::ops::Range<u32> {
@@ -61,6 +68,10 @@ impl Uploaded {
 
     fn stroke_vertices(&self) -> std::ops::Range<u32> {
         3 * self.fills..3 * (self.fills + self.strokes)
+    }
+
+    fn dot_vertices(&self) -> std::ops::Range<u32> {
+        self.stroke_vertices().end..self.stroke_vertices().end + 3 * self.dots
     }
 }
 
@@ -134,6 +145,7 @@ impl Renderer {
         if lens.people_opacity > 0.0 {
             draw(&self.discs, &[figures], 0..3 * moment.figure_count);
         }
+        draw(&self.strokes, &of_moment, sketch.dot_vertices());
         pass
     }
 }
