@@ -73,7 +73,7 @@ fn the_profile_counts_every_kernel_and_the_work_of_the_host() {
 #[ignore = "takes half a minute"]
 fn the_suite_covers_every_model_and_density_and_names_its_device() {
     let suite = json("bench --suite --agents 100 room.toml");
-    assert_eq!((suite["squares"].as_array().unwrap().len(), &suite["plans"][2]["name"]), (12, &"Room".into()));
+    assert_eq!((suite["squares"].as_array().unwrap().len(), &suite["plans"][2]["name"]), (15, &"Room".into()));
     assert_eq!(
         (&suite["device"]["name"], &suite["device"]["driver"]),
         (&gpu().name().into(), &gpu().adapter().driver.into())

@@ -83,3 +83,35 @@ impl Scene {
         shut.flat_map(|(door, _)| [door.shape, door.shape.reversed()]).chain(ways_in).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::route::Hindrances;
+    use crate::scenario::Scenario;
+
+    #[test]
+    fn no_planned_leg_in_the_supermarket_touches_a_shelf_or_runs_against_an_aisle() {
+        let first = Scene::new(&Scenario::parse(include_str!("../../../scenarios/supermarket.toml")).unwrap()).unwrap();
+        let mut in_aisles = 0;
+        for scene in (1..=20).map(|seed| first.reseeded(seed).unwrap()) {
+            for (person, tour) in scene.entrants.iter().zip(&scene.tours) {
+                let (start, planner) = (to_metres(person.position), scene.planner.as_ref().unwrap());
+                let way = Vec::from_iter(planner.way_points(start, tour, 0..tour.len(), Hindrances::default()));
+                assert_eq!(way.iter().filter(|point| point.is_goal).count(), tour.len());
+                let points = Vec::from_iter([start].into_iter().chain(way.iter().map(|next| next.point)));
+                for (&[a, b], share) in points.array_windows().flat_map(|leg| (0..50).map(move |step| (leg, step))) {
+                    let point = a.lerp(b, f64::from(share) / 50.0);
+                    assert!(scene.site.walls.nearest(point, 0.248).is_none(), "{a} to {b}");
+                    for (_, zone) in
+                        scene.zones.iter().zip(&scene.spec.zones).filter(|(aisles, _)| aisles.shape.contains(point))
+                    {
+                        assert!(zone.one_way.unwrap().dot(b - a) > -2e-3, "{a} to {b}");
+                        in_aisles += 1;
+                    }
+                }
+            }
+        }
+        assert!(in_aisles > 100_000);
+    }
+}
