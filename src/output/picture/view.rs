@@ -131,7 +131,10 @@ impl View {
             let (centre, middle) = (self.pixel(bounds.centre()), canvas.size() / 2.0);
             let reach = ((bounds.size() * self.pixels_per_m).as_vec2() + size) / 2.0 + 5.0;
             let mut corners = [Vec2::NEG_Y, Vec2::Y, Vec2::X, Vec2::NEG_X].map(|side| centre + side * reach);
-            corners.sort_by(|a, b| b.distance(middle).total_cmp(&a.distance(middle)));
+            // Off the end of a gate, its name might be the next one's.
+            let across = if bounds.size().x > bounds.size().y { Vec2::Y } else { Vec2::X };
+            let rank = |spot: &Vec2| ((spot - centre).dot(across * (centre - middle)) > 0.0, spot.distance(middle));
+            corners.sort_by(|a, b| rank(b).partial_cmp(&rank(a)).expect("pixels are finite"));
             let fits = |corner: &Vec2| corner.cmpge(Vec2::ZERO).all() && (corner + size).cmple(canvas.size()).all();
             let is_free = |corner: &Vec2| {
                 taken.iter().all(|[min, max]| corner.cmpge(*max).any() || (corner + size).cmple(*min).any())
