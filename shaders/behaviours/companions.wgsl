@@ -9,6 +9,8 @@ const PULL = 7u;
 const WAITS = 0xffffffffu;
 // The leg of a companion who is ahead, plus one.
 const CHOICE = 8u;
+// The companion who waits for them, plus one.
+const SOUGHT = 12u;
 
 fn group_word(person: u32, word: u32) -> u32 {
     return person_word(person, scene.group_state + word);
@@ -44,6 +46,10 @@ fn slot_of(person: u32, space: u32) -> u32 {
 
 fn waits_for_group(me: Body) -> bool {
     return GROUPS && of_member(me.person, PACE) == WAITS;
+}
+
+fn seeks_group(me: Body) -> bool {
+    return REGROUPS && of_member(me.person, SOUGHT) != 0u;
 }
 
 // Me with the direction and the speed that keep me with my group.

@@ -1,6 +1,6 @@
 // Each group decides how its members go on: together, or waiting for those behind. One thread per group.
 // Needs:  the grid is at most `now.drift` metres out of date.
-// Leaves: the bodies as they are, and each member's PACE, PULL and CHOICE for the next ticks.
+// Leaves: the bodies as they are, and each member's PACE, PULL, CHOICE and SOUGHT for the next ticks.
 // Safety: a thread writes only the words of its own members.
 
 // In the first member's record: who waits for the others, plus one; since when, or since when the group has been
@@ -16,6 +16,10 @@ const LEAST_PACE = 0.4;
 // A group has fallen apart after this long, in s, if its last member is also this far behind along the route, in m.
 const APART_S = 1.0;
 const LEAST_LAG = 2.0;
+// Someone who is out of the leader's sight and this far away is lost even without a lag, in m.
+const LOST_BEYOND = 4.0;
+// Someone on their own way to the others turns to its next point this near to one, in m.
+const AT_POINT = 0.35;
 // Someone who is through a queue or a jam walks this far from those who are not, in m. They are held to this share of
 // the group's speed.
 const STEPPING_ASIDE = 2.5;
@@ -89,11 +93,30 @@ fn count_life(ends: vec2u) {
     }
 }
 
-fn is_apart(ends: vec2u) -> bool {
-    let behind = lag(member(ends.x), member(ends.y));
+fn is_apart(members: u32, ends: vec2u) -> bool {
+    let leader = member(ends.x);
+    let behind = lag(leader, member(ends.y));
     let is_held = behind == FAR || length(member(ends.y).velocity) < HELD_UP * common_speed;
-    let is_aside = is_held && length(way_to(member(ends.x), member(ends.y))) > STEPPING_ASIDE;
-    return behind > LEAST_LAG && (is_aside || !has(unhidden[ends.x], ends.y));
+    let is_aside = is_held && length(way_to(leader, member(ends.y))) > STEPPING_ASIDE;
+    var is_anyone_lost = false;
+    for (var left = members & ~unhidden[ends.x]; REGROUPS && left != 0u; left &= left - 1u) {
+        is_anyone_lost |= length(way_to(leader, member(firstTrailingBit(left)))) > LOST_BEYOND;
+    }
+    return is_anyone_lost || (behind > LEAST_LAG && (is_aside || !has(unhidden[ends.x], ends.y)));
+}
+
+fn own_point(person: u32, later: u32) -> vec2u {
+    return vec2u(of_member(person, OWN_WAY + 2u * later), of_member(person, OWN_WAY + 2u * later + 1u));
+}
+
+// Whether any of them is on their own way to those who wait, or about to be told one.
+fn is_anyone_coming(members: u32) -> bool {
+    var is_coming = false;
+    for (var left = members; REGROUPS && left != 0u; left &= left - 1u) {
+        let person = group.first + firstTrailingBit(left);
+        is_coming |= of_member(person, SOUGHT) != 0u && own_point(person, 0u).x != NOWHERE;
+    }
+    return is_coming;
 }
 
 // Whoever waited in a door or in a crowd would plug it.
@@ -125,7 +148,8 @@ fn decide_on_waiting(members: u32, ends: vec2u) -> u32 {
     since = select(since, now.tick + 1u, since == 0u || is_held);
     let apart_s = f32(now.tick + 1u - since) * scene.tick_s;
 
-    let is_needed = select(is_apart(ends), gathered != members && lag(member(waiter), last) > 0.0, was_waiting);
+    let is_anyone_due = gathered != members && (lag(member(waiter), last) > 0.0 || is_anyone_coming(members & ~gathered));
+    let is_needed = select(is_apart(members, ends), is_anyone_due, was_waiting);
     var waits = false;
     if is_needed && (was_waiting || apart_s >= APART_S) {
         waits = has_room_to_wait(member(waiter));
@@ -162,17 +186,38 @@ fn walk_together(me: Body, mates: u32, leader: u32) -> vec2f {
     return wish + max(LEAST_PACE * common_speed - dot(wish, course), 0.0) * course;
 }
 
+// The direction of my own way to those who wait, or `fallback` if I know of none.
+fn follow_own_way(index: u32, me: Body, fallback: vec2f) -> vec2f {
+    var point = own_point(me.person, 0u);
+    if point.x == 0u || point.x == NOWHERE {
+        return fallback;
+    }
+    if length(between(me.position, point)) < AT_POINT {
+        point = own_point(me.person, 1u);
+        put(index, OWN_WAY, point.x);
+        put(index, OWN_WAY + 1u, point.y);
+    }
+    return unit_or(between(me.position, point), fallback);
+}
+
 fn steer(index: u32, members: u32, leader: u32, waiting: u32) {
     let me = member(index);
-    let mates = at_stage_of(me, members) & unhidden[index];
+    let alike = at_stage_of(me, members);
+    let mates = alike & unhidden[index];
+    let is_steered = has(members, index) && countOneBits(members) > 1u && is_free(me);
+    let seeks = REGROUPS && is_steered && (alike & waiting) != 0u && !has(waiting, index);
+    put(index, SOUGHT, select(0u, group.first + firstTrailingBit(waiting) + 1u, seeks));
+    if !seeks {
+        put(index, OWN_WAY, 0u);
+    }
+
     var pace = min(common_speed / max(me.speed, 1e-6), 1.0);
     var wish = walk_together(me, mates, leader);
     if waiting != 0u {
-        let awaited = firstTrailingBit(mates & waiting) & 3u;
+        let to_awaited = unit_or(way_to(me, member(firstTrailingBit(mates & waiting) & 3u)), me.direction);
         pace = 1.0;
-        wish = me.speed * select(me.direction, unit_or(way_to(me, member(awaited)), me.direction), (mates & waiting) != 0u);
+        wish = me.speed * follow_own_way(index, me, select(me.direction, to_awaited, (mates & waiting) != 0u));
     }
-    let is_steered = has(members, index) && countOneBits(members) > 1u && is_free(me);
     put(index, PACE, select(0u, select(bitcast<u32>(pace), WAITS, has(waiting, index)), is_steered));
     put(index, PULL, pack2x16snorm((wish / max(me.speed, 1e-6) - pace * me.direction) / 2.0));
     put(index, CHOICE, member(leader).route + 1u);

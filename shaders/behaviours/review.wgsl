@@ -1,5 +1,5 @@
 // Those on errands look at their way, and queue for a new route if they need one. One thread per slot.
-// Needs:  the grid is at most `now.drift` metres out of date, and the queue is empty.
+// Needs:  the grid is at most `now.drift` metres out of date.
 // Leaves: the bodies as they are.
 
 // After this many reviews without progress, someone is held up, and takes the jam to lie this far ahead, in m.
@@ -41,11 +41,7 @@ fn count_idle_reviews(me: Body) -> u32 {
 
 fn request(me: Body, reason: u32, point: vec2u) {
     let goal = select(NOWHERE, way_point(me, 0u).tag % IS_GOAL, way_points_left(me) > 0u);
-    var words = array(me.person, reason, me.position.x, me.position.y, point.x, point.y, of_errand(me, MET), of_errand(me, MET + 1u), goal);
-    let first = scene.requests + 1u + REQUEST_WORDS * atomicAdd(&ledger[scene.requests], 1u);
-    for (var word = 0u; word < REQUEST_WORDS; word++) {
-        atomicStore(&ledger[first + word], words[word]);
-    }
+    join_queue(me, reason, point, vec3u(of_errand(me, MET), of_errand(me, MET + 1u), goal));
     set_errand(me, IDLE_REVIEWS, 0u);
     set_errand(me, LEAST_LEFT, 0u);
 }

@@ -112,6 +112,9 @@ fn arrive(me: ptr<function, Body>, shift: vec2f, exit: NearExit) {
         }
     }
     if GATES {
+        if seeks_group(*me) {
+            route_direction = with_group(*me).direction;
+        }
         approach_gates(*me, route_direction);
     }
     if touches || me.remaining < me.best - PROGRESS {

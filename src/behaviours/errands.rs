@@ -1,5 +1,6 @@
 //! Each person's goals, their order, and the way through them.
 
+use std::cell::OnceCell;
 use std::sync::{Arc, RwLock};
 
 use glam::DVec2;
@@ -120,10 +121,12 @@ impl Planner {
         let misjudged = |from: usize, to: usize| {
             (errands.noise * Random::new(whim, (from << 8 | to) as u32, Purpose::Goals).normal()).exp()
         };
+        let first_legs = vec![OnceCell::new(); goals.len()];
+        let first_leg = |to: usize| self.navigator.route(start, point(to), Hindrances::default()).map(Arc::from);
         let way_m = |from: usize, to: usize| {
             let leg = match from {
                 _ if to > goals.len() => return onward_m(point(from)),
-                0 => self.navigator.route(start, point(to), Hindrances::default()).map(Arc::from),
+                0 => first_legs[to - 1].get_or_init(|| first_leg(to)).clone(),
                 _ => self.leg(goals[from - 1], goals[to - 1]),
             };
             leg.map_or(f64::INFINITY, |leg| length(point(from), &leg))

@@ -1,17 +1,17 @@
-//! The host's part in errands: it fills each person's window of way-points, and answers the queue of those who need more.
+//! The host's part in errands: it fills each person's window of way-points, and answers those who ask for more.
 
 use glam::{DVec2, UVec2};
-use rayon::prelude::*;
 
-use super::ledger::{BY_JAMS, shared_constants};
+use super::ledger::shared_constants;
 use super::ranges::LOOKING_AHEAD;
 use super::replica::Replica;
+use super::requests::{Answer, GOAL_TAKEN, JAMMED, LOST, Request};
 use super::scene::{Entrant, Scene, Tour};
 use crate::analysis::Visits;
-use crate::behaviours::errands::WayPoint;
+use crate::behaviours::errands::{Planner, WayPoint};
 use crate::error::Result;
 use crate::route::Hindrances;
-use crate::scenario::Order;
+use crate::scenario::{Errands, Order};
 use crate::site::geometry::Segment;
 use crate::site::lattice::{to_metres, to_units};
 
@@ -38,25 +38,10 @@ shared_constants! { WGSL:
     IS_GOAL = 64;
     IS_PASSED = 128;
     PAUSE_SHIFT = 8;
-
-    // A request: the person, the reason, their position, a point that goes with the reason, `MET`, and their goal.
-    REQUEST_WORDS = 9;
-    #[expect(dead_code, reason = "it needs nothing beside the usual answer")]
-    GOING_ON = 0;
-    /// With where they last saw their way-point.
-    LOST = 1;
-    /// Both with the middle of the jam.
-    JAMMED = 2;
-    GOAL_TAKEN = 3;
 }
 
-/// From one review of everyone's way to the next, in s.
-const REVIEW_INTERVAL_S: f64 = 1.0;
-
-struct Answer {
-    window: Vec<u32>,
-    /// `TO_DO` and `MET`, if they may have changed.
-    goals: Option<[u32; 3]>,
+fn errands_of<'a>(scene: &'a Scene, entrant: &Entrant) -> Option<(&'a Planner, &'a Errands)> {
+    scene.planner.as_deref().zip(scene.spec.crowds[entrant.crowd as usize].errands.as_ref())
 }
 
 /// The words from `CURSOR` on.
@@ -80,11 +65,7 @@ pub fn prepare(
     barriers: &[Segment],
     is_present: bool,
 ) {
-    let Some((planner, errands)) =
-        scene.planner.as_ref().zip(scene.spec.crowds[entrant.crowd as usize].errands.as_ref())
-    else {
-        return;
-    };
+    let Some((planner, errands)) = errands_of(scene, entrant) else { return };
     let way_points =
         planner.way_points(to_metres(entrant.position), tour, 0..tour.len(), Hindrances { barriers, jam: None });
     let window = window(scene, tour, way_points);
@@ -102,66 +83,32 @@ fn is_met(met: &[u32], goal: usize) -> bool {
     met[goal / 32] >> (goal % 32) & 1 == 1
 }
 
+/// The goals that are left, the one to walk to first.
+fn order_of_goals(planner: &Planner, tour: &Tour, request: &Request, may_reorder: bool) -> Vec<usize> {
+    let mut order: Vec<_> = (0..tour.len()).filter(|&goal| !is_met(&request.met, goal)).collect();
+    let current = order.iter().position(|&other| other == request.goal as usize).unwrap_or(0);
+    order[..=current].rotate_right(1);
+    if request.reason == GOAL_TAKEN && order.len() > 1 && may_reorder {
+        // A goal beside it would lie in the same jam.
+        let point_of = |goal: usize| planner.point(tour[goal]);
+        let elsewhere = order.iter().position(|&goal| point_of(goal).distance(point_of(order[0])) > LOOKING_AHEAD);
+        order[..=elsewhere.unwrap_or(1)].rotate_right(1);
+    }
+    order
+}
+
 impl Replica {
     pub(super) fn tour(&self, person: u32) -> &Tour {
         let tours = &self.scene.tours;
         tours.get(person as usize).unwrap_or_else(|| &self.added_tours[person as usize - tours.len()])
     }
 
-    pub(super) fn review_period(&self) -> Option<u32> {
-        self.scene.planner.as_ref().map(|_| self.scene.clock.period(REVIEW_INTERVAL_S))
-    }
-
-    pub(super) fn next_review_tick(&self) -> Option<u32> {
-        self.review_period().map(|period| self.reviewed_at.saturating_add(period))
-    }
-
-    pub(super) fn is_review_due(&self) -> bool {
-        self.next_review_tick() == Some(self.tick)
-    }
-
-    /// After the kernel `review`. No answer depends on another, so the order of the queue does not matter.
-    pub(super) fn answer_requests(&mut self) -> Result<()> {
-        if !self.is_review_due() {
-            return Ok(());
-        }
-        self.reviewed_at = self.tick;
-        let (books, queue) = (&self.books, self.books.layout.requests);
-        let count @ 1.. = books.read(queue..queue + 1)?[0] else { return Ok(()) };
-        let (requests, barriers) =
-            (books.read(queue + 1..queue + 1 + count * REQUEST_WORDS)?, self.scene.barriers(&self.conditions));
-        let requests = requests.as_chunks::<{ REQUEST_WORDS as usize }>().0;
-        let answers: Vec<_> = requests.par_iter().map(|request| self.answer(request, &barriers)).collect();
-        for (request, Answer { window, goals }) in requests.iter().zip(answers) {
-            let first = books.layout.person_record(request[0]) as u32 + books.layout.errand_state;
-            books.write(first + CURSOR, &window);
-            goals.iter().for_each(|goals| books.write(first + TO_DO, goals));
-        }
-        books.write(queue, &[0]);
-        self.rerouted = BY_JAMS;
-        Ok(())
-    }
-
-    fn answer(&self, request: &[u32; REQUEST_WORDS as usize], barriers: &[Segment]) -> Answer {
-        let &[person, reason, x, y, point_x, point_y, low, high, goal] = request;
-        let [start, point] = [UVec2::new(x, y), UVec2::new(point_x, point_y)].map(to_metres);
+    pub(super) fn way_to_goals(&self, request: &Request, barriers: &[Segment]) -> Answer {
+        let &Request { person, reason, position: start, point, .. } = request;
         let (scene, entrant, tour) = (&*self.scene, self.entrant(person), self.tour(person));
-        let (planner, errands) = scene
-            .planner
-            .as_ref()
-            .zip(scene.spec.crowds[entrant.crowd as usize].errands.as_ref())
-            .expect("only those with errands ask");
-
-        let mut order: Vec<_> = (0..tour.len()).filter(|&goal| !is_met(&[low, high], goal)).collect();
-        let current = order.iter().position(|&other| other == goal as usize).unwrap_or(0);
-        order[..=current].rotate_right(1);
+        let (planner, errands) = errands_of(scene, entrant).expect("only those with errands ask");
         let may_reorder = errands.order != Order::Listed && entrant.group.is_none();
-        if reason == GOAL_TAKEN && order.len() > 1 && may_reorder {
-            // A goal beside it would lie in the same jam.
-            let point_of = |goal: usize| planner.point(tour[goal]);
-            let elsewhere = order.iter().position(|&goal| point_of(goal).distance(point_of(order[0])) > LOOKING_AHEAD);
-            order[..=elsewhere.unwrap_or(1)].rotate_right(1);
-        }
+        let (mut order, state) = (order_of_goals(planner, tour, request, may_reorder), self.books.layout.errand_state);
         let hindrances = Hindrances { barriers, jam: [JAMMED, GOAL_TAKEN].contains(&reason).then_some(point) };
         let from = |start: DVec2| planner.way_points(start, tour, order.iter().copied(), hindrances);
         if reason == LOST && errands.retraces && planner.is_straight_way(start, point, hindrances) {
@@ -172,11 +119,11 @@ impl Replica {
                 point,
                 ..next
             });
-            return Answer { window: window(scene, tour, back.into_iter().chain(onward)), goals: None };
+            return vec![(state + CURSOR, window(scene, tour, back.into_iter().chain(onward)))];
         }
         let usual = window(scene, tour, from(start));
         if usual[(FILLED - CURSOR) as usize] > 0 {
-            return Answer { window: usual, goals: None };
+            return vec![(state + CURSOR, usual)];
         }
 
         // Whoever is carried past a goal on one-way ground may have no way back, whatever opens.
@@ -187,10 +134,10 @@ impl Replica {
             order.sort_by_cached_key(|&goal| !leads_to(goal, hindrances));
         }
         let done = order.iter().fold(u64::MAX, |done, goal| done & !(1 << goal));
-        Answer {
-            window: window(scene, tour, planner.way_points(start, tour, order.iter().copied(), hindrances)),
-            goals: Some([order.len() as u32, done as u32, (done >> 32) as u32]),
-        }
+        vec![
+            (state + CURSOR, window(scene, tour, planner.way_points(start, tour, order.iter().copied(), hindrances))),
+            (state + TO_DO, vec![order.len() as u32, done as u32, (done >> 32) as u32]),
+        ]
     }
 
     /// The goals that someone has yet to meet, and their way-points up to the next. It reads their record back.

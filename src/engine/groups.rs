@@ -1,9 +1,15 @@
 //! Groups as the kernels keep them: `shaders/behaviours/groups.wgsl` has the rules.
 
+use super::body::NOWHERE;
 use super::ledger::shared_constants;
+use super::replica::Replica;
+use super::requests::{Answer, Request};
 use super::scene::{Entrant, Group, Scene};
 use super::tables::Tables;
 use crate::analysis::GroupLife;
+use crate::route::Hindrances;
+use crate::site::geometry::Segment;
+use crate::site::lattice::to_units;
 
 shared_constants! { WGSL:
     // A person's words. The first holds their group's first member times 8 plus its size, or zero.
@@ -11,7 +17,10 @@ shared_constants! { WGSL:
     /// In the first member's record: the times that the whole group was looked at, and then how many of them it was
     /// coherent, partially social and totally social.
     LIFE = 1;
-    GROUP_WORDS = 12;
+    /// The next two points of their way to those who wait for them. Zero until the host has answered, and `NOWHERE` if
+    /// there is no way.
+    OWN_WAY = 13;
+    GROUP_WORDS = 17;
 }
 
 /// Groups decide how to go on this often, in s.
@@ -36,6 +45,19 @@ impl Tables {
             let rules = starts[scene.entrants[members.start as usize].crowd as usize];
             self.words.extend([members.start, members.len() as u32, rules, speed.to_bits()]);
         }
+    }
+}
+
+impl Replica {
+    /// Two points last until the next review.
+    pub(super) fn way_to_companions(&self, request: &Request, barriers: &[Segment]) -> Answer {
+        let (&Request { position, point, .. }, sheet) = (request, self.scene.site.sheet);
+        let navigator = self.scene.regrouping.as_ref().filter(|_| sheet.floor_at(position) == sheet.floor_at(point));
+        let route =
+            navigator.and_then(|navigator| navigator.route(position, point, Hindrances { barriers, jam: None }));
+        let points =
+            route.map(|route| [route[0], *route.get(1).unwrap_or(&point)].map(|point| to_units(point).to_array()));
+        vec![(self.books.layout.group_state + OWN_WAY, points.unwrap_or([[NOWHERE; 2]; 2]).concat())]
     }
 }
 

@@ -8,7 +8,7 @@ use super::layout::{Layout, Now};
 use super::pack::Pack;
 use super::ranges::{EXIT_SIGHT, LOOKING_AHEAD};
 use super::scene::Scene;
-use super::{errands, exposure, facilities, groups, ledger, tables, traffic};
+use super::{errands, exposure, facilities, groups, ledger, requests, tables, traffic};
 use crate::analysis::local;
 use crate::error::Result;
 use crate::gpu::{Gpu, Kernel, Shader, wgsl};
@@ -47,6 +47,8 @@ const STEP: [&str; 3] = [wgsl!("engine/guard.wgsl"), wgsl!("engine/measure.wgsl"
 
 const GROUPS: &str = concat!(wgsl!("behaviours/group_forces.wgsl"), wgsl!("behaviours/groups.wgsl"));
 
+const REQUESTS: &str = wgsl!("behaviours/requests.wgsl");
+
 pub struct Kernels {
     pub count: Kernel,
     pub scatter: Kernel,
@@ -62,8 +64,9 @@ pub struct Kernels {
     pub entry: Option<[Kernel; 2]>,
     /// If the model has everyone choose a step before anyone takes one.
     pub choose: Option<Kernel>,
-    /// If there are groups, errands, contacts or air, and air.
+    /// If there are groups, groups that wait, errands, contacts or air, and air.
     pub convene: Option<Kernel>,
+    pub seek: Option<Kernel>,
     pub review: Option<Kernel>,
     pub expose: Option<Kernel>,
     pub spread: Option<Kernel>,
@@ -78,10 +81,11 @@ impl Kernels {
         let gauging = format!("const STRIDES = {}u;{}", traffic::STRIDES, wgsl!("engine/gauge.wgsl"));
         let stepping: &[_] = if scene.settings.model.chooses_first { &["tick", "choose"] } else { &["tick"] };
         let exposing: &[_] = if scene.spec.air.is_some() { &["expose", "spread"] } else { &["expose"] };
-        let modules: [(bool, String, &[&'static str]); 9] = [
+        let modules: [(bool, String, &[&'static str]); 10] = [
             (true, around(&step_source(scene, has_maps)), stepping),
             (scene.spec.has_groups(), around(GROUPS), &["convene"]),
-            (scene.spec.has_errands(), around(wgsl!("behaviours/review.wgsl")), &["review"]),
+            (scene.regrouping.is_some(), [REQUESTS, wgsl!("behaviours/seek.wgsl")].concat(), &["seek"]),
+            (scene.spec.has_errands(), around(&[REQUESTS, wgsl!("behaviours/review.wgsl")].concat()), &["review"]),
             (scene.spec.has_exposure(), around(wgsl!("behaviours/exposure.wgsl")), exposing),
             (true, [wgsl!("engine/store.wgsl"), wgsl!("engine/sort.wgsl")].join("\n"), &["count", "scatter"]),
             (has_maps, around(&with_local_density(wgsl!("engine/survey.wgsl"))), &["survey"]),
@@ -116,6 +120,7 @@ impl Kernels {
             entry,
             choose: find("choose"),
             convene: find("convene"),
+            seek: find("seek"),
             review: find("review"),
             expose: find("expose"),
             spread: find("spread"),
@@ -140,7 +145,7 @@ pub fn with_local_density(source: &str) -> String {
 }
 
 /// What a scene does not have is compiled out.
-pub fn switches(scene: &Scene) -> [(&'static str, bool); 13] {
+pub fn switches(scene: &Scene) -> [(&'static str, bool); 14] {
     [
         ("MEASURES", scene.counted_lines().next().is_some() || !scene.zones.is_empty()),
         ("PERIODIC", scene.site.ring.is_some()),
@@ -152,6 +157,7 @@ pub fn switches(scene: &Scene) -> [(&'static str, bool); 13] {
         ("JOURNEYS", scene.has_journeys),
         ("KEPT", scene.tables.facilities.is_kept),
         ("GROUPS", scene.spec.has_groups()),
+        ("REGROUPS", scene.regrouping.is_some()),
         ("ERRANDS", scene.spec.has_errands()),
         ("CONTACTS", scene.spec.contact_m.is_some()),
         ("AIR", scene.spec.air.is_some()),
@@ -194,6 +200,7 @@ impl Sources<'_> {
             tables::WGSL,
             groups::WGSL,
             errands::WGSL,
+            requests::WGSL,
             exposure::WGSL,
             FIELD_FORMAT_WGSL,
         ];

@@ -2,12 +2,13 @@
 
 use glam::{DVec2, UVec2};
 
-use super::errands::{ERRAND_WORDS, REQUEST_WORDS};
+use super::errands::ERRAND_WORDS;
 use super::exposure::{AIR_WORDS, EXPOSURE_INTERVAL_S, EXPOSURE_WORDS};
 use super::facilities::{FACILITY_WORDS, OWN_WORDS};
 use super::groups::GROUP_WORDS;
 use super::ledger::{FIRST_CROSSINGS, GAUGE_WORDS, SPENT_WORDS, SURVEY_WORDS};
 use super::ranges::{LEAST_TOP_SPEED, TOP_SPEED_FACTOR};
+use super::requests::REQUEST_WORDS;
 use super::scene::Scene;
 use crate::analysis::Grid;
 use crate::gpu::uniform_struct;
@@ -156,6 +157,7 @@ impl Layout {
         let errand_state = group_state + words_if(scene.spec.has_groups(), GROUP_WORDS);
         let exposure_state = errand_state + words_if(scene.spec.has_errands(), ERRAND_WORDS);
         let person_words = exposure_state + words_if(scene.spec.has_exposure(), EXPOSURE_WORDS);
+        let requests = scene.requests_per_person();
         let ring = scene.site.ring.as_ref().map_or(UVec2::ZERO, |ring| to_units(DVec2::new(ring.start, ring.length)));
         Self {
             capacity,
@@ -182,7 +184,7 @@ impl Layout {
             people,
             // A ledger that is too large for this is refused before it is used.
             requests: people.wrapping_add(capacity.wrapping_mul(person_words)),
-            request_words: words_if(scene.spec.has_errands(), 1 + REQUEST_WORDS * capacity),
+            request_words: words_if(requests > 0, 1 + REQUEST_WORDS * requests * capacity),
             person_words,
             group_state,
             errand_state,

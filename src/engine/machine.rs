@@ -248,12 +248,12 @@ impl Machine {
         });
     }
 
-    /// Queues those on errands who need a new route, in the replicas that are `CALLED`.
+    /// Queues those who need a new route, in the replicas that are `CALLED`.
     pub fn review(&mut self) {
         self.submit(|machine, recording| {
             machine.sort_if_due(recording);
-            if let Some(review) = &machine.kernels.review {
-                recording.run(&machine.buffers, review, machine.now(false), machine.slots);
+            for kernel in [&machine.kernels.review, &machine.kernels.seek].into_iter().flatten() {
+                recording.run(&machine.buffers, kernel, machine.now(false), machine.slots);
             }
         });
     }

@@ -23,6 +23,7 @@ mod probe;
 mod ranges;
 mod replica;
 mod reports;
+mod requests;
 mod results;
 mod scene;
 mod simulation;

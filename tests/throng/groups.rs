@@ -63,6 +63,11 @@ fn formations(density: f64, size: usize) -> Vec<(Vec<DVec2>, f64)> {
     seen
 }
 
+/// How far the middle one of three is behind the others, in m.
+fn depth_of_v(seen: &[(Vec<DVec2>, f64)]) -> f64 {
+    mean(seen.iter().map(|(places, _)| places[0].x.midpoint(places[2].x) - places[1].x))
+}
+
 fn spread_of(people: &[Person<'_>]) -> f64 {
     let distances =
         people.iter().flat_map(|a| people.iter().map(|b| DVec2::from(a.position).distance(b.position.into())));
@@ -84,7 +89,7 @@ fn triples_walk_abreast_with_room_and_close_up_into_a_v_without() {
     let [roomy, dense] = [0.03, 0.5].map(|density| {
         let seen = formations(density, 3);
         let width = mean(seen.iter().map(|(places, _)| places[2].y - places[0].y));
-        let depth = mean(seen.iter().map(|(places, _)| places[0].x.midpoint(places[2].x) - places[1].x));
+        let depth = depth_of_v(&seen);
         println!("at {density} per m2: {width:.2} m wide, with the middle one {depth:.3} m behind");
         (width, depth)
     });
@@ -156,6 +161,47 @@ fn the_leader_waits_for_someone_who_is_held_but_not_for_ever() {
 }
 
 #[test]
+fn companions_who_start_in_different_rooms_find_each_other_and_take_one_exit() {
+    // Each room has an exit of its own, and the way between them leads round two corners and through a metered door.
+    let text = |model: &str, waiting: bool| {
+        format!(
+            "model = '{model}'
+            floors = [{{ area = [0, 0, 30, 10], obstacles = [[14, 0, 14.2, 8], [16, 2, 16.2, 10]] }}]
+            doors = [{{ from = [16.1, 0], to = [16.1, 2], max_flow = 1 }}]
+            exits = [{{ area = [0, 0, 0.5, 2] }}, {{ area = [29.5, 0, 30, 2] }}]
+            crowds = [{{ positions = [[10, 2], [19.5, 5]], speed = 1.3, groups = {{ size = 2, waiting = {waiting} }} }}]"
+        )
+    };
+    let exits_used = |summary: &Summary| summary.exits.values().filter(|exit| exit.count > 0).count();
+    assert_eq!(exits_used(&finish(&text("walker", false))), 2);
+    for model in ALL_MODELS {
+        let summary = finish(&text(model, true));
+        println!("{model}: {} s", summary.simulated_s);
+        assert!(exits_used(&summary) == 1 && summary.evacuation_time_s.unwrap() < 50.0, "{model}");
+    }
+    let text = text("walker", true);
+    let (alone, people) = in_batches(&text, 1);
+    assert_eq!((alone.clone(), people), in_batches(&text, 97));
+    assert_eq!(seeds(&text, 2)[0].travel, alone.travel);
+}
+
+#[test]
+fn those_whom_a_lift_parts_wait_for_the_next_trip() {
+    let results = Results::of(
+        "floors = [{ name = 'ground', area = [0, 0, 30, 10] }, { name = 'first', area = [0, 0, 20, 10], elevation = 3.2 }]
+        exits = [{ floor = 'ground', area = [29.5, 4, 30, 6] }]
+        lifts = [{ name = 'A', area = [4, 8, 6, 10], floors = ['ground', 'first'], capacity = 4, travel_time = 10 }]
+        crowds = [{ floor = 'first', count = 12, area = [1, 1, 19, 5], groups = { size = 3 } }]",
+        |_| (),
+    );
+    let lift = &results.summary.lifts["A"];
+    assert_eq!((results.summary.status, lift.count, lift.peak_load), (Status::Complete, 12, 4));
+    let gaps_s = gaps_at_the_exit(&results);
+    // A round trip takes half a minute.
+    assert!(gaps_s.len() == 4 && gaps_s[3] < 3.0);
+}
+
+#[test]
 fn no_stall_at_a_door_in_100_seeds() {
     let runs = seeds(
         "floors = [{ area = [0, 0, 14, 8], obstacles = [[8, 0, 8.2, 3.6], [8, 4.4, 8.2, 8]] }]
@@ -168,11 +214,8 @@ fn no_stall_at_a_door_in_100_seeds() {
     assert!(longest_s < 60.0);
 }
 
-#[test]
-fn groups_leave_together_after_queues_stairs_lifts_and_forks() {
-    let text = example("station").replace("[[crowds]]", "[[crowds]]\ngroups = { size = 3 }");
-    let results = Results::of(&text, |_| ());
-    assert_eq!(results.summary.status, Status::Complete);
+/// The time from each group's first member out to its last, in order. All must take one exit.
+fn gaps_at_the_exit(results: &Results) -> Vec<f64> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for row in results.table("people.csv").into_iter().filter(|row| !row["group"].is_empty()) {
         groups.entry(row["group"].clone()).or_default().push((row["exit"].clone(), number(&row, "end_s")));
@@ -184,6 +227,15 @@ fn groups_leave_together_after_queues_stairs_lifts_and_forks() {
     }
     gaps_s.sort_by(f64::total_cmp);
     println!("first to last member out, s: {gaps_s:.1?}");
+    gaps_s
+}
+
+#[test]
+fn groups_leave_together_after_queues_stairs_and_forks() {
+    let text = example("station").replace("[[crowds]]", "[[crowds]]\ngroups = { size = 3 }");
+    let results = Results::of(&text, |_| ());
+    assert_eq!(results.summary.status, Status::Complete);
+    let gaps_s = gaps_at_the_exit(&results);
     assert!(gaps_s.len() > 30 && gaps_s[gaps_s.len() / 2] < 2.0 && gaps_s[gaps_s.len() - 1] < 12.0);
 }
 
@@ -273,4 +325,8 @@ fn spacing_and_speed_are_near_those_of_real_groups() {
         );
         assert!((roomy[0] - street[0]).abs() < 0.25 && (roomy[1] - street[1]).abs() < 0.25);
     }
+    let [street, square] = ["zara01", "students03"].map(|scene| depth_of_v(&recorded(scene, 3)));
+    let own = depth_of_v(&formations(0.5, 3));
+    println!("the middle one of three is behind by: zara01 {street:.2} m, students03 {square:.2} m, Throng {own:.2} m");
+    assert!(own > 0.0 && own < street.max(square));
 }

@@ -1,4 +1,4 @@
-//! Joins the planner of errands to a scene.
+//! Joins personal routes to a scene: those of errands, and those by which groups come together.
 
 use std::sync::Arc;
 
@@ -19,18 +19,34 @@ use crate::site::lattice::to_metres;
 pub type Tour = Arc<[Goal]>;
 
 impl Scene {
-    /// After the fields are solved.
-    pub(super) fn plan_errands(&self, findings: &Findings) -> Option<Arc<Planner>> {
-        let crowds = self.spec.crowds.iter().zip(&self.crowds);
-        let crowds: Vec<_> = crowds.filter_map(|(given, crowd)| Some((given.errands.as_ref()?, crowd))).collect();
-        let radius = crowds.iter().map(|(_, crowd)| crowd.widest).reduce(f64::max)?;
+    fn navigator(&self, radius: f64) -> Navigator {
         let conditions = Conditions::at_start(&self.spec);
         let one_way = self.surfaces.iter().filter_map(|(surface, region)| {
             let walking = self.walking_on(*surface, &conditions);
             walking.is_one_way.then(|| (region.clone(), walking.direction))
         });
         let patches: Vec<_> = self.surfaces.iter().map(|(_, region)| region).collect();
-        let navigator = Navigator::new(self.site.clone(), radius, &patches, one_way.collect());
+        Navigator::new(self.site.clone(), radius, &patches, one_way.collect())
+    }
+
+    /// On a periodic floor there is only one way to go.
+    pub(super) fn plan_regrouping(&self) -> Option<Arc<Navigator>> {
+        let crowds = self.spec.crowds.iter().zip(&self.crowds).filter(|_| self.site.ring.is_none());
+        let waiting = crowds.filter(|(given, _)| given.groups.as_ref().is_some_and(|groups| groups.waits));
+        waiting.map(|(_, crowd)| crowd.widest).reduce(f64::max).map(|radius| self.navigator(radius).into())
+    }
+
+    /// The most routes that someone can ask for at once.
+    pub(crate) fn requests_per_person(&self) -> u32 {
+        u32::from(self.spec.has_errands()) + u32::from(self.regrouping.is_some())
+    }
+
+    /// After the fields are solved.
+    pub(super) fn plan_errands(&self, findings: &Findings) -> Option<Arc<Planner>> {
+        let crowds = self.spec.crowds.iter().zip(&self.crowds);
+        let crowds: Vec<_> = crowds.filter_map(|(given, crowd)| Some((given.errands.as_ref()?, crowd))).collect();
+        let radius = crowds.iter().map(|(_, crowd)| crowd.widest).reduce(f64::max)?;
+        let (navigator, conditions) = (self.navigator(radius), Conditions::at_start(&self.spec));
         let opens = |zone| {
             self.events.iter().any(|event| event.change == Change::Open && event.things.contains(&Thing::Zone(zone)))
         };

@@ -36,7 +36,7 @@ use crate::error::{Fault, Findings, Place, Result};
 use crate::gpu::Gpu;
 use crate::limits;
 use crate::models::{Extremes, Settings};
-use crate::route::{Crowding, Field, Mesh, NODES_PER_TILE, Planner, Route, Terrain};
+use crate::route::{Crowding, Field, Mesh, NODES_PER_TILE, Navigator, Planner, Route, Terrain};
 use crate::scenario::{self, Change, Conditions, Entry, Event, Item, Scenario, Spec, Thing};
 use crate::site::geometry::Segment;
 use crate::site::tiles::Tiles;
@@ -88,6 +88,8 @@ pub struct Scene {
     /// Those who are not there at the start, in the order in which they are due.
     pub(crate) arrivals: Vec<Arrival>,
     pub(crate) groups: Vec<Group>,
+    /// Finds the way to a companion who waits, if any do.
+    pub(crate) regrouping: Option<Arc<Navigator>>,
     /// If any crowd runs errands. Then everyone has a tour, which may be empty.
     pub(crate) planner: Option<Arc<ErrandPlanner>>,
     pub(crate) tours: Vec<Tour>,
@@ -214,6 +216,7 @@ impl Scene {
             entrants: Vec::new(),
             arrivals: Vec::new(),
             groups: Vec::new(),
+            regrouping: None,
             planner: None,
             tours: Vec::new(),
             tables: Tables::default(),
@@ -236,6 +239,7 @@ impl Scene {
         let spec = scene.spec.clone();
         scene.fields = scene.solve(&scene.legs.routes, &Conditions::at_start(&spec).all_open(), &Crowding::default());
         scene.check_journeys(findings);
+        scene.regrouping = scene.plan_regrouping();
         scene.planner = scene.plan_errands(findings);
         population::populate(&mut scene, &spec, gpu, findings);
         advice::advise(&scene, &spec, findings);
