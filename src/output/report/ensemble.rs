@@ -60,8 +60,17 @@ fn keys(variants: &[Variant]) -> String {
     Vec::from_iter(variants[0].sweep.keys().map(String::as_str)).join(", ")
 }
 
-fn interval(estimate: &Estimate) -> String {
-    estimate.mean_interval.map_or("–".into(), |[low, high]| format!("{low:.1} to {high:.1}"))
+fn interval(estimate: &Estimate, decimals: usize) -> String {
+    estimate.mean_interval.map_or("–".into(), |[low, high]| format!("{low:.decimals$} to {high:.decimals$}"))
+}
+
+/// The word for a difference that is clearly above zero, or clearly below.
+fn verdict(difference: &Estimate, [above, below]: [&'static str; 2]) -> &'static str {
+    match difference.mean_interval {
+        Some([low, _]) if low > 0.0 => above,
+        Some([_, high]) if high < 0.0 => below,
+        _ => "no clear difference",
+    }
 }
 
 fn facts(variants: &[Variant]) -> Vec<Fact> {
@@ -76,7 +85,7 @@ fn facts(variants: &[Variant]) -> Vec<Fact> {
             vec![Fact { label: "Evacuation time", value: "Not reached".into(), detail: detail.into() }]
         }
         ([_], Some(((_, estimate), _))) => vec![
-            time("Mean evacuation time", estimate.spread.mean, format!("interval {}", interval(&estimate))),
+            time("Mean evacuation time", estimate.spread.mean, format!("interval {}", interval(&estimate, 1))),
             time(
                 "95th percentile",
                 estimate.spread.p95,
@@ -115,7 +124,7 @@ fn times_table(variants: &[Variant]) -> Option<Table> {
         vec![
             name(variant),
             of(|time| Some(time.spread.mean)),
-            time.as_ref().map_or("–".into(), interval),
+            time.map_or("–".into(), |time| interval(&time, 1)),
             of(|time| time.sd),
             of(|time| Some(time.min)),
             of(|time| Some(time.spread.median)),
@@ -143,13 +152,11 @@ fn times_table(variants: &[Variant]) -> Option<Table> {
 fn differences(variants: &[Variant]) -> Option<Table> {
     let rows = variants.iter().filter_map(|variant| {
         let difference = variant.difference_s?;
-        let verdict = match difference.mean_interval {
-            _ if variant.unfinished + variants[0].unfinished > 0 => "unknown: some runs are unfinished",
-            Some([low, _]) if low > 0.0 => "slower",
-            Some([_, high]) if high < 0.0 => "quicker",
-            _ => "no clear difference",
+        let verdict = match variant.unfinished + variants[0].unfinished {
+            0 => verdict(&difference, ["slower", "quicker"]),
+            _ => "unknown: some runs are unfinished",
         };
-        Some(vec![name(variant), format!("{:+.1}", difference.spread.mean), interval(&difference), verdict.into()])
+        Some(vec![name(variant), format!("{:+.1}", difference.spread.mean), interval(&difference, 1), verdict.into()])
     });
     Table::new(
         "Against the first variant, seed by seed",
@@ -162,22 +169,13 @@ fn outcomes(variants: &[Variant]) -> impl Iterator<Item = Table> {
     OUTCOMES.into_iter().filter_map(|(key, title, _)| {
         let rows = variants.iter().filter_map(|variant| {
             let Outcome { estimate, difference } = variant.outcomes.get(key)?;
-            let range = |estimate: &Estimate| {
-                estimate.mean_interval.map_or("–".into(), |[low, high]| format!("{low:.2} to {high:.2}"))
-            };
-            let verdict = match difference.map(|difference| difference.mean_interval) {
-                None => "–",
-                Some(Some([low, _])) if low > 0.0 => "higher",
-                Some(Some([_, high])) if high < 0.0 => "lower",
-                Some(_) => "no clear difference",
-            };
             Some(vec![
                 name(variant),
                 figure(estimate.spread.mean, 2),
-                range(estimate),
+                interval(estimate, 2),
                 figure(difference.map(|difference| difference.spread.mean), 2),
-                difference.as_ref().map_or("–".into(), range),
-                verdict.into(),
+                difference.map_or("–".into(), |difference| interval(&difference, 2)),
+                difference.map_or("–", |difference| verdict(&difference, ["higher", "lower"])).into(),
             ])
         });
         Table::new(title, &[&keys(variants), "Mean", "Its interval", "Less the first", "Its interval", "Verdict"], rows)
