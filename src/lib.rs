@@ -45,23 +45,28 @@ mod text;
 mod view;
 
 pub use analysis::estimate::Estimate;
-pub use analysis::{Jam, Source, Spread};
+pub use analysis::{Effort, Jam, Outburst, Overlap, Source, Spread};
 #[cfg(feature = "probe")]
 pub use engine::Body;
 pub use engine::{Added, Person, Progress, Scene, Simulation, StallCause, Status, Stuck};
 pub use error::{Error, Fault, Result};
 pub use gpu::{Adapter, Gpu, adapters};
 #[cfg(feature = "probe")]
+pub use models::learned::{Library, Walker};
+#[cfg(feature = "probe")]
 pub use models::step_choice::{Other, Situation};
+pub use models::{ModelInfo, ParameterInfo, models};
 pub use output::{
-    ContactSummary, Contrast, EnsembleRun, EnsembleSummary, ErrandSummary, ExitSummary, ExposureSummary, GroupSummary,
-    HeadCounts, LiftSummary, LineSummary, Outcome, PlaceSummary, RecordingSummary, ServiceSummary, ShapeDistance,
-    SteadySummary, Summary, Timing, Trajectories, Travel, Variant, ZoneSummary,
+    Compared, ContactSummary, Contender, Contrast, EnsembleRun, EnsembleSummary, ErrandSummary, ExitSummary,
+    ExposureSummary, GroupSummary, HeadCounts, LiftSummary, LineSummary, Outcome, PlaceSummary, RecordingSummary,
+    ServiceSummary, ShapeDistance, StateSummary, SteadySummary, Summary, Timing, Trajectories, Travel, Variant,
+    ZoneSummary,
 };
 pub use scenario::{EXAMPLES, Example, Scenario};
 pub use study::{
-    Analysis, Bench, BenchResult, Comparison, Cost, Ensemble, EnsembleProgress, Fit, Fitted, FittedPerson, FittedValue,
-    Import, Imported, PlanResult, Profile, RunOptions, Score, StepCounts, Suite, SuiteRow, Validation, Verdict, run,
+    Analysis, Bench, BenchResult, Comparison, Contest, Cost, Ensemble, EnsembleProgress, Fit, Fitted, FittedPerson,
+    FittedValue, Forecast, Import, Imported, Learned, Learning, PlanResult, Profile, RunOptions, Score, StepCounts,
+    Suite, SuiteRow, Validation, Verdict, run,
 };
 pub use view::{Colouring, Film, Filmed, FrameTimes, Look, Overlay, Subject};
 #[cfg(feature = "view")]

@@ -131,7 +131,7 @@ fn expose(thread: Thread) {
         return;
     }
     let me = load_own_body(thread_index(thread));
-    if me.space == NOWHERE || is_frozen() {
+    if is_absent(me.space) || is_frozen() {
         return;
     }
     here = tile_under(me);

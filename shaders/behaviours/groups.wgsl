@@ -177,7 +177,7 @@ fn walk_together(me: Body, mates: u32, leader: u32) -> vec2f {
 
     // In a narrow place, or with long steps, slowing down brings nobody abreast: a close file goes on as it is.
     let forces = group_forces(me, mates);
-    let is_agile = scene.tick_s <= LONGEST_AGILE_STEP_S;
+    let is_agile = load_role(me.role).time_step <= LONGEST_AGILE_STEP_S;
     let room = select(0.0, smoothstep(ROOM_ABREAST.x, ROOM_ABREAST.y, forces.clearance - me.radius), is_agile);
     let spacing = forces.farthest / max(f32(countOneBits(mates)), 1.0) / select(0.6, 1.0, is_agile);
     let turn = forces.turn * max(room, smoothstep(CLOSE_FILE.x, CLOSE_FILE.y, spacing));

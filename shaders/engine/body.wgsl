@@ -6,7 +6,7 @@ struct Body {
     velocity: vec2f,    // m/s
 
     person: u32,        // stable index; slots change with every sort
-    space: u32,         // replica << 16 | layer, or NOWHERE for someone who has left
+    space: u32,         // replica << 16, with AWAY for someone off the map, or NOWHERE once they have left
     radius: f32,        // m
     clearance: f32,     // m to the nearest wall, up to `scene.wall_range`
 
@@ -19,7 +19,7 @@ struct Body {
     exit_distance: f32, // m to an exit of theirs that is close and in sight, else FAR
 
     route: u32,
-    profile: u32,
+    role: u32,          // see roles.wgsl
     moves_at: u32,      // tick of setting off, or NEVER
     best: f32,          // `remaining` when they last made progress
     walked: u32,        // lattice units; overflows into the ledger
@@ -62,6 +62,11 @@ fn load_own_body(slot: u32) -> Body {
     let me = load_body(slot);
     enter_replica(select(me.space >> 16u, 0u, me.space == NOWHERE));
     return me;
+}
+
+// Whether someone has left, or is away.
+fn is_absent(space: u32) -> bool {
+    return (space & AWAY) != 0u;
 }
 
 fn stands(me: Body) -> bool {

@@ -1,6 +1,6 @@
 // For a model whose people must know each other's next step before they take their own. Its file also defines
 //     fn choose_step(me: Body) -> vec2f
-// and `decide` then finds the answer in everyone's `memory`. One thread per slot, before each tick.
+// and `decide` then finds the answer in everyone's `memory`. One thread per slot, before each of its steps.
 
 @compute @workgroup_size(WORKGROUP)
 fn choose(thread: Thread) {
@@ -9,7 +9,7 @@ fn choose(thread: Thread) {
         return;
     }
     var me = load_own_body(slot);
-    if me.space != NOWHERE && !is_frozen() {
+    if is_mine_to_move(me) {
         me.memory = choose_step(ready(me));
         report_faults(me);
     }

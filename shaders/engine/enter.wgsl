@@ -53,7 +53,7 @@ fn look_for_room(arrival: u32, replica: u32) {
     me.radius = bitcast<f32>(traits.x);
     me.speed = bitcast<f32>(traits.y);
     me.route = traits.z & 0xffffu;
-    me.profile = traits.z >> 16u;
+    me.role = traits.z >> 16u;
     me.moves_at = select(now.tick + traits.w, NEVER, traits.w == NEVER);
     me.clearance = PROPOSED;
     me.best = FAR;

@@ -14,7 +14,7 @@ fn heeds(me: Body, offset: vec2f, stage: u32) -> bool {
 fn meet(me: Body, other: Neighbour, stage: u32) {}
 
 fn is_under_way(me: Body) -> bool {
-    return me.space != NOWHERE && now.tick >= me.moves_at && me.remaining < FAR && !is_at_stop(me) && !is_on_errands(me, now.tick);
+    return !is_absent(me.space) && now.tick >= me.moves_at && me.remaining < FAR && !is_at_stop(me) && !is_on_errands(me, now.tick);
 }
 
 @compute @workgroup_size(WORKGROUP)

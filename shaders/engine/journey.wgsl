@@ -61,7 +61,7 @@ var<private> route_direction: vec2f;
 // Brings everything that depends on the position up to date, ready for the step at `tick`.
 fn intend(me: ptr<function, Body>, tick: u32) -> NearExit {
     here = tile_under(*me);
-    if JOURNEYS {
+    if JOURNEYS && !roams(*me) {
         me.route = past_fork(*me);
     }
     let wall = nearest_wall(me.position, vec2f(), scene.wall_range);
@@ -80,13 +80,22 @@ fn intend(me: ptr<function, Body>, tick: u32) -> NearExit {
         exit.distance = FAR;
         course = errand_course(*me, tick);
     }
+    if KNOWLEDGE && is_lost(*me) {
+        course.direction = way_of_lost(*me);
+    }
+    if roams(*me) {
+        // Others go by where they seem to be bound.
+        course = Course(unit_or(select(vec2f(), me.velocity, length(me.velocity) > 0.05), vec2f()), FAR);
+        exit.distance = FAR;
+        me.heading = select(me.heading, normalize(bits_to_square(personal_bits(me.person, 0u))), all(me.heading == vec2f()));
+    }
     let is_due = tick >= me.moves_at;
     route_direction = course.direction;
     var direction = course.direction;
-    if JOURNEYS && !has_errands {
+    if JOURNEYS && !has_errands && !roams(*me) {
         direction = steer_at_stops(*me, course, direction);
     }
-    if LIFTS {
+    if LIFTS && !roams(*me) {
         direction = steer_at_lifts(*me, direction);
     }
     me.direction = select(vec2f(), direction, is_due && !waits_for_group(*me));

@@ -30,6 +30,26 @@ fn perp(a: vec2f) -> vec2f {
     return vec2f(-a.y, a.x);
 }
 
+// Turned to the left by an angle in rad.
+fn rotated(a: vec2f, angle: f32) -> vec2f {
+    return cos(angle) * a + sin(angle) * perp(a);
+}
+
+// From the unit vector `a` to `b`, in rad to the left. Zero if `b` is.
+fn angle_to(a: vec2f, b: vec2f) -> f32 {
+    return atan2(cross2(a, b), select(dot(a, b), 1.0, all(b == vec2f())));
+}
+
+// As seen by someone who faces along the unit vector `ahead`: x is to their front, and y to their left.
+fn in_frame(ahead: vec2f, a: vec2f) -> vec2f {
+    return vec2f(dot(ahead, a), cross2(ahead, a));
+}
+
+// The reverse.
+fn from_frame(ahead: vec2f, a: vec2f) -> vec2f {
+    return a.x * ahead + a.y * perp(ahead);
+}
+
 // Shortened to `longest` if it is longer.
 fn limit(a: vec2f, longest: f32) -> vec2f {
     let size = length(a);
@@ -84,6 +104,20 @@ fn random_bits(person: u32, purpose: u32) -> u32 {
 // From 0 up to 1.
 fn random_share(person: u32, purpose: u32) -> f32 {
     return f32(random_bits(person, purpose) >> 8u) / 16777216.0;
+}
+
+// With mean 0 and variance 1.
+fn random_swing(person: u32, purpose: u32) -> f32 {
+    return sqrt(12.0) * (random_share(person, purpose) - 0.5);
+}
+
+// The same at every tick.
+fn personal_bits(person: u32, purpose: u32) -> u32 {
+    return hash(hash(scene.seed ^ person) + purpose);
+}
+
+fn personal_share(person: u32, purpose: u32) -> f32 {
+    return f32(hash(personal_bits(person, purpose)) >> 8u) / 16777216.0;
 }
 
 // Spreads 32 bits over the square from -1 to 1. Never zero.

@@ -9,7 +9,7 @@
 const LEAST_JUMP = 3.9;
 
 fn is_present(slot: u32) -> bool {
-    return slot < sorted_slots() && load_plane(IDENTITY, slot).y != NOWHERE;
+    return slot < sorted_slots() && !is_absent(load_plane(IDENTITY, slot).y);
 }
 
 fn end_position(slot: u32) -> vec2u {

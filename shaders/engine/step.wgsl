@@ -3,57 +3,11 @@
 // Leaves: each body in the same slot of `next_bodies`, with its intent for the next tick.
 // Safety: a thread reads only `bodies` and writes only its own slot, so order cannot matter.
 //
-// The model's file defines `heeds`, `meet` and
-//     fn decide(me: Body) -> Move
-// and finds its parameters in `model`.
-
-struct Move {
-    velocity: vec2f,  // m/s
-    shift: vec2f,     // the step to take, m
-    heading: vec2f,   // unit
-    memory: vec2f,
-}
-
-var<private> model: Parameters;
-var<private> footing = Footing(0.0, vec2f(), 1.0, false);
-
-// Nobody is moved faster than this, in m/s, which bounds how stale the grid can be.
-fn top_speed(me: Body) -> f32 {
-    return max(scene.least_top_speed, scene.top_speed_factor * me.speed);
-}
-
-// A heading for models that have none of their own. It holds still when the person nearly does.
-fn facing(me: Body, velocity: vec2f) -> vec2f {
-    return unit_or(select(vec2f(), velocity, length(velocity) > 0.05), me.heading);
-}
-
-// Loads what a model needs, and returns me with the speed and the direction that I want here and now.
-fn ready(me: Body) -> Body {
-    here = tile_under(me);
-    model = load_parameters(me.profile);
-    var walking = me;
-    if SURFACES {
-        footing = footing_under(me);
-        walking.speed = footing.speed;
-    }
-    if GROUPS && !footing.carries {
-        walking = with_group(walking);
-    }
-    return walking;
-}
-
-// What is left of a move after one-way ground, gates and walls.
-fn guarded(me: Body, wanted: vec2f) -> vec2f {
-    var shift = wanted - footing.one_way * min(dot(wanted, footing.one_way), 0.0);
-    if GATES {
-        shift = slide_along_gates(me, shift);
-    }
-    return keep_inside(me, shift);
-}
+// `fused.wgsl` or `staged.wgsl` defines `next_move` and `take_up_states`.
 
 fn advance(me: ptr<function, Body>) {
-    let wish = decide(ready(*me));
-    if !(all_finite(vec4f(wish.velocity, wish.shift)) && all_finite(vec4f(wish.heading, wish.memory))) {
+    let wish = next_move(*me);
+    if !is_finite(wish) {
         raise(NOT_FINITE);
         return;
     }
@@ -95,10 +49,15 @@ fn advance(me: ptr<function, Body>) {
     if ERRANDS && has_errands && now.tick >= me.moves_at {
         me.best = select(me.best, FAR, run_errands(*me, start));
     }
-    if JOURNEYS && !has_errands && now.tick >= me.moves_at {
+    if JOURNEYS && !has_errands && now.tick >= me.moves_at && !roams(*me) {
         let leg = pursue(*me);
         me.best = select(FAR, me.best, leg == me.route);
         me.route = leg;
+    }
+    if KNOWLEDGE {
+        let route = known_route(*me);
+        me.best = select(FAR, me.best, route == me.route);
+        me.route = route;
     }
     let remaining = me.remaining;
     let exit = intend(me, now.tick + 1u);
@@ -128,7 +87,10 @@ fn tick(thread: Thread) {
     }
     var me = load_own_body(slot);
     if me.space != NOWHERE && !is_frozen() {
-        advance(&me);
+        take_up_states(&me);
+        if !BEHAVIOURS || !is_absent(me.space) {
+            advance(&me);
+        }
         report_faults(me);
     }
     store_next(slot, me);

@@ -11,5 +11,5 @@ fn store_next(slot: u32, me: Body) {
     store_plane(IDENTITY, slot, vec4u(me.person, me.space, bitcast<u32>(me.radius), bitcast<u32>(me.clearance)));
     store_plane(INTENT, slot, bitcast<vec4u>(vec4f(me.direction, me.remaining, me.speed)));
     store_plane(MIND, slot, vec4u(pack2x16snorm(me.heading), bitcast<vec3u>(vec3f(me.memory, me.exit_distance))));
-    store_plane(JOURNEY, slot, vec4u(me.route | (me.profile << 16u), me.moves_at, bitcast<u32>(me.best), me.walked));
+    store_plane(JOURNEY, slot, vec4u(me.route | (me.role << 16u), me.moves_at, bitcast<u32>(me.best), me.walked));
 }

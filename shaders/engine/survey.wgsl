@@ -28,7 +28,7 @@ fn survey(thread: Thread) {
         return;
     }
     let me = load_own_body(slot);
-    if me.space == NOWHERE || is_frozen() {
+    if is_absent(me.space) || is_frozen() {
         return;
     }
     here = tile_under(me);

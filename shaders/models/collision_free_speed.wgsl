@@ -54,5 +54,5 @@ fn decide(me: Body) -> Move {
     gap = FAR;
     visit_neighbours(me, contact + me.speed * model.time_gap + 1e-3, BRAKING);
     let velocity = clamp(gap / model.time_gap, 0.0, me.speed) * course;
-    return Move(velocity, scene.tick_s * velocity, course, vec2f());
+    return Move(velocity, time_step() * velocity, course, vec2f());
 }

@@ -85,7 +85,7 @@ fn person_constraint(me: Body, other: Neighbour) -> Constraint {
     let contact = me.radius + other.radius;
     let closing = me.velocity - other.velocity;
     let overlaps = other.distance <= contact;
-    let time = select(model.horizon, scene.tick_s, overlaps);
+    let time = select(model.horizon, time_step(), overlaps);
     // From the centre of the disc that caps the cone of colliding velocities.
     let from_cap = closing - other.offset / time;
     let axial = dot(from_cap, other.offset);
@@ -217,5 +217,5 @@ fn decide(me: Body) -> Move {
     let turned = cos(model.keep_right) * me.direction - sin(model.keep_right) * perp(me.direction);
     let preferred = me.speed * turned + model.noise * bits_to_square(random_bits(me.person, 0u));
     let velocity = best_velocity(walls, walls + found, preferred, fastest);
-    return Move(velocity, scene.tick_s * velocity, facing(me, velocity), vec2f(select(model.sight, farthest, found == u32(model.neighbours)), 0.0));
+    return Move(velocity, time_step() * velocity, facing(me, velocity), vec2f(select(model.sight, farthest, found == u32(model.neighbours)), 0.0));
 }

@@ -14,7 +14,7 @@ fn contact_force(normal: vec2f, overlap: f32, slip: vec2f, strength: f32) -> vec
     let depth = max(overlap, 0.0);
     let repulsion = select(0.0, strength * exp(min(overlap / model.range, 20.0)), overlap > -CUT_OFF * model.range);
     // Uncapped, friction makes a packed crowd blow up at the usual time step.
-    let friction = min(model.friction * depth, model.friction_cap * model.mass / (6.0 * scene.tick_s));
+    let friction = min(model.friction * depth, model.friction_cap * model.mass / (6.0 * time_step()));
     let tangent = perp(normal);
     return (repulsion + model.compression * depth) * normal + friction * dot(slip, tangent) * tangent;
 }
@@ -73,10 +73,10 @@ fn wall_force(me: Body) -> vec2f {
 }
 
 fn decide(me: Body) -> Move {
-    visit_neighbours(me, scene.reach, 0u);
+    visit_neighbours(me, model_reach(me), 0u);
     let push = total(pushes);
     let drive = (me.speed * me.direction - me.velocity) / model.relaxation_time;
     let acceleration = drive + push.xy + limit(push.zw, model.max_acceleration) + wall_force(me) / model.mass;
-    let velocity = limit(me.velocity + scene.tick_s * acceleration, top_speed(me));
-    return Move(velocity, scene.tick_s * velocity, facing(me, velocity), vec2f());
+    let velocity = limit(me.velocity + time_step() * acceleration, top_speed(me));
+    return moving_at(me, velocity);
 }

@@ -29,11 +29,11 @@ var<private> has_companion_ahead: bool;
 var<private> gives_way: bool;
 
 fn in_my_frame(me: Body, way: vec2f) -> vec2f {
-    return vec2f(dot(me.heading, way), cross2(me.heading, way));
+    return in_frame(me.heading, way);
 }
 
 fn free_speed(me: Body) -> f32 {
-    return min(me.speed, LONGEST_STEP / scene.tick_s);
+    return min(me.speed, LONGEST_STEP / time_step());
 }
 
 fn pace_of(me: Body) -> f32 {
@@ -52,7 +52,7 @@ fn turn_of(cone: u32) -> f32 {
 // Options count from 0, ring by ring from the fastest, and within each from the left.
 fn landing_of(me: Body, option: u32) -> vec2f {
     let turn = turn_of(option % 11u);
-    return RING_SHARES[option / 11u] * pace_of(me) * scene.tick_s * shortening(vec4f(turn)).x * vec2f(cos(radians(turn)), sin(radians(turn)));
+    return RING_SHARES[option / 11u] * pace_of(me) * time_step() * shortening(vec4f(turn)).x * vec2f(cos(radians(turn)), sin(radians(turn)));
 }
 
 fn heeds(me: Body, offset: vec2f, stage: u32) -> bool {
@@ -70,7 +70,7 @@ fn note_blocker(predicted: vec2f, radius: f32) {
 }
 
 fn note_leader(me: Body, other: Seen, is_companion: bool) {
-    let strides = length(other.position) / (pace_of(me) * scene.tick_s);
+    let strides = length(other.position) / (pace_of(me) * time_step());
     let error = degrees_apart(vec4f(bearing_of(other.heading)), goal_bearing).x;
     if strides <= 5.0 && other.position.x > IN_FRONT * length(other.position) {
         let option = 11u * (u32(strides <= 1.0) + u32(strides <= 0.5)) + cone_at(bearing_of(other.position));
@@ -84,12 +84,12 @@ fn see(me: Body, other: Neighbour) {
     let is_companion = is_in(party, other.person);
     var seen: Seen;
     seen.position = in_my_frame(me, other.offset);
-    seen.predicted = in_my_frame(me, other.offset + scene.tick_s * other.velocity);
+    seen.predicted = in_my_frame(me, other.offset + time_step() * other.velocity);
     seen.contact = me.radius + other.radius;
     seen.heading = in_my_frame(me, them.heading);
-    let theirs = load_parameters(them.profile);
+    let theirs = load_parameters(select(me.role, them.role, shares_model(other)));
     seen.watching = cos(radians(theirs.watching) / 2.0);
-    seen.watching_range = select(-FAR, theirs.watching_range, theirs.watching > 0.0);
+    seen.watching_range = select(-FAR, theirs.watching_range, theirs.watching > 0.0 && shares_model(other));
     if seen.position.x > IN_FRONT * other.distance && seen.predicted.x > IN_FRONT * length(seen.predicted) {
         seen.space_weight = max(select(model.space_weight + model.stranger_space, model.space_weight * model.companion_share, is_companion), 1e-20);
         ahead_of_me += 1.0;
@@ -111,14 +111,14 @@ fn meet(me: Body, other: Neighbour, stage: u32) {
     } else {
         // Nobody lands where someone stands now, so stopping starts no new clash.
         gives_way |= distance(me.memory, other.offset) < min(me.radius + other.radius, other.distance) - 1e-5;
-        let step = load_body(other.slot).memory;
+        let step = select(time_step() * other.velocity, load_body(other.slot).memory, shares_model(other));
         let clashes = any(step != vec2f()) && distance(me.memory, other.offset + step) < me.radius + other.radius;
-        gives_way |= clashes && goes_first(other.person, me.person);
+        gives_way |= clashes && (goes_first(other.person, me.person) || !shares_model(other));
     }
 }
 
 fn mind_walls(me: Body) {
-    let range = min(RING_SHARES.x * pace_of(me) * scene.tick_s, LONGEST_STEP) + me.radius;
+    let range = min(RING_SHARES.x * pace_of(me) * time_step(), LONGEST_STEP) + me.radius;
     // The wall that my exit is drawn on must not keep me from touching it.
     let exit = select(vec2f(1e3), near_exit(me).offset, me.exit_distance < FAR);
     var wall: ListedWall;
@@ -154,7 +154,7 @@ fn walk_beside(me: Body) {
         if person != me.person && slot != NOWHERE {
             let mate = recall_neighbour(me, slot);
             let bearing = bearing_of(in_my_frame(me, load_body(slot).heading));
-            let predicted = in_my_frame(me, mate.offset + scene.tick_s * mate.velocity);
+            let predicted = in_my_frame(me, mate.offset + time_step() * mate.velocity);
             let cone = cone_at(bearing);
             let nearest_landing = predicted + nearer(nearer(landing_of(me, cone) - predicted, landing_of(me, cone + 11u) - predicted), landing_of(me, cone + 22u) - predicted);
             draw_to(nearest_landing, model.beside_weight, degrees_apart(vec4f(turn_of(cone)), bearing).x, model.beside_exponent);
@@ -164,7 +164,7 @@ fn walk_beside(me: Body) {
 
 // A factor that stays with the person, with a median of 1.
 fn quirk(person: u32, which: u32) -> f32 {
-    let draws = (bits_to_square(hash(hash(scene.seed ^ person) + 0x51ed0000u + which)) + 1.0001) / 2.0002;
+    let draws = (bits_to_square(personal_bits(person, 0x51ed0000u + which)) + 1.0001) / 2.0002;
     return exp(model.variation * sqrt(-2.0 * log(draws.x)) * cos(radians(360.0) * draws.y));
 }
 
@@ -261,7 +261,7 @@ fn decide(me: Body) -> Move {
     visit_neighbours(all_seeing, select(0.0, length(step) + LONGEST_STEP + me.radius + scene.largest_radius, is_stepping), SETTLING);
     if is_stepping && !gives_way {
         let turn = vec4f(bearing_of(in_my_frame(me, step)));
-        return Move(step / (scene.tick_s * shortening(turn).x), step, normalize(step), vec2f());
+        return Move(step / (time_step() * shortening(turn).x), step, normalize(step), vec2f());
     }
     // Someone who stops turns to their goal. If they stood facing it and found no step, they try another way.
     let is_at_dead_end = !is_stepping && all(me.velocity == vec2f()) && dot(me.heading, me.direction) > 0.9;

@@ -72,12 +72,12 @@ struct Wish {
 // With the costs that depend on me alone: preferred speed, goal angle and current angle.
 fn lay_out_steps(turn: vec4f, speed: f32, wish: Wish) -> Steps {
     var steps: Steps;
-    let stride = speed * scene.tick_s * shortening(turn);
+    let stride = speed * time_step() * shortening(turn);
     steps.turn = turn;
     steps.speed = speed;
     steps.x = stride * cos(radians(turn));
     steps.y = stride * sin(radians(turn));
-    steps.is_forbidden = (steps.x * wish.one_way.x + steps.y * wish.one_way.y < vec4f()) | vec4<bool>(speed * scene.tick_s > LONGEST_STEP);
+    steps.is_forbidden = (steps.x * wish.one_way.x + steps.y * wish.one_way.y < vec4f()) | vec4<bool>(speed * time_step() > LONGEST_STEP);
     let side = select(vec4f(1.0 / model.left_cost), vec4f(model.left_cost), turn > vec4f());
     steps.cost = model.speed_weight * power(vec4f(abs(speed - wish.speed)), model.speed_exponent)
         + model.goal_weight * power(degrees_apart(turn, wish.bearing) / 90.0, model.goal_exponent)
@@ -156,7 +156,7 @@ fn draw_ring_to(before: Ring, point: vec2f, weight: f32, exponent: f32) -> Ring 
 // and `slower` the steps of the next slower ring, which are complete.
 fn complete(before: Steps, slower: Steps, nearest: vec4f, ahead_of_me: f32) -> Steps {
     var steps = before;
-    let room = nearest - steps.speed * scene.tick_s;
+    let room = nearest - steps.speed * time_step();
     steps.is_blocked |= slower.is_blocked;
     steps.is_forbidden |= steps.is_blocked | (room <= vec4f());
     steps.cost += total(steps.crowding) / max(ahead_of_me, 1.0)

@@ -161,11 +161,11 @@ fn turn_towards(heading: vec2f, chosen: vec2f, turning_time: f32) -> vec2f {
     let sine = cross2(heading, chosen);
     let urge = select(select(-1.0, 1.0, sine > 0.0), sine, dot(heading, chosen) >= 0.0);
     let rate = clamp(urge / turning_time, -model.turn_rate, model.turn_rate);
-    return normalize(heading + scene.tick_s * rate * perp(heading));
+    return normalize(heading + time_step() * rate * perp(heading));
 }
 
 fn decide(me: Body) -> Move {
-    let dt = scene.tick_s;
+    let dt = time_step();
     let bulk = max(me.radius - FITTED_RADIUS, 0.0);
     let wall_range = max(model.wall_distance + bulk, me.radius + model.wall_cost_range);
     let wall = nearest_wall(me.position, vec2f(), repelling_range(me, wall_range));
@@ -182,7 +182,7 @@ fn decide(me: Body) -> Move {
     fan[2].x[3] = me.heading.x;
     fan[2].y[3] = me.heading.y;
 
-    visit_neighbours(me, scene.reach, 0u);
+    visit_neighbours(me, model_reach(me), 0u);
     let press = total(presses);
 
     var heading = me.heading;

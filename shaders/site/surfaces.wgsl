@@ -23,7 +23,7 @@ fn footing_under(me: Body) -> Footing {
             let direction = unpack2x16snorm(surface.x);
             var shares = bitcast<vec2f>(surface.yz);
             if (surface.w & STEPS) != 0u {
-                shares = bitcast<vec2f>(table_record(scene.stair_shares + me.profile).xy);
+                shares = bitcast<vec2f>(table_record(scene.stair_shares + me.role).xy);
                 footing.gap_share = select(GAP_SHARES.y, GAP_SHARES.x, dot(me.direction, direction) >= 0.0);
             }
             footing.speed *= select(shares.y, shares.x, dot(me.direction, direction) >= 0.0);

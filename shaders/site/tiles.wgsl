@@ -25,7 +25,7 @@ const STEP_UNITS = 10000u;
 
 fn tile_at(position: vec2u, space: u32) -> Tile {
     // A layer's record holds where its directory starts, and its size in blocks.
-    let layer = table_record(scene.layers + (space & 0xffffu));
+    let layer = table_record(scene.layers + (space & (AWAY - 1u)));
     let smallest = position / (8u * STEP_UNITS);
     let block = min(smallest >> vec2u(5u), layer.yz - 1u);
     let within = smallest & vec2u(31u);

@@ -18,7 +18,7 @@ fn in_grains(position: vec2u) -> vec2i {
 }
 
 fn is_present(slot: u32) -> bool {
-    return slot < sorted_slots() && load_plane(IDENTITY, slot).y != NOWHERE;
+    return slot < sorted_slots() && !is_absent(load_plane(IDENTITY, slot).y);
 }
 
 // That of the first node around me that a route reaches.
@@ -29,13 +29,16 @@ fn goal_of(me: Body) -> u32 {
         let node = first + (corner & 1u) + (corner >> 1u) * NODES_PER_ROW;
         goal = half_of(goals[node / 2u], node);
     }
-    return select(goal, NO_GOAL, me.moves_at == NEVER);
+    return select(goal, NO_GOAL, me.moves_at == NEVER || roams(me));
 }
 
 fn figure_of(me: Body, density: f32) -> Figure {
     var goal = NO_GOAL;
     if posing.nodes_per_route > 0u {
         goal = goal_of(me);
+    }
+    if posing.shows_states != 0u {
+        goal = (named_state(me) - 1u) & NO_GOAL;
     }
     let position = wrapped(shifted(me.position, -posing.lag_s * me.velocity));
     let kinds = half_of(crowds[me.person / 2u], me.person) | (goal << 16u);

@@ -1,4 +1,4 @@
-//! What a run has counted of groups, errands, contacts and the air. A recording has none of it.
+//! What a run has counted of groups, errands, contacts, the air and named states. A recording has none of it.
 
 use std::ops::Range;
 
@@ -13,6 +13,7 @@ pub struct Behaviour {
     pub contact_m: Option<f64>,
     /// The particles in the air at the end, if it was simulated.
     pub airborne: Option<f64>,
+    pub states: Option<super::States>,
 }
 
 #[derive(Debug, Clone)]

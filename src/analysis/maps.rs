@@ -29,6 +29,8 @@ pub struct CellSums {
     pub contact_s: f64,
     /// The particles in its air, added up over time.
     pub particle_s: f64,
+    /// The time that people spent in it in the watched state.
+    pub watched_s: f64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,11 +44,12 @@ pub enum Layer {
     Pressure,
     Contacts,
     Airborne,
+    Watched,
 }
 
 impl Layer {
     /// Those that a scenario must ask for.
-    pub const OPTIONAL: [Self; 2] = [Self::Contacts, Self::Airborne];
+    pub const OPTIONAL: [Self; 3] = [Self::Contacts, Self::Airborne, Self::Watched];
     pub const USUAL: [Self; 6] =
         [Self::MeanDensity, Self::PeakDensity, Self::Speed, Self::LevelOfService, Self::Congestion, Self::Pressure];
 }
@@ -81,6 +84,7 @@ impl Maps {
                 1.0 + LEVELS_OF_SERVICE.partition_point(|&(_, highest)| highest < sums.density / sums.surveyed) as f64
             }),
             Layer::Congestion => Some(cell.congested_s),
+            Layer::Watched => Some(cell.watched_s),
             Layer::Contacts => Some(cell.contact_s),
             Layer::Airborne => Some(cell.particle_s / (self.grid.cell_m.powi(2) * self.duration_s.max(1e-9))),
             Layer::Pressure => Some(cell).filter(|sums| sums.surveyed >= LEAST_FOR_VARIANCE).map(|sums| {

@@ -7,10 +7,12 @@ mod grid;
 mod jams;
 pub mod local;
 mod maps;
+mod motion;
 mod recorded;
 mod recording;
 pub mod shape;
 mod spread;
+mod states;
 mod zones;
 
 pub use behaviour::{Behaviour, Exposed, GroupLife, Visits};
@@ -18,8 +20,10 @@ pub use counts::{Crossings, flow, steady_span};
 pub use grid::Grid;
 pub use jams::Jam;
 pub use maps::{CellSums, LEVELS_OF_SERVICE, Layer, Maps};
-pub use recording::{FPS, Recording, Source, Track};
+pub use motion::{Effort, Overlap, Overlaps};
+pub use recording::{FPS, Recording, Sample, Source, Track};
 pub use spread::{Spread, ks_distance};
+pub use states::{Outburst, States};
 pub use zones::{Spent, ZoneSeries};
 
 use crate::site::geometry::Segment;

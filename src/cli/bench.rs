@@ -24,7 +24,7 @@ pub struct Arguments {
     /// Trajectories for --profile to write
     #[arg(long, value_name = "FORMAT", default_value = "none", requires = "profile")]
     trajectories: Format,
-    /// walker, social-force, orca, collision-free-speed or step-choice
+    /// One that `throng models` lists, or a WGSL file
     #[arg(long, value_name = "NAME", default_value_t = Bench::default().model)]
     model: String,
     /// The number of people [default: 10000], or the most for --suite [default: what the device holds]

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use throng::{Error, Fit, Fitted, FittedValue, Result, Score, Source, StepCounts};
+use throng::{Error, Fit, Fitted, FittedValue, Result, Score, StepCounts};
 
 use super::analyze::stem;
-use super::input::warn;
+use super::input::{Units, warn};
 use super::print;
 
 #[derive(clap::Args)]
@@ -31,23 +31,15 @@ pub struct Arguments {
     /// Of every body, in m
     #[arg(long, value_name = "R", default_value_t = Fit::default().radius_m, allow_negative_numbers = true)]
     radius: f64,
-    /// m, cm, mm, ft or in, for files that do not say
-    #[arg(long, value_name = "UNIT")]
-    unit: Option<String>,
-    /// Frames per second, for files that do not say
-    #[arg(long, value_name = "N", allow_negative_numbers = true)]
-    fps: Option<f64>,
+    #[command(flatten)]
+    units: Units,
     /// Print JSON instead of tables
     #[arg(long)]
     json: bool,
 }
 
 pub fn fit(arguments: &Arguments) -> Result<ExitCode> {
-    let source = |path: &PathBuf| {
-        let mut source = Source::new(path);
-        (source.unit, source.fps) = (arguments.unit.clone(), arguments.fps);
-        source
-    };
+    let source = |path: &PathBuf| arguments.units.source(path);
     let mut fit = Fit::default();
     (fit.free, fit.per_person) = (arguments.free.clone(), arguments.per_person);
     (fit.speed_m_per_s, fit.radius_m) = (arguments.speed, arguments.radius);

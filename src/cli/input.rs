@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use throng::{Fault, Gpu, Result, Scenario, Scene};
+use throng::{Fault, Gpu, Result, Scenario, Scene, Source};
 
 use super::{Device, print};
 
@@ -19,7 +19,7 @@ pub struct Changes {
     /// The seed of all random draws [default: the scenario's, or 1]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     seed: Option<String>,
-    /// walker, social-force, orca, collision-free-speed or step-choice [default: the scenario's, or walker]
+    /// One that `throng models` lists, or a WGSL file beside the scenario [default: the scenario's, or walker]
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
     /// The time limit in simulated seconds [default: the scenario's, or 3600]
@@ -28,6 +28,25 @@ pub struct Changes {
     /// Override a value by name, as in crowds.audience.count=500; may be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
     set: Vec<(String, String)>,
+}
+
+/// What trajectories may not say about themselves.
+#[derive(clap::Args)]
+pub struct Units {
+    /// m, cm, mm, ft or in, for files that do not say
+    #[arg(long, value_name = "UNIT")]
+    unit: Option<String>,
+    /// Frames per second, for files that do not say
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    fps: Option<f64>,
+}
+
+impl Units {
+    pub fn source(&self, path: &Path) -> Source {
+        let mut source = Source::new(path);
+        (source.unit, source.fps) = (self.unit.clone(), self.fps);
+        source
+    }
 }
 
 pub fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
@@ -87,7 +106,7 @@ pub fn warn(warnings: &[Fault]) {
 }
 
 impl Input {
-    fn read(&self) -> Result<Scenario> {
+    pub fn read(&self) -> Result<Scenario> {
         self.changes.scenario(&self.scenario)
     }
 

@@ -3,14 +3,17 @@
 mod analyze;
 mod bench;
 mod check;
+mod compare;
 mod devices;
 mod figures;
 mod fit;
 mod import;
 mod input;
 mod interrupt;
+mod learn;
 mod memory;
 mod meter;
+mod models;
 mod new;
 mod print;
 mod render;
@@ -47,6 +50,12 @@ enum Command {
     Import(import::Arguments),
     /// List the adapters, and the one that `run` would pick
     Devices,
+    /// List the movement models, or the parameters of one
+    Models(models::Arguments),
+    /// Simulate a scenario under several models, and set them side by side
+    Compare(compare::Arguments),
+    /// Build a library for the model `learned` from trajectories, and score it
+    Learn(learn::Arguments),
     /// Measure recorded trajectories like a run, or compare two files of them
     Analyze(analyze::Arguments),
     /// Estimate the step-choice model's parameters from recorded trajectories
@@ -81,6 +90,9 @@ pub fn main() -> ExitCode {
         Command::Analyze(arguments) => analyze::analyze(&arguments),
         Command::Fit(arguments) => fit::fit(&arguments),
         Command::Import(arguments) => import::import(arguments),
+        Command::Models(arguments) => models::models(&arguments),
+        Command::Compare(arguments) => compare::compare(&arguments),
+        Command::Learn(arguments) => learn::learn(&arguments),
         Command::Devices => devices::devices(),
         Command::Validate(arguments) => validate::validate(&arguments),
         Command::Bench(arguments) => bench::bench(&arguments),

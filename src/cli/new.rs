@@ -1,7 +1,7 @@
 //! `throng new`.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::builder::PossibleValuesParser;
@@ -25,20 +25,22 @@ pub fn new(arguments: &Arguments) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     };
     let name = format!("{}.toml", example.name);
-    match File::create_new(&name).and_then(|mut file| file.write_all(example.text.as_bytes())) {
-        Ok(()) => print::say(format!("Wrote {name}; simulate it with `throng run {name}`")),
-        Err(cause) if cause.kind() != ErrorKind::AlreadyExists => {
-            return Err(Error::output(name, cause));
-        }
-        Err(_) if fs::read(&name).is_ok_and(|bytes| bytes == example.text.as_bytes()) => {
-            print::say(format!("{name} is already here; simulate it with `throng run {name}`"));
-        }
-        Err(_) => {
-            print::note(format!(
-                "error: {name} already exists, and differs from the example\n  rename it or remove it first"
-            ));
-            return Ok(ExitCode::from(BAD_INPUT));
-        }
+    let files = Vec::from_iter([(name.as_str(), example.text)].into_iter().chain(example.files.iter().copied()));
+    let is_there = |&(name, text): &(&str, &str)| fs::read(name).is_ok_and(|bytes| bytes == text.as_bytes());
+    let missing = Vec::from_iter(files.into_iter().filter(|file| !is_there(file)));
+    if let Some((name, _)) = missing.iter().find(|(name, _)| fs::symlink_metadata(name).is_ok()) {
+        print::note(format!(
+            "error: {name} already exists, and differs from the example\n  rename it or remove it first"
+        ));
+        return Ok(ExitCode::from(BAD_INPUT));
     }
+    for (name, text) in &missing {
+        File::create_new(name)
+            .and_then(|mut file| file.write_all(text.as_bytes()))
+            .map_err(|cause| Error::output(name, cause))?;
+    }
+    let written = Vec::from_iter(missing.iter().map(|&(name, _)| name)).join(" and ");
+    let done = if missing.is_empty() { format!("{name} is already here") } else { format!("Wrote {written}") };
+    print::say(format!("{done}; simulate it with `throng run {name}`"));
     Ok(ExitCode::SUCCESS)
 }

@@ -18,11 +18,11 @@ pub fn json(value: &impl serde::Serialize) {
 }
 
 /// Rows with their columns aligned.
-pub fn table<const COLUMNS: usize>(rows: &[[String; COLUMNS]]) {
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(60);
-    let widths: [usize; COLUMNS] = std::array::from_fn(width);
+pub fn table(rows: &[impl AsRef<[String]>]) {
+    let width = |column: usize| rows.iter().map(|row| row.as_ref()[column].chars().count()).max().unwrap_or(0).min(60);
+    let widths = Vec::from_iter((0..rows.first().map_or(0, |row| row.as_ref().len())).map(width));
     for row in rows {
-        let line: String = row.iter().zip(widths).map(|(cell, width)| format!("  {cell:width$}")).collect();
+        let line: String = row.as_ref().iter().zip(&widths).map(|(cell, &width)| format!("  {cell:width$}")).collect();
         say(line.trim_end());
     }
 }

@@ -12,7 +12,7 @@ pub struct Arguments {
     /// laboratory, design, held-out, stalls, rimea or imo
     #[arg(long, value_name = "NAME", default_value_t = Validation::default().suite)]
     suite: String,
-    /// walker, social-force, orca, collision-free-speed or step-choice
+    /// One that `throng models` lists, or a WGSL file
     #[arg(long, value_name = "NAME", default_value_t = Validation::default().model)]
     model: String,
     /// Runs of each experiment

@@ -140,7 +140,7 @@ impl Replica {
             *placed += 1;
         }
         books.write(books.layout.person_record(first) as u32, &records);
-        self.counters.to_leave += people.iter().filter(|entrant| entrant.walks()).count() as u32;
+        self.counters.to_leave += people.iter().filter(|entrant| scene.waits_for(entrant)).count() as u32;
         if self.counters.to_leave > 0 {
             self.counters.finished_at = NEVER;
         }

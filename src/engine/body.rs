@@ -2,6 +2,8 @@
 
 use glam::{UVec2, Vec2};
 
+use super::roles::AWAY;
+
 /// Planes of four words that a body is stored in.
 pub const PLANES: usize = 5;
 /// The `space` of a slot whose person has left.
@@ -30,7 +32,7 @@ pub struct Body {
     pub memory: Vec2,
     pub exit_distance: f32,
 
-    pub route_and_profile: u32,
+    pub route_and_role: u32,
     pub moves_at: u32,
     pub best: f32,
     pub walked: u32,
@@ -54,6 +56,16 @@ impl From<Heading> for Vec2 {
 }
 
 impl Body {
+    /// Whether a behaviour has taken them off the map for now.
+    pub(crate) fn is_away(&self) -> bool {
+        self.space & AWAY != 0
+    }
+
+    /// Its `space`, wherever it is.
+    pub(super) fn replica(&self) -> u32 {
+        self.space & !AWAY
+    }
+
     pub(super) fn plane(&self, index: usize) -> [u32; 4] {
         bytemuck::cast_ref::<_, [[u32; 4]; PLANES]>(self)[index]
     }

@@ -138,7 +138,7 @@ impl Buffers {
             bodies.iter_mut().zip(words).for_each(|(body, words)| body.set_plane(plane, words));
         }
         bodies.retain(|body| body.space != NOWHERE);
-        bodies.sort_by_cached_key(|body| (body.space, body.person));
+        bodies.sort_by_cached_key(|body| (body.replica(), body.person));
         Ok(bodies)
     }
 

@@ -106,8 +106,8 @@ impl Tables {
         self.offsets.surfaces = self.next_record();
         self.words.extend(scene.surfaces.iter().flat_map(|&(surface, _)| surface_record(scene, surface, &conditions)));
         self.offsets.stair_shares = self.next_record();
-        for profile in &scene.spec.profiles {
-            self.words.extend(profile.stair_shares.map(|share| (share as f32).to_bits()));
+        for role in &scene.cast.roles {
+            self.words.extend(scene.spec.profiles[role.profile].stair_shares.map(|share| (share as f32).to_bits()));
             self.next_record();
         }
     }

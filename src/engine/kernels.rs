@@ -8,26 +8,28 @@ use super::layout::{Layout, Now};
 use super::pack::Pack;
 use super::ranges::{EXIT_SIGHT, LOOKING_AHEAD};
 use super::scene::Scene;
-use super::{errands, exposure, facilities, groups, ledger, requests, tables, traffic};
+use super::{errands, exposure, facilities, groups, knowledge, ledger, requests, roles, tables, traffic};
 use crate::analysis::local;
 use crate::error::Result;
 use crate::gpu::{Gpu, Kernel, Shader, wgsl};
 use crate::limits;
+use crate::models::{FASTEST_WISH, Level, own};
 use crate::route::FIELD_FORMAT_WGSL;
 use crate::site::tiles::DIVIDED;
 
-const COMMON: [&str; 7] = [
+const COMMON: [&str; 8] = [
     wgsl!("engine/bindings.wgsl"),
     wgsl!("engine/body.wgsl"),
     wgsl!("engine/maths.wgsl"),
     wgsl!("engine/ledger.wgsl"),
+    wgsl!("engine/roles.wgsl"),
     wgsl!("engine/cells.wgsl"),
     wgsl!("site/ring.wgsl"),
     wgsl!("behaviours/companions.wgsl"),
 ];
 
 /// What a kernel needs to look at the people, walls and route around someone.
-const SURROUNDINGS: [&str; 13] = [
+const SURROUNDINGS: [&str; 15] = [
     wgsl!("engine/store.wgsl"),
     wgsl!("site/portals.wgsl"),
     wgsl!("site/surfaces.wgsl"),
@@ -38,12 +40,14 @@ const SURROUNDINGS: [&str; 13] = [
     wgsl!("engine/neighbours.wgsl"),
     wgsl!("site/tiles.wgsl"),
     wgsl!("site/walls.wgsl"),
+    wgsl!("site/sight.wgsl"),
     wgsl!("route/follow.wgsl"),
+    wgsl!("behaviours/knowledge.wgsl"),
     wgsl!("behaviours/errands.wgsl"),
     wgsl!("engine/journey.wgsl"),
 ];
 
-const STEP: [&str; 3] = [wgsl!("engine/guard.wgsl"), wgsl!("engine/measure.wgsl"), wgsl!("engine/step.wgsl")];
+const MOVES: &str = concat!(wgsl!("engine/guard.wgsl"), wgsl!("engine/measure.wgsl"), wgsl!("engine/moves.wgsl"));
 
 const GROUPS: &str = concat!(wgsl!("behaviours/group_forces.wgsl"), wgsl!("behaviours/groups.wgsl"));
 
@@ -62,14 +66,34 @@ pub struct Kernels {
     pub survey: Option<Kernel>,
     /// `propose` and `admit`, if anyone enters during the run.
     pub entry: Option<[Kernel; 2]>,
-    /// If the model has everyone choose a step before anyone takes one.
-    pub choose: Option<Kernel>,
+    /// What the programs run before the tick, in this order.
+    pub planners: Vec<Planner>,
+    /// If bodies collide, and if some must look for exits.
+    pub collide: Option<Kernel>,
+    pub look: Option<Kernel>,
     /// If there are groups, groups that wait, errands, contacts or air, and air.
     pub convene: Option<Kernel>,
     pub seek: Option<Kernel>,
     pub review: Option<Kernel>,
     pub expose: Option<Kernel>,
     pub spread: Option<Kernel>,
+}
+
+/// The kernels of one program.
+pub struct Planner {
+    pub period: u32,
+    /// If its people all choose a step before any takes one.
+    pub choose: Option<Kernel>,
+    /// If the scene is staged.
+    pub plan: Option<Kernel>,
+}
+
+/// A text to compile, with its kernels.
+struct Module {
+    source: String,
+    entries: Vec<&'static str>,
+    /// The one whose functions it has.
+    program: Option<usize>,
 }
 
 impl Kernels {
@@ -79,10 +103,13 @@ impl Kernels {
         let around = |source: &str| [SURROUNDINGS.as_slice(), &[source]].concat().join("\n");
         let entering: &[_] = if scene.arrivals.is_empty() { &["reorient"] } else { &["reorient", "propose", "admit"] };
         let gauging = format!("const STRIDES = {}u;{}", traffic::STRIDES, wgsl!("engine/gauge.wgsl"));
-        let stepping: &[_] = if scene.settings.model.chooses_first { &["tick", "choose"] } else { &["tick"] };
+
         let exposing: &[_] = if scene.spec.air.is_some() { &["expose", "spread"] } else { &["expose"] };
-        let modules: [(bool, String, &[&'static str]); 10] = [
-            (true, around(&step_source(scene, has_maps)), stepping),
+        let (cast, step) = (&scene.cast, format!("const MAPS = {has_maps};\n{}", wgsl!("engine/step.wgsl")));
+        let modules: [(bool, String, &[&'static str]); 12] = [
+            (cast.is_staged(), around(&[MOVES, wgsl!("engine/staged.wgsl"), &step].concat()), &["tick"]),
+            (cast.has_collisions(), around(&[MOVES, wgsl!("engine/collide.wgsl")].concat()), &["collide"]),
+            (scene.spec.has_knowledge(), around(wgsl!("behaviours/look.wgsl")), &["look"]),
             (scene.spec.has_groups(), around(GROUPS), &["convene"]),
             (scene.regrouping.is_some(), [REQUESTS, wgsl!("behaviours/seek.wgsl")].concat(), &["seek"]),
             (scene.spec.has_errands(), around(&[REQUESTS, wgsl!("behaviours/review.wgsl")].concat()), &["review"]),
@@ -97,13 +124,37 @@ impl Kernels {
                 &["keep"],
             ),
         ];
-        let compiled = modules.par_iter().filter(|(is_needed, ..)| *is_needed).map(|(_, source, entries)| {
+        let programs = cast.programs.iter().enumerate().map(|(index, program)| {
+            let (ending, entry) = match cast.is_staged() {
+                true => (wgsl!("engine/plan.wgsl").into(), "plan"),
+                false => ([wgsl!("engine/fused.wgsl"), &step].concat(), "tick"),
+            };
+            let entries = [entry].into_iter().chain(program.chooses_first.then_some("choose")).collect();
+            Module { source: around(&(program_source(scene, index) + &ending)), entries, program: Some(index) }
+        });
+        let others = modules.into_iter().filter(|(is_needed, ..)| *is_needed);
+        let modules = Vec::from_iter(programs.chain(others.map(|(_, source, entries)| Module {
+            source,
+            entries: entries.into(),
+            program: None,
+        })));
+        let compiled = modules.par_iter().map(|Module { source, entries, program }| {
             gpu.guarded(|| {
-                let shader = sources.assemble(entries[0], &[source]);
+                let shader = match program.filter(|&program| cast.programs[program].is_own) {
+                    Some(_) => sources.assemble_own(source)?,
+                    None => sources.assemble(entries[0], &[source]),
+                };
                 Ok(Vec::from_iter(entries.iter().map(|entry| shader.kernel(gpu, entry, &[bindings]))))
             })
         });
-        let kernels = compiled.collect::<Result<Vec<_>>>()?.concat();
+        let compiled = compiled.collect::<Result<Vec<_>>>()?;
+        let mut programs = Vec::from_iter(cast.programs.iter().zip(&compiled));
+        programs.sort_by_key(|(program, _)| program.level != Level::Behaviour);
+        let planners = programs.into_iter().map(|(program, own)| {
+            let [choose, plan] = ["choose", "plan"].map(|name| own.iter().find(|kernel| kernel.name == name).cloned());
+            Planner { period: program.period, choose, plan }
+        });
+        let kernels = compiled.concat();
         let find = |name| kernels.iter().find(|kernel| kernel.name == name).cloned();
         let [count, scatter, tick, reorient] =
             ["count", "scatter", "tick", "reorient"].map(|name| find(name).expect("every scene has it"));
@@ -118,7 +169,9 @@ impl Kernels {
             survey: find("survey"),
             gauges,
             entry,
-            choose: find("choose"),
+            planners: planners.collect(),
+            collide: find("collide"),
+            look: find("look"),
             convene: find("convene"),
             seek: find("seek"),
             review: find("review"),
@@ -128,10 +181,11 @@ impl Kernels {
     }
 }
 
-/// The step, with the scene's model.
-pub fn step_source(scene: &Scene, has_maps: bool) -> String {
-    let choosing = if scene.settings.model.chooses_first { wgsl!("engine/choose.wgsl") } else { "" };
-    format!("const MAPS = {has_maps};\n{}{choosing}{}", STEP.join("\n"), scene.settings.wgsl())
+/// One of the scene's programs, with all that it calls beyond the surroundings.
+pub fn program_source(scene: &Scene, index: usize) -> String {
+    let program = &scene.cast.programs[index];
+    let choosing = if program.chooses_first { wgsl!("engine/choose.wgsl") } else { "" };
+    format!("const PROGRAM = {index}u;\n{MOVES}{}{choosing}{}\n", wgsl!("engine/model.wgsl"), program.wgsl)
 }
 
 /// Adds `look_around` to a source, and the `heeds` and `meet` that go with it.
@@ -145,7 +199,7 @@ pub fn with_local_density(source: &str) -> String {
 }
 
 /// What a scene does not have is compiled out.
-pub fn switches(scene: &Scene) -> [(&'static str, bool); 14] {
+pub fn switches(scene: &Scene) -> [(&'static str, bool); 21] {
     [
         ("MEASURES", scene.counted_lines().next().is_some() || !scene.zones.is_empty()),
         ("PERIODIC", scene.site.ring.is_some()),
@@ -161,6 +215,13 @@ pub fn switches(scene: &Scene) -> [(&'static str, bool); 14] {
         ("ERRANDS", scene.spec.has_errands()),
         ("CONTACTS", scene.spec.contact_m.is_some()),
         ("AIR", scene.spec.air.is_some()),
+        ("KNOWLEDGE", scene.spec.has_knowledge()),
+        ("ROAMERS", scene.spec.crowds.iter().any(|crowd| crowd.roams)),
+        ("STAGED", scene.cast.is_staged()),
+        ("BEHAVIOURS", scene.cast.has_behaviours()),
+        ("COLLISIONS", scene.cast.has_collisions()),
+        ("STATEFUL", scene.cast.is_stateful()),
+        ("STATES", !scene.cast.states.is_empty()),
     ]
 }
 
@@ -179,10 +240,21 @@ impl Sources<'_> {
     }
 
     pub fn assemble(self, label: &str, parts: &[&str]) -> Shader {
+        Shader::new(self.gpu, label, &[&[&*self.declarations()], parts].concat())
+    }
+
+    /// For a source with a user's functions, whose loops are made to count their turns.
+    fn assemble_own(self, source: &str) -> Result<Shader> {
+        let counter = format!("const MOST_TURNS = {}u;\n{}", own::MOST_TURNS, wgsl!("models/own_turns.wgsl"));
+        Shader::edited(self.gpu, "own model", &[&counter, &self.declarations(), source], own::count_turns)
+    }
+
+    /// What every module starts with.
+    fn declarations(self) -> String {
         let constants = format!(
             "const NOWHERE = {NOWHERE}u; const NEVER = {NEVER}u; const DIVIDED = {DIVIDED}u;\n\
          const MOST_NEIGHBOURS = {}u; const EXIT_SIGHT = {EXIT_SIGHT:?}; const GAP_SHARES = vec3f{:?};\n\
-         const LOOKING_AHEAD = {LOOKING_AHEAD:?}; const LISTED_SIGHT = {:?};\n{}",
+         const LOOKING_AHEAD = {LOOKING_AHEAD:?}; const FASTEST_WISH = {FASTEST_WISH:?}; const LISTED_SIGHT = {:?};\n{}",
             limits::NEIGHBOURS,
             <(f32, f32, f32)>::from(facilities::GAP_SHARES),
             local::RANGE,
@@ -202,8 +274,10 @@ impl Sources<'_> {
             errands::WGSL,
             requests::WGSL,
             exposure::WGSL,
+            roles::WGSL,
+            knowledge::WGSL,
             FIELD_FORMAT_WGSL,
         ];
-        Shader::new(self.gpu, label, &[shared.as_slice(), &COMMON, parts].concat())
+        [shared.as_slice(), &COMMON].concat().join("\n")
     }
 }

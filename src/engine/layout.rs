@@ -6,9 +6,11 @@ use super::errands::ERRAND_WORDS;
 use super::exposure::{AIR_WORDS, EXPOSURE_INTERVAL_S, EXPOSURE_WORDS};
 use super::facilities::{FACILITY_WORDS, OWN_WORDS};
 use super::groups::GROUP_WORDS;
+use super::knowledge::KNOWLEDGE_WORDS;
 use super::ledger::{FIRST_CROSSINGS, GAUGE_WORDS, SPENT_WORDS, SURVEY_WORDS};
 use super::ranges::{LEAST_TOP_SPEED, TOP_SPEED_FACTOR};
 use super::requests::REQUEST_WORDS;
+use super::roles::{COLLISION_WORDS, LEVEL_WORDS};
 use super::scene::Scene;
 use crate::analysis::Grid;
 use crate::gpu::uniform_struct;
@@ -31,9 +33,10 @@ uniform_struct! {
         tick_s: f32,
 
         stall_ticks: u32,
-        reach: f32,
         wall_range: f32,
         largest_radius: f32,
+        /// Of anyone in one tick.
+        longest_step: f32,
         least_top_speed: f32,
         top_speed_factor: f32,
         /// The west end and the length of a periodic floor, in lattice units.
@@ -51,7 +54,8 @@ uniform_struct! {
         lines: u32,
         zones: u32,
         routes: u32,
-        parameters: u32,
+        roles: u32,
+        sheet: u32,
         arrivals: u32,
         tile_fittings: u32,
         surfaces: u32,
@@ -75,6 +79,10 @@ uniform_struct! {
         jam_gauges: u32,
         facility_states: u32,
         lift_calls: u32,
+        /// For each named state its entries, then its count at the start of each interval, and the map of the watched one.
+        state_entries: u32,
+        state_counts: u32,
+        state_cells: u32,
         air_cells: u32,
         people: u32,
         /// The queue of those who need a route: their number, and then their requests. It may be empty.
@@ -86,6 +94,14 @@ uniform_struct! {
         group_state: u32,
         errand_state: u32,
         exposure_state: u32,
+        knowledge_state: u32,
+        plan_state: u32,
+        /// From `plan_state` on.
+        collision_state: u32,
+
+        state_count: u32,
+        /// Its number plus one, or zero.
+        watched_state: u32,
 
         zone_count: u32,
         interval_ticks: u32,
@@ -116,6 +132,9 @@ uniform_struct! {
         first_arrival: u32,
         due_arrivals: u32,
 
+        /// Of the collision response.
+        round: u32,
+
         /// How far through the tick a frame lies, and where its rows go.
         blend: f32,
         first_row: u32,
@@ -136,8 +155,8 @@ impl Layout {
         let crowd_counts = zone_counts + zone_count;
         let zone_intervals = crowd_counts + scene.crowds.len() as u32;
         let periods = scene.duration_ticks.div_ceil(scene.clock.period(ZONE_INTERVAL_S)).max(1);
-        let interval_ticks =
-            scene.clock.period(ZONE_INTERVAL_S) * periods.div_ceil(MOST_ZONE_INTERVALS / zone_count.max(1));
+        let interval_ticks = scene.clock.period(ZONE_INTERVAL_S)
+            * periods.div_ceil(MOST_ZONE_INTERVALS / zone_count.max(scene.cast.states.len() as u32).max(1));
         let last_interval = scene.duration_ticks / interval_ticks;
         let intervals = zone_count * (last_interval + 1);
         let zone_copies = 1 << (MOST_ZONE_INTERVALS / intervals.max(1)).clamp(1, MOST_ZONE_COPIES).ilog2();
@@ -150,13 +169,20 @@ impl Layout {
             jam_gauges + if scene.jam_period().is_some() { GAUGE_WORDS * grid.count() as u32 } else { 0 };
         let facility_count = scene.tables.facilities.count as u32;
         let lift_calls = facility_states + FACILITY_WORDS * facility_count;
-        let air_cells = lift_calls + scene.terrain.cabins.len() as u32;
         let words_if = |is_needed: bool, words: u32| if is_needed { words } else { 0 };
+        let (cast, state_entries) = (&scene.cast, lift_calls + scene.terrain.cabins.len() as u32);
+        let (state_count, watched_state) =
+            (cast.states.len() as u32, cast.watch().map_or(0, |(state, _)| state as u32 + 1));
+        let state_cells = state_entries + state_count * (last_interval + 2);
+        let air_cells = state_cells + words_if(watched_state > 0, cells);
         let people = air_cells + words_if(scene.spec.has_exposure(), AIR_WORDS * grid.count() as u32);
         let group_state = waits_word(scene) + scene.spec.stops.iter().filter(|stop| stop.is_service()).count() as u32;
         let errand_state = group_state + words_if(scene.spec.has_groups(), GROUP_WORDS);
         let exposure_state = errand_state + words_if(scene.spec.has_errands(), ERRAND_WORDS);
-        let person_words = exposure_state + words_if(scene.spec.has_exposure(), EXPOSURE_WORDS);
+        let knowledge_state = exposure_state + words_if(scene.spec.has_exposure(), EXPOSURE_WORDS);
+        let plan_state = knowledge_state + words_if(scene.spec.has_knowledge(), KNOWLEDGE_WORDS);
+        let collision_state = words_if(cast.is_staged(), LEVEL_WORDS) + words_if(cast.has_behaviours(), LEVEL_WORDS);
+        let person_words = plan_state + collision_state + words_if(cast.has_collisions(), COLLISION_WORDS);
         let requests = scene.requests_per_person();
         let ring = scene.site.ring.as_ref().map_or(UVec2::ZERO, |ring| to_units(DVec2::new(ring.start, ring.length)));
         Self {
@@ -164,7 +190,7 @@ impl Layout {
             seed: Random::new(scene.seed, 0, Purpose::Shader).bits() as u32,
             tick_s: scene.clock.tick_s as f32,
             stall_ticks: scene.stall_ticks,
-            reach: scene.ranges.model.people as f32,
+            longest_step: scene.ranges.step as f32,
             wall_range: scene.ranges.walls as f32,
             largest_radius: scene.ranges.largest_radius as f32,
             least_top_speed: LEAST_TOP_SPEED as f32,
@@ -189,6 +215,14 @@ impl Layout {
             group_state,
             errand_state,
             exposure_state,
+            knowledge_state,
+            plan_state,
+            collision_state,
+            state_entries,
+            state_counts: state_entries + state_count,
+            state_cells,
+            state_count,
+            watched_state,
             contact_distance: scene.spec.contact_m.unwrap_or(0.0) as f32,
             exposure_ticks: scene.clock.period(EXPOSURE_INTERVAL_S),
             group_count: scene.groups.len() as u32,

@@ -1,12 +1,13 @@
 //! The run's books: where each counter lies in the ledger buffer, and what the flags mean.
 //!
 //! In order: a header, the counters of each replica, and then for each replica its counts of lines, zones and crowds,
-//! the zones' intervals, the maps, the gauges of jams, the facilities, the air, one record per person, and the queue of
+//! the zones' intervals, the maps, the gauges of jams, the facilities, the named states, the air, one record per person, and the queue of
 //! requests for routes.
 
 use super::scene::Scene;
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::models::own;
 
 /// Declares `u32` constants, and the same for WGSL as the text `$text`.
 macro_rules! shared_constants {
@@ -93,6 +94,8 @@ shared_constants! { WGSL:
     LOOPS_CUT_SHORT = 2;
     NOT_FINITE = 3;
     AT_WALL = 4;
+    UNNAMED_STATE = 5;
+    TOO_MANY_TURNS = 6;
 }
 
 /// What the host reads after every batch.
@@ -110,7 +113,7 @@ impl Counters {
     /// Reads those of one replica, or turns the flag that a kernel raised into an error.
     pub fn read(words: &[u32], scene: &Scene) -> Result<Self> {
         if let Some(tick) = words[FAULT_AT as usize].checked_sub(1) {
-            return Err(explain(words[FAULT as usize], scene.clock.seconds(tick), scene.seed));
+            return Err(explain(words[FAULT as usize], scene.clock.seconds(tick), scene));
         }
         let replica = |word: u32| words[word as usize];
         Ok(Self {
@@ -124,7 +127,19 @@ impl Counters {
     }
 }
 
-fn explain(fault: u32, time_s: f64, seed: u64) -> Error {
+fn explain(fault: u32, time_s: f64, scene: &Scene) -> Error {
+    let mut files =
+        Vec::from_iter(scene.cast.programs.iter().filter(|program| program.is_own).map(|program| &*program.name));
+    files.dedup();
+    let (files, seed) = (files.join(" or "), scene.seed);
+    let (of_turns, of_numbers, of_states) = (
+        format!(
+            "look for a loop without end in {files}; the limit is {} turns for one person in one step",
+            own::MOST_TURNS
+        ),
+        format!("look in {files} for a division by zero, the root of a negative number, or a step that is too long"),
+        format!("keep x of the state in {files} from 0 to one less than the number of `states`"),
+    );
     let too_many = format!("has too many neighbours (the limit is {} people)", limits::NEIGHBOURS);
     let (problem, remedy) = match fault & 7 {
         TOO_MANY_NEIGHBOURS => (too_many.as_str(), "thin the crowd, or shorten the model's reach"),
@@ -132,6 +147,9 @@ fn explain(fault: u32, time_s: f64, seed: u64) -> Error {
             "has more walls and people around them than this device looks at in one step",
             "simplify the curved walls there, or use a real GPU",
         ),
+        TOO_MANY_TURNS => ("has run a loop for too long", &*of_turns),
+        UNNAMED_STATE => ("is in a state that has no name", &*of_states),
+        NOT_FINITE if !files.is_empty() => ("got a number that is not finite", &*of_numbers),
         NOT_FINITE => {
             ("got a velocity that is not a finite number", "shorten model.time_step, or use the model's defaults")
         }

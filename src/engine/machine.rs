@@ -8,9 +8,11 @@ use super::exposure::EXPOSURE_INTERVAL_S;
 use super::groups::CONVENING_INTERVAL_S;
 use super::jams::GAUGE_INTERVAL_S;
 use super::kernels::{Kernels, Sources};
+use super::knowledge::LOOKING_INTERVAL_S;
 use super::layout::Now;
 use super::ranges::Ranges;
 use super::replica::Replica;
+use super::roles::COLLISION_ROUNDS;
 use super::scene::Scene;
 use crate::analysis::local;
 use crate::error::Result;
@@ -79,7 +81,7 @@ impl Recording {
 
 impl Machine {
     /// The most uniform records that [`Self::record_tick`] uses itself.
-    pub const RECORDS_PER_TICK: usize = 6;
+    pub const RECORDS_PER_TICK: usize = 6 + COLLISION_ROUNDS as usize;
 
     pub fn new(gpu: &Gpu, scenes: &[Arc<Scene>], has_maps: bool) -> Result<Self> {
         let scene = scenes[0].clone();
@@ -141,10 +143,10 @@ impl Machine {
         if let Some(convene) = self.kernels.convene.as_ref().filter(|_| every(CONVENING_INTERVAL_S)) {
             recording.run(&self.buffers, convene, now, self.buffers.threads_for(|layout| layout.group_count));
         }
-        if let Some(choose) = &self.kernels.choose {
-            recording.run(&self.buffers, choose, now, self.slots);
-            self.buffers.flip();
+        if let Some(look) = self.kernels.look.as_ref().filter(|_| every(LOOKING_INTERVAL_S)) {
+            recording.run(&self.buffers, look, now, self.slots);
         }
+        self.plan_moves(recording, now);
         recording.run(&self.buffers, &self.kernels.tick, now, self.slots);
         if let Some(survey) = self.kernels.survey.as_ref().filter(|_| every(local::INTERVAL_S)) {
             recording.run(&self.buffers, survey, now, self.slots);
@@ -166,6 +168,23 @@ impl Machine {
         self.buffers.flip();
         self.tick += 1;
         self.ticks_since_sort += 1;
+    }
+
+    /// All that a model does before the tick. In a plain scene that is nothing.
+    fn plan_moves(&mut self, recording: &mut Recording, now: Now) {
+        for planner in self.kernels.planners.iter().filter(|planner| now.tick.is_multiple_of(planner.period)) {
+            if let Some(choose) = &planner.choose {
+                recording.run(&self.buffers, choose, now, self.slots);
+                self.buffers.flip();
+            }
+            if let Some(plan) = &planner.plan {
+                recording.run(&self.buffers, plan, now, self.slots);
+            }
+        }
+        if let Some(collide) = &self.kernels.collide {
+            (0..COLLISION_ROUNDS)
+                .for_each(|round| recording.run(&self.buffers, collide, Now { round, ..now }, self.slots));
+        }
     }
 
     pub fn now(&self, may_freeze: bool) -> Now {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::facilities::ROUTE;
-use super::kernels::{step_source, with_local_density};
+use super::kernels::{program_source, with_local_density};
+use super::knowledge::CHOSEN_ROUTE;
 use super::simulation::Simulation;
 use crate::error::Result;
 use crate::gpu::Kernel;
@@ -46,6 +47,11 @@ impl Simulation {
         let Some(class) = scene.entrants[person].class(scene).filter(|_| scene.entrants[person].walks()) else {
             return Ok(None);
         };
+        if scene.spec.crowds[scene.entrants[person].crowd as usize].knowledge.is_some() {
+            let word = books.layout.person_record(person as u32) as u32 + books.layout.knowledge_state + CHOSEN_ROUTE;
+            let chosen = books.read(word..word + 1)?[0].checked_sub(1).map(|stored| stored as usize);
+            return Ok(chosen.map(|stored| if scene.has_journeys { scene.legs.routes_of(stored)[0] } else { stored }));
+        }
         let word = books.layout.person_record(person as u32) as u32 + books.layout.person_state + ROUTE;
         let noted = if scene.has_journeys { books.read(word..word + 1)?[0] } else { 0 };
         Ok(Some(noted.checked_sub(1).map_or(class.routes[0], |route| route as usize)))
@@ -63,9 +69,15 @@ impl Simulation {
         entries.map(|entry| shader.kernel(gpu, entry, &[&self.machine.buffers.stepping.layout, own]))
     }
 
-    /// The same for one that may call the functions of the scene's model.
-    pub(crate) fn onlooker_of_model(&self, source: &str, entry: &'static str, own: &wgpu::BindGroupLayout) -> Kernel {
-        let shader = self.machine.sources().around_people(&(step_source(self.scene(), false) + source));
+    /// The same for one that may call the functions of one of the scene's programs.
+    pub(crate) fn onlooker_of_model(
+        &self,
+        program: usize,
+        source: &str,
+        entry: &'static str,
+        own: &wgpu::BindGroupLayout,
+    ) -> Kernel {
+        let shader = self.machine.sources().around_people(&(program_source(self.scene(), program) + source));
         shader.kernel(&self.machine.gpu, entry, &[&self.machine.buffers.stepping.layout, own])
     }
 

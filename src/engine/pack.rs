@@ -90,8 +90,7 @@ impl Scene {
     /// Whether one list of dispatches serves both.
     pub(crate) fn packs_with(&self, other: &Self) -> bool {
         let schedule = |scene: &Self| {
-            let kernels =
-                (scene.model().to_owned(), scene.settings.variant(), switches(scene), scene.jam_period().is_some());
+            let kernels = (scene.cast.programs.clone(), switches(scene), scene.jam_period().is_some());
             (kernels, scene.clock.tick_s, scene.duration_ticks, scene.tables.facilities.count)
         };
         let due = |scene: &Self| Vec::from_iter(scene.arrivals.iter().map(|arrival| arrival.due));

@@ -3,7 +3,7 @@
 use glam::{DVec2, UVec2};
 
 use super::body::Body;
-use super::kernels::step_source;
+use super::kernels::program_source;
 use super::machine::Machine;
 use super::simulation::Simulation;
 use crate::error::Result;
@@ -43,7 +43,7 @@ impl Simulation {
     }
 
     /// Calls `fn probe(me: Body) -> vec4u` of `source` for everyone, and returns the answers by person.
-    /// `source` sees the model's functions, unless it defines a `meet` of its own.
+    /// `source` sees the functions of the last model or behaviour, unless it defines a `meet` of its own.
     pub fn probe(&mut self, source: &str) -> Result<Vec<[u32; 4]>> {
         const ENTRY: &str = "
             @group(1) @binding(0) var<storage, read_write> answers: array<vec4u>;
@@ -58,7 +58,11 @@ impl Simulation {
                 }
             }";
         let (gpu, words) = (self.machine.gpu.clone(), 4 * self.machine.buffers.pack.slots as usize);
-        let model = if source.contains("fn meet(") { String::new() } else { step_source(self.scene(), false) };
+        let model = if source.contains("fn meet(") {
+            String::new()
+        } else {
+            program_source(self.scene(), self.scene().cast.programs.len() - 1)
+        };
         gpu.guarded(|| {
             let answers = gpu.storage("answers", words);
             let bindings = [Binding::Write(&answers)];

@@ -1,8 +1,8 @@
 //! How far people look and move, which sizes the searches and the tiles' lists.
 
 use crate::analysis::local;
-use crate::models::{Extremes, Reach, Settings};
-use crate::scenario::Spec;
+use crate::models::{Cast, Extremes, Reach};
+use crate::scenario::{Crowd, Item, Spec};
 use crate::site::lattice::UNITS_PER_METRE;
 
 /// Nobody is moved faster than the larger of this speed, in m/s, and this multiple of their own.
@@ -19,6 +19,7 @@ pub const LOOKING_AHEAD: f64 = 5.0;
 #[derive(Debug, Clone, Copy)]
 pub struct Ranges {
     pub model: Reach,
+    pub extremes: Extremes,
     pub largest_radius: f64,
     /// The longest move in one tick.
     pub step: f64,
@@ -31,26 +32,32 @@ pub struct Ranges {
 }
 
 impl Ranges {
-    pub fn new(settings: &Settings, spec: &Spec, extremes: Extremes, has_jumps: bool) -> Self {
-        let model = settings.reach(extremes);
+    pub fn new(cast: &Cast, spec: &Spec, extremes: Extremes, has_jumps: bool) -> Self {
+        let mut model = cast.reach(spec, extremes);
         let rounding = 2.0 / UNITS_PER_METRE;
-        let step = LEAST_TOP_SPEED.max(TOP_SPEED_FACTOR * extremes.speed) * settings.time_step_s + rounding;
+        let step = LEAST_TOP_SPEED.max(TOP_SPEED_FACTOR * extremes.speed) * cast.tick_s + rounding;
+        if cast.has_collisions() {
+            let contact = 2.0 * (extremes.radius + step);
+            model = model.max(Reach { people: contact, usual: 0.0, walls: extremes.radius + step });
+        }
         let walls = model.people.max(model.walls).max(extremes.radius + EXIT_SIGHT.max(step));
+        let looking =
+            |crowd: &Item<Crowd>| Some(crowd.knowledge.as_ref()?.follow_m.max(local::RANGE / 2.0 + extremes.radius));
         let aside = [spec.contact_m, spec.has_errands().then_some(LOOKING_AHEAD)]
             .into_iter()
+            .chain(spec.crowds.iter().map(looking))
             .flatten()
             .fold(local::RANGE, f64::max);
-        Self { model, largest_radius: extremes.radius, step, walls, aside, has_jumps }
+        Self { model, extremes, largest_radius: extremes.radius, step, walls, aside, has_jumps }
     }
 
     /// Ranges that serve both.
     pub fn covering(self, other: Self) -> Self {
-        let (own, theirs) = (self.model, other.model);
         Self {
-            model: Reach {
-                people: own.people.max(theirs.people),
-                usual: own.usual.max(theirs.usual),
-                walls: own.walls.max(theirs.walls),
+            model: self.model.max(other.model),
+            extremes: Extremes {
+                radius: self.extremes.radius.max(other.extremes.radius),
+                speed: self.extremes.speed.max(other.extremes.speed),
             },
             largest_radius: self.largest_radius.max(other.largest_radius),
             step: self.step.max(other.step),

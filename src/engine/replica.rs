@@ -141,8 +141,8 @@ impl Replica {
 
     /// Its own among the bodies of all replicas, as they are read back.
     pub(super) fn own<'a>(&self, bodies: &'a [Body]) -> &'a [Body] {
-        let from = &bodies[bodies.partition_point(|body| body.space < self.books.space)..];
-        &from[..from.partition_point(|body| body.space == self.books.space)]
+        let from = &bodies[bodies.partition_point(|body| body.replica() < self.books.space)..];
+        &from[..from.partition_point(|body| body.replica() == self.books.space)]
     }
 
     pub(super) fn entrant(&self, person: u32) -> &Entrant {

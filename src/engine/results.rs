@@ -83,7 +83,7 @@ impl std::fmt::Display for StallCause {
 }
 
 impl Simulation {
-    /// Reads back everyone who is present, in the order of their ids.
+    /// Reads back everyone who is present and not kept away by a behaviour, in the order of their ids.
     pub fn people(&self) -> Result<Vec<Person<'_>>> {
         let scene = self.scene();
         let person = |body: Body| Person {
@@ -96,7 +96,7 @@ impl Simulation {
             heading: Vec2::from(body.heading).normalize_or_zero().into(),
             radius: body.radius,
         };
-        Ok(self.bodies()?.into_iter().map(person).collect())
+        Ok(self.bodies()?.into_iter().filter(|body| !body.is_away()).map(person).collect())
     }
 
     /// Who is stuck where. Empty unless the run has stalled.

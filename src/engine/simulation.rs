@@ -32,6 +32,13 @@ pub enum Status {
     Interrupted,
 }
 
+/// As `summary.json` has it.
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
 /// The time and the head counts, which are known without reading anyone back.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
@@ -139,7 +146,8 @@ impl Simulation {
         if let Some(fps) = self.schedule.fps
             && let Some(frame) = clock.frames(tick, fps).find(|&frame| clock.blend(tick, frame, fps) == 0.0)
         {
-            observer.frame(frame, &self.bodies()?.iter().map(Row::of).collect::<Vec<_>>())?;
+            observer
+                .frame(frame, &self.bodies()?.iter().filter(|body| !body.is_away()).map(Row::of).collect::<Vec<_>>())?;
         }
         Ok(if self.status() == Status::Running { Status::Interrupted } else { self.status() })
     }

@@ -3,7 +3,7 @@
 use glam::UVec2;
 
 use super::body::{Body, FAR};
-use super::clock::{LAST_TICK, NEVER};
+use super::clock::LAST_TICK;
 use super::errands::TO_DO;
 use super::ledger::{ENTERED_AT, PROGRESS_AT};
 use super::replica::Replica;
@@ -41,7 +41,8 @@ impl Replica {
     /// Then this either lists who is stuck or allows more time.
     pub(super) fn check_for_stall(&mut self, bodies: &[Body]) -> Result<()> {
         let (scene, now) = (self.scene.clone(), self.tick);
-        let walkers = bodies.iter().copied().filter(|body| body.moves_at != NEVER);
+        let walkers =
+            bodies.iter().copied().filter(|body| scene.waits_for(self.entrant(body.person)) && !body.is_away());
         let (due, delayed): (Vec<_>, Vec<_>) = walkers.partition(|body| body.moves_at < now);
         let held = if due.is_empty() { self.still_outside()? } else { due.iter().map(Held::inside).collect() };
 
@@ -88,7 +89,7 @@ impl Replica {
                 scene.entrants[arrival.person as usize],
                 records[arrival.person as usize * words + ENTERED_AT as usize],
             );
-            (entrant.walks() && entered_at == 0).then_some(Held {
+            (scene.waits_for(&entrant) && entered_at == 0).then_some(Held {
                 person: arrival.person,
                 position: entrant.position,
                 since: arrival.due,

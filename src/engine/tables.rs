@@ -82,7 +82,7 @@ impl Tables {
         let mut surfaces = tables.add_regions(scene.surfaces.iter().map(|(_, region)| region), 1e-4);
         surfaces.drain(..scene.site.cabins().map(|cabin| cabin.triangles.len()).sum::<usize>());
         tables.add_tiles(scene, [exits, measures, portals, gates, surfaces].map(RTree::bulk_load))?;
-        tables.add_parameters(scene);
+        tables.add_roles(scene)?;
         tables.add_arrivals(scene);
         tables.add_groups(scene);
         tables.add_air(scene);
@@ -236,14 +236,6 @@ impl Tables {
         self.offsets.routes as usize + scene.legs.routes.len() + route * records
     }
 
-    fn add_parameters(&mut self, scene: &Scene) {
-        self.offsets.parameters = self.next_record();
-        for numbers in &scene.settings.numbers {
-            self.words.extend(numbers.iter().map(|&number| (number as f32).to_bits()));
-            self.next_record();
-        }
-    }
-
     /// Each crowd's spots, then three records per arrival: where, who, and whose turn it is.
     fn add_arrivals(&mut self, scene: &Scene) {
         let mut first_spots = Vec::new();
@@ -257,7 +249,7 @@ impl Tables {
                 scene.entrants[arrival.person as usize];
             let crowd = &scene.crowds[index as usize];
             self.words.extend([position.x, position.y, arrival.person, arrival.after_left]);
-            self.words.extend([radius.to_bits(), speed.to_bits(), entrant.route_and_profile(scene), delay_ticks]);
+            self.words.extend([radius.to_bits(), speed.to_bits(), entrant.route_and_role(scene), delay_ticks]);
             // Another spot would part companions.
             let spots = if entrant.group.is_none() { crowd.spots.len() as u32 } else { 0 };
             self.words.extend([index, arrival.after, first_spots[index as usize], spots]);

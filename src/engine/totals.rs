@@ -98,6 +98,7 @@ impl Replica {
             exposed: if scene.spec.has_exposure() { people().map(exposed).collect() } else { Vec::new() },
             contact_m: scene.spec.contact_m,
             airborne: self.airborne()?,
+            states: self.states()?,
         })
     }
 
@@ -155,6 +156,7 @@ impl Replica {
         let mut cells: Vec<_> =
             spent.chunks(SPENT_WORDS as usize).zip(surveys.chunks(SURVEY_WORDS as usize)).map(cell).collect();
         self.add_exposure(&mut cells)?;
+        self.add_watched(&mut cells)?;
         Ok(Maps::new(Grid::over(scene.site.bounds), cells, &scene.site.ground, clock.seconds(self.tick))
             .with(scene.layers()))
     }
@@ -198,8 +200,8 @@ impl Replica {
                 .for_each(|(sum, record)| *sum += ticks_and_units(record));
         }
         let zones = scene.zones.iter().zip(stamps).enumerate().map(|(index, (zone, &stamp))| {
-            let is_occupied =
-                stamp == self.tick && present.iter().any(|body| zone.shape.contains(to_metres(body.position)));
+            let is_occupied = stamp == self.tick
+                && present.iter().any(|body| !body.is_away() && zone.shape.contains(to_metres(body.position)));
             ZoneSeries {
                 area_m2: zone.shape.area_m2(),
                 start_s: 0.0,

@@ -1,7 +1,10 @@
 //! Shader assembly, pipelines and bind groups.
 
+use std::borrow::Cow;
+
 use super::Gpu;
 use super::quads::{self, Fetch, Quads};
+use crate::error::Result;
 
 /// The text of a file under `shaders/`, compiled into the binary.
 macro_rules! wgsl {
@@ -88,12 +91,24 @@ pub(crate) struct Shader(pub(super) wgpu::ShaderModule);
 
 impl Shader {
     pub fn new(gpu: &Gpu, label: &str, parts: &[&str]) -> Self {
-        let (fetch, indices) = (gpu.fetch.wgsl(), wgsl!("gpu/indices.wgsl"));
-        let source = format!("const WORKGROUP = {WORKGROUP}u;\n{fetch}\n{indices}\n{}", parts.join("\n"));
-        let descriptor =
-            wgpu::ShaderModuleDescriptor { label: Some(label), source: wgpu::ShaderSource::Wgsl(source.into()) };
+        Self::create(gpu, label, wgpu::ShaderSource::Wgsl(Self::text(gpu, parts).into()))
+    }
 
-        Self(gpu.device.create_shader_module(descriptor))
+    /// The same, with a change to its intermediate form.
+    pub fn edited(gpu: &Gpu, label: &str, parts: &[&str], edit: fn(&mut wgpu::naga::Module)) -> Result<Self> {
+        let mut module =
+            wgpu::naga::front::wgsl::parse_str(&Self::text(gpu, parts)).map_err(|error| gpu.failed(error))?;
+        edit(&mut module);
+        Ok(Self::create(gpu, label, wgpu::ShaderSource::Naga(Cow::Owned(module))))
+    }
+
+    fn text(gpu: &Gpu, parts: &[&str]) -> String {
+        let (fetch, indices) = (gpu.fetch.wgsl(), wgsl!("gpu/indices.wgsl"));
+        format!("const WORKGROUP = {WORKGROUP}u;\n{fetch}\n{indices}\n{}", parts.join("\n"))
+    }
+
+    fn create(gpu: &Gpu, label: &str, source: wgpu::ShaderSource<'_>) -> Self {
+        Self(gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source }))
     }
 
     /// One entry point, with a layout for each of its bind groups.

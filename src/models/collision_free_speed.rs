@@ -10,11 +10,10 @@ const CUT_OFF: f64 = 12.0;
 
 pub const MODEL: Model = Model {
     name: "collision-free-speed",
+    about: "Repulsions bend the direction, and the gap ahead sets the speed",
     wgsl: wgsl!("models/collision_free_speed.wgsl"),
     time_step_s: 0.01,
     longest_time_step_s: 0.1,
-    chooses_first: false,
-    variants: &[],
     // Name, default, least, most, unit.
     parameters: &[
         Parameter::new("time_gap", 1.0, 0.1, 10.0, "s"),
@@ -23,8 +22,8 @@ pub const MODEL: Model = Model {
         Parameter::new("wall_strength", 5.0, 0.0, 100.0, ""),
         Parameter::new("wall_range", 0.02, 0.005, 1.0, "m"),
     ],
-    personalities: &[],
     reach,
+    ..Model::PLAIN
 };
 
 fn reach(values: &Values<'_>, extremes: Extremes) -> Reach {

@@ -1,24 +1,87 @@
-//! The movement models: one file each, with its table of parameters, its reach and its time step.
+//! The movement models and the behaviours that steer them: one file each, with its parameters, reach and time step.
 
+mod anticipation;
+mod bearing;
+mod cast;
+mod catalogue;
 mod collision_free_speed;
+mod continuum;
+mod data;
+mod flocking;
+pub mod learned;
 mod orca;
+pub mod own;
+mod scripted;
 mod settings;
 mod social_force;
+mod steering;
 pub mod step_choice;
+mod unrest;
+mod vision;
 mod walker;
+mod warp_driver;
 
-pub use settings::Settings;
+pub use cast::{Cast, FASTEST_WISH, Role};
+pub use catalogue::{ModelInfo, ParameterInfo, models};
+pub use data::{Data, Datum};
+pub use settings::{Level, Reader, Settings};
 
-use crate::scenario::Bounds;
+use crate::scenario::{Bounds, Table, Tables};
 
 /// Every model. The first is the default.
-pub const MODELS: &[&Model] =
-    &[&walker::MODEL, &social_force::MODEL, &orca::MODEL, &collision_free_speed::MODEL, &step_choice::MODEL];
+pub const MODELS: &[&Model] = &[
+    &walker::MODEL,
+    &social_force::MODEL,
+    &orca::MODEL,
+    &collision_free_speed::MODEL,
+    &step_choice::MODEL,
+    &anticipation::MODEL,
+    &steering::MODEL,
+    &flocking::MODEL,
+    &vision::MODEL,
+    &bearing::MODEL,
+    &warp_driver::MODEL,
+    &continuum::MODEL,
+    &learned::MODEL,
+    &scripted::MODEL,
+];
+
+/// They are written like models, and their velocity is what a person's model then tries to walk at.
+pub const BEHAVIOURS: &[&Model] = &[&unrest::MODEL];
+
+/// Whether bodies that overlap are parted after their moves, unless the scenario says otherwise.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Collisions {
+    Off,
+    On,
+    /// The others give way in full.
+    Immovable,
+}
+
+/// What a model makes of someone's route.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Way {
+    /// Without one, they stand.
+    Needed,
+    Optional,
+    /// They have none unless their crowd has a `goal`.
+    Own,
+}
+
+/// The state that is mapped, and whose outbursts are listed. Both numbers refer to the model's `states`.
+#[derive(Debug, Clone, Copy)]
+pub struct Watch {
+    pub state: usize,
+    /// Its share is of those in the first so many.
+    pub among: usize,
+}
 
 #[derive(Debug)]
 pub struct Model {
     pub name: &'static str,
-    /// Defines `decide`, `heeds` and `meet`, as `shaders/engine/step.wgsl` describes.
+    /// One line on what it is.
+    pub about: &'static str,
+    /// Defines `decide`, `heeds` and `meet`, as `shaders/engine/model.wgsl` describes.
     pub wgsl: &'static str,
     pub time_step_s: f64,
     /// Beyond this the model is unstable.
@@ -31,9 +94,40 @@ pub struct Model {
     /// Named sets of values, which the key `personality` chooses among.
     pub personalities: &'static [(&'static str, &'static [(&'static str, f64)])],
     pub reach: fn(&Values<'_>, Extremes) -> Reach,
+    pub collisions: Collisions,
+    pub way: Way,
+    /// The names of the values that `own_state.x` takes, if they are to be counted.
+    pub states: &'static [&'static str],
+    pub watch: Option<Watch>,
+    /// Its keys that are no single numbers, and what makes records of them.
+    pub keys: &'static [&'static str],
+    pub read_data: fn(&mut Table<'_>, &Tables<'_>) -> Option<Data>,
+    /// Declares what its shader must agree on with its Rust file.
+    pub constants: fn() -> String,
 }
 
 impl Model {
+    /// What a model's table need not spell out.
+    const PLAIN: Self = Self {
+        name: "",
+        about: "",
+        wgsl: "",
+        time_step_s: 0.05,
+        longest_time_step_s: 0.1,
+        chooses_first: false,
+        variants: &[],
+        parameters: &[],
+        personalities: &[],
+        reach: |_, _| Reach::default(),
+        collisions: Collisions::Off,
+        way: Way::Needed,
+        states: &[],
+        watch: None,
+        keys: &[],
+        read_data: |_, _| Some(Data::default()),
+        constants: String::new,
+    };
+
     pub fn parameter(&self, name: &str) -> &Parameter {
         self.parameters.iter().find(|parameter| parameter.name == name).expect("only its own are asked for")
     }
@@ -105,4 +199,19 @@ pub struct Reach {
     /// How far a search usually goes. The grid's cells are sized for it.
     pub usual: f64,
     pub walls: f64,
+}
+
+impl Reach {
+    /// For a model that looks equally far for people and for walls.
+    fn of(range: f64) -> Self {
+        Self { people: range, usual: range, walls: range }
+    }
+
+    pub fn max(self, other: Self) -> Self {
+        Self {
+            people: self.people.max(other.people),
+            usual: self.usual.max(other.usual),
+            walls: self.walls.max(other.walls),
+        }
+    }
 }

@@ -7,11 +7,10 @@ use crate::gpu::wgsl;
 
 pub const MODEL: Model = Model {
     name: "orca",
+    about: "The velocity nearest to the preferred one that avoids all collisions",
     wgsl: wgsl!("models/orca.wgsl"),
     time_step_s: 0.1,
     longest_time_step_s: 0.25,
-    chooses_first: false,
-    variants: &[],
     // Name, default, least, most, unit.
     parameters: &[
         Parameter::new("horizon", 3.0, 0.25, 30.0, "s"),
@@ -22,8 +21,8 @@ pub const MODEL: Model = Model {
         Parameter::new("keep_right", 0.01, -0.5, 0.5, "rad"),
         Parameter::new("noise", 0.0001, 0.0, 1.0, "m/s"),
     ],
-    personalities: &[],
     reach,
+    ..Model::PLAIN
 };
 
 fn reach(values: &Values<'_>, extremes: Extremes) -> Reach {

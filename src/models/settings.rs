@@ -1,73 +1,164 @@
-//! A scenario's choice of model, with its parameters checked against the model's table.
+//! A scenario's choices of model and behaviour, with their parameters checked against their tables.
 
-use super::{Extremes, MODELS, Model, Parameter, Reach, Values};
-use crate::scenario::{Bounds, Entry, Overrides, Profile, Table};
+use std::cell::RefCell;
+
+use super::own::{self, Own};
+use super::{BEHAVIOURS, Collisions, Data, Extremes, MODELS, Model, Parameter, Reach, Values, Watch, Way};
+use crate::error::suggest;
+use crate::scenario::{Bounds, Entry, ModelReader, Node, Overrides, Profile, Table, Tables};
 
 const SHORTEST_TIME_STEP_S: f64 = 0.0005;
+const USUAL_MASS_KG: f64 = 80.0;
 
+/// The shaders number them in this order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Level {
+    Model,
+    Behaviour,
+}
+
+/// One `model` or `behaviour` of a scenario.
 #[derive(Debug, Clone)]
 pub struct Settings {
     pub model: &'static Model,
+    /// The model's, or that of the user's file.
+    pub name: String,
+    pub level: Level,
     pub time_step_s: f64,
-    variant: usize,
-    /// What the scenario's `model` sets for everyone.
-    overrides: Overrides,
-    /// For each of the scenario's profiles, in the order of the model's table.
-    pub numbers: Vec<Vec<f64>>,
+    pub(super) variant: usize,
+    /// What it sets for all profiles.
+    pub(super) overrides: Overrides,
+    pub collisions: Collisions,
+    pub mass_kg: f64,
+    pub data: Data,
+    pub states: Vec<String>,
+    pub watch: Option<Watch>,
+    pub own: Option<Own>,
+}
+
+/// Collects the settings of a scenario as it is read. After a fault it gives defaults, so that checking goes on.
+pub struct Reader<'a> {
+    tables: &'a Tables<'a>,
+    all: RefCell<Vec<Settings>>,
+}
+
+impl<'a> Reader<'a> {
+    /// Starts with the scenario's own `model`.
+    pub fn new(entry: Option<Entry<'_>>, tables: &'a Tables<'a>) -> Self {
+        let first = entry.and_then(|entry| Settings::read(&entry, Level::Model, tables));
+        Self { tables, all: vec![first.unwrap_or_else(|| Settings::defaults(MODELS[0], Level::Model))].into() }
+    }
+
+    pub fn finish(self) -> Vec<Settings> {
+        self.all.into_inner()
+    }
+
+    fn add(&self, entry: &Entry<'_>, level: Level) -> Option<usize> {
+        let (settings, mut all) = (Settings::read(entry, level, self.tables)?, self.all.borrow_mut());
+        all.push(settings);
+        Some(all.len() - 1)
+    }
+}
+
+impl ModelReader for Reader<'_> {
+    fn overrides(&self, profile: &mut Table<'_>) -> Vec<(&'static str, Overrides)> {
+        let read = |model: &&'static Model| {
+            profile.get(model.name)?.table(|table| Some((model.name, read_numbers(model, table))))
+        };
+        MODELS.iter().chain(BEHAVIOURS).filter_map(read).collect()
+    }
+
+    fn model(&self, entry: Entry<'_>) -> usize {
+        self.add(&entry, Level::Model).unwrap_or(0)
+    }
+
+    fn behaviour(&self, entry: Entry<'_>) -> Option<usize> {
+        self.add(&entry, Level::Behaviour)
+    }
+
+    fn has_own_way(&self, model: usize) -> bool {
+        // As the scenario's model, it leaves everyone their route.
+        model > 0 && self.all.borrow()[model].model.way == Way::Own
+    }
 }
 
 impl Settings {
-    fn defaults(model: &'static Model) -> Self {
-        Self { model, time_step_s: model.time_step_s, variant: 0, overrides: Vec::new(), numbers: Vec::new() }
+    fn defaults(model: &'static Model, level: Level) -> Self {
+        Self {
+            model,
+            name: model.name.into(),
+            level,
+            time_step_s: model.time_step_s,
+            variant: 0,
+            overrides: Vec::new(),
+            collisions: model.collisions,
+            mass_kg: USUAL_MASS_KG,
+            data: Data::default(),
+            states: model.states.iter().map(|&state| state.into()).collect(),
+            watch: model.watch,
+            own: None,
+        }
     }
 
-    /// Reads `model`, a name or a table. After a fault it gives defaults, so that checking goes on.
-    pub fn read(entry: Option<Entry<'_>>) -> Self {
-        let named = |kind: &Entry<'_>| {
-            let names: Vec<_> = MODELS.iter().map(|model| model.name).collect();
-            kind.choice("a model", &names).map(|index| MODELS[index])
-        };
-        let settings = entry.and_then(|entry| match entry.node.text() {
-            Some(_) => named(&entry).map(Self::defaults),
-            None => entry.table(|table| match table.get("kind").map_or(Some(MODELS[0]), |kind| named(&kind)) {
-                Some(model) => Some(Self::read_parameters(model, table)),
-                None => table.skip_rest(),
-            }),
-        });
-        settings.unwrap_or_else(|| Self::defaults(MODELS[0]))
+    /// A name, or a table with the name as its `kind`.
+    fn read(entry: &Entry<'_>, level: Level, tables: &Tables<'_>) -> Option<Self> {
+        if entry.node.text().is_some() {
+            let empty = Node::empty_table(&entry.node.place);
+            return entry.standing_for(&empty).table(|table| Self::read_table(Some(entry), level, table, tables));
+        }
+        entry.table(|table| {
+            let kind = match level {
+                Level::Model => table.get("kind"),
+                Level::Behaviour => Some(table.require("kind", "\"unrest\"").or_else(|| table.skip_rest())?),
+            };
+            Self::read_table(kind.as_ref(), level, table, tables)
+        })
     }
 
-    fn read_parameters(model: &'static Model, table: &mut Table<'_>) -> Self {
-        let mut settings = Self::defaults(model);
-        let steps = Bounds::new(SHORTEST_TIME_STEP_S, model.longest_time_step_s, "s");
-        settings.time_step_s = table.get("time_step").and_then(|step| step.number(steps)).unwrap_or(model.time_step_s);
+    fn read_table(kind: Option<&Entry<'_>>, level: Level, table: &mut Table<'_>, tables: &Tables<'_>) -> Option<Self> {
+        let model = kind.map_or(Some(MODELS[0]), |kind| find(kind, level)).or_else(|| table.skip_rest())?;
+        let mut settings = Self::defaults(model, level);
         if !model.variants.is_empty() {
             settings.variant =
                 table.get("variant").and_then(|name| name.choice("a variant", model.variants)).unwrap_or(0);
         }
         settings.overrides = read_numbers(model, table);
-        settings
+        if let Some(file) = kind.filter(|_| model.name == own::MODEL.name) {
+            settings.read_own(file, table, tables).or_else(|| table.skip_rest())?;
+        }
+        settings.time_step_s = table.number("time_step", settings.time_steps()).unwrap_or(settings.time_step_s);
+        if let Some(collisions) = (level == Level::Model).then(|| table.get("collisions")).flatten() {
+            settings.read_collisions(&collisions);
+        }
+        settings.data = (model.read_data)(table, tables).unwrap_or_default();
+        Some(settings)
     }
 
-    /// What a profile sets for this model. Its tables for other models are only checked.
-    pub fn read_overrides(&self, profile: &mut Table<'_>) -> Overrides {
-        let read = |model: &&'static Model| {
-            let numbers = profile.get(model.name)?.table(|table| Some(read_numbers(model, table)));
-            numbers.filter(|_| model.name == self.model.name)
-        };
-        MODELS.iter().filter_map(read).flatten().collect()
+    pub(super) fn time_steps(&self) -> Bounds {
+        Bounds::new(SHORTEST_TIME_STEP_S, self.model.longest_time_step_s, "s")
     }
 
-    /// Works out each profile's parameters: its own, else the scenario's, else the defaults.
-    pub fn with_profiles(self, profiles: &[Profile]) -> Self {
-        let numbers = |profile: &Profile| {
-            let number = |parameter: &Parameter| {
-                let given = profile.parameters.iter().chain(&self.overrides).find(|(name, _)| *name == parameter.name);
-                given.map_or(parameter.defaults[profile.manner as usize], |&(_, number)| number)
-            };
-            self.model.parameters.iter().map(number).collect()
+    /// A flag, or a table with the mass.
+    fn read_collisions(&mut self, entry: &Entry<'_>) {
+        let mass =
+            entry.pairs().and_then(|_| entry.table(|table| table.number("mass", Bounds::new(1.0, 100_000.0, "kg"))));
+        self.mass_kg = mass.unwrap_or(USUAL_MASS_KG);
+        self.collisions = match entry.pairs().is_some() || entry.flag().unwrap_or(false) {
+            false => Collisions::Off,
+            true if mass.is_none() && self.collisions == Collisions::Immovable => Collisions::Immovable,
+            true => Collisions::On,
         };
-        Self { numbers: profiles.iter().map(numbers).collect(), ..self }
+    }
+
+    /// A profile's parameters in the order of the model's table: its own, else those given here, else the defaults.
+    pub fn numbers(&self, profile: &Profile) -> Vec<f64> {
+        let own =
+            profile.parameters.iter().filter(|(model, _)| *model == self.model.name).flat_map(|(_, numbers)| numbers);
+        let number = |parameter: &Parameter| {
+            let given = own.clone().chain(&self.overrides).find(|(name, _)| *name == parameter.name);
+            given.map_or(parameter.defaults[profile.manner as usize], |&(_, number)| number)
+        };
+        self.model.parameters.iter().map(number).collect()
     }
 
     /// `None` for a model that has only one form.
@@ -75,37 +166,41 @@ impl Settings {
         self.model.variants.get(self.variant).copied()
     }
 
+    pub fn is_stateful(&self) -> bool {
+        !self.states.is_empty() || self.own.as_ref().is_some_and(|own| own.is_stateful)
+    }
+
     /// The farthest that anyone of any profile looks.
-    pub fn reach(&self, extremes: Extremes) -> Reach {
-        let reaches = self.numbers.iter().map(|numbers| {
+    pub fn reach(&self, profiles: &[Profile], extremes: Extremes) -> Reach {
+        let reaches = profiles.iter().map(|profile| {
+            let numbers = &self.numbers(profile);
             let values =
                 Values { parameters: self.model.parameters, numbers, variant: self.variant().unwrap_or_default() };
             (self.model.reach)(&values, extremes)
         });
-        reaches.fold(Reach::default(), |a, b| Reach {
-            people: a.people.max(b.people),
-            usual: a.usual.max(b.usual),
-            walls: a.walls.max(b.walls),
-        })
+        reaches.fold(Reach { people: self.data.reach_m, ..Reach::default() }, Reach::max)
     }
+}
 
-    /// The model's shader, with the declarations that its table implies.
-    pub fn wgsl(&self) -> String {
-        let parameters = self.model.parameters;
-        let records = parameters.len().div_ceil(4);
-        let fields: String = parameters.iter().map(|parameter| format!("{}: f32, ", parameter.name)).collect();
-        let loads: String = (0..records)
-            .map(|record| {
-                format!("let r{record} = bitcast<vec4f>(table_record(scene.parameters + profile * {records}u + {record}u)); ")
-            })
-            .collect();
-        let values: String = (0..parameters.len()).map(|index| format!("r{}[{}], ", index / 4, index % 4)).collect();
-        format!(
-            "const VARIANT = {}u;\nstruct Parameters {{ {fields}}}\n\
-             fn load_parameters(profile: u32) -> Parameters {{ {loads}return Parameters({values}); }}\n{}",
-            self.variant, self.model.wgsl
-        )
+fn find(kind: &Entry<'_>, level: Level) -> Option<&'static Model> {
+    let name = kind.text()?;
+    if name.to_lowercase().ends_with(".wgsl") {
+        return Some(&own::MODEL);
     }
+    let (noun, own_kind, other_kind, other_key) = match level {
+        Level::Model => ("a model", MODELS, BEHAVIOURS, "behaviour"),
+        Level::Behaviour => ("a behaviour", BEHAVIOURS, MODELS, "model"),
+    };
+    own_kind.iter().copied().find(|model| model.name == name).or_else(|| {
+        let remedy = match other_kind.iter().any(|model| model.name == name) {
+            true => format!("give it as a crowd's `{other_key}`"),
+            false => {
+                suggest(name, &Vec::from_iter(own_kind.iter().map(|model| model.name)))
+                    + ", or a .wgsl file of your own"
+            }
+        };
+        kind.refuse(format!("is not {noun}"), remedy)
+    })
 }
 
 fn read_numbers(model: &Model, table: &mut Table<'_>) -> Overrides {
@@ -132,11 +227,11 @@ fn read_numbers(model: &Model, table: &mut Table<'_>) -> Overrides {
 
 #[cfg(test)]
 mod tests {
-    use super::MODELS;
+    use crate::models::{BEHAVIOURS, MODELS};
 
     #[test]
     fn each_model_page_lists_every_parameter_with_its_default_and_range() {
-        for model in MODELS {
+        for model in MODELS.iter().chain(BEHAVIOURS) {
             let page = std::fs::read_to_string(format!("docs/models/{}.md", model.name)).unwrap();
             for parameter in model.parameters {
                 let [adults, design, children] = parameter.defaults;

@@ -10,10 +10,10 @@ const CUT_OFF: f64 = 10.0;
 
 pub const MODEL: Model = Model {
     name: "social-force",
+    about: "Forces of drive, repulsion and contact, or of the time to collision",
     wgsl: wgsl!("models/social_force.wgsl"),
     time_step_s: 0.01,
     longest_time_step_s: 0.02,
-    chooses_first: false,
     variants: &["exponential", "power-law"],
     // Name, default, least, most, unit.
     parameters: &[
@@ -31,8 +31,8 @@ pub const MODEL: Model = Model {
         Parameter::new("max_acceleration", 5.0, 0.1, 100.0, "m/s2"),
         Parameter::new("sight", 5.0, 0.5, 15.0, "m"),
     ],
-    personalities: &[],
     reach,
+    ..Model::PLAIN
 };
 
 fn reach(values: &Values<'_>, extremes: Extremes) -> Reach {

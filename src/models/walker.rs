@@ -10,11 +10,10 @@ const FITTED_RADIUS: f64 = 0.15;
 
 pub const MODEL: Model = Model {
     name: "walker",
+    about: "Keeps a time gap and picks the least risky heading; fitted to laboratory experiments",
     wgsl: concat!(wgsl!("models/walker.wgsl"), wgsl!("models/walker_cores.wgsl")),
     time_step_s: 0.05,
     longest_time_step_s: 0.1,
-    chooses_first: false,
-    variants: &[],
     // Name, default, least, most, unit.
     parameters: &[
         Parameter::new("time_gap", 0.83, 0.1, 5.0, "s").design(0.8).children(0.47),
@@ -53,8 +52,8 @@ pub const MODEL: Model = Model {
         Parameter::new("wall_cost", 1.3, 0.0, 20.0, ""),
         Parameter::new("wall_cost_range", 0.3, 0.05, 2.0, "m"),
     ],
-    personalities: &[],
     reach,
+    ..Model::PLAIN
 };
 
 fn reach(values: &Values<'_>, extremes: Extremes) -> Reach {

@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::usage::by_name;
 use super::{
     ContactSummary, ErrandSummary, ExitSummary, ExposureSummary, GroupSummary, LiftSummary, LineSummary, PlaceSummary,
-    ServiceSummary, Travel, ZoneSummary,
+    ServiceSummary, StateSummary, Travel, ZoneSummary,
 };
-use crate::analysis::{Jam, Spread, Usage};
-use crate::engine::{Replica, Simulation, Status, Stuck, Totals};
+use crate::analysis::{Jam, Outburst, Spread, States, Usage};
+use crate::engine::{Replica, Scene, Simulation, Status, Stuck, Totals};
 use crate::error::{Result, Writing};
 
 /// The version of the results' format.
@@ -37,7 +37,10 @@ pub struct Summary {
     pub model: String,
     /// Its variant, if it has several.
     pub variant: Option<String>,
-    /// Its time step, in s.
+    /// By crowd, its model and then any behaviour, unless all have only the one above.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub crowd_models: BTreeMap<String, Vec<String>>,
+    /// The time step, in s. Models with longer ones decide every few steps.
     pub time_step_s: f64,
     /// The adapter's name.
     pub device: String,
@@ -79,6 +82,12 @@ pub struct Summary {
     /// If the scenario has `[air]`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exposure: Option<ExposureSummary>,
+    /// By name, if a model or a behaviour names its states.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub states: BTreeMap<String, StateSummary>,
+    /// Of the watched state, in their order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outbursts: Vec<Outburst>,
     /// The ten longest, longest first. Only [`run`](crate::run) fills it.
     pub jams: Vec<Jam>,
     /// Who is stuck where, if the run has stalled.
@@ -141,7 +150,8 @@ impl Summary {
             status: replica.status(),
             seed: scene.seed,
             model: scene.model().into(),
-            variant: scene.settings.variant().map(String::from),
+            variant: scene.cast.lead().variant().map(String::from),
+            crowd_models: crowd_models(scene),
             time_step_s: scene.time_step_s(),
             device: replica.device_name(),
             simulated_s: progress.time_s,
@@ -164,6 +174,8 @@ impl Summary {
             errands: ErrandSummary::of(measures),
             contacts: ContactSummary::of(measures),
             exposure: ExposureSummary::of(measures),
+            states: measures.behaviour.states.as_ref().map(StateSummary::all).unwrap_or_default(),
+            outbursts: measures.behaviour.states.as_ref().map(States::outbursts).unwrap_or_default(),
             jams: Vec::new(),
             stalled: replica.stuck.clone(),
             timing: Timing::default(),
@@ -187,6 +199,14 @@ impl Summary {
         };
         format!("{state} at {time:.1} s: {left} of {entered} {people} left, {present} still inside")
     }
+}
+
+fn crowd_models(Scene { spec, cast, .. }: &Scene) -> BTreeMap<String, Vec<String>> {
+    let names = |levels: [Option<usize>; 2]| {
+        levels.into_iter().flatten().map(|index| cast.settings[index].name.clone()).collect()
+    };
+    let crowds = spec.crowds.iter().filter(|_| cast.in_use().count() > 1);
+    crowds.map(|crowd| (crowd.name.clone(), names([Some(crowd.model), crowd.behaviour]))).collect()
 }
 
 pub fn write_json(path: &Path, summary: &impl Serialize) -> Result<()> {

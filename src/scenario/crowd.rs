@@ -7,10 +7,12 @@ use super::errands::Errands;
 use super::groups::Groups;
 use super::item::{Item, Replica, named, names, on_each, read_copies, read_floors};
 use super::journey::{Step, StopKind, read_step, read_via};
+use super::knowledge::{Knowledge, MOST_EXITS};
+use super::node::Value;
 use super::profile::{Part, read_parts};
 use super::quantity::{Quantity, WHOLE_TAILS};
 use super::reader::{Bounds, Entry, Labelled, Table};
-use super::spec::{Spec, TIME};
+use super::spec::{ModelReader, Spec, TIME};
 use super::timetable::{Batch, Tables, Trip};
 use crate::error::suggest;
 use crate::limits;
@@ -38,8 +40,13 @@ pub struct Crowd {
     pub parts: Vec<Part>,
     pub delay: Quantity,
     pub via: Vec<Step>,
-    /// On a periodic floor it leads to the west end (0) or the east end (1). `None` after a fault.
+    /// On a periodic floor it leads to the west end (0) or the east end (1). `None` after a fault, or if they roam.
     pub goal: Option<Step>,
+    pub roams: bool,
+    pub knowledge: Option<Knowledge>,
+    /// As the [`ModelReader`] has numbered them.
+    pub model: usize,
+    pub behaviour: Option<usize>,
     pub takes_lifts: bool,
     pub avoids_jams: bool,
     pub groups: Option<Groups>,
@@ -66,9 +73,14 @@ impl Crowd {
     }
 }
 
-pub fn read_crowds(top: &mut Table<'_>, spec: &Spec, tables: &Tables<'_>) -> Vec<Item<Crowd>> {
+pub fn read_crowds(
+    top: &mut Table<'_>,
+    spec: &Spec,
+    tables: &Tables<'_>,
+    models: &dyn ModelReader,
+) -> Vec<Item<Crowd>> {
     read_copies(top, "crowds", |_, table| {
-        let mut crowd = read_manner(table, spec);
+        let mut crowd = read_manner(table, spec, models);
         let amount = table.one_of(&["count", "density", "positions", "timetable", "trips"]);
         if let Some(("timetable" | "trips", _)) = amount
             && crowd.rate_per_s.is_some()
@@ -82,6 +94,8 @@ pub fn read_crowds(top: &mut Table<'_>, spec: &Spec, tables: &Tables<'_>) -> Vec
                     "remove it: the table's origins and destinations say where",
                 );
             }
+            crowd.goal = Some(Step::Any(Vec::new()));
+            check_ways(&crowd, spec, table);
             return Some(
                 tables.trips(file)?.into_iter().filter_map(|trip| on_trip(&crowd, trip, spec, table)).collect(),
             );
@@ -90,7 +104,13 @@ pub fn read_crowds(top: &mut Table<'_>, spec: &Spec, tables: &Tables<'_>) -> Vec
         // Nobody can be placed in an area that could not be read.
         crowd.amount =
             amount.and_then(|(key, entry)| read_amount(key, &entry, tables)).filter(|_| !matches!(area, Some(None)));
-        (crowd.area, crowd.goal) = (area.flatten(), read_goal(table, spec));
+        crowd.area = area.flatten();
+        crowd.roams = match table.get("goal") {
+            Some(goal) => matches!(goal.node.value, Value::Flag(false)),
+            None => models.has_own_way(crowd.model),
+        };
+        crowd.goal = if crowd.roams { None } else { read_goal(table, spec) };
+        check_ways(&crowd, spec, table);
         let mut copies = on_each(&on, &spec.building.floors, crowd);
         for (_, floor, copy) in &mut copies {
             copy.errands.iter_mut().for_each(|errands| errands.keep_to(*floor, &spec.targets));
@@ -100,7 +120,7 @@ pub fn read_crowds(top: &mut Table<'_>, spec: &Spec, tables: &Tables<'_>) -> Vec
 }
 
 /// All but how many, where from and where to.
-fn read_manner(table: &mut Table<'_>, spec: &Spec) -> Crowd {
+fn read_manner(table: &mut Table<'_>, spec: &Spec, models: &dyn ModelReader) -> Crowd {
     let delay = table.get("delay").and_then(|delay| Quantity::read(&delay, TIME, WHOLE_TAILS));
     let route = table.get("route").and_then(|route| route.choice("a kind of route", &["quickest", "shortest"]));
     let [infectious, masked] = ["infectious", "masked"].map(|key| {
@@ -122,6 +142,10 @@ fn read_manner(table: &mut Table<'_>, spec: &Spec) -> Crowd {
         via: table.get("via").and_then(|via| read_via(&via, &spec.stops)).unwrap_or_default(),
         takes_lifts: table.flag("lifts").unwrap_or(false),
         avoids_jams: route != Some(1),
+        knowledge: table.get("knowledge").and_then(|knowledge| Knowledge::read(&knowledge, &spec.exits)),
+        model: table.get("model").map_or(0, |model| models.model(model)),
+        behaviour: table.get("behaviour").and_then(|behaviour| models.behaviour(behaviour)),
+        roams: false,
         amount: None,
         area: None,
         goal: None,
@@ -154,6 +178,30 @@ fn read_goal(crowd: &mut Table<'_>, spec: &Spec) -> Option<Step> {
             goal.refuse("is on a periodic floor, which has no exits", "give direction = \"east\" or \"west\"")
         }
     }
+}
+
+/// Refuses ways of finding one's way that exclude each other.
+fn check_ways(crowd: &Crowd, spec: &Spec, table: &Table<'_>) {
+    let others =
+        [("via", !crowd.via.is_empty()), ("errands", crowd.errands.is_some()), ("groups", crowd.groups.is_some())];
+    let other = others.into_iter().find(|&(_, is_given)| is_given).map(|(key, _)| key);
+    if let Some(key) = other.or(crowd.knowledge.as_ref().map(|_| "knowledge")).filter(|_| crowd.roams) {
+        table.refuse::<()>(format!("has `{key}` and no goal"), "remove it, or give the crowd an exit as its `goal`");
+    }
+    let (Some(knowledge), Some(goal)) = (&crowd.knowledge, &crowd.goal) else { return };
+    let (problem, remedy) = match (other, goal) {
+        (Some(key), _) => (format!("beside `{key}`"), "remove one of the two".into()),
+        _ if spec.building.is_periodic() => ("on a periodic floor, which has no exits".into(), "remove it".into()),
+        (_, Step::Shares(_)) => ("beside shares of exits".into(), "give a list of exits as its `goal`".into()),
+        (_, Step::Any(exits)) if exits.len() > MOST_EXITS => {
+            (format!("of {} exits", exits.len()), format!("list at most {MOST_EXITS} as its `goal`"))
+        }
+        (_, Step::Any(exits)) if !exits.is_empty() && knowledge.known.iter().any(|exit| !exits.contains(exit)) => {
+            ("of an exit that is not its goal".into(), "add that exit to its `goal`, or take it out of `knows`".into())
+        }
+        _ => return,
+    };
+    table.refuse::<()>(format!("has `knowledge` {problem}"), remedy as String);
 }
 
 /// The copy of a crowd for one pair of a table of trips.

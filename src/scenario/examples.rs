@@ -1,6 +1,6 @@
 //! The scenarios under `scenarios/`, compiled into the binary.
 
-/// A built-in scenario that needs no other file.
+/// A built-in scenario.
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub struct Example {
@@ -8,6 +8,8 @@ pub struct Example {
     pub name: &'static str,
     /// The scenario.
     pub text: &'static str,
+    /// The name and the text of each file that it needs beside it.
+    pub files: &'static [(&'static str, &'static str)],
 }
 
 impl Example {
@@ -18,12 +20,16 @@ impl Example {
 }
 
 macro_rules! examples {
-    ($($name:literal),*) => {
-        &[$(Example { name: $name, text: include_str!(concat!("../../scenarios/", $name, ".toml")) }),*]
+    ($($name:literal $(with $file:literal)*),*) => {
+        &[$(Example {
+            name: $name,
+            text: include_str!(concat!("../../scenarios/", $name, ".toml")),
+            files: &[$(($file, include_str!(concat!("../../scenarios/", $file)))),*],
+        }),*]
     };
 }
 
-/// The built-in examples, simplest first.
+/// The built-in examples, simplest first, and then those of the models.
 pub const EXAMPLES: &[Example] = examples!(
     "room",
     "hall",
@@ -35,5 +41,18 @@ pub const EXAMPLES: &[Example] = examples!(
     "station",
     "venue",
     "tower",
-    "festival"
+    "festival",
+    "circle",
+    "anticipation",
+    "vision",
+    "bearing",
+    "warp-driver",
+    "continuum",
+    "learned",
+    "steering",
+    "flocking",
+    "vehicle",
+    "strangers",
+    "unrest",
+    "own-model" with "own-model.wgsl"
 );

@@ -13,6 +13,7 @@ mod ground;
 mod groups;
 mod item;
 mod journey;
+mod knowledge;
 mod node;
 mod overrides;
 mod profile;
@@ -38,7 +39,8 @@ pub(crate) use node::Node;
 pub(crate) use profile::{Manner, Overrides, Part, Profile, RADIUS, SPEED, STAIR_SHARES};
 pub(crate) use quantity::Quantity;
 pub(crate) use reader::{Bounds, Entry, Label, Labelled, Table};
-pub(crate) use spec::Spec;
+pub(crate) use sheet::Sheet;
+pub(crate) use spec::{ModelReader, Spec};
 pub(crate) use timetable::Tables;
 
 use crate::error::{Place, Result};

@@ -27,6 +27,10 @@ pub enum Value {
 }
 
 impl Node {
+    pub fn empty_table(place: &Place) -> Self {
+        Self { value: Value::Table(Vec::new()), place: place.clone() }
+    }
+
     /// Parses a document. Only its first syntax error is reported, as later ones tend to be echoes.
     pub fn parse(text: &str, place: &Place) -> Result<Self> {
         let lines = Lines::of(text);

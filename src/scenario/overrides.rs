@@ -11,13 +11,6 @@ pub fn set(root: &mut Node, key: &str, value: &str) -> Result<(), Fault> {
     if key.is_empty() || key.split('.').count() > MOST_PARTS {
         return Err(place.fault("this is not a key", "write it as in crowds.audience.count=500"));
     }
-    // `model = "orca"` is short for a table, which `model.time_step` needs to find.
-    if key.starts_with("model.")
-        && let Value::Table(entries) = &mut root.value
-        && let Some((_, model)) = entries.iter_mut().find(|(name, node)| name == "model" && node.text().is_some())
-    {
-        model.value = Value::Table(vec![("kind".into(), model.clone())]);
-    }
     if value.is_empty() {
         let (table, name) = key.rsplit_once('.').unwrap_or(("", key));
         return match &mut find(root, table, &place)?.value {
@@ -59,10 +52,15 @@ fn find<'a>(node: &'a mut Node, path: &str, place: &Place) -> Result<&'a mut Nod
         }
         Value::Table(entries) => {
             let index = entries.iter().position(|(name, _)| name == first).unwrap_or_else(|| {
-                entries.push((first.into(), Node { value: Value::Table(Vec::new()), place: place.clone() }));
+                entries.push((first.into(), Node::empty_table(place)));
                 entries.len() - 1
             });
-            find(&mut entries[index].1, rest, place)
+            let child = &mut entries[index].1;
+            // `model = "orca"` is short for a table, which `model.time_step` needs to find.
+            if !rest.is_empty() && ["model", "behaviour"].contains(&first) && child.text().is_some() {
+                child.value = Value::Table(vec![("kind".into(), child.clone())]);
+            }
+            find(child, rest, place)
         }
         _ => unreachable!("a plain value was replaced by a table above"),
     }

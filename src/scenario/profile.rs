@@ -34,7 +34,8 @@ pub struct Profile {
     /// On stairs up and down, the speed in plan as a share of the free speed.
     pub stair_shares: [f64; 2],
     pub takes_steps: bool,
-    pub parameters: Overrides,
+    /// By the name of the model.
+    pub parameters: Vec<(&'static str, Overrides)>,
 }
 
 /// Those of a crowd who have one profile.
@@ -72,7 +73,7 @@ impl Profile {
     }
 
     /// One of `[[profiles]]`. What it leaves out comes from the built-in profile that it is `like`.
-    pub fn read(name: String, table: &mut Table<'_>, parameters: Overrides) -> Self {
+    pub fn read(name: String, table: &mut Table<'_>, parameters: Vec<(&'static str, Overrides)>) -> Self {
         let built_in = Self::built_in();
         let names = names(&built_in);
         if names.contains(&name.as_str()) {

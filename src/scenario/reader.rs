@@ -71,6 +71,14 @@ impl<'a> Entry<'a> {
         Self { node, path: format!("{}{dot}{name}", self.path), findings: self.findings }
     }
 
+    /// Another value under the same key.
+    pub fn standing_for<'b>(&self, node: &'b Node) -> Entry<'b>
+    where
+        'a: 'b,
+    {
+        Entry { node, path: self.path.clone(), findings: self.findings }
+    }
+
     pub fn label(&self) -> Label {
         Label { place: self.node.place.clone(), subject: format!("{} = {}", self.path, self.node) }
     }
@@ -201,7 +209,7 @@ impl<'a> Entry<'a> {
         };
         let mut table = Table { entry: self.clone(), known: Vec::new(), is_skipped: false };
         let value = read(&mut table);
-        for (key, node) in entries.iter().filter(|(key, _)| !table.is_skipped && !table.known.contains(&key.as_str())) {
+        for (key, node) in entries.iter().filter(|(key, _)| !table.is_skipped && !table.known.contains(key)) {
             let path = self.child(key, node).path;
             self.findings.refuse(node.place.fault(format!("unknown key `{path}`"), suggest(key, &table.known)));
         }
@@ -212,13 +220,13 @@ impl<'a> Entry<'a> {
 /// A table that is being read. Ask for every key before giving up on any.
 pub struct Table<'a> {
     entry: Entry<'a>,
-    known: Vec<&'static str>,
+    known: Vec<String>,
     is_skipped: bool,
 }
 
 impl<'a> Table<'a> {
-    pub fn get(&mut self, key: &'static str) -> Option<Entry<'a>> {
-        self.known.push(key);
+    pub fn get(&mut self, key: &str) -> Option<Entry<'a>> {
+        self.known.push(key.into());
         self.entry.node.get(key).map(|node| self.entry.child(key, node))
     }
 

@@ -10,7 +10,7 @@ use super::ground::{Exit, Zone};
 use super::item::{Item, entries, read_named, read_placed};
 use super::journey::{Stop, StopKind, read_stops};
 use super::profile::{Overrides, Profile};
-use super::reader::{Bounds, Labelled, Table};
+use super::reader::{Bounds, Entry, Labelled, Table};
 use super::timetable::Tables;
 use crate::limits;
 
@@ -18,6 +18,17 @@ use crate::limits;
 const FORMAT: u64 = 1;
 
 pub const TIME: Bounds = Bounds::new(0.0, limits::TIME, "s");
+
+/// Reads the keys that belong to models, of which this module knows nothing.
+pub trait ModelReader {
+    /// What a profile sets for each model.
+    fn overrides(&self, profile: &mut Table<'_>) -> Vec<(&'static str, Overrides)>;
+    /// A crowd's `model` or `behaviour`, as a number by which it is known from then on.
+    fn model(&self, entry: Entry<'_>) -> usize;
+    fn behaviour(&self, entry: Entry<'_>) -> Option<usize>;
+    /// Whether those of this model have no goal unless they are given one. The scenario's own model is 0.
+    fn has_own_way(&self, model: usize) -> bool;
+}
 
 /// A scenario's values. Where a part is `None`, its fault has been noted, and the rest is still
 /// worth checking. A bad value that has a default reads as the default, for the same reason.
@@ -48,12 +59,8 @@ pub struct Spec {
 }
 
 impl Spec {
-    /// Reads the top-level table. `models` reads `model`, and a profile's parameters through `read_overrides`.
-    pub fn read(
-        top: &mut Table<'_>,
-        tables: &Tables<'_>,
-        read_overrides: impl Fn(&mut Table<'_>) -> Overrides,
-    ) -> Self {
+    /// Reads the top-level table, but for `model`.
+    pub fn read(top: &mut Table<'_>, tables: &Tables<'_>, models: &dyn ModelReader) -> Self {
         if let Some(format) = top.get("format")
             && format.whole(u64::MAX).is_some_and(|version| version != FORMAT)
         {
@@ -79,7 +86,7 @@ impl Spec {
             ..Self::default()
         };
         let own = read_named(top, "profiles", |name, table| {
-            let parameters = read_overrides(table);
+            let parameters = models.overrides(table);
             Some(Profile::read(name.into(), table, parameters))
         });
         spec.profiles.extend(own.into_iter().map(|profile| profile.value));
@@ -92,7 +99,7 @@ impl Spec {
         }
         spec.stops = read_stops(top, floors);
         spec.targets = read_targets(top, floors);
-        spec.crowds = read_crowds(top, &spec, tables);
+        spec.crowds = read_crowds(top, &spec, tables, models);
         let events = entries(top, "events");
         spec.events = events.iter().filter_map(|event| event.table(|table| read_event(table, &spec))).collect();
         if spec.building.is_periodic() {
@@ -107,6 +114,10 @@ impl Spec {
 
     pub fn has_errands(&self) -> bool {
         self.crowds.iter().any(|crowd| crowd.errands.is_some())
+    }
+
+    pub fn has_knowledge(&self) -> bool {
+        self.crowds.iter().any(|crowd| crowd.knowledge.is_some())
     }
 
     /// Whether contacts or the air are simulated.

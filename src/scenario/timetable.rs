@@ -31,7 +31,7 @@ pub struct Trip {
     pub batches: Vec<Batch>,
 }
 
-/// Reads the tables that a scenario names, and keeps them for the hash of the inputs.
+/// Reads the tables and other files that a scenario names, and keeps them for the hash of the inputs.
 pub struct Tables<'a> {
     pub folder: &'a Path,
     pub findings: &'a Findings,
@@ -39,12 +39,17 @@ pub struct Tables<'a> {
 }
 
 impl Tables<'_> {
-    fn sheet(&self, entry: &Entry<'_>, telling: &[&str], example: &str) -> Option<Sheet> {
+    /// The text of the file that a value names.
+    pub fn text(&self, entry: &Entry<'_>) -> Option<(String, Place)> {
         let path = self.folder.join(entry.text()?);
-        let text = self.findings.keep(text::read(&path, &entry.node.place))?;
-        let sheet = Sheet::parse(&text, &Place::whole(path.display()), telling, example);
-        self.read.borrow_mut().push((path, text));
-        self.findings.keep(sheet)
+        let (text, place) = (self.findings.keep(text::read(&path, &entry.node.place))?, Place::whole(path.display()));
+        self.read.borrow_mut().push((path, text.clone()));
+        Some((text, place))
+    }
+
+    fn sheet(&self, entry: &Entry<'_>, telling: &[&str], example: &str) -> Option<Sheet> {
+        let (text, place) = self.text(entry)?;
+        self.findings.keep(Sheet::parse(&text, &place, telling, example))
     }
 
     /// A file's name, or a list of `[time, count]` and `[start, end, count]`.

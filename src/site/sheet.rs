@@ -41,6 +41,11 @@ impl Sheet {
         UVec2::new(floor as u32 % self.size.x, floor as u32 / self.size.x).as_dvec2() * self.pitch
     }
 
+    /// From one page to the next, across and up.
+    pub fn pitch(self) -> DVec2 {
+        self.pitch
+    }
+
     pub fn origin(self, floor: usize) -> Origin {
         self.origin.moved(self.offset(floor))
     }

@@ -1,11 +1,13 @@
-//! Whole jobs: a run or an ensemble with its results, a timed run, a suite of experiments, or the analysis or fit of a recording.
+//! Whole jobs: a run or an ensemble with its results, a timed run, a suite of experiments, a comparison of models, or what is made of a recording.
 
 mod analysis;
 mod bench;
 mod checkpoint;
+mod contest;
 mod ensemble;
 mod fit;
 mod import;
+mod learn;
 mod recorder;
 mod run;
 mod validation;
@@ -13,8 +15,10 @@ mod validation;
 pub use analysis::Analysis;
 pub(crate) use analysis::Placed;
 pub use bench::{Bench, BenchResult, Cost, PlanResult, Profile, Suite, SuiteRow};
+pub use contest::Contest;
 pub use ensemble::{Ensemble, EnsembleProgress};
 pub use fit::{Fit, Fitted, FittedPerson, FittedValue, Score, StepCounts};
 pub use import::{Import, Imported};
+pub use learn::{Forecast, Learned, Learning};
 pub use run::{RunOptions, run};
 pub use validation::{Comparison, Validation, Verdict};

@@ -26,7 +26,7 @@ impl<F: FnMut(Progress) -> ControlFlow<()>> Observer for Recorder<F> {
     fn sample(&mut self, number: u64, rows: &[Row]) {
         for &Row { id, position, .. } in rows {
             self.trails.add(((id - 1) / self.stride) as usize, id.into(), position);
-            self.replay.add((id.into(), 0), number, position);
+            self.replay.add_to_run(id.into(), number, position);
         }
     }
 

@@ -9,11 +9,14 @@ use super::checkpoint::{Checkpoint, Heading, State};
 use super::recorder::Recorder;
 use crate::analysis::FPS;
 use crate::engine::{Progress, Scene, Schedule, Simulation, Status, Totals};
-use crate::error::{Place, Result};
+use crate::error::{Place, Result, excerpt};
 use crate::gpu::Gpu;
 use crate::limits;
 use crate::output::report::{Page, run_page};
-use crate::output::{Account, Aside, Folder, RUNS_TABLE, Summary, Timing, Trajectories, is_runs_table, write_json};
+use crate::output::{
+    Account, Aside, Folder, RUNS_TABLE, STATE_COUNTS, Summary, Timing, Trajectories, is_runs_table, write_json,
+    write_state_counts,
+};
 use crate::scenario::Bounds;
 
 const CHECKPOINT_INTERVAL: Bounds = Bounds::new(0.01, limits::TIME, "simulated seconds");
@@ -136,6 +139,11 @@ pub(super) fn stage_run(
         }
     }
     Account::stage(folder, scene.site.has_several_floors(), &scene.layers())?;
+    if scene.cast.states.is_empty() {
+        folder.retire(STATE_COUNTS);
+    } else {
+        folder.stage(STATE_COUNTS)?;
+    }
     // The summary comes last, so that whoever waits for it finds the rest in place.
     let (report_path, _) = (folder.stage("report.html")?, folder.stage("summary.json")?);
 
@@ -158,6 +166,12 @@ pub(super) fn stage_run(
     let (totals, maps, setting) = (totals?, maps?, scene.setting());
     let mut summary = Summary { status, jams: maps.jams(&setting), ..Summary::from_totals(simulation.lead(), &totals) };
     drop(simulation);
+    totals
+        .measures
+        .behaviour
+        .states
+        .iter()
+        .try_for_each(|states| write_state_counts(&folder.staged(STATE_COUNTS), states))?;
     let account = Account {
         setting,
         measures: &totals.measures,
@@ -170,9 +184,12 @@ pub(super) fn stage_run(
         name: &scene.name,
         headline: match (&scene.site.ring, status) {
             (Some(_), Status::TimeLimit) => format!("A periodic floor, walked for {:.1} s", summary.simulated_s),
+            (None, Status::TimeLimit) if scene.only_roams => {
+                format!("{} people, for {:.1} s", summary.people.entered, summary.simulated_s)
+            }
             _ => summary.headline(),
         },
-        provenance: format!("Model {}, seed {}", summary.model, summary.seed),
+        provenance: provenance(&scene),
     };
     let mut page =
         run_page(&scene, &summary, &account, &gpu.timed("writing tables and maps", || account.write(folder))?);
@@ -181,6 +198,12 @@ pub(super) fn stage_run(
     let work = [agent_steps(&summary, &totals, from_s), summary.simulated_s - from_s];
     summary.timing = timing(work, began.elapsed().as_secs_f64(), stepping_s);
     Ok(summary)
+}
+
+/// For the captions of pictures.
+pub(super) fn provenance(scene: &Scene) -> String {
+    let names = scene.cast.names();
+    format!("{} {}, seed {}", if names.len() == 1 { "Model" } else { "Models" }, excerpt(&names.join(", ")), scene.seed)
 }
 
 /// Those that were taken from a time on.

@@ -38,6 +38,7 @@ fn entries(ui: &mut Ui, shot: Shot<'_>) {
                 swatch(ui, NEUTRAL, "no goal");
             }
         }
+        Some(Colouring::State) => kinds(ui, &subject.states()),
         Some(Colouring::Speed) => ramp(ui, SPEED),
         Some(Colouring::Density) if ground != Some(Overlay::Density) => ramp(ui, DENSITY),
         _ => {}

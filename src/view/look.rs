@@ -23,11 +23,13 @@ pub enum Colouring {
     Density,
     /// The exit that their route leads to.
     Goal,
+    /// The named state that their model or behaviour is in.
+    State,
 }
 
 impl Colouring {
     /// Every colouring.
-    pub const ALL: &[Self] = &[Self::Crowd, Self::Speed, Self::Density, Self::Goal];
+    pub const ALL: &[Self] = &[Self::Crowd, Self::Speed, Self::Density, Self::Goal, Self::State];
 
     /// As `--colour` takes it.
     pub fn name(self) -> &'static str {
@@ -36,6 +38,7 @@ impl Colouring {
             Self::Speed => "speed",
             Self::Density => "density",
             Self::Goal => "goal",
+            Self::State => "state",
         }
     }
 }
@@ -121,6 +124,13 @@ impl Look {
         }
         if self.has(Overlay::Routes) && subject.simulated().is_none() {
             refuse("--overlay", "a recording has no routes", "leave `routes` out, or give a scenario");
+        }
+        if self.colouring == Colouring::State && subject.states().is_empty() {
+            refuse(
+                "--colour",
+                "nobody here has named states",
+                "choose another colouring, or give a crowd a `behaviour`",
+            );
         }
         if let Some(name) = &self.routes_of {
             let walking: Vec<_> = subject.walking_crowds().map(|crowd| &crowd.name).collect();

@@ -31,6 +31,7 @@ impl<'a> Shot<'a> {
         Needs {
             density: is_far || shows_density || chosen.is_some(),
             goals: self.look.colouring == Colouring::Goal,
+            states: self.look.colouring == Colouring::State,
             chosen,
         }
     }

@@ -101,6 +101,18 @@ impl Subject {
         }
     }
 
+    /// By the numbers that figures have for them.
+    pub(super) fn states(&self) -> Vec<&str> {
+        self.simulated().into_iter().flat_map(|scene| &scene.cast.states).map(String::as_str).collect()
+    }
+
+    /// Those that tell something about it.
+    #[cfg(feature = "view")]
+    pub(super) fn colourings(&self) -> &'static [super::Colouring] {
+        let all = super::Colouring::ALL;
+        if self.states().is_empty() { &all[..all.len() - 1] } else { all }
+    }
+
     pub(super) fn walking_crowds(&self) -> impl Iterator<Item = &Crowd> {
         self.simulated().into_iter().flat_map(|scene| &scene.crowds).filter(|crowd| !crowd.classes.is_empty())
     }

@@ -77,7 +77,7 @@ pub fn step_on_course(simulation: &mut Simulation) -> Vec<Agent> {
 pub fn probe(simulation: &mut Simulation, statements: &str) -> Vec<[f64; 4]> {
     let source = format!(
         "fn probed(me: Body) -> vec4f {{ {statements} }}
-        fn probe(me: Body) -> vec4u {{ model = load_parameters(me.profile); return bitcast<vec4u>(probed(me)); }}"
+        fn probe(me: Body) -> vec4u {{ model = load_parameters(me.role); return bitcast<vec4u>(probed(me)); }}"
     );
     simulation.probe(&source).unwrap().into_iter().map(|words| words.map(|word| f32::from_bits(word).into())).collect()
 }

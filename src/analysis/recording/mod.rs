@@ -12,9 +12,7 @@ use std::path::{Path, PathBuf};
 
 use glam::DVec2;
 
-#[cfg(test)]
-pub use self::tracks::Sample;
-pub use self::tracks::{Recording, Track};
+pub use self::tracks::{Recording, Sample, Track};
 use crate::error::{Fault, Findings, Place, excerpt, suggest};
 use crate::scenario::{Bounds, UNITS};
 use crate::{limits, text};

@@ -4,6 +4,7 @@ use glam::DVec2;
 
 use super::{Entrant, Scene};
 use crate::error::{Findings, excerpt, rounded};
+use crate::models::Way;
 use crate::scenario::Spec;
 use crate::site::Region;
 use crate::site::geometry::{Segment, Triangle};
@@ -22,6 +23,13 @@ pub fn advise(scene: &Scene, spec: &Spec, findings: &Findings) {
             "nobody walks, so the run is complete at once, with no contacts and no exposure",
             "for people who sit, give a `delay` in place of speed = 0",
         ));
+    }
+    for crowd in spec.crowds.iter().filter(|crowd| crowd.roams && crowd.behaviour.is_none()) {
+        let settings = &scene.cast.settings[crowd.model];
+        if settings.model.way == Way::Needed {
+            let problem = format!("has no goal, so the model {} leaves its people standing", settings.name);
+            findings.warn(crowd.label.fault(problem, "give it a `behaviour`, or the model steering or flocking"));
+        }
     }
     let radius = scene.ranges.largest_radius;
     let areas = spec.exits.iter().filter_map(|exit| Some((exit.area.as_ref()?, exit.gate)));

@@ -40,9 +40,16 @@ pub struct Class {
     leg: usize,
     /// They start on one of these.
     pub routes: Vec<usize>,
+    /// With limited knowledge: each exit that they may learn of, and the leg to it alone.
+    pub ways: Vec<(usize, usize)>,
 }
 
 impl Crowd {
+    /// The narrowest that a body of this radius fits, in m.
+    pub fn class_for(&self, radius: f32, takes_steps: bool) -> Option<&Class> {
+        self.classes.iter().find(|class| class.radius as f32 >= radius && class.takes_steps != Some(!takes_steps))
+    }
+
     /// Where these get out, all do: the routes of the widest who take steps, and of the widest who do not.
     pub fn hardest_routes(&self) -> impl Iterator<Item = usize> {
         let widest = |steps| self.classes.iter().rfind(|class| class.takes_steps.unwrap_or(true) == steps);
@@ -115,14 +122,14 @@ impl Entrant {
     pub fn class<'a>(&self, scene: &'a Scene) -> Option<&'a Class> {
         let own = scene.spec.profiles[self.profile as usize].takes_steps;
         let takes_steps = self.group.map_or(own, |group| scene.groups[group as usize].takes_steps);
-        let fits = |class: &&Class| class.radius as f32 >= self.radius && class.takes_steps != Some(!takes_steps);
-        scene.crowds[self.crowd as usize].classes.iter().find(fits)
+        scene.crowds[self.crowd as usize].class_for(self.radius, takes_steps)
     }
 
     /// As a body stores them. Those who stand never follow their route, so any will do.
-    pub fn route_and_profile(&self, scene: &Scene) -> u32 {
+    pub fn route_and_role(&self, scene: &Scene) -> u32 {
         let first = |class: &Class| if scene.has_journeys { class.leg } else { class.routes[0] };
-        self.class(scene).map_or(0, first) as u32 | self.profile << 16
+        let role = scene.cast.role_of(&scene.spec, self.crowd as usize, self.profile as usize);
+        (self.class(scene).map_or(0, first) | role << 16) as u32
     }
 
     /// Their body on entering at `tick`. A kernel works out its intent.
@@ -132,7 +139,7 @@ impl Entrant {
             person,
             radius: self.radius,
             speed: self.speed,
-            route_and_profile: self.route_and_profile(scene),
+            route_and_role: self.route_and_role(scene),
             moves_at: self.delay_ticks.saturating_add(tick),
             best: FAR,
             ..Body::default()
@@ -162,29 +169,33 @@ pub fn share_routes(spec: &Spec, goals_are_sound: bool, findings: &Findings) -> 
     for crowd in &spec.crowds {
         let (walks, lacks_exit) = (crowd.fastest() > 0.0, crowd.goal == Some(Step::Any(Vec::new())));
         if walks && lacks_exit {
-            findings.refuse(
-                crowd.label.fault("has no exit to walk to", "add [[exits]] with an area, or give it speed = 0"),
-            );
+            findings.refuse(crowd.label.fault(
+                "has no exit to walk to",
+                "add [[exits]] with an area, or give it speed = 0, or goal = false to roam",
+            ));
         }
         let bodies = crowd.parts.iter().flat_map(|part| {
             class_radii(part.radius).map(|radius| (radius, !has_steps || spec.profiles[part.profile].takes_steps))
         });
         let mut bodies: Vec<_> = bodies.collect();
-        // Companions share their routes, whoever of them is the widest.
-        bodies.iter_mut().filter(|_| crowd.groups.is_some()).for_each(|body| body.0 = crowd.widest());
+        // Companions share their routes, whoever of them is the widest. So do those who need one for each exit.
+        bodies
+            .iter_mut()
+            .filter(|_| crowd.groups.is_some() || crowd.knowledge.is_some())
+            .for_each(|body| body.0 = crowd.widest());
         bodies.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut classes = Vec::new();
         for goal in crowd.goal.iter().filter(|_| walks && goals_are_sound && !lacks_exit) {
             for &(radius, takes_steps) in &bodies {
                 let takes_lifts = crowd.takes_lifts && !spec.building.lifts.is_empty();
-                let leg = legs.plan(
-                    spec,
-                    crowd,
-                    goal,
-                    radius,
-                    Means { takes_steps, takes_lifts, avoids_jams: crowd.avoids_jams },
-                );
+                let means = Means { takes_steps, takes_lifts, avoids_jams: crowd.avoids_jams };
+                let mut plan = |goal: &Step| legs.plan(spec, crowd, goal, radius, means);
+                let (leg, exits) = match goal {
+                    Step::Any(exits) if crowd.knowledge.is_some() => (plan(goal), &exits[..]),
+                    _ => (plan(goal), &[][..]),
+                };
                 classes.push(Class {
+                    ways: exits.iter().map(|&exit| (exit, plan(&Step::Any(vec![exit])))).collect(),
                     radius,
                     takes_steps: has_steps.then_some(takes_steps),
                     leg,

@@ -57,6 +57,11 @@ impl Legs {
         first
     }
 
+    /// What a body holds for someone who starts a leg.
+    pub fn as_stored(&self, leg: usize) -> usize {
+        if self.has_journeys() { leg } else { self.routes_of(leg)[0] }
+    }
+
     /// The routes of which someone who starts a leg takes one.
     pub fn routes_of(&self, leg: usize) -> Vec<usize> {
         match self.legs[leg] {

@@ -27,7 +27,7 @@ use self::legs::Legs;
 pub(crate) use self::packing::Occupancy;
 pub(crate) use self::placement::Ground;
 use self::population::Arrival;
-use super::clock::Clock;
+use super::clock::{Clock, LAST_TICK};
 use super::ranges::Ranges;
 use super::tables::Tables;
 use crate::analysis::{Layer, Setting};
@@ -35,7 +35,7 @@ use crate::behaviours::errands::Planner as ErrandPlanner;
 use crate::error::{Fault, Findings, Place, Result};
 use crate::gpu::Gpu;
 use crate::limits;
-use crate::models::{Extremes, Settings};
+use crate::models::{self, Cast, Extremes, FASTEST_WISH};
 use crate::route::{Crowding, Field, Mesh, NODES_PER_TILE, Navigator, Planner, Route, Terrain};
 use crate::scenario::{self, Change, Conditions, Entry, Event, Item, Scenario, Spec, Thing};
 use crate::site::geometry::Segment;
@@ -57,7 +57,9 @@ pub struct Scene {
     /// If the scenario came from a file: that, and then the files that it names.
     files: Vec<PathBuf>,
     pub(crate) spec: Arc<Spec>,
-    pub(crate) settings: Settings,
+    pub(crate) cast: Cast,
+    /// Whether all who walk roam. Only then do they keep the run going.
+    pub(crate) only_roams: bool,
     pub(crate) clock: Clock,
     pub(crate) duration_ticks: u32,
     pub(crate) stall_ticks: u32,
@@ -113,12 +115,12 @@ impl Scene {
         let findings = Findings::default();
         let tables = scenario::Tables { folder: &scenario.folder, findings: &findings, read: Default::default() };
         let read = Entry::root(&scenario.root, &findings).table(|top| {
-            let settings = Settings::read(top.get("model"));
-            let spec = Spec::read(top, &tables, |profile| settings.read_overrides(profile));
-            Some((settings.with_profiles(&spec.profiles), spec))
+            let models = models::Reader::new(top.get("model"), &tables);
+            let spec = Spec::read(top, &tables, &models);
+            Some((findings.keep(Cast::new(models.finish(), &spec, &scenario.root.place))?, spec))
         });
-        let scene = read
-            .and_then(|(settings, spec)| Self::prepare(scenario, spec, settings, tables.read.take(), gpu, &findings));
+        let scene =
+            read.and_then(|(cast, spec)| Self::prepare(scenario, spec, cast, tables.read.take(), gpu, &findings));
         let (scene, warnings) = findings.conclude(scene)?;
         Ok(Self { warnings, ..scene })
     }
@@ -128,9 +130,9 @@ impl Scene {
         &self.name
     }
 
-    /// The name of the movement model.
+    /// The name of the movement model or of its file. Where crowds have their own, it is the first that anyone has.
     pub fn model(&self) -> &str {
-        self.settings.model.name
+        &self.cast.lead().name
     }
 
     /// The length of one step, in s.
@@ -167,7 +169,7 @@ impl Scene {
     fn prepare(
         scenario: &Scenario,
         mut spec: Spec,
-        settings: Settings,
+        cast: Cast,
         mut inputs: Vec<(PathBuf, String)>,
         gpu: Option<&Gpu>,
         findings: &Findings,
@@ -181,9 +183,10 @@ impl Scene {
         let surfaces = fittings::surfaces(&spec, &site, &zones);
 
         let largest = |of: fn(&scenario::Crowd) -> f64| spec.crowds.iter().map(|crowd| of(crowd)).fold(0.0, f64::max);
-        let extremes = Extremes { radius: largest(scenario::Crowd::widest), speed: largest(scenario::Crowd::fastest) };
+        let speed = largest(|crowd| crowd.fastest().max(if crowd.behaviour.is_some() { FASTEST_WISH } else { 0.0 }));
+        let extremes = Extremes { radius: largest(scenario::Crowd::widest), speed };
         let has_jumps = site.ring.is_some() || !site.stairs.is_empty() || !site.lifts.is_empty();
-        let ranges = Ranges::new(&settings, &spec, extremes, has_jumps);
+        let ranges = Ranges::new(&cast, &spec, extremes, has_jumps);
         findings.keep(site.check_period(ranges.longest_search()))?;
         let regions =
             exits.iter().chain(&stops).map(|goal| &goal.shape).chain(surfaces.iter().map(|(_, region)| region));
@@ -197,7 +200,7 @@ impl Scene {
         let (regions, leaves): (Vec<_>, Vec<_>) =
             (surfaces.iter().map(|(_, region)| region).collect(), doors.iter().map(|door| door.shape).collect());
 
-        let clock = Clock { tick_s: settings.time_step_s };
+        let clock = Clock { tick_s: cast.tick_s };
         let mut scene = Self {
             name: spec.name.clone(),
             place,
@@ -222,7 +225,8 @@ impl Scene {
             tables: Tables::default(),
             warnings: Vec::new(),
             spec: spec.into(),
-            settings,
+            cast,
+            only_roams: false,
             clock,
             site: site.into(),
             tiles: tiles.into(),
@@ -242,6 +246,12 @@ impl Scene {
         scene.regrouping = scene.plan_regrouping();
         scene.planner = scene.plan_errands(findings);
         population::populate(&mut scene, &spec, gpu, findings);
+        let mut roaming =
+            scene.entrants.iter().filter(|entrant| entrant.walks()).map(|entrant| scene.roams(entrant)).peekable();
+        scene.only_roams = roaming.peek().is_some() && roaming.all(|roams| roams);
+        if scene.only_roams {
+            scene.stall_ticks = LAST_TICK;
+        }
         advice::advise(&scene, &spec, findings);
         scene.tables = findings.keep(Tables::new(&scene))?;
         Some(scene)
@@ -267,6 +277,15 @@ impl Scene {
         self.texts[..1].iter().chain(overrides).cloned().chain([format!("seed={seed}")]).collect()
     }
 
+    fn roams(&self, entrant: &Entrant) -> bool {
+        self.spec.crowds[entrant.crowd as usize].roams
+    }
+
+    /// Whether the run is not complete until this person has left.
+    pub(crate) fn waits_for(&self, entrant: &Entrant) -> bool {
+        entrant.walks() && (self.only_roams || !self.roams(entrant))
+    }
+
     pub(crate) fn setting(&self) -> Setting<'_> {
         let (services, places) = self.stops.split_at(self.spec.stops.partition_point(|stop| stop.is_service()));
         Setting {
@@ -285,7 +304,11 @@ impl Scene {
 
     /// The maps that a run of it makes.
     pub(crate) fn layers(&self) -> Vec<Layer> {
-        let own = [self.spec.contact_m.map(|_| Layer::Contacts), self.spec.air.map(|_| Layer::Airborne)];
+        let own = [
+            self.spec.contact_m.map(|_| Layer::Contacts),
+            self.spec.air.map(|_| Layer::Airborne),
+            self.cast.watch().map(|_| Layer::Watched),
+        ];
         Layer::USUAL.into_iter().chain(own.into_iter().flatten()).collect()
     }
 

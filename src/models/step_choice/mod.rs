@@ -21,6 +21,7 @@ const fn exponent(name: &'static str) -> Parameter {
 
 pub const MODEL: Model = Model {
     name: "step-choice",
+    about: "Draws one of 33 steps, or a stop, by its utility",
     wgsl: concat!(wgsl!("models/step_choice_options.wgsl"), wgsl!("models/step_choice.wgsl")),
     time_step_s: 0.5,
     longest_time_step_s: 0.5,
@@ -76,6 +77,7 @@ pub const MODEL: Model = Model {
         ("social", &[("follow_weight", 50.0), ("follow_companions", 50.0), ("beside_weight", 50.0)]),
     ],
     reach,
+    ..Model::PLAIN
 };
 
 fn reach(values: &Values<'_>, extremes: Extremes) -> Reach {

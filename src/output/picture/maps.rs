@@ -5,7 +5,7 @@ use glam::Vec2;
 
 use super::canvas::{Canvas, Colour};
 use super::{GROUND, INK, View, draw_ramp, round_down};
-use crate::analysis::{LEVELS_OF_SERVICE, Layer, Maps};
+use crate::analysis::{LEVELS_OF_SERVICE, Layer, Maps, States};
 use crate::error::excerpt;
 use crate::output::Account;
 
@@ -120,6 +120,16 @@ impl Layer {
                 warm,
                 10.0,
             ),
+            Self::Watched => style(
+                [
+                    "state",
+                    "state_s",
+                    "Time in the watched state, s",
+                    "How long people were in the watched state in each cell, added up over them.",
+                ],
+                colorous::RED_PURPLE,
+                5.0,
+            ),
             Self::Airborne => style(
                 [
                     "airborne",
@@ -160,7 +170,12 @@ pub fn map(account: &Account<'_>, layer: Layer) -> Vec<u8> {
             let colour = match (layer, maps.value(layer, cell)) {
                 (Layer::LevelOfService, Some(level)) => LEVEL_COLOURS[level as usize - 1],
                 (
-                    Layer::MeanDensity | Layer::PeakDensity | Layer::Congestion | Layer::Contacts | Layer::Airborne,
+                    Layer::MeanDensity
+                    | Layer::PeakDensity
+                    | Layer::Congestion
+                    | Layer::Contacts
+                    | Layer::Airborne
+                    | Layer::Watched,
                     Some(0.0),
                 )
                 | (_, None) => continue,
@@ -172,7 +187,10 @@ pub fn map(account: &Account<'_>, layer: Layer) -> Vec<u8> {
     view.draw_names(&mut plan, account);
 
     let mut canvas = Canvas::new(Vec2::new(WIDTH, HEADER + plan.size().y + FOOTER), GROUND);
-    canvas.text(style.title, Vec2::new(MARGIN, 36.0), 30.0, INK);
+    let watched =
+        account.measures.behaviour.states.as_ref().and_then(States::watched_name).filter(|_| layer == Layer::Watched);
+    let title = watched.map_or(style.title.into(), |name| format!("Time {}, s", excerpt(name)));
+    canvas.text(&title, Vec2::new(MARGIN, 36.0), 30.0, INK);
     let name = if name.is_empty() { String::new() } else { format!("{}. ", excerpt(name)) };
     canvas.text(&format!("{name}{provenance}. Cells of {} m.", maps.grid.cell_m), Vec2::new(MARGIN, 63.0), 19.0, INK);
     canvas.paste(&plan, Vec2::new((WIDTH - plan.size().x) / 2.0, HEADER));

@@ -106,8 +106,9 @@ impl Overview<'_> {
 
     fn draw_people(&self, canvas: &mut Canvas, view: View) {
         let Account { present, stuck, measures, .. } = self.account;
-        for body in
-            present.iter().filter(|body| stuck.binary_search_by_key(&(body.person + 1), |stuck| stuck.id).is_err())
+        for body in present
+            .iter()
+            .filter(|body| !body.is_away() && stuck.binary_search_by_key(&(body.person + 1), |stuck| stuck.id).is_err())
         {
             let (centre, radius) = (view.pixel(to_metres(body.position)), body.radius * view.pixels_per_m as f32);
             let colour = crowd_colour(measures.journey(i64::from(body.person) + 1).crowd);

@@ -1,7 +1,9 @@
-//! The report's tables of groups, errands, contacts and exposure.
+//! The report's tables of groups, errands, contacts, exposure and named states.
 
-use super::{Table, figure};
-use crate::analysis::Spread;
+use super::chart::Chart;
+use super::{Section, Table, figure};
+use crate::analysis::{Spread, States};
+use crate::error::excerpt;
 use crate::output::Summary;
 
 pub const NO_PREDICTION: &str =
@@ -49,4 +51,47 @@ pub fn tables(Summary { groups, errands, contacts, exposure, .. }: &Summary) -> 
         Table::new("Exposure", &["Per person", "Mean", "Median", "95th percentile", "Highest"], spreads),
     ];
     tables.into_iter().flatten()
+}
+
+pub fn states(summary: &Summary, states: &States) -> Section {
+    const POINTS: usize = 400;
+    let rows = states.names.iter().map(|name| {
+        let state = &summary.states[name];
+        vec![
+            name.clone(),
+            state.entries.to_string(),
+            figure(state.mean, 1),
+            state.peak.to_string(),
+            state.last.to_string(),
+        ]
+    });
+    let outbursts = (1..).zip(&summary.outbursts).map(|(number, outburst)| {
+        vec![
+            format!("{number}"),
+            figure(outburst.start_s, 0),
+            figure(outburst.length_s, 0),
+            outburst.peak.to_string(),
+            figure(outburst.gap_s, 0),
+        ]
+    });
+    let stride = states.censuses().count().div_ceil(POINTS).max(1);
+    let curves = states.names.iter().enumerate().map(|(state, name)| {
+        (
+            name.clone(),
+            states.censuses().step_by(stride).map(|(time_s, counts)| (time_s, Some(counts[state].into()))).collect(),
+        )
+    });
+    let tables = [
+        Table::new("People by state", &["State", "Entries", "Mean", "Peak", "At the end"], rows),
+        Table::new("Outbursts", &["Outburst", "Start, s", "Length, s", "Peak, people", "Calm before it, s"], outbursts),
+    ];
+    Section {
+        title: "States",
+        text: states
+            .watched_name()
+            .map_or(String::new(), |name| format!("In an outburst, over 5 % are {}.", excerpt(name))),
+        tables: tables.into_iter().flatten().collect(),
+        charts: Chart::new("People in each state", "Time, s", curves).into_iter().collect(),
+        ..Section::default()
+    }
 }

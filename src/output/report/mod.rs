@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod chart;
+mod comparison;
 mod ensemble;
 mod player;
 mod recording;
@@ -16,6 +17,7 @@ use minijinja::value::Serde;
 use serde::Serialize;
 
 use self::chart::Chart;
+pub use self::comparison::{Exhibit, comparison_page};
 use self::player::Player;
 pub use self::recording::{Analyzed, contrast_page, recording_page};
 pub use self::run::run_page;

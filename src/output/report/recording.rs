@@ -9,7 +9,7 @@ use crate::error::excerpt;
 use crate::output::analysis::shape_values;
 use crate::output::{Account, Contrast, Pictures, RecordingSummary};
 
-const SHAPE_METHOD: &str = "Turns are between steps of 0.5 m. Fractal dimensions use dividers of 0.25 to 2.5 m and need 10 m of path. \
+pub(super) const SHAPE_METHOD: &str = "Turns are between steps of 0.5 m. Fractal dimensions use dividers of 0.25 to 2.5 m and need 10 m of path. \
     Entropies use a value every 0.4 s and need 20 s; below 80 s they are rough.";
 const OWN_REPORTS: &str =
     "The folders 1 and 2 beside this file hold each recording's own report, with its curves and its replay.";
@@ -130,31 +130,34 @@ fn figures(summary: &RecordingSummary) -> Vec<(String, usize, Option<f64>)> {
 }
 
 fn shapes(table: Option<Table>, recordings: &[&Analyzed]) -> Section {
-    let drawn = MEASURES.iter().enumerate().filter(|(_, (key, _))| DRAWN.contains(key));
-    let charts = drawn.filter_map(|(index, &(_, words))| {
-        Chart::new(
-            "Share of paths up to a value, %",
-            words,
-            recordings.iter().map(|analyzed| distribution(analyzed, index)),
-        )
-    });
+    let named = Vec::from_iter(recordings.iter().map(|analyzed| (analyzed.name.as_str(), &analyzed.shapes[..])));
     Section {
         title: "Shapes of paths",
         text: SHAPE_METHOD.into(),
         tables: table.into_iter().collect(),
-        charts: charts.collect(),
+        charts: distribution_charts(&named),
         ..Section::default()
     }
 }
 
-fn distribution(analyzed: &Analyzed, measure: usize) -> Curve {
-    let mut values = shape_values(&analyzed.shapes, measure);
+/// Each has a curve for every set of paths, by its name.
+pub(super) fn distribution_charts(sets: &[(&str, &[Shape])]) -> Vec<Chart> {
+    let drawn = MEASURES.iter().enumerate().filter(|(_, (key, _))| DRAWN.contains(key));
+    let chart = |(index, &(_, words))| {
+        Chart::new(
+            "Share of paths up to a value, %",
+            words,
+            sets.iter().map(|&(name, shapes)| distribution(name, shapes, index)),
+        )
+    };
+    drawn.filter_map(chart).collect()
+}
+
+fn distribution(name: &str, shapes: &[Shape], measure: usize) -> Curve {
+    let mut values = shape_values(shapes, measure);
     values.sort_by(f64::total_cmp);
     let points = values.iter().enumerate().rev().step_by(values.len().div_ceil(POINTS).max(1));
-    (
-        analyzed.name.clone(),
-        points.map(|(rank, &value)| (value, Some(100.0 * (rank + 1) as f64 / values.len() as f64))).collect(),
-    )
+    (name.into(), points.map(|(rank, &value)| (value, Some(100.0 * (rank + 1) as f64 / values.len() as f64))).collect())
 }
 
 fn inputs(recordings: &[&Analyzed]) -> Section {

@@ -21,7 +21,7 @@ pub const ONE_SEED: &str =
 
 pub fn run_page(scene: &Scene, summary: &Summary, account: &Account<'_>, pictures: &Pictures) -> Page {
     let mut sections = shared_sections(account, pictures);
-    let is_periodic = scene.site.ring.is_some();
+    let is_endless = scene.site.ring.is_some() || scene.only_roams;
     let stuck = summary
         .stalled
         .iter()
@@ -31,6 +31,9 @@ pub fn run_page(scene: &Scene, summary: &Summary, account: &Account<'_>, picture
     let stuck = Table::new("Who is stuck", &["Who", "Place, m", "Why"], stuck).map(|table| Table { left_out, ..table });
     sections[0].tables.splice(..0, stuck.into_iter().chain(margins(summary)));
     sections[2].tables.splice(..0, behaviour::tables(summary).chain(fittings(summary)));
+    if let Some(states) = &account.measures.behaviour.states {
+        sections.insert(1, behaviour::states(summary, states));
+    }
     sections.push(inputs(scene, summary, account));
     Page {
         title: if scene.name.is_empty() {
@@ -39,9 +42,9 @@ pub fn run_page(scene: &Scene, summary: &Summary, account: &Account<'_>, picture
             scene.name.chars().take(LONGEST_TITLE).collect()
         },
         headline: account.headline.clone(),
-        is_alarming: summary.status != Status::Complete && !is_periodic || summary.status == Status::Stalled,
+        is_alarming: summary.status != Status::Complete && !is_endless || summary.status == Status::Stalled,
         facts: [
-            if is_periodic { circulation(scene, summary, account) } else { evacuation(summary) },
+            if is_endless { circulation(scene, summary, account) } else { evacuation(summary) },
             population(summary),
         ]
         .into_iter()
@@ -108,7 +111,7 @@ fn evacuation(summary: &Summary) -> Fact {
     Fact { label: "Evacuation time", value, detail }
 }
 
-/// What takes the place of the evacuation time on a periodic floor.
+/// What takes the place of the evacuation time where nobody leaves.
 fn circulation(scene: &Scene, summary: &Summary, account: &Account<'_>) -> Fact {
     let journeys = &account.measures.journeys;
     let time_s: f64 = journeys.iter().map(|journey| summary.simulated_s - journey.start_s).sum();
@@ -147,10 +150,10 @@ fn cautions(scene: &Scene, summary: &Summary) -> Vec<String> {
             "These profiles keep as close as the fit and attentive “adults” of laboratory experiments, or closer: {names}. {advice}"
         ));
     }
-    if scene.model() != MODELS[0].name {
+    for name in scene.cast.names().into_iter().filter(|&name| name != MODELS[0].name) {
         cautions.push(format!(
             "The model “{}” is not calibrated, and its flows can be far off. Only “{}” is.",
-            scene.model(),
+            excerpt(name),
             MODELS[0].name
         ));
     }
@@ -185,6 +188,9 @@ fn inputs(scene: &Scene, summary: &Summary, account: &Account<'_>) -> Section {
     ];
     let overrides = scene.texts[1..].iter().map(|text| ("Override", excerpt(text)));
     let run = Table::new("Run", &[], run.into_iter().chain(overrides).map(|(name, value)| vec![name.into(), value]));
+    let models =
+        summary.crowd_models.iter().map(|(crowd, names)| vec![crowd.clone(), excerpt(&names.join(", led by "))]);
+    let models = Table::new("Models", &["Crowd", "Model"], models);
     let mut speeds = vec![Vec::new(); scene.spec.profiles.len()];
     account
         .measures
@@ -203,7 +209,7 @@ fn inputs(scene: &Scene, summary: &Summary, account: &Account<'_>) -> Section {
     }
     Section {
         title: "Inputs",
-        tables: run.into_iter().chain(profiles).collect(),
+        tables: run.into_iter().chain(models).chain(profiles).collect(),
         listings: vec![listing],
         ..Section::default()
     }

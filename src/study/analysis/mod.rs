@@ -105,7 +105,7 @@ impl Analysis {
         Ok((contrast, [first.1, second.1].concat()))
     }
 
-    fn load(&self, source: &Source, shared: [bool; 2]) -> Result<(Placed, Vec<Fault>)> {
+    pub(super) fn load(&self, source: &Source, shared: [bool; 2]) -> Result<(Placed, Vec<Fault>)> {
         let findings = Findings::default();
         for (flag, value, bounds) in
             [("--free-speed", self.free_speed_m_per_s, FREE_SPEED), ("--smooth", self.smoothing_s, SMOOTHING)]
@@ -167,11 +167,11 @@ impl Analysis {
     }
 }
 
-fn file_name(path: &Path) -> String {
+pub(super) fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into()
 }
 
-fn follow(recording: &Recording) -> (Trails, Replay) {
+pub(super) fn follow(recording: &Recording) -> (Trails, Replay) {
     let followed = recording.tracks.iter().step_by(recording.tracks.len().div_ceil(MOST_FOLLOWED as usize));
     let (mut trails, mut replay) = (Trails::new(followed.len()), Replay::new(recording.span_s[0], REPLAY_INTERVAL_S));
     for (rank, track) in followed.enumerate() {

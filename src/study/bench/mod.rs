@@ -101,8 +101,9 @@ impl Bench {
         }
         findings.conclude(Some(()))?;
 
-        // A name that is no model's is refused by the scene.
-        let step_s = MODELS.iter().find(|model| model.name == self.model).map_or(0.0, |model| model.time_step_s);
+        let mut lone = Scenario::parse("floors = [{ area = [0, 0, 1, 1] }]")?;
+        lone.set_model(&self.model)?;
+        let step_s = Scene::new(&lone)?.time_step_s();
         let side = (f64::from(self.agents) / self.density).sqrt().max(2.0);
         let (length, width) = (side + 3.0 + FASTEST * step_s * f64::from(self.steps + WARM_UP_STEPS), side + 1.0);
         let groups =

@@ -12,6 +12,8 @@ use crate::models::{MODELS, step_choice};
 use crate::output::Timing;
 use crate::scenario::{EXAMPLES, Scenario};
 
+/// The table is fixed, so that devices can be compared across versions. It has the first so many.
+const TABLED_MODELS: usize = 5;
 const DENSITIES: [f64; 3] = [0.25, 1.0, 4.0];
 const SIZES: [u32; 7] = [100, 10_000, 100_000, 1_000_000, 5_000_000, 10_000_000, limits::PEOPLE];
 /// Placing people takes the time above this many, and densities say nothing new. There only the middle one is run.
@@ -114,9 +116,9 @@ impl Suite {
 
 fn squares(gpu: &Gpu) -> impl Iterator<Item = Bench> {
     let work = WORK[usize::from(!gpu.is_software())];
-    let cases = SIZES
-        .into_iter()
-        .flat_map(|agents| MODELS.iter().flat_map(move |model| DENSITIES.map(|density| (agents, model, density))));
+    let cases = SIZES.into_iter().flat_map(|agents| {
+        MODELS[..TABLED_MODELS].iter().flat_map(move |model| DENSITIES.map(|density| (agents, model, density)))
+    });
     let behaving = [
         Bench { agents: 20_000, group_size: 3, ..Bench::default() },
         Bench { model: step_choice::MODEL.name.into(), goals: 5, steps: 60, ..Bench::default() },

@@ -1,12 +1,13 @@
 //! A simulation that runs only as far as it is watched.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::options::StepOptions;
 use super::poser::Poser;
 use super::{Count, Moment, Needs, Portrait, Stage};
-use crate::engine::{Progress, Scene, Simulation, Status};
+use crate::engine::{Entrant, Progress, Scene, Simulation, Status};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::models::step_choice;
@@ -26,8 +27,8 @@ pub struct Live {
     count_stride: u32,
     stage: Stage,
     poser: Poser,
-    /// Made when it is first needed, since it takes a while to compile.
-    step_options: Option<StepOptions>,
+    /// By program. Each is made when it is first needed, since it takes a while to compile.
+    step_options: BTreeMap<usize, StepOptions>,
     /// How long a tick has lately taken.
     tick_cost: Duration,
 }
@@ -46,7 +47,7 @@ impl Live {
             count_stride: 1,
             stage,
             poser,
-            step_options: None,
+            step_options: BTreeMap::new(),
             tick_cost,
         };
         live.take_sample(0);
@@ -168,8 +169,15 @@ impl Live {
             let figure = self.read_figure(mate as usize, moment)?;
             portrait.companions.extend(figure.map(|figure| (i64::from(mate) + 1, from_grains(figure.position))));
         }
-        if scene.model() == step_choice::MODEL.name {
-            let options = self.step_options.get_or_insert_with(|| StepOptions::new(&self.gpu, &self.simulation));
+        let Entrant { crowd, profile, .. } = scene.entrants[person];
+        let role = &scene.cast.roles[scene.cast.role_of(&scene.spec, crowd as usize, profile as usize)];
+        if let Some((_, program)) =
+            role.levels[0].filter(|&(_, program)| scene.cast.programs[program].name == step_choice::MODEL.name)
+        {
+            let options = self
+                .step_options
+                .entry(program)
+                .or_insert_with(|| StepOptions::new(&self.gpu, &self.simulation, program));
             let steps = self.gpu.guarded(|| options.of(&mut self.simulation, person))?;
             portrait.options = steps.into_iter().map(|(step, chance)| (portrait.position + step, chance)).collect();
         }

@@ -34,6 +34,7 @@ pub const LEAST_JUMP_M: f64 = 3.9;
 pub struct Needs {
     pub density: bool,
     pub goals: bool,
+    pub states: bool,
     /// The id of the person to portray.
     pub chosen: Option<i64>,
 }

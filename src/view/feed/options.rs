@@ -16,10 +16,10 @@ pub struct StepOptions {
 }
 
 impl StepOptions {
-    pub fn new(gpu: &Gpu, simulation: &Simulation) -> Self {
+    pub fn new(gpu: &Gpu, simulation: &Simulation, program: usize) -> Self {
         let buffer = gpu.storage("step options", WORDS);
         let layout = bind_layout(gpu, &[Binding::Write(&buffer)]);
-        let kernel = simulation.onlooker_of_model(wgsl!("view/options.wgsl"), "show_options", &layout);
+        let kernel = simulation.onlooker_of_model(program, wgsl!("view/options.wgsl"), "show_options", &layout);
         Self { gpu: gpu.clone(), buffer, kernel }
     }
 

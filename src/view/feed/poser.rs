@@ -15,6 +15,8 @@ uniform_struct! {
         lag_s: f32,
         /// Zero if goals are not wanted.
         nodes_per_route: u32,
+        /// Whether named states take the place of goals.
+        shows_states: u32,
         trail_stride: u32,
         sample: u32,
     }
@@ -52,7 +54,8 @@ impl Poser {
         encoder.clear_buffer(&moment.figures, 0, None);
         self.gpu.queue.submit([encoder.finish()]);
         let kernel = if needs.density { &self.pose_with_density } else { &self.pose };
-        let posing = Posing { lag_s: lag_s as f32, nodes_per_route, ..Posing::default() };
+        let posing =
+            Posing { lag_s: lag_s as f32, nodes_per_route, shows_states: needs.states.into(), ..Posing::default() };
         self.run(simulation, kernel, posing, [&moment.figures, &moment.footprints]);
         Ok(())
     }

@@ -6,7 +6,7 @@ use super::session::Session;
 use super::worker::Order;
 use crate::view::camera::Camera;
 use crate::view::captions;
-use crate::view::look::{Colouring, Overlay};
+use crate::view::look::Overlay;
 
 /// A click may miss a person or an exit by this many points.
 const REACH: f64 = 7.0;
@@ -64,7 +64,8 @@ impl Session {
             (Key::PageUp, _) => self.change_floor(1),
             (Key::PageDown, _) => self.change_floor(-1),
             (Key::C, _) => {
-                self.look.colouring = Colouring::ALL[(self.look.colouring as usize + 1) % Colouring::ALL.len()]
+                let all = self.subject.colourings();
+                self.look.colouring = all[(self.look.colouring as usize + 1) % all.len()];
             }
             (Key::D, _) => self.toggle(Overlay::Density),
             (Key::L, _) => self.toggle(Overlay::LevelOfService),

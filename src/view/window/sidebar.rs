@@ -10,7 +10,7 @@ use crate::error::excerpt;
 use crate::output::round_down;
 use crate::site::isovist;
 use crate::view::feed::Portrait;
-use crate::view::look::{Colouring, Overlay};
+use crate::view::look::Overlay;
 use crate::view::palette::{ACCENT, FAINT_INK, INK, NEUTRAL};
 use crate::view::theme;
 
@@ -51,7 +51,7 @@ impl Session {
         }
         title(ui, "Colour by");
         ui.horizontal_wrapped(|ui| {
-            for &colouring in Colouring::ALL {
+            for &colouring in self.subject.colourings() {
                 if button(ui, colouring.name(), self.look.colouring == colouring) {
                     self.look.colouring = colouring;
                 }

@@ -1,0 +1,71 @@
+// The anticipation velocity model: people step aside from where the others will be, and the gap ahead sets the speed.
+// `docs/models/anticipation.md` has the equations.
+
+const STEERING = 0u;
+const BRAKING = 1u;
+// Added to the width of the way ahead, in m.
+const MARGIN = 0.02;
+// Someone slower than this shuffles at random, in m/s, which loosens jams.
+const SHUFFLE = 0.01;
+
+// To the left of my route, in x.
+var<private> swerves: ExactSum;
+var<private> course: vec2f;
+var<private> gap: f32;
+
+fn heeds(me: Body, offset: vec2f, stage: u32) -> bool {
+    let is_in_front = max(dot(me.direction, offset), dot(me.heading, offset)) > -1e-3;
+    let may_be_in_the_way = (dot(course, offset) > -1e-3) & (abs(cross2(course, offset)) < me.radius + scene.largest_radius + MARGIN + 1e-3);
+    return select(may_be_in_the_way, is_in_front, stage == STEERING);
+}
+
+fn swerve(me: Body, other: Neighbour) -> f32 {
+    let closing = model.anticipation_time * dot(me.velocity - other.velocity, other.towards);
+    let foreseen = max(other.distance - me.radius - other.radius - closing, 0.0);
+    // Oncoming people count double.
+    let weight = 1.5 - 0.5 * dot(me.direction, load_body(other.slot).heading);
+    let side = cross2(me.direction, other.offset + model.anticipation_time * other.velocity);
+    let drawn = random_share(me.person, other.person) - 0.5;
+    return select(1.0, -1.0, select(side, drawn, abs(side) < 1e-3) > 0.0) * model.strength * weight * exp(-foreseen / model.range);
+}
+
+fn meet(me: Body, other: Neighbour, stage: u32) {
+    let contact = me.radius + other.radius + MARGIN;
+    if stage == STEERING {
+        let is_in_front = max(dot(me.direction, other.towards), dot(me.heading, other.towards)) >= 0.0;
+        swerves = plus(swerves, vec4f(select(0.0, swerve(me, other), is_in_front), 0.0, 0.0, 0.0));
+    } else if dot(course, other.towards) >= 0.0 && abs(cross2(course, other.offset)) <= contact {
+        gap = min(gap, other.distance - contact);
+    }
+}
+
+fn along_walls(me: Body, wanted: vec2f) -> vec2f {
+    let range = repelling_range(me, me.radius + model.wall_buffer);
+    var way = wanted;
+    var wall: ListedWall;
+    for (var entry = here.walls; wall_within(me.position, entry, range, &wall); entry++) {
+        let contact = counted_contact(me.position, wall);
+        if contact.distance <= range && dot(way, contact.normal) < 0.0 {
+            way += (model.push_out - dot(way, contact.normal)) * contact.normal;
+        }
+    }
+    return unit_or(way, wanted);
+}
+
+fn decide(me: Body) -> Move {
+    if stands(me) {
+        return Move(vec2f(), vec2f(), me.heading, vec2f());
+    }
+    visit_neighbours(me, model.sight, STEERING);
+    let wanted = normalize(me.direction + total(swerves).x * perp(me.direction));
+    let eased = unit_or(mix(me.heading, wanted, min(time_step() / model.reaction_time, 1.0)), wanted);
+    course = select(eased, wanted, dot(me.direction, me.heading) < 0.0);
+
+    gap = FAR;
+    visit_neighbours(me, me.radius + scene.largest_radius + MARGIN + me.speed * model.time_gap + 1e-3, BRAKING);
+    let free = gap / model.time_gap;
+    let shuffle = SHUFFLE * (floor(3.0 * random_share(me.person, NOWHERE)) - 1.0);
+    let speed = select(clamp(free, -SHUFFLE, me.speed), shuffle, abs(free) < SHUFFLE);
+    let heading = along_walls(me, course);
+    return Move(speed * heading, time_step() * speed * heading, heading, vec2f());
+}

@@ -1,0 +1,79 @@
+// Bearing angles: turn just enough that everything which closes in drifts across the view, and slow down to give way.
+// `docs/models/bearing.md` has the equations. All points are in the frame of my heading.
+
+// Below this the goal's bearing counts as steady, in rad/s.
+const STEADY = 0.1;
+const MOST_TURN_RATE = radians(90.0);
+
+// The gentlest turn rates to the right and to the left that clear every threat, in rad/s.
+var<private> rightwards = FAR;
+var<private> leftwards = -FAR;
+// The least time to a threat that I give way to, in s.
+var<private> soonest = FAR;
+
+fn least(a: vec4f) -> f32 {
+    return min(min(a.x, a.y), min(a.z, a.w));
+}
+
+// Four points that move at `relative` m/s, and that I touch at a distance of `contact`.
+fn note_points(xs: vec4f, ys: vec4f, relative: vec2f, contact: f32, counts: vec4<bool>) {
+    let distances = max(sqrt(xs * xs + ys * ys), vec4f(1e-6));
+    let closing = -(xs * relative.x + ys * relative.y) / distances;
+    let times = max(distances - contact, vec4f(0.001)) / max(closing, vec4f(1e-6));
+    let rates = (xs * relative.y - ys * relative.x) / (distances * distances);
+    let thresholds = min(model.threshold_base + model.threshold_scale * pow(times, vec4f(-model.threshold_exponent)), vec4f(MOST_TURN_RATE));
+    let threatens = counts & (closing > vec4f(1e-6)) & (times < vec4f(model.horizon)) & (abs(rates) < thresholds);
+    rightwards = min(rightwards, least(select(vec4f(FAR), rates - thresholds, threatens)));
+    leftwards = max(leftwards, -least(select(vec4f(FAR), -rates - thresholds, threatens)));
+    soonest = min(soonest, least(select(vec4f(FAR), times, threatens & (ys * rates <= vec4f()))));
+}
+
+fn heeds(me: Body, offset: vec2f, stage: u32) -> bool {
+    return dot(me.heading, offset) >= length(offset) * cos(radians(model.half_angle)) - 1e-3;
+}
+
+// A body is its middle and its two edges.
+fn meet(me: Body, other: Neighbour, stage: u32) {
+    let contact = me.radius + other.radius;
+    let middle = in_frame(me.heading, other.offset);
+    let edge = contact * perp(in_frame(me.heading, other.towards));
+    let sides = vec4f(0.0, 1.0, -1.0, 0.0);
+    let relative = in_frame(me.heading, other.velocity - me.velocity);
+    note_points(middle.x + sides * edge.x, middle.y + sides * edge.y, relative, contact, vec4<bool>(is_in_view(me.heading, other.towards)));
+}
+
+fn note_wall_points(me: Body, rays: Rays) {
+    note_points(rays.free * rays.x, rays.free * rays.y, in_frame(me.heading, -me.velocity), me.radius, rays.free < vec4f(model.wall_sight));
+}
+
+fn look_at_walls(me: Body) {
+    open_fan(radians(model.half_angle), model.wall_sight);
+    cut_fan_by_walls(me, me.heading, model.wall_sight, 0.0);
+    note_wall_points(me, fan[0]); note_wall_points(me, fan[1]); note_wall_points(me, fan[2]); note_wall_points(me, fan[3]);
+    note_wall_points(me, fan[4]); note_wall_points(me, fan[5]); note_wall_points(me, fan[6]); note_wall_points(me, fan[7]);
+}
+
+// In rad/s to the left.
+fn turn_rate(me: Body) -> f32 {
+    let astray = angle_to(me.heading, me.direction);
+    let goal_rate = cross2(me.velocity, me.direction) / clamp(me.remaining, 0.1, model.sight);
+    let gentler = select(leftwards, rightwards, abs(rightwards) <= abs(leftwards) + 1e-6);
+    let nearer = select(leftwards, rightwards, goal_rate - rightwards <= leftwards - goal_rate);
+    let is_threatened = rightwards < goal_rate && goal_rate < leftwards;
+    let dodging = select(select(goal_rate, nearer, is_threatened), gentler, abs(goal_rate) < STEADY);
+    // In a crowd some threat is always there, and without a limit people would be turned round for good.
+    let is_free = rightwards == FAR || abs(astray) > radians(model.most_detour);
+    return clamp(select(dodging, astray / model.turning_time, is_free), -MOST_TURN_RATE, MOST_TURN_RATE);
+}
+
+fn decide(me: Body) -> Move {
+    if stands(me) {
+        return Move(vec2f(), vec2f(), me.heading, vec2f());
+    }
+    visit_neighbours(me, model.sight, 0u);
+    look_at_walls(me);
+    let heading = normalize(rotated(me.heading, time_step() * turn_rate(me)));
+    let time = min(soonest, model.slowing_time);
+    let speed = me.speed * select(1.0, 1.0 - exp(-model.braking * time * time), soonest < model.slowing_time);
+    return Move(speed * heading, time_step() * speed * heading, heading, vec2f());
+}

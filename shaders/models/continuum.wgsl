@@ -1,0 +1,55 @@
+// The crowd as a fluid: the density ahead sets the speed, the route field the direction, and people spread down the
+// density's slope. Nobody reacts to any one person. `docs/models/continuum.md` has the equations.
+
+const PI = radians(180.0);
+// However narrow the place, the kernel is taken to cover this share of its area.
+const LEAST_GROUND = 0.2;
+
+// The density ahead of me in x, per m2, and its gradient at me in yz, per m3.
+var<private> field: ExactSum;
+
+fn heeds(me: Body, offset: vec2f, stage: u32) -> bool {
+    return true;
+}
+
+// The quartic kernel is 3 / (pi h^2) times the square of this.
+fn closeness(offset: vec2f) -> f32 {
+    return max(1.0 - dot(offset, offset) / (model.smoothing * model.smoothing), 0.0);
+}
+
+fn meet(me: Body, other: Neighbour, stage: u32) {
+    let area = model.smoothing * model.smoothing;
+    let ahead = closeness(other.offset - model.look_ahead * me.direction);
+    field = plus(field, 3.0 / (PI * area) * vec4f(ahead * ahead, 4.0 * closeness(other.offset) * other.offset / area, 0.0));
+}
+
+// The share of the kernel that lies on walkable ground in x, and its gradient per m in yz. Each wall is taken as endless.
+fn ground_share(me: Body) -> vec3f {
+    let range = repelling_range(me, model.smoothing);
+    var share = vec3f(1.0, 0.0, 0.0);
+    var wall: ListedWall;
+    for (var entry = here.walls; wall_within(me.position, entry, range, &wall); entry++) {
+        let contact = counted_contact(me.position, wall);
+        let depth = select(0.0, 1.0 - contact.distance / model.smoothing, contact.distance < range);
+        // Within 0.003 of the kernel's integral beyond a line.
+        share += depth * depth * vec3f(-depth * (0.98 - 0.48 * depth), (2.94 - 1.92 * depth) / model.smoothing * contact.normal);
+    }
+    return vec3f(max(share.x, LEAST_GROUND), share.yz);
+}
+
+// Kladek's formula, which Weidmann fitted.
+fn speed_share(density: f32) -> f32 {
+    return max(1.0 - exp(-model.gamma * (1.0 / max(density, 1e-3) - 1.0 / model.jam_density)), model.least_speed_share);
+}
+
+fn decide(me: Body) -> Move {
+    visit_neighbours(me, model.smoothing + model.look_ahead, 0u);
+    let sums = total(field);
+    let ground = ground_share(me);
+    let density = sums.x / ground.x;
+    let gradient = (sums.yz - density * ground.yz) / ground.x;
+    var velocity = limit(me.speed * speed_share(density) * me.direction - model.diffusion * gradient / max(density, 1.0), me.speed);
+    let wall = nearest_wall(me.position, vec2f(), repelling_range(me, me.radius));
+    velocity -= min(dot(velocity, wall.normal), 0.0) * wall.normal;
+    return moving_at(me, select(velocity, vec2f(), stands(me)));
+}

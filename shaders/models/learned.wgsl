@@ -1,0 +1,175 @@
+// Learned walking: do what people in a library did in the situations most like mine.
+// `docs/models/learned.md` has the method. Host twin: `src/models/learned/`, which also has the library's records.
+// Everything is in the frame of my route.
+
+const STOCHASTIC = VARIANT == 1u;
+const TRUSTING = 0.0;
+const UNSURE = 1.0;
+// An entry of a list of the nearest has the squared distance's leading bits above the entry's number.
+const ENTRY_BITS = 0x7fffu;
+const NO_ENTRY = 0xffffffffu;
+
+// Each sector's nearest person, now and in a second, in m.
+var<private> nearest_now = vec4f(FAR);
+var<private> nearest_soon = vec4f(FAR);
+// The sixteen nearest samples, ascending.
+var<private> nearest: array<vec4u, 4>;
+// Their actions in xy, and their weights in z.
+var<private> actions: array<vec3f, 16>;
+
+fn heeds(me: Body, offset: vec2f, stage: u32) -> bool {
+    return true;
+}
+
+// Its distance in the lane of its sector, from right to left.
+fn by_sector(point: vec2f) -> vec4f {
+    let is_outer = abs(point.y) > point.x;
+    let is_in = vec4<bool>(is_outer, !is_outer, !is_outer, is_outer) & ((vec4f(point.y) < vec4f()) == vec4<bool>(true, true, false, false));
+    return select(vec4f(FAR), vec4f(length(point)), is_in & vec4<bool>(point.x >= 0.0));
+}
+
+fn meet(me: Body, other: Neighbour, stage: u32) {
+    nearest_now = min(nearest_now, by_sector(in_frame(me.direction, other.offset)));
+    nearest_soon = min(nearest_soon, by_sector(in_frame(me.direction, other.offset + other.velocity - me.velocity)));
+}
+
+fn nearness(distances: vec4f) -> vec4f {
+    return max(1.0 - distances / SIGHT, vec4f()) / NEARNESS_SCALE;
+}
+
+fn situation(me: Body) -> mat4x4f {
+    visit_neighbours(me, SIGHT, 0u);
+    let angles = radians(vec4f(-67.5, -22.5, 22.5, 67.5));
+    let xs = cos(angles) * me.direction.x - sin(angles) * me.direction.y;
+    let ys = cos(angles) * me.direction.y + sin(angles) * me.direction.x;
+    let own = vec4f(vec3f(in_frame(me.direction, me.velocity), me.speed) / SPEED_SCALE, min(me.remaining, FARTHEST_GOAL));
+    return mat4x4f(own, nearness(nearest_now), nearness(nearest_soon), nearness(free_lengths(me, xs, ys, SIGHT)));
+}
+
+// Buckets and samples are both entries of five records.
+fn squared_distance(me: Body, entry: u32, mine: mat4x4f) -> f32 {
+    let first = load_casting(me.role, LEVEL).data + 1u + 5u * entry;
+    let a = bitcast<vec4f>(table_record(first)) - mine[0];
+    let b = bitcast<vec4f>(table_record(first + 1u)) - mine[1];
+    let c = bitcast<vec4f>(table_record(first + 2u)) - mine[2];
+    let d = bitcast<vec4f>(table_record(first + 3u)) - mine[3];
+    return dot(a * a + b * b + c * c + d * d, vec4f(1.0));
+}
+
+// A bucket's range of entries, or a sample's action.
+fn payload(me: Body, entry: u32) -> vec2u {
+    return data_record(me, 5u + 5u * entry).xy;
+}
+
+fn ranked(me: Body, entry: u32, mine: mat4x4f) -> u32 {
+    return (bitcast<u32>(squared_distance(me, entry, mine)) & ~ENTRY_BITS) | entry;
+}
+
+// Four places of a sorted list with `key` put in. `before` is the place before them.
+fn with_key(list: vec4u, before: u32, key: u32) -> vec4u {
+    return min(list, max(vec4u(before, list.xyz), vec4u(key)));
+}
+
+fn find_nearest(me: Body, mine: mat4x4f) {
+    var buckets = vec4u(NO_ENTRY);
+    for (var bucket = 0u; bucket < data_record(me, 0u).x; bucket++) {
+        buckets = with_key(buckets, 0u, ranked(me, bucket, mine));
+    }
+    nearest = array(vec4u(NO_ENTRY), vec4u(NO_ENTRY), vec4u(NO_ENTRY), vec4u(NO_ENTRY));
+    for (; buckets.x != NO_ENTRY; buckets = vec4u(buckets.yzw, NO_ENTRY)) {
+        let entries = payload(me, buckets.x & ENTRY_BITS);
+        for (var entry = entries.x; entry < entries.y; entry++) {
+            let key = ranked(me, entry, mine);
+            nearest = array(
+                with_key(nearest[0], 0u, key), with_key(nearest[1], nearest[0].w, key),
+                with_key(nearest[2], nearest[1].w, key), with_key(nearest[3], nearest[2].w, key),
+            );
+        }
+    }
+}
+
+// Fills `actions`, and returns their number and the least distance.
+fn weigh_nearest(me: Body, mine: mat4x4f) -> vec2f {
+    var keys = nearest;
+    var count = 0u;
+    var span = vec2f(FAR, 0.0);
+    for (; count < u32(model.samples) && keys[count / 4u][count % 4u] != NO_ENTRY; count++) {
+        let entry = keys[count / 4u][count % 4u] & ENTRY_BITS;
+        let squared = squared_distance(me, entry, mine);
+        actions[count] = vec3f(bitcast<vec2f>(payload(me, entry)), squared);
+        span = vec2f(min(span.x, squared), max(span.y, squared));
+    }
+    for (var index = 0u; index < count; index++) {
+        actions[index].z = exp(-2.0 * actions[index].z / max(span.y, 1e-12));
+    }
+    return vec2f(f32(count), sqrt(span.x));
+}
+
+fn farthest_action(count: u32, a: vec2f, b: vec2f) -> vec2f {
+    var best = vec3f(a, 0.0);
+    for (var index = 0u; index < count; index++) {
+        let apart = min(distance(actions[index].xy, a), distance(actions[index].xy, b));
+        best = select(best, vec3f(actions[index].xy, apart), apart > best.z);
+    }
+    return best.xy;
+}
+
+// A cluster is its weighted sum of actions in xy, and its weight in z.
+fn centre_of(cluster: vec3f) -> vec2f {
+    return select(vec2f(1e6), cluster.xy / max(cluster.z, 1e-20), cluster.z > 0.0);
+}
+
+fn merge_if_near(kept: ptr<function, vec3f>, other: ptr<function, vec3f>) {
+    if distance(centre_of(*kept), centre_of(*other)) < model.merging_distance {
+        *kept += *other;
+        *other = vec3f();
+    }
+}
+
+// Averaging all would blend passing left and passing right into walking straight on.
+fn choose_action(me: Body, count: u32) -> vec2f {
+    let second = farthest_action(count, actions[0].xy, actions[0].xy);
+    var a = vec3f(actions[0].xy, 1.0);
+    var b = vec3f(second, 1.0);
+    var c = vec3f(farthest_action(count, a.xy, second), 1.0);
+    for (var pass_number = 0; pass_number < 5; pass_number++) {
+        let centres = mat3x2f(centre_of(a), centre_of(b), centre_of(c));
+        a = vec3f();
+        b = vec3f();
+        c = vec3f();
+        for (var index = 0u; index < count; index++) {
+            let action = actions[index];
+            let apart = vec3f(distance(action.xy, centres[0]), distance(action.xy, centres[1]), distance(action.xy, centres[2]));
+            let term = action.z * vec3f(action.xy, 1.0);
+            if apart.x <= min(apart.y, apart.z) {
+                a += term;
+            } else if apart.y <= apart.z {
+                b += term;
+            } else {
+                c += term;
+            }
+        }
+    }
+    merge_if_near(&a, &b);
+    merge_if_near(&a, &c);
+    merge_if_near(&b, &c);
+    let draw = random_share(me.person, 7u) * (a.z + b.z + c.z);
+    let drawn = select(select(c, b, draw < a.z + b.z || c.z == 0.0), a, draw < a.z || b.z + c.z == 0.0);
+    let heaviest = select(select(c, b, b.z >= c.z), a, a.z >= max(b.z, c.z));
+    return centre_of(select(heaviest, drawn, STOCHASTIC));
+}
+
+fn decide(me: Body) -> Move {
+    own_state.x = TRUSTING;
+    if stands(me) {
+        return moving_at(me, vec2f());
+    }
+    let mine = situation(me);
+    find_nearest(me, mine);
+    let found = weigh_nearest(me, mine);
+    let learned = in_frame(me.direction, me.velocity) + choose_action(me, u32(found.x)) * time_step() / INTERVAL;
+    let fallback = vec2f(min(max(min(nearest_now.y, nearest_now.z) - FALLBACK_SPACING, 0.0) / FALLBACK_TIME_GAP, me.speed), 0.0);
+    let trust = saturate(2.0 - found.y / model.trusted_distance);
+    own_state.x = select(TRUSTING, UNSURE, trust < 1.0);
+    return moving_at(me, from_frame(me.direction, limit(mix(fallback, learned, trust), MOST_SPEED_SHARE * me.speed)));
+}

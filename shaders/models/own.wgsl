@@ -1,0 +1,78 @@
+// Runs a user's own model, whose names `src/models/own/` has given the prefix `user_`.
+
+var<private> asker: Body;
+var<private> myself: Person;
+var<private> gathered: Around;
+var<private> influences: ExactSum;
+
+fn heeds(me: Body, offset: vec2f, stage: u32) -> bool {
+    return true;
+}
+
+// The sum would turn a number that is not finite into a wrong one.
+fn checked(value: vec4f) -> vec4f {
+    if !all_finite(value) {
+        raise(NOT_FINITE);
+    }
+    return value;
+}
+
+fn meet(me: Body, other: Neighbour, stage: u32) {
+    let them = load_body(other.slot);
+    let seen = Other(
+        other.person + 1u, load_role(them.role).crowd + 1u, other.offset, other.distance, other.towards, other.velocity,
+        them.heading, other.radius, state_of_person(other.person),
+    );
+    if user_is_neighbour(myself, seen) {
+        let influence = checked(user_influence(myself, seen));
+        influences = plus(influences, influence);
+        gathered.least = min(gathered.least, influence);
+        gathered.count += 1.0;
+        if seen.distance < gathered.nearest.distance || (seen.distance == gathered.nearest.distance && seen.id < gathered.nearest.id) {
+            gathered.nearest = seen;
+        }
+    }
+}
+
+fn gather(me: Body) {
+    gathered.least = vec4f(FAR);
+    gathered.nearest.distance = FAR;
+    visit_neighbours(me, model.reach, 0u);
+    gathered.sum = total(influences);
+    let range = repelling_range(me, model.reach);
+    var wall: ListedWall;
+    for (var entry = here.walls; HEEDS_WALLS && wall_within(me.position, entry, range, &wall); entry++) {
+        let contact = counted_contact(me.position, wall);
+        if contact.distance < range {
+            gathered.walls += checked(user_wall_influence(myself, Wall(contact.distance, contact.normal)).xyxy).xy;
+        }
+    }
+}
+
+// In the plan's coordinates, on whichever floor.
+fn plan_position(me: Body) -> vec2f {
+    // The first page's middle on the sheet and in the plan, and the way from one page to the next.
+    let middle = table_record(scene.sheet);
+    let pitch = bitcast<vec2f>(table_record(scene.sheet + 1u).xy);
+    let offset = 2.0 * between(middle.xy / 2u, me.position / 2u);
+    return bitcast<vec2f>(middle.zw) + offset - pitch * round(offset / pitch);
+}
+
+fn decide(me: Body) -> Move {
+    asker = me;
+    myself = Person(
+        me.person + 1u, load_role(me.role).crowd + 1u, plan_position(me), me.velocity, me.heading, me.radius,
+        select(me.speed, 0.0, waits(me)), me.direction, me.remaining, own_state,
+    );
+    if is_first_step {
+        myself.state = user_first_state(myself);
+    }
+    gather(me);
+    // The neighbours' states are not all there before the first step is over.
+    if !is_first_step {
+        myself.state = user_next_state(myself, gathered);
+    }
+    own_state = myself.state;
+    stays_away = user_is_away(myself);
+    return moving_at(me, limit(checked(user_movement(myself, gathered).xyxy).xy, top_speed(me)));
+}

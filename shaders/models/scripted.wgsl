@@ -1,0 +1,30 @@
+// A mover that keeps to its script, whoever is in the way. `docs/models/scripted.md` says how to write one.
+// `memory` is the number of the point that it is bound for, and the pause that is left in s.
+
+// It has reached a point this near to it, in m.
+const REACHED = 1e-3;
+
+fn heeds(me: Body, offset: vec2f, stage: u32) -> bool {
+    return false;
+}
+
+fn meet(me: Body, other: Neighbour, stage: u32) {}
+
+fn decide(me: Body) -> Move {
+    // The number of points, and whether the last leads to the first. Without any, the script is the route.
+    let script = data_record(me, 0u);
+    if script.x == 0u {
+        return moving_at(me, me.speed * me.direction);
+    }
+    var memory = vec2f(me.memory.x, max(me.memory.y - time_step(), 0.0));
+    var way = way_to_point(me, 1u + u32(memory.x));
+    let is_last = u32(memory.x) + 1u == script.x;
+    if length(way) < REACHED && (!is_last || script.y != 0u) {
+        memory = vec2f(select(memory.x + 1.0, 0.0, is_last), model.pause);
+        way = way_to_point(me, 1u + u32(memory.x));
+    }
+    let is_still = waits(me) || memory.y > 0.5 * time_step();
+    var step = moving_at(me, select(limit(way / time_step(), me.speed), vec2f(), is_still));
+    step.memory = memory;
+    return step;
+}

@@ -1,0 +1,175 @@
+// WarpDriver: sample the others' clouds of collision probability along my intended path, and shift it down their gradient.
+// `docs/models/warp-driver.md` has the equations. The path is in the frame of my route.
+// `memory` is my offset from an anchor, packed, and the time that I have been near it, signed during a detour.
+
+const SAMPLES = 20.0;
+// The table of the intrinsic field spans this far, in so many intervals.
+const FIELD_EDGE = 3.0;
+const FIELD_INTERVALS = 255.0;
+// The union of clouds is made of sums, which are kept in fixed point so that their order cannot matter.
+const SUM_SCALE = 262144.0;
+// At 1 the sums would be infinite.
+const MOST_PROBABLE = 0.98;
+// Someone who stays this near to one spot, in m, for so long, in s, takes a detour of this length, in s.
+const STUCK_RADIUS = 0.3;
+const STUCK_TIME = 5.0;
+const DETOUR_TIME = 1.0;
+// An offset is packed as x + y * PACKING_ROW, each in whole grains of this many m.
+const PACKING_GRAIN = 2e-4;
+const PACKING_ROW = 4096.0;
+
+// Four samples of the path, one to a lane, with the sums over my neighbours of -ln(1 - p), and of the gradient over (1 - p).
+struct Samples {
+    time: vec4f,
+    aside: vec4f,
+    risk: vec4i,
+    along_x: vec4i,
+    along_y: vec4i,
+    along_time: vec4i,
+}
+
+struct Cloud {
+    offset: vec2f,
+    heading: vec2f,
+    speed: f32,
+    contact: f32,
+}
+
+// Always indexed by constants, which keeps it in registers.
+var<private> path: array<Samples, 5>;
+var<private> repulsions: ExactSum;
+
+fn lay_out(me: Body, quad: u32) -> Samples {
+    let time = (f32(4u * quad) + vec4f(0.0, 1.0, 2.0, 3.0)) * model.horizon / (SAMPLES - 1.0);
+    let draws = unpack4x8snorm(random_bits(me.person, 16u + quad));
+    return Samples(time, model.noise * draws, vec4i(), vec4i(), vec4i(), vec4i());
+}
+
+// The field and its slope.
+fn intrinsic(me: Body, distance: f32) -> vec2f {
+    let place = min(distance, FIELD_EDGE) * FIELD_INTERVALS / FIELD_EDGE;
+    let ends = bitcast<vec4f>(data_record(me, u32(place)));
+    return mix(ends.xy, ends.zw, fract(place));
+}
+
+fn in_fixed_point(values: vec4f) -> vec4i {
+    return vec4i(round(clamp(values, vec4f(-30.0), vec4f(30.0)) * SUM_SCALE));
+}
+
+fn sample_cloud(samples: Samples, me: Body, cloud: Cloud) -> Samples {
+    let from_x = me.speed * samples.time - cloud.offset.x;
+    let from_y = samples.aside - cloud.offset.y;
+    let zx = (from_x * cloud.heading.x + from_y * cloud.heading.y - cloud.speed * samples.time) / cloud.contact;
+    let zy = (from_y * cloud.heading.x - from_x * cloud.heading.y) / cloud.contact;
+    let beta = 1.0 / (1.0 + model.time_uncertainty * samples.time);
+    let squash = vec2f(1.0 / (1.0 + model.speed_uncertainty), 1.0 + model.side_certainty);
+    let wx = squash.x * beta * zx;
+    let wy = squash.y * beta * zy;
+    let distance = sqrt(wx * wx + wy * wy);
+    let field = transpose(mat4x2f(intrinsic(me, distance.x), intrinsic(me, distance.y), intrinsic(me, distance.z), intrinsic(me, distance.w)));
+    let probability = min(field[0] * beta * beta * squash.x * squash.y, vec4f(MOST_PROBABLE));
+    let slope = field[1] / (max(distance, vec4f(1e-6)) * (1.0 - probability));
+    let cx = squash.x * slope * wx;
+    let cy = squash.y * slope * wy;
+    return Samples(
+        samples.time,
+        samples.aside,
+        samples.risk + in_fixed_point(-log(1.0 - probability)),
+        samples.along_x + in_fixed_point(beta * (cx * cloud.heading.x - cy * cloud.heading.y)),
+        samples.along_y + in_fixed_point(beta * (cx * cloud.heading.y + cy * cloud.heading.x)),
+        samples.along_time + in_fixed_point(-model.time_uncertainty * beta * beta * (zx * cx + zy * cy) - cloud.speed * beta * cx),
+    );
+}
+
+fn heeds(me: Body, offset: vec2f, stage: u32) -> bool {
+    return true;
+}
+
+// The first safeguard, in free speeds.
+fn repulsion(distance: f32, touch: f32) -> f32 {
+    return min(max(model.repulsion_range * touch - distance, 0.0) / max(distance, 1e-6), 1e3);
+}
+
+fn meet(me: Body, other: Neighbour, stage: u32) {
+    let contact = me.radius + other.radius;
+    repulsions = plus(repulsions, vec4f(-repulsion(other.distance, contact) * other.towards, 0.0, 0.0));
+    let heading = unit_or(other.velocity, load_body(other.slot).heading);
+    let cloud = Cloud(in_frame(me.direction, other.offset), in_frame(me.direction, heading), length(other.velocity), contact);
+    let miss = length(closest_on(other.offset, other.offset + model.horizon * (other.velocity - me.speed * me.direction)));
+    let widest = FIELD_EDGE * contact * (1.0 + model.time_uncertainty * model.horizon) * (1.0 + model.speed_uncertainty) + model.noise;
+    // A loop of one turn at most, since lavapipe would run the body of an `if` for nobody.
+    for (var is_near = miss < widest; is_near; is_near = false) {
+        path = array(
+            sample_cloud(path[0], me, cloud), sample_cloud(path[1], me, cloud), sample_cloud(path[2], me, cloud),
+            sample_cloud(path[3], me, cloud), sample_cloud(path[4], me, cloud),
+        );
+    }
+}
+
+// Sums weighted by each sample's probability. The first column has 1, that probability, the time and the offset aside.
+// The second has the gradient along x, y and time.
+fn moments(samples: Samples) -> mat2x4f {
+    let risk = vec4f(samples.risk) / SUM_SCALE;
+    let clear = exp(-risk);
+    let probability = select(1.0 - clear, risk, risk < vec4f(1e-4));
+    let weights = probability * clear / SUM_SCALE;
+    return mat2x4f(
+        dot(probability, vec4f(1.0)), dot(probability, probability), dot(probability, samples.time), dot(probability, samples.aside),
+        dot(weights, vec4f(samples.along_x)), dot(weights, vec4f(samples.along_y)), dot(weights, vec4f(samples.along_time)), 0.0,
+    );
+}
+
+// The velocity after one step down the gradient.
+fn solve(me: Body) -> vec2f {
+    path = array(lay_out(me, 0u), lay_out(me, 1u), lay_out(me, 2u), lay_out(me, 3u), lay_out(me, 4u));
+    visit_neighbours(me, model.sight, 0u);
+    let sums = moments(path[0]) + moments(path[1]) + moments(path[2]) + moments(path[3]) + moments(path[4]);
+    let means = sums * (1.0 / max(sums[0].x, 1e-20));
+    let aim = vec3f(me.speed * means[0].z, means[0].w, means[0].z) - model.step_size * means[0].y * means[1].xyz;
+    let is_at_risk = sums[0].x > 1e-3 && aim.z > 1e-9;
+    return select(me.speed * me.direction, limit(from_frame(me.direction, aim.xy) / max(aim.z, 1e-9), me.speed), is_at_risk);
+}
+
+fn wall_repulsion(me: Body) -> vec2f {
+    let range = repelling_range(me, model.wall_repulsion_range * me.radius);
+    var sum = vec2f();
+    var wall: ListedWall;
+    for (var entry = here.walls; wall_within(me.position, entry, range, &wall); entry++) {
+        let contact = counted_contact(me.position, wall);
+        sum += select(0.0, model.wall_repulsion_range * me.radius / contact.distance - 1.0, contact.distance < range) * contact.normal;
+    }
+    return sum;
+}
+
+fn detour(me: Body, side: f32) -> vec2f {
+    let first = 0.5 * me.speed * from_frame(me.direction, normalize(vec2f(0.2, 0.8 * side)));
+    let second = 0.5 * me.speed * from_frame(me.direction, normalize(vec2f(0.2, -0.8 * side)));
+    let is_free = free_lengths(me, vec4f(first.x, second.x, 0.0, 0.0) / length(first), vec4f(first.y, second.y, 0.0, 0.0) / length(first), 2.0 * me.radius) > vec4f(me.radius);
+    return select(select(0.1 * me.speed * me.direction, second, is_free.y), first, is_free.x);
+}
+
+// Returns my next memory.
+fn watch_for_being_stuck(me: Body) -> vec2f {
+    let row = round(me.memory.x / PACKING_ROW);
+    // The velocity of the last step is the one that walls and bodies have let through.
+    let offset = PACKING_GRAIN * vec2f(me.memory.x - PACKING_ROW * row, row) + time_step() * me.velocity;
+    let time = abs(me.memory.y) + time_step();
+    if time >= STUCK_TIME && time < STUCK_TIME + DETOUR_TIME {
+        let side = select(sign(me.memory.y), select(-1.0, 1.0, random_share(me.person, 6u) < 0.5), abs(me.memory.y) < STUCK_TIME);
+        return vec2f(0.0, side * time);
+    }
+    let grains = round(offset / PACKING_GRAIN);
+    return select(vec2f(grains.x + PACKING_ROW * grains.y, time), vec2f(), length(offset) > STUCK_RADIUS || time >= STUCK_TIME);
+}
+
+fn decide(me: Body) -> Move {
+    if stands(me) {
+        return Move(vec2f(), vec2f(), me.heading, vec2f());
+    }
+    let solved = solve(me);
+    let repelled = limit(solved + me.speed * (total(repulsions).xy + wall_repulsion(me)), me.speed);
+    let smoothed = mix(repelled, length(repelled) * me.heading, model.smoothing);
+    let memory = watch_for_being_stuck(me);
+    let velocity = select(smoothed, detour(me, sign(memory.y) + f32(memory.y == 0.0)), abs(memory.y) >= STUCK_TIME);
+    return Move(velocity, time_step() * velocity, unit_or(velocity, me.heading), memory);
+}

@@ -1,0 +1,219 @@
+//! Who is moved by what: the programs that a scene compiles, and the roles that give each person theirs.
+
+use super::{Collisions, Extremes, Level, Reach, Settings, Way};
+use crate::error::{Fault, Place};
+use crate::scenario::Spec;
+
+/// No behaviour wishes for more, in m/s. It keeps everyone within the least top speed.
+pub const FASTEST_WISH: f64 = 3.8;
+/// Bodies would pass through each other in a longer tick, in s.
+const LONGEST_COLLIDING_TICK_S: f64 = 0.1;
+/// Each is a module for the driver to compile.
+const MOST_PROGRAMS: usize = 32;
+/// A plan has eight bits for one.
+const MOST_STATES: usize = 255;
+
+#[derive(Debug, Clone)]
+pub struct Cast {
+    /// The first is the scenario's `model`.
+    pub settings: Vec<Settings>,
+    /// Those that someone has, ascending.
+    used: Vec<usize>,
+    pub programs: Vec<Program>,
+    pub roles: Vec<Role>,
+    /// Each crowd's first role. Empty where the roles are the profiles, as checkpoints of such scenes have them.
+    first_roles: Vec<usize>,
+    pub tick_s: f64,
+    /// The names of all that are counted.
+    pub states: Vec<String>,
+}
+
+/// One source, with all that is compiled into it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Program {
+    pub name: String,
+    pub wgsl: String,
+    pub level: Level,
+    /// The ticks from one of its steps to the next.
+    pub period: u32,
+    /// The same for all programs of one model or file.
+    pub family: usize,
+    pub chooses_first: bool,
+    /// Whether a user wrote it, so that its loops must be counted.
+    pub is_own: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Role {
+    pub profile: usize,
+    /// `None` where all crowds are alike.
+    pub crowd: Option<usize>,
+    /// For each level, its settings and its program.
+    pub levels: [Option<(usize, usize)>; 2],
+}
+
+impl Cast {
+    pub fn new(settings: Vec<Settings>, spec: &Spec, place: &Place) -> Result<Self, Fault> {
+        let mut used =
+            Vec::from_iter(spec.crowds.iter().flat_map(|crowd| [Some(crowd.model), crowd.behaviour]).flatten());
+        used.extend(spec.crowds.is_empty().then_some(0));
+        used.sort_unstable();
+        used.dedup();
+        let mut cast = Self {
+            settings,
+            used,
+            programs: Vec::new(),
+            roles: Vec::new(),
+            first_roles: Vec::new(),
+            tick_s: 0.0,
+            states: Vec::new(),
+        };
+        let longest_s = if cast.has_collisions() { LONGEST_COLLIDING_TICK_S } else { f64::INFINITY };
+        cast.tick_s = cast.in_use().map(|settings| settings.time_step_s).fold(longest_s, f64::min);
+        for state in Vec::from_iter(cast.in_use().flat_map(|settings| settings.states.clone())) {
+            cast.states.extend((!cast.states.contains(&state)).then_some(state));
+        }
+        let mut programs = vec![0; cast.settings.len()];
+        for index in cast.used.clone() {
+            programs[index] = cast.program_for(index);
+        }
+        cast.assign_roles(spec, &programs);
+        let amounts = [
+            ("different models and behaviours", cast.programs.len(), MOST_PROGRAMS),
+            ("named states", cast.states.len(), MOST_STATES),
+            ("pairs of a crowd and a profile", cast.roles.len(), u16::MAX.into()),
+        ];
+        match amounts.into_iter().find(|(_, count, most)| count > most) {
+            Some((things, count, most)) => {
+                Err(place.fault(format!("the scenario has {count} {things}"), format!("the limit is {most}")))
+            }
+            None => Ok(cast),
+        }
+    }
+
+    pub fn in_use(&self) -> impl Iterator<Item = &Settings> {
+        self.used.iter().map(|&index| &self.settings[index])
+    }
+
+    /// The scenario's model or, if nobody has that, the first that someone has.
+    pub fn lead(&self) -> &Settings {
+        self.in_use().find(|settings| settings.level == Level::Model).expect("every crowd has a model")
+    }
+
+    /// Of all models and behaviours in use, each once.
+    pub fn names(&self) -> Vec<&str> {
+        let firsts = self.programs.iter().enumerate().filter(|&(index, program)| program.family == index);
+        firsts.map(|(_, program)| program.name.as_str()).collect()
+    }
+
+    pub fn has_collisions(&self) -> bool {
+        self.in_use().any(|settings| settings.collisions != Collisions::Off)
+    }
+
+    pub fn has_behaviours(&self) -> bool {
+        self.in_use().any(|settings| settings.level == Level::Behaviour)
+    }
+
+    pub fn is_stateful(&self) -> bool {
+        self.in_use().any(Settings::is_stateful)
+    }
+
+    /// Whether moves are planned by kernels of their own. Otherwise the tick runs the one model itself, which is faster.
+    pub fn is_staged(&self) -> bool {
+        self.programs.len() > 1 || self.has_collisions() || self.is_stateful()
+    }
+
+    /// The first watched state, and the states among which its share is taken, as indices into `states`.
+    pub fn watch(&self) -> Option<(usize, Vec<usize>)> {
+        let (settings, watch) = self.in_use().find_map(|settings| Some((settings, settings.watch?)))?;
+        let numbers = self.state_numbers(settings);
+        Some((numbers[watch.state], numbers[..watch.among].into()))
+    }
+
+    pub fn reach(&self, spec: &Spec, extremes: Extremes) -> Reach {
+        self.in_use().map(|settings| settings.reach(&spec.profiles, extremes)).fold(Reach::default(), Reach::max)
+    }
+
+    pub fn role_of(&self, spec: &Spec, crowd: usize, profile: usize) -> usize {
+        let part =
+            || spec.crowds[crowd].parts.iter().position(|part| part.profile == profile).expect("it is of that crowd");
+        self.first_roles.get(crowd).map_or(profile, |first| first + part())
+    }
+
+    fn state_numbers(&self, settings: &Settings) -> Vec<usize> {
+        settings.states.iter().filter_map(|state| self.states.iter().position(|known| known == state)).collect()
+    }
+
+    /// Adds it, unless an equal one is there.
+    fn program_for(&mut self, index: usize) -> usize {
+        let settings = &self.settings[index];
+        let Settings { model, level, variant, own, name, .. } = settings;
+        // Rounded down, since a longer step than the one asked for may be unstable.
+        let period = (settings.time_step_s / self.tick_s + 1e-9) as u32;
+        let family =
+            self.programs.iter().find(|known| known.name == *name).map_or(self.programs.len(), |known| known.family);
+        let numbers: String = self.state_numbers(settings).iter().map(|number| format!("{number}u, ")).collect();
+        let wgsl = format!(
+            "const LEVEL = {}u; const PERIOD = {period}u; const FAMILY = {family}u; const VARIANT = {variant}u;\n\
+             const STATE_COUNT = {}u; const STATE_NUMBERS = array({numbers}0u);\n{}\n{}\n{}\n{}",
+            *level as u32,
+            settings.states.len(),
+            (model.constants)(),
+            parameters_wgsl(settings),
+            model.wgsl,
+            own.as_ref().map_or("", |own| &own.wgsl),
+        );
+        let program = Program {
+            name: name.clone(),
+            wgsl,
+            level: *level,
+            period,
+            family,
+            chooses_first: model.chooses_first,
+            is_own: own.is_some(),
+        };
+        self.programs.iter().position(|known| *known == program).unwrap_or_else(|| {
+            self.programs.push(program);
+            self.programs.len() - 1
+        })
+    }
+
+    /// `programs` has one for each of the settings.
+    fn assign_roles(&mut self, spec: &Spec, programs: &[usize]) {
+        let (first, level) = (&self.settings[0], |index: usize| (index, programs[index]));
+        let are_alike = self.used == [0]
+            && first.model.way == Way::Needed
+            && !first.data.records.iter().any(super::Datum::is_placed)
+            && spec.crowds.iter().all(|crowd| !crowd.roams && crowd.knowledge.is_none());
+        if are_alike || spec.crowds.is_empty() {
+            self.roles.extend((0..spec.profiles.len()).map(|profile| Role {
+                profile,
+                crowd: None,
+                levels: [Some(level(0)), None],
+            }));
+            return;
+        }
+        for (index, crowd) in spec.crowds.iter().enumerate() {
+            let levels = [Some(level(crowd.model)), crowd.behaviour.map(level)];
+            self.first_roles.push(self.roles.len());
+            self.roles.extend(crowd.parts.iter().map(|part| Role {
+                profile: part.profile,
+                crowd: Some(index),
+                levels,
+            }));
+        }
+    }
+}
+
+/// Declares `Parameters` and `load_parameters`.
+fn parameters_wgsl(settings: &Settings) -> String {
+    let parameters = settings.model.parameters;
+    let fields: String = parameters.iter().map(|parameter| format!("{}: f32, ", parameter.name)).collect();
+    let load = |record| format!("let r{record} = bitcast<vec4f>(table_record(first + {record}u)); ");
+    let loads: String = (0..parameters.len().div_ceil(4)).map(load).collect();
+    let values: String = (0..parameters.len()).map(|index| format!("r{}[{}], ", index / 4, index % 4)).collect();
+    format!(
+        "struct Parameters {{ {fields}}}\n\
+         fn load_parameters(role: u32) -> Parameters {{ let first = load_casting(role, LEVEL).parameters; {loads}return Parameters({values}); }}"
+    )
+}

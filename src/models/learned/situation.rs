@@ -1,0 +1,105 @@
+//! The sixteen numbers by which two situations are compared. The shader works out the same.
+
+use glam::{DVec2, Vec4};
+
+use crate::site::geometry::Rectangle;
+use crate::site::isovist::ray_length;
+use crate::site::walls::Walls;
+
+/// In m.
+pub const SIGHT: f32 = 4.0;
+pub const FARTHEST_GOAL: f32 = 3.0;
+/// Differences of this size count as one unit of distance: in m/s, and of nearness.
+pub const SPEED_SCALE: f32 = 0.3;
+pub const NEARNESS_SCALE: f32 = 0.3;
+const SCALES: [Vec4; 4] = [
+    Vec4::new(SPEED_SCALE, SPEED_SCALE, SPEED_SCALE, 1.0),
+    Vec4::splat(NEARNESS_SCALE),
+    Vec4::splat(NEARNESS_SCALE),
+    Vec4::splat(NEARNESS_SCALE),
+];
+
+/// Someone at one moment.
+#[derive(Debug, Clone, Copy)]
+pub struct Walker {
+    /// In m.
+    pub position: DVec2,
+    /// In m/s.
+    pub velocity: DVec2,
+    /// The point that they are bound for.
+    pub goal: DVec2,
+    /// The one that they prefer, in m/s.
+    pub speed: f64,
+}
+
+/// In the frame of the goal, and divided by their scales: own velocity, preferred speed and the goal's distance, and then
+/// for four sectors from right to left the nearness of people now, of people in a second, and of walls.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Sensed(pub(super) [Vec4; 4]);
+
+impl Walker {
+    /// The unit vector to their goal.
+    pub(crate) fn ahead(&self) -> DVec2 {
+        (self.goal - self.position).normalize_or(DVec2::X)
+    }
+
+    /// With x to their goal, and y to its left.
+    pub(crate) fn in_frame(&self, vector: DVec2) -> DVec2 {
+        DVec2::new(self.ahead().dot(vector), self.ahead().perp_dot(vector))
+    }
+
+    /// `everyone` may hold them too.
+    pub(crate) fn sense(&self, everyone: &[Self], walls: Option<&Walls>) -> Sensed {
+        let (sight, mut now, mut soon) = (f64::from(SIGHT), [f64::INFINITY; 4], [f64::INFINITY; 4]);
+        let is_seen = |other: &&Self| {
+            (1e-12..sight * sight).contains(&other.position.distance_squared(self.position))
+                && walls.is_none_or(|walls| !walls.hide(self.position, other.position))
+        };
+        for other in everyone.iter().filter(is_seen) {
+            let offset = other.position - self.position;
+            for (nearest, point) in [(&mut now, offset), (&mut soon, offset + other.velocity - self.velocity)] {
+                let point = self.in_frame(point);
+                let sector =
+                    if point.y < 0.0 { usize::from(-point.y <= point.x) } else { 2 + usize::from(point.y > point.x) };
+                nearest[sector] = nearest[sector].min(if point.x >= 0.0 { point.length() } else { f64::INFINITY });
+            }
+        }
+        let near = walls.into_iter().flat_map(|walls| walls.near(Rectangle::around([self.position]).grown(sight)));
+        let facing = Vec::from_iter(near.map(|(_, wall)| wall).filter(|wall| wall.side(self.position) > 0.0));
+        let ray = |degrees: f64| {
+            ray_length(&facing, self.position, self.ahead().rotate(DVec2::from_angle(degrees.to_radians())), sight)
+        };
+        let nearness = |distances: [f64; 4]| distances.map(|distance| (1.0 - distance / sight).max(0.0));
+        let (velocity, goal) =
+            (self.in_frame(self.velocity), self.position.distance(self.goal).min(FARTHEST_GOAL.into()));
+        Sensed::from_plain([
+            [velocity.x, velocity.y, self.speed, goal],
+            nearness(now),
+            nearness(soon),
+            nearness([-67.5, -22.5, 22.5, 67.5].map(ray)),
+        ])
+    }
+}
+
+impl Sensed {
+    /// From the numbers in their own units.
+    pub(super) fn from_plain(numbers: [[f64; 4]; 4]) -> Self {
+        Self(std::array::from_fn(|part| Vec4::from(numbers[part].map(|number| number as f32)) / SCALES[part]))
+    }
+
+    pub(super) fn plain(&self) -> [[f32; 4]; 4] {
+        std::array::from_fn(|part| (self.0[part] * SCALES[part]).into())
+    }
+
+    pub(super) fn distance_squared(&self, other: &Self) -> f32 {
+        let (a, b, c, d) =
+            (self.0[0] - other.0[0], self.0[1] - other.0[1], self.0[2] - other.0[2], self.0[3] - other.0[3]);
+        (a * a + b * b + c * c + d * d).element_sum()
+    }
+
+    /// To the nearest person in the two middle sectors, in m.
+    pub(super) fn room_ahead(&self) -> f32 {
+        let nearness = self.0[1].y.max(self.0[1].z) * NEARNESS_SCALE;
+        if nearness > 0.0 { SIGHT * (1.0 - nearness) } else { f32::INFINITY }
+    }
+}

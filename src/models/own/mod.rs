@@ -1,0 +1,157 @@
+//! A user's own model or behaviour: a WGSL file that defines some of a few functions.
+//!
+//! `docs/own-model.md` is its manual.
+
+mod check;
+mod names;
+mod turns;
+
+pub use self::turns::{MOST_TURNS, count_turns};
+
+use self::names::{Override, Source};
+use super::{Level, Model, Parameter, Reach, Settings, Watch, Way};
+use crate::error::{Place, suggest};
+use crate::gpu::wgsl;
+use crate::scenario::{Bounds, Entry, Table, Tables};
+
+const MOST_BYTES: usize = 200_000;
+const MOST_STATES: usize = 16;
+/// Keys of the model's table that a file cannot have as parameters.
+const TAKEN_KEYS: [&str; 4] = ["kind", "collisions", "states", "watch"];
+const INTERFACE: &str = wgsl!("models/own_interface.wgsl");
+
+pub const MODEL: Model = Model {
+    name: "own",
+    wgsl: concat!(wgsl!("models/own_interface.wgsl"), wgsl!("models/own.wgsl")),
+    longest_time_step_s: 1.0,
+    parameters: &[Parameter::new("reach", 2.0, 0.1, 30.0, "m")],
+    reach: |values, _| Reach::of(values["reach"]),
+    way: Way::Optional,
+    ..Model::PLAIN
+};
+
+/// A function that a file may define, and what it returns if the file does not.
+struct Hook {
+    name: &'static str,
+    signature: &'static str,
+    default: &'static str,
+}
+
+const HOOKS: [Hook; 7] = [
+    Hook { name: "is_neighbour", signature: "(me: Person, other: Other) -> bool", default: "true" },
+    Hook { name: "influence", signature: "(me: Person, other: Other) -> vec4f", default: "vec4f()" },
+    Hook { name: "wall_influence", signature: "(me: Person, wall: Wall) -> vec2f", default: "vec2f()" },
+    Hook { name: "first_state", signature: "(me: Person) -> vec4f", default: "vec4f()" },
+    Hook { name: "next_state", signature: "(me: Person, around: Around) -> vec4f", default: "me.state" },
+    Hook { name: "is_away", signature: "(me: Person) -> bool", default: "false" },
+    Hook { name: "movement", signature: "(me: Person, around: Around) -> vec2f", default: "me.speed * me.route" },
+];
+
+#[derive(Debug, Clone)]
+pub struct Own {
+    /// With its names prefixed, its parameters as constants, and the hooks that it left out.
+    pub wgsl: String,
+    pub is_stateful: bool,
+}
+
+impl Hook {
+    fn declaration(&self, prefix: &str) -> String {
+        format!("fn {prefix}{}{} {{ return {}; }}\n", self.name, self.signature, self.default)
+    }
+}
+
+impl Settings {
+    /// Reads the file that `file` names, and the keys of `table` that belong to it.
+    pub(super) fn read_own(&mut self, file: &Entry<'_>, table: &mut Table<'_>, tables: &Tables<'_>) -> Option<()> {
+        let ((text, place), findings) = (tables.text(file)?, tables.findings);
+        if text.len() > MOST_BYTES {
+            return findings.keep(Err(
+                place.fault(format!("the file has {} bytes", text.len()), format!("the limit is {MOST_BYTES}"))
+            ));
+        }
+        let source = findings.keep(Source::scan(&text, &place))?;
+        let values = Vec::from_iter(source.overrides.iter().map(|declared| self.read_value(declared, table, &place)));
+        self.read_states(table);
+        let mut wgsl = source.rewritten(&values.into_iter().collect::<Option<Vec<_>>>()?);
+        let warnings = findings.keep(check::check(&wgsl, &place))?;
+        warnings.into_iter().for_each(|warning| findings.warn(warning));
+        if !["movement", "first_state", "next_state"].iter().any(|hook| source.declares(hook)) {
+            let remedy = format!("add {}", HOOKS[6].declaration("").trim());
+            return findings.keep(Err(place.fault("the file defines neither `movement` nor `next_state`", remedy)));
+        }
+        if source.declares("is_away") && self.level == Level::Model {
+            return file.refuse("defines `is_away`, which only a behaviour may", "give it as a crowd's `behaviour`");
+        }
+        wgsl += &format!("\nconst HEEDS_WALLS = {};\n", source.declares("wall_influence"));
+        wgsl.extend(
+            HOOKS.iter().filter(|hook| !source.declares(hook.name)).map(|hook| hook.declaration(names::PREFIX)),
+        );
+        self.name = file.text()?.into();
+        self.own = Some(Own { wgsl, is_stateful: source.declares("first_state") || source.declares("next_state") });
+        Some(())
+    }
+
+    /// The literal that the scenario gives for an `override`. The inner `None` leaves the file's own.
+    fn read_value(&mut self, declared: &Override<'_>, table: &mut Table<'_>, place: &Place) -> Option<Option<String>> {
+        let (name, place) = (declared.name, place.at_line(declared.line));
+        let refuse = |table: &Table<'_>, problem: &str, remedy: String| {
+            table.note(place.fault(format!("the parameter `{name}` {problem}"), remedy));
+            None
+        };
+        if TAKEN_KEYS.contains(&name) {
+            return refuse(table, "has the name of one of Throng's own keys", "rename it".into());
+        }
+        let Some(given) = table.get(name) else {
+            let Some(default) = declared.default else {
+                return refuse(
+                    table,
+                    "has no value",
+                    "give it one here, or in the scenario's table of this model".into(),
+                );
+            };
+            let bounds = match name {
+                "reach" => MODEL.parameter(name).bounds,
+                "time_step" => self.time_steps(),
+                _ => return Some(None),
+            };
+            match default.trim().trim_end_matches('f').parse().ok().filter(|&number| bounds.contains(number)) {
+                Some(number) if name == "reach" => self.overrides.push(("reach", number)),
+                Some(number) => self.time_step_s = number,
+                None => return refuse(table, "is no plain number in range", format!("give {bounds}")),
+            }
+            return Some(None);
+        };
+        Some(Some(match declared.kind {
+            "bool" => given.flag()?.to_string(),
+            "u32" => given.whole(u32::MAX.into())?.to_string(),
+            "i32" if given.number(Bounds::new(-2e9, 2e9, ""))?.fract() != 0.0 => {
+                given.refuse("is not a whole number", "give one")?
+            }
+            "i32" => given.node.number()?.to_string(),
+            // The engine's own reading has checked these two.
+            _ if ["reach", "time_step"].contains(&name) => format!("{:?}", given.node.number()?),
+            _ => format!("{:?}", given.number(Bounds::new(-1e12, 1e12, ""))?),
+        }))
+    }
+
+    fn read_states(&mut self, table: &mut Table<'_>) {
+        let (states, watch) = (table.get("states"), table.get("watch"));
+        let read = |entry: Entry<'_>| {
+            let items = entry.list("states = [\"calm\", \"alarmed\"]")?;
+            let names: Vec<String> = items.iter().filter_map(|item| Some(item.text()?.into())).collect();
+            let is_twice = |(index, name)| names[..index].contains(name);
+            match (1..=MOST_STATES).contains(&items.len()) && !names.iter().enumerate().any(is_twice) {
+                true => Some(names),
+                false => entry.refuse("is no list of different names", format!("give 1 to {MOST_STATES}")),
+            }
+        };
+        self.states = states.and_then(read).unwrap_or_default();
+        let watched = watch.and_then(|name| name.choice("one of the `states`", &self.states));
+        self.watch = watched.map(|state| Watch { state, among: self.states.len() });
+    }
+}
+
+/// The remedy for a function that nothing calls.
+fn suggest_hook(name: &str) -> String {
+    format!("Throng calls only its hooks; {}", suggest(name, &HOOKS.map(|hook| hook.name)))
+}

@@ -1,0 +1,154 @@
+//! WGSL has one space of names, which a user's file must share with the engine. So all that it declares gets a prefix.
+
+use std::ops::Range;
+
+use crate::error::{Fault, Place};
+use crate::text::Lines;
+
+pub const PREFIX: &str = "user_";
+
+/// A file as its words and signs. naga judges whether they make sense.
+pub struct Source<'a> {
+    text: &'a str,
+    tokens: Vec<Range<usize>>,
+    /// What it declares at the top level.
+    names: Vec<&'a str>,
+    pub overrides: Vec<Override<'a>>,
+}
+
+/// `override name: kind = default;`
+pub struct Override<'a> {
+    pub name: &'a str,
+    /// Empty if it is not stated.
+    pub kind: &'a str,
+    pub default: Option<&'a str>,
+    pub line: usize,
+    /// The tokens from its `=` up to its `;`, or none at the `;`.
+    value: Range<usize>,
+}
+
+fn is_in_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_' || !(letter.is_ascii() || letter.is_whitespace())
+}
+
+/// The length of the block comment that a text starts with. They nest.
+fn comment_length(text: &[u8]) -> usize {
+    let (mut depth, mut end) = (1, 2);
+    while depth > 0 && end < text.len() {
+        let change = i32::from(text[end..].starts_with(b"/*")) - i32::from(text[end..].starts_with(b"*/"));
+        (depth, end) = (depth + change, end + if change == 0 { 1 } else { 2 });
+    }
+    end
+}
+
+fn tokens(text: &str) -> Vec<Range<usize>> {
+    const LINE_ENDS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
+    let (mut tokens, mut start) = (Vec::new(), 0);
+    while let Some(first) = text[start..].chars().next() {
+        let rest = &text[start..];
+        let (length, counts) = match first {
+            '/' if rest.starts_with("//") => (rest.find(LINE_ENDS).unwrap_or(rest.len()), false),
+            '/' if rest.starts_with("/*") => (comment_length(rest.as_bytes()), false),
+            _ if is_in_word(first) => (rest.find(|letter| !is_in_word(letter)).unwrap_or(rest.len()), true),
+            _ => (first.len_utf8(), !first.is_whitespace()),
+        };
+        tokens.extend(counts.then_some(start..start + length));
+        start += length;
+    }
+    tokens
+}
+
+impl<'a> Source<'a> {
+    pub fn scan(text: &'a str, place: &Place) -> Result<Self, Fault> {
+        let (mut source, lines) =
+            (Self { text, tokens: tokens(text), names: Vec::new(), overrides: Vec::new() }, Lines::of(text));
+        let mut depth = 0;
+        for index in 0..source.tokens.len() {
+            let line = lines.at(source.tokens[index].start);
+            match source.token(index) {
+                "{" => depth += 1,
+                "}" => depth -= 1,
+                _ if depth != 0 => {}
+                "var" | "@" => {
+                    let problem = "a model has no global variables, bindings or entry points of its own";
+                    let remedy = "keep what must last in `me.state`, and write constants with `const` or `override`";
+                    return Err(place.at_line(line).fault(problem, remedy));
+                }
+                "fn" | "struct" | "alias" | "const" => source.names.push(source.token(index + 1)),
+                "override" => {
+                    source.names.push(source.token(index + 1));
+                    source.overrides.extend(source.override_at(index, line));
+                }
+                _ => {}
+            }
+        }
+        source.names.retain(|name| name.starts_with(is_in_word));
+        Ok(source)
+    }
+
+    /// Empty past the end.
+    fn token(&self, index: usize) -> &'a str {
+        self.tokens.get(index).map_or("", |range| &self.text[range.clone()])
+    }
+
+    fn override_at(&self, index: usize, line: usize) -> Option<Override<'a>> {
+        let kind = if self.token(index + 2) == ":" { self.token(index + 3) } else { "" };
+        let start = index + if kind.is_empty() { 2 } else { 4 };
+        let end =
+            (start..self.tokens.len()).find(|&later| [";", "override", "const", "fn"].contains(&self.token(later)))?;
+        let has_default = self.token(start) == "=" && end > start + 1;
+        let default = has_default.then(|| &self.text[self.tokens[start + 1].start..self.tokens[end - 1].end]);
+        (self.token(end) == ";" && (has_default || start == end)).then_some(Override {
+            name: self.token(index + 1),
+            kind,
+            default,
+            line,
+            value: start..end,
+        })
+    }
+
+    pub fn declares(&self, name: &str) -> bool {
+        self.names.contains(&name)
+    }
+
+    /// With the prefix, and with each override as a constant that has its entry of `values`, if any. Lines keep their numbers.
+    pub fn rewritten(&self, values: &[Option<String>]) -> String {
+        let (mut out, mut copied, mut is_in_struct) = (String::new(), 0, false);
+        let given = Vec::from_iter(
+            self.overrides.iter().zip(values).filter_map(|(declared, value)| Some((&declared.value, value.as_ref()?))),
+        );
+        for (index, range) in self.tokens.iter().enumerate() {
+            let token = self.token(index);
+            is_in_struct = token == "struct" || (is_in_struct && token != "}");
+            // Members have names of their own.
+            let is_member = self.token(index.wrapping_sub(1)) == "." || (is_in_struct && self.token(index + 1) == ":");
+            out += &self.text[copied..range.start];
+            copied = range.end;
+            match given.iter().find(|(tokens, _)| (tokens.start..=tokens.end).contains(&index)) {
+                Some((tokens, value)) if tokens.end == index => out += &format!(" = {value};"),
+                Some(_) => {}
+                None if token == "override" => out += "const",
+                None if self.declares(token) && !is_member => out += &format!("{PREFIX}{token}"),
+                None => out += token,
+            }
+        }
+        out + &self.text[copied..]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_declared_names_get_the_prefix_and_lines_stay() {
+        let text = "override radius: f32 =\n 2; /* fn a /* b */ */ struct S { radius: f32 }\n\
+                    fn limit(me: Person) -> f32 { return S(radius).radius + me.radius; } // const me";
+        let source = Source::scan(text, &Place::whole("")).unwrap();
+        assert_eq!(
+            source.rewritten(&[Some("3.5".into())]),
+            "const user_radius: f32 \n  = 3.5; /* fn a /* b */ */ struct user_S { radius: f32 }\n\
+             fn user_limit(me: Person) -> f32 { return user_S(user_radius).radius + me.radius; } // const me"
+        );
+    }
+}

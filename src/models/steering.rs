@@ -1,0 +1,214 @@
+//! Reynolds' steering behaviours (1999): a list of rules, each with its target.
+//!
+//! `docs/models/steering.md` says what each parameter means.
+
+use super::data::read_path;
+use super::{Collisions, Data, Datum, Model, Parameter, Reach, Way};
+use crate::gpu::wgsl;
+use crate::scenario::{Bounds, Entry, Table};
+
+pub const MODEL: Model = Model {
+    name: "steering",
+    about: "Small rules such as seek, flee, wander and avoid, mixed by weight or priority",
+    wgsl: concat!(wgsl!("models/steering_forces.wgsl"), wgsl!("models/steering.wgsl")),
+    // Name, default, least, most, unit.
+    parameters: &[
+        Parameter::new("max_acceleration", 5.0, 0.1, 100.0, "m/s2"),
+        Parameter::new("response_time", 0.25, 0.1, 10.0, "s"),
+        Parameter::new("slowing_radius", 1.5, 0.01, 50.0, "m"),
+        Parameter::new("stopping_radius", 0.05, 0.0, 50.0, "m"),
+        Parameter::new("leaving_radius", 3.0, 0.01, 50.0, "m"),
+        Parameter::new("longest_prediction", 2.0, 0.0, 30.0, "s"),
+        Parameter::new("separation", 1.0, 0.0, 100.0, "m3/s2"),
+        Parameter::new("horizon", 3.0, 0.1, 30.0, "s"),
+        Parameter::new("wall_margin", 0.3, 0.01, 2.0, "m"),
+        Parameter::new("max_turn_rate", 180.0, 5.0, 1000.0, "degrees/s"),
+        Parameter::new("max_turn_acceleration", 20.0, 0.1, 200.0, "rad/s2"),
+        Parameter::new("turn_response_time", 0.1, 0.1, 10.0, "s"),
+        Parameter::new("slowing_angle", 1.5, 0.01, 4.0, "rad"),
+        Parameter::new("stopping_angle", 0.02, 0.0, 1.0, "rad"),
+        Parameter::new("wander_offset", 2.0, 0.0, 20.0, "m"),
+        Parameter::new("wander_radius", 0.5, 0.0, 20.0, "m"),
+        Parameter::new("wander_jitter", 1.0, 0.0, 10.0, ""),
+        Parameter::new("path_prediction", 1.0, 0.0, 10.0, "s"),
+        Parameter::new("path_lead", 1.0, 0.01, 20.0, "m"),
+        Parameter::new("path_radius", 0.5, 0.0, 20.0, "m"),
+    ],
+    variants: &["weight", "priority", "budget"],
+    reach: |values, extremes| Reach { usual: 2.0, walls: extremes.radius + values["wall_margin"], people: 0.0 },
+    collisions: Collisions::On,
+    way: Way::Optional,
+    keys: &["rules"],
+    read_data: |table, _| read_rules(table),
+    constants,
+    ..Model::PLAIN
+};
+
+/// What a rule can be about.
+#[derive(Clone, Copy, PartialEq)]
+enum Subject {
+    /// A point, the nearest of a crowd, or else the route.
+    Target,
+    /// Everyone around, or those of one crowd, within this many metres by default.
+    Neighbours(f64),
+    Path,
+    Nothing,
+}
+
+/// The shader takes those before `wander` to give nothing without their subject.
+const RULES: [(&str, Subject); 15] = [
+    ("seek", Subject::Target),
+    ("flee", Subject::Target),
+    ("arrive", Subject::Target),
+    ("leave", Subject::Target),
+    ("pursue", Subject::Target),
+    ("evade", Subject::Target),
+    ("align", Subject::Target),
+    ("face", Subject::Target),
+    ("match-velocity", Subject::Neighbours(2.0)),
+    ("separate", Subject::Neighbours(2.0)),
+    ("cohere", Subject::Neighbours(2.0)),
+    ("avoid-people", Subject::Neighbours(5.0)),
+    ("wander", Subject::Nothing),
+    ("follow-path", Subject::Path),
+    ("avoid-walls", Subject::Nothing),
+];
+/// Those that end in a seek, which may be damped.
+const SEEKING: [&str; 7] = ["seek", "flee", "pursue", "evade", "cohere", "wander", "follow-path"];
+const MOST_RULES: usize = 16;
+/// The nearest of a crowd is looked for this far by default, in m.
+const CROWD_RANGE: f64 = 10.0;
+const SEARCH_RANGE: Bounds = Bounds::new(0.1, 30.0, "m");
+
+// Flags of a rule, and what it aims at.
+const DAMPED: u32 = 1;
+const REPEATS: u32 = 2;
+const ENDS_GROUP: u32 = 4;
+const AT_ROUTE: u32 = 0;
+const AT_POINT: u32 = 1;
+const AT_CROWD: u32 = 2;
+const AT_ANYONE: u32 = 3;
+
+fn constants() -> String {
+    let rules = RULES.iter().zip(0..).map(|((name, _), kind)| (name.to_uppercase().replace('-', "_"), kind));
+    let flags = [("DAMPED", DAMPED), ("REPEATS", REPEATS), ("ENDS_GROUP", ENDS_GROUP)];
+    let aims = [("AT_POINT", AT_POINT), ("AT_CROWD", AT_CROWD), ("AT_ANYONE", AT_ANYONE)];
+    let all = rules.chain(flags.into_iter().chain(aims).map(|(name, value)| (name.into(), value)));
+    all.map(|(name, value)| format!("const {name} = {value}u; ")).collect()
+}
+
+struct Rule {
+    kind: usize,
+    flags: u32,
+    weight: f64,
+    /// Lower comes first.
+    priority: f64,
+    range_m: f64,
+    aim: u32,
+    subject: Option<Datum>,
+}
+
+impl Rule {
+    fn named(name: &str, weight: f64, priority: f64) -> Self {
+        let kind = RULES.iter().position(|(known, _)| *known == name).expect("the name has been checked");
+        let (aim, range_m) = match RULES[kind].1 {
+            Subject::Neighbours(range_m) => (AT_ANYONE, range_m),
+            _ => (AT_ROUTE, 1e6),
+        };
+        Self { kind, flags: 0, weight, priority, range_m, aim, subject: None }
+    }
+
+    /// `place` is its number in the list.
+    fn read(table: &mut Table<'_>, place: f64) -> Option<Self> {
+        let name =
+            table.require("rule", "\"seek\"").and_then(|name| name.choice("a rule", &RULES.map(|(name, _)| name)));
+        let (name, subject) = RULES[name.or_else(|| table.skip_rest())?];
+        let weight = table.number("weight", Bounds::new(0.0, 100.0, "")).unwrap_or(1.0);
+        let mut rule =
+            Self::named(name, weight, table.number("priority", Bounds::new(0.0, 1000.0, "")).unwrap_or(place));
+        if SEEKING.contains(&name) && table.flag("damped").unwrap_or(true) {
+            rule.flags |= DAMPED;
+        }
+        match subject {
+            Subject::Nothing => {}
+            Subject::Path => {
+                let (path, repeats) = read_path(table);
+                let path =
+                    path.or_else(|| table.refuse("has no `path`", "add one, such as path = [[1, 1], [8, 1]]"))?;
+                rule.flags |= u32::from(repeats) * REPEATS;
+                rule.subject = Some(Datum::Path(Datum::way_points(&path, repeats, 2)?));
+            }
+            Subject::Target | Subject::Neighbours(_) => {
+                let (target, range) = (table.get("target"), table.get("range"));
+                rule.aim_at(target, subject)?;
+                rule.range_m = match range {
+                    Some(range) if rule.aim == AT_ROUTE => range.refuse("needs a `target`", "add one, or remove it")?,
+                    Some(range) if rule.aim == AT_POINT => range.number(Bounds { max: 1e6, ..SEARCH_RANGE })?,
+                    Some(range) => range.number(SEARCH_RANGE)?,
+                    None => rule.range_m,
+                };
+            }
+        }
+        Some(rule)
+    }
+
+    fn aim_at(&mut self, target: Option<Entry<'_>>, subject: Subject) -> Option<()> {
+        let Some(target) = target else { return Some(()) };
+        (self.aim, self.subject) = match target.node.text() {
+            Some(name) => (AT_CROWD, Some(Datum::Crowd(target.labelled(name.into())))),
+            None if subject == Subject::Target => (AT_POINT, Some(Datum::Point(target.labelled(target.point()?)))),
+            None => {
+                return target.refuse("is no crowd's name", "this rule is about people: name a crowd, or remove it");
+            }
+        };
+        if self.aim == AT_CROWD && subject == Subject::Target {
+            self.range_m = CROWD_RANGE;
+        }
+        Some(())
+    }
+}
+
+fn default_rules() -> Vec<Rule> {
+    let along_route = Rule { flags: DAMPED, ..Rule::named("seek", 1.0, 3.0) };
+    vec![Rule::named("avoid-walls", 0.3, 1.0), Rule::named("avoid-people", 0.5, 2.0), along_route]
+}
+
+/// The number of rules, two records for each in the order of their priorities, and then their subjects.
+fn read_rules(table: &mut Table<'_>) -> Option<Data> {
+    let mut rules = table.get("rules").map_or_else(|| Some(default_rules()), |rules| read_list(&rules))?;
+    rules.sort_by(|a, b| a.priority.total_cmp(&b.priority));
+    let (mut records, mut next) = (vec![Datum::Words([rules.len() as u32, 0, 0, 0])], 1 + 2 * rules.len() as u32);
+    for (index, rule) in rules.iter().enumerate() {
+        let ends_group = rules.get(index + 1).is_none_or(|later| later.priority != rule.priority);
+        let [weight, range] = [rule.weight, rule.range_m].map(|number| (number as f32).to_bits());
+        let count = rule.subject.as_ref().map_or(0, Datum::record_count) as u32;
+        records.push(Datum::Words([
+            rule.kind as u32,
+            rule.flags | (u32::from(ends_group) * ENDS_GROUP),
+            weight,
+            range,
+        ]));
+        records.push(Datum::Words([rule.aim, next, count, 0]));
+        next += count;
+    }
+    let reach_m = rules.iter().filter(|rule| rule.aim >= AT_CROWD).map(|rule| rule.range_m).fold(0.0, f64::max);
+    records.extend(rules.into_iter().filter_map(|rule| rule.subject));
+    Some(Data { records, reach_m })
+}
+
+fn read_list(entry: &Entry<'_>) -> Option<Vec<Rule>> {
+    let items = entry.list("rules = [{ rule = \"seek\" }, { rule = \"avoid-people\" }]")?;
+    if !(1..=MOST_RULES).contains(&items.len()) {
+        return entry.refuse(format!("has {} rules", items.len()), format!("give 1 to {MOST_RULES}"));
+    }
+    let rules =
+        Vec::from_iter((1..).zip(&items).map(|(place, item)| item.table(|table| Rule::read(table, f64::from(place)))));
+    let rules: Vec<_> = rules.into_iter().collect::<Option<_>>()?;
+    // Each keeps a memory, and a person has room for one of each.
+    for once in ["wander", "follow-path"] {
+        if rules.iter().filter(|rule| RULES[rule.kind].0 == once).count() > 1 {
+            return entry.refuse(format!("has `{once}` twice"), "keep one");
+        }
+    }
+    Some(rules)
+}

@@ -1,0 +1,64 @@
+//! WarpDriver, after Wolinski, Lin and Pettre (2016), in the form that JuPedSim gives it.
+//!
+//! `docs/models/warp-driver.md` says what each parameter means.
+
+use super::{Collisions, Data, Datum, Model, Parameter, Reach};
+use crate::gpu::wgsl;
+use crate::scenario::Bounds;
+
+/// In radii of the disc. A wider blur would reach past the table's edge.
+const BLUR: Bounds = Bounds::new(0.05, 0.5, "");
+/// As in the shader.
+const FIELD_EDGE: f64 = 3.0;
+const FIELD_INTERVALS: u32 = 255;
+
+pub const MODEL: Model = Model {
+    name: "warp-driver",
+    about: "Shifts the intended path down the gradient of the probability of collision",
+    wgsl: wgsl!("models/warp_driver.wgsl"),
+    // Name, default, least, most, unit.
+    parameters: &[
+        Parameter::new("horizon", 2.0, 0.2, 10.0, "s"),
+        Parameter::new("step_size", 0.5, 0.0, 5.0, ""),
+        Parameter::new("time_uncertainty", 0.5, 0.0, 5.0, "1/s"),
+        Parameter::new("speed_uncertainty", 0.2, 0.0, 2.0, ""),
+        Parameter::new("side_certainty", 0.2, 0.0, 2.0, ""),
+        Parameter::new("noise", 0.05, 0.0, 0.5, "m"),
+        Parameter::new("sight", 7.1, 0.5, 15.0, "m"),
+        Parameter::new("repulsion_range", 3.0, 0.0, 5.0, ""),
+        Parameter::new("wall_repulsion_range", 3.0, 0.0, 5.0, ""),
+        Parameter::new("smoothing", 0.5, 0.0, 0.95, ""),
+    ],
+    reach: |values, extremes| Reach {
+        walls: values["wall_repulsion_range"].max(2.0) * extremes.radius,
+        ..Reach::of(values["sight"])
+    },
+    collisions: Collisions::On,
+    keys: &["blur"],
+    read_data: |table, _| Some(field_table(table.number("blur", BLUR).unwrap_or(0.3))),
+    ..Model::PLAIN
+};
+
+/// The blurred disc and its slope at a distance from its centre, up to a common factor.
+fn blurred_disc(distance: f64, blur: f64) -> [f64; 2] {
+    const STRIPS: u32 = 400;
+    // Across the strips the integral is an error function. They are spaced by angle, so that the rim gets its due.
+    (0..STRIPS).fold([0.0; 2], |[value, slope], strip| {
+        let (half_height, along) = (std::f64::consts::PI * (f64::from(strip) + 0.5) / f64::from(STRIPS)).sin_cos();
+        let across = statrs::function::erf::erf(half_height / (blur * 2f64.sqrt()));
+        let term = half_height * across * (-0.5 * ((distance - along) / blur).powi(2)).exp();
+        [value + term, slope - term * (distance - along) / blur.powi(2)]
+    })
+}
+
+/// One record for each interval, with the field and its slope at both ends. Beyond the last they are zero.
+fn field_table(blur: f64) -> Data {
+    let centre = blurred_disc(0.0, blur)[0];
+    let at = |index: u32| {
+        blurred_disc(FIELD_EDGE * f64::from(index) / f64::from(FIELD_INTERVALS), blur).map(|part| part / centre)
+    };
+    let points = Vec::from_iter((0..FIELD_INTERVALS).map(at).chain([[0.0; 2]; 2]));
+    let records =
+        points.array_windows().map(|[from, to]| [from[0], from[1], to[0], to[1]].map(|part| (part as f32).to_bits()));
+    Data { records: vec![Datum::Block(records.collect())], ..Data::default() }
+}

@@ -1,0 +1,110 @@
+//! A recording at the library's interval, and the samples that it yields.
+
+use std::collections::BTreeMap;
+
+use glam::DVec2;
+use rayon::prelude::*;
+
+use crate::analysis::Spread;
+use crate::models::learned::{INTERVAL, Sample, Walker};
+use crate::site::walls::Walls;
+use crate::study::Placed;
+
+/// Someone's goal is where they are this many points later, or else their track's end.
+pub const GOAL_POINTS: usize = 10;
+/// A forecast has seen this many.
+pub const OBSERVED: usize = 8;
+/// Someone slower stands, in m/s, and a nearer goal gives no direction, in m.
+const STANDING: f64 = 0.1;
+const NEAREST_GOAL: f64 = 0.1;
+
+/// What is known of someone's goal and preferred speed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    /// Only what their past tells.
+    Blind,
+    GoalGiven,
+}
+
+pub struct Walk {
+    /// The person's rank among all, by which some are held out.
+    pub person: usize,
+    first_frame: u64,
+    pub points: Vec<DVec2>,
+    /// The median while moving, in m/s.
+    speed: f64,
+}
+
+pub struct Footage {
+    pub walks: Vec<Walk>,
+    /// Who has a velocity in each frame: their walk, and their point in it.
+    pub frames: Vec<Vec<(usize, usize)>>,
+    /// If the plan is known.
+    pub walls: Option<Walls>,
+}
+
+impl Walk {
+    pub fn velocity(&self, point: usize) -> DVec2 {
+        (self.points[point] - self.points[point - 1]) / INTERVAL
+    }
+
+    /// The mean over the points seen up to this one, in m/s.
+    pub fn observed_speed(&self, point: usize) -> f64 {
+        let seen = (point + 2).saturating_sub(OBSERVED).max(1)..point + 1;
+        seen.clone().map(|point| self.velocity(point).length()).sum::<f64>() / seen.len() as f64
+    }
+
+    /// The point, or else the last.
+    pub fn at(&self, point: usize) -> DVec2 {
+        self.points[point.min(self.points.len() - 1)]
+    }
+
+    pub fn walker(&self, point: usize, mode: Mode) -> Walker {
+        let (position, velocity) = (self.points[point], self.velocity(point));
+        let (goal, speed) = match mode {
+            Mode::Blind => (position + GOAL_POINTS as f64 * INTERVAL * velocity, self.observed_speed(point)),
+            Mode::GoalGiven => (self.at(point + GOAL_POINTS), self.speed),
+        };
+        Walker { position, velocity, goal, speed }
+    }
+}
+
+pub fn has_direction(walker: &Walker) -> bool {
+    walker.position.distance(walker.goal) >= NEAREST_GOAL
+}
+
+impl Footage {
+    pub fn new(Placed { recording, plan, site, .. }: &Placed, smoothing_s: f64) -> Self {
+        let (mut walks, mut frames) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        for (person, tracks) in recording.tracks.chunk_by(|a, b| a.id == b.id).enumerate() {
+            for track in tracks.iter().map(|track| track.smoothed(smoothing_s, recording.interval_s)) {
+                let (numbers, points): (Vec<_>, Vec<_>) =
+                    track.resampled(recording.span_s[0], INTERVAL).map(|(frame, _, point)| (frame, point)).unzip();
+                let speeds = points.array_windows().map(|[from, to]: &[DVec2; 2]| from.distance(*to) / INTERVAL);
+                let speed = Spread::of(speeds.filter(|&speed| speed > STANDING)).map_or(0.0, |speeds| speeds.median);
+                walks.push(Walk { person, first_frame: numbers.first().copied().unwrap_or(0), points, speed });
+            }
+        }
+        for (index, walk) in walks.iter().enumerate() {
+            (1..walk.points.len())
+                .for_each(|point| frames.entry(walk.first_frame + point as u64).or_default().push((index, point)));
+        }
+        Self { walks, frames: frames.into_values().collect(), walls: plan.as_ref().map(|_| site.walls.clone()) }
+    }
+
+    /// Those of the people whom `counts` takes. All others are still their neighbours.
+    pub fn samples(&self, mode: Mode, counts: impl Fn(usize) -> bool + Sync) -> Vec<Sample> {
+        let of_frame = |frame: &Vec<(usize, usize)>| {
+            let everyone = Vec::from_iter(frame.iter().map(|&(walk, point)| self.walks[walk].walker(point, mode)));
+            let sample = |(&(walk, point), walker): (&(usize, usize), &Walker)| {
+                let walk = &self.walks[walk];
+                (counts(walk.person) && point + 1 < walk.points.len() && has_direction(walker)).then(|| Sample {
+                    sensed: walker.sense(&everyone, self.walls.as_ref()),
+                    action: walker.in_frame(walk.velocity(point + 1) - walker.velocity).as_vec2(),
+                })
+            };
+            Vec::from_iter(frame.iter().zip(&everyone).filter_map(sample))
+        };
+        self.frames.par_iter().flat_map_iter(of_frame).collect()
+    }
+}
