@@ -1,6 +1,7 @@
 //! The GPU and each twin take one step from the same seeded crowds, among walls that hide some people.
 
 use glam::DVec2;
+use throng::{Library, Walker};
 
 use crate::common::Dice;
 use crate::stage::{agents, stage_as, stepped};
@@ -123,4 +124,71 @@ fn orca() {
 #[test]
 fn collision_free_speed() {
     compare("kind = 'collision-free-speed'", [0.15, 0.25], twins::collision_free_speed::step, in_motion);
+}
+
+#[test]
+fn anticipation() {
+    // Where the gap is nearly nil, the speed is drawn from -0.01, 0 and 0.01 m/s.
+    let differences = |a: &Agent, b: &Agent| match b.velocity.length() < 0.00999 {
+        true => a.heading.distance(b.heading).max(a.velocity.length() - 0.01),
+        false => a.heading.distance(b.heading).max(in_motion(a, b)),
+    };
+    compare("kind = 'anticipation'", [0.15, 0.25], twins::anticipation::step, differences);
+}
+
+#[test]
+fn steering_by_each_way_of_mixing() {
+    let model = |variant: &str| format!("kind = 'steering', variant = '{variant}', collisions = false");
+    compare(&model("weight"), [0.15, 0.25], twins::steering::by_weight, in_motion);
+    compare(&model("priority"), [0.15, 0.25], twins::steering::by_priority, in_motion);
+    compare(&model("budget"), [0.15, 0.25], twins::steering::by_budget, in_motion);
+}
+
+#[test]
+fn flocking() {
+    compare("kind = 'flocking', collisions = false", [0.15, 0.25], twins::steering::flocking, in_motion);
+}
+
+#[test]
+fn vision() {
+    compare("kind = 'vision'", [0.15, 0.25], twins::vision::step, in_motion);
+}
+
+#[test]
+fn bearing() {
+    compare("kind = 'bearing', collisions = false", [0.15, 0.25], twins::bearing::step, in_motion);
+}
+
+#[test]
+fn warp_driver() {
+    compare("kind = 'warp-driver', noise = 0, collisions = false", [0.15, 0.25], twins::warp_driver::step, in_motion);
+}
+
+#[test]
+fn continuum() {
+    compare("kind = 'continuum'", [0.15, 0.25], twins::continuum::step, in_motion);
+}
+
+#[test]
+fn social_force_as_a_user_writes_it() {
+    compare("kind = 'benches/social_force.wgsl', reach = 1.4", [0.15, 0.25], twins::social_force::step, in_motion);
+}
+
+#[test]
+fn learned() {
+    let twin = Library::twin(include_str!("../../src/models/learned/walker.csv"));
+    let simulation = stage_as("adults", "kind = 'learned', collisions = false", "", &crowd(1, 150, [0.15, 0.15]));
+    let walker = |me: &Agent| Walker {
+        position: me.position,
+        velocity: me.velocity,
+        goal: me.position + me.remaining * me.direction,
+        speed: me.speed,
+    };
+    let before = agents(&simulation);
+    let everyone = Vec::from_iter(before.iter().map(walker));
+    let differs =
+        |(me, after): &(&Agent, Agent)| !me.stands() && twin(&walker(me), &everyone).distance(after.velocity) > 1e-3;
+    // The GPU ranks samples by distances of three digits, so the last of the sixteen may be another.
+    let count = before.iter().zip(stepped(simulation)).filter(differs).count();
+    assert!(count <= 25, "{count} of 150 differ");
 }

@@ -78,6 +78,11 @@ fn every_model_and_format_resumes_to_the_same_bytes() {
 }
 
 #[test]
+fn a_mixture_with_states_and_knowledge_resumes_to_the_same_bytes() {
+    assert_resumes(&crate::mixtures::mixed_scenario(), Some(Trajectories::Txt), &[0.3, 1.9, 3.1]);
+}
+
+#[test]
 fn queues_lifts_doors_and_jams_resume_to_the_same_bytes() {
     assert_resumes(STATION, Some(Trajectories::Txt), &[2.0, 4.0, 6.5, 9.0, 13.0, 17.0, 22.0, 27.0]);
 }

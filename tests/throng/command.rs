@@ -18,7 +18,8 @@ fn every_example_is_listed_and_passes_its_check_without_a_warning() {
         let verdict = say(folder.path(), &format!("check {}.toml", example.name), 0);
         assert!(verdict.ends_with("ready to run\n"), "{verdict}");
     }
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), throng::EXAMPLES.len());
+    let files: usize = throng::EXAMPLES.iter().map(|example| 1 + example.files.len()).sum();
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), files);
 }
 
 #[test]

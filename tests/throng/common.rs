@@ -16,6 +16,10 @@ use throng::{EXAMPLES, Ensemble, Error, Fault, Gpu, Person, RunOptions, Scenario
 pub const MODELS: [&str; 4] = ["walker", "social-force", "orca", "collision-free-speed"];
 pub const ALL_MODELS: [&str; 5] = [MODELS[0], MODELS[1], MODELS[2], MODELS[3], "step-choice"];
 
+/// The rest of those that follow a route.
+pub const LIBRARY: [&str; 8] =
+    ["anticipation", "steering", "flocking", "vision", "bearing", "warp-driver", "continuum", "learned"];
+
 /// A floor and an exit to put crowds in.
 pub const ROOM: &str = r#"
     floors = [{ area = [0, 0, 20, 10] }]

@@ -55,6 +55,12 @@ fn each_replica_of_each_model_equals_its_seed_run_alone() {
 }
 
 #[test]
+fn each_replica_of_a_mixture_equals_its_seed_run_alone() {
+    let all = compared(&crate::mixtures::mixed_scenario(), 3, &[]);
+    assert_ne!(all.runs[1].summary.states, all.runs[2].summary.states);
+}
+
+#[test]
 fn replicas_whose_doors_shut_at_different_times_equal_their_lone_runs() {
     let all = compared(include_str!("station.toml"), 5, &[]);
     for run in all.runs.iter().map(|run| &run.summary) {

@@ -7,7 +7,8 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use throng::{Scenario, Scene, Simulation, Summary};
 
-use crate::common::{ALL_MODELS, gpu, start};
+use crate::common::{ALL_MODELS, LIBRARY, gpu, size, start};
+use crate::mixtures::mixture;
 use crate::twins::Obstacle;
 
 /// Steps one at a time, and checks the books, the numbers and the walls after each.
@@ -46,8 +47,13 @@ fn obstacle() -> impl Strategy<Value = Obstacle> {
 }
 
 fn holds_on_random_plans(model: &str, seed: u64) {
+    holds_beside(model, "", seed, 8);
+}
+
+/// `others` are further crowds.
+fn holds_beside(model: &str, others: &str, seed: u64, cases: u32) {
     let config = Config {
-        cases: 8,
+        cases,
         rng_seed: RngSeed::Fixed(seed),
         failure_persistence: None,
         max_shrink_iters: 0,
@@ -63,6 +69,7 @@ fn holds_on_random_plans(model: &str, seed: u64) {
                 {{ count = {count}, speed = {speed}, radius = {{ min = 0.12, max = 0.25 }}, delay = {{ min = 0, max = 0.5 }} }},
                 {{ count = 30, rate = 20, area = [0, 2, 2, 6] }},
                 {{ count = 3, speed = 0 }},
+                {others}
             ]",
             obstacles.iter().map(Obstacle::toml).collect::<String>()
         );
@@ -104,10 +111,22 @@ fn step_choice_on_random_plans() {
 }
 
 #[test]
+fn the_rest_of_the_library_on_random_plans() {
+    for (model, seed) in LIBRARY.into_iter().chain(["scripted", "scenarios/own-model.wgsl"]).zip(7..) {
+        holds_beside(&format!("kind = '{model}'"), "", seed, size(2, 8));
+    }
+}
+
+#[test]
+fn mixtures_on_random_plans() {
+    holds_beside("kind = 'walker'", &mixture("[0, 0, 12, 8]"), 20, size(3, 8));
+}
+
+#[test]
 fn three_hundred_runners_do_not_get_through_a_thin_wall() {
     // The exit is right behind the wall, and the way to it is a narrow gap at the wall's end.
     let wall = Obstacle([[8.0, -1.0], [8.1, -1.0], [8.1, 9.3], [8.0, 9.3]].map(DVec2::from).to_vec());
-    for model in ALL_MODELS {
+    for model in ALL_MODELS.into_iter().chain(LIBRARY) {
         let mut simulation = start(&format!(
             "model = '{model}'
             floors = [{{ area = [0, 0, 12, 10], obstacles = [{}] }}]
@@ -126,7 +145,7 @@ fn three_hundred_runners_do_not_get_through_a_thin_wall() {
 
 #[test]
 fn nobody_is_influenced_through_a_wall() {
-    for model in ALL_MODELS {
+    for model in ALL_MODELS.into_iter().chain(LIBRARY) {
         let lone_path = |others: u32| {
             let mut simulation = start(&format!(
                 "model = '{model}'

@@ -3,7 +3,8 @@
 use glam::DVec2;
 use throng::Trajectories;
 
-use crate::common::{MODELS, Results, gpu, start, untimed};
+use crate::common::{LIBRARY, MODELS, Results, gpu, start, untimed};
+use crate::mixtures::mixed_scenario;
 
 /// A jam, a source, delays, an event, a line and a zone, with the plan's corner at (x, y).
 pub fn scenario(model: &str, x: f64, y: f64) -> String {
@@ -66,6 +67,15 @@ fn ten_runs_give_the_same_bytes_whatever_the_batch_size() {
         for batch_steps in [0, 0, 0, 0, 1, 2, 7, 64, 5000] {
             assert_same(&first, &run(&text, batch_steps), &FILES);
         }
+    }
+}
+
+#[test]
+fn the_rest_of_the_library_and_mixtures_repeat_whatever_the_batch_size() {
+    for text in LIBRARY.map(|model| scenario(model, 0.0, 0.0)).into_iter().chain([mixed_scenario()]) {
+        let first = run(&text, 0);
+        assert!(first.summary.people.left > 0 && first.summary.people.entered > 80);
+        assert_same(&first, &run(&text, 7), &FILES);
     }
 }
 

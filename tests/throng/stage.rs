@@ -18,7 +18,7 @@ pub fn stage_as(profile: &str, model: &str, obstacles: &str, agents: &[Agent]) -
         "model = {{ {model} }}
         floors = [{{ area = [-30, -30, 30, 30], obstacles = [{obstacles}] }}]
         exits = [{{ area = [29, -30, 30, 30] }}]
-        crowds = [{{ count = {}, area = [-29, 12, 27, 29], radius = {}, speed = {}, profile = '{profile}' }}]",
+        crowds = [{{ name = 'all', count = {}, area = [-29, 12, 27, 29], radius = {}, speed = {}, profile = '{profile}' }}]",
         agents.len(),
         largest(|agent| agent.radius),
         largest(|agent| agent.speed),

@@ -1,0 +1,52 @@
+//! `throng learn`.
+
+use std::fs;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::common::{data_folder, say, summary, with_room};
+
+fn ade_m(learned: &Value, method: &str) -> f64 {
+    let forecasts = learned["forecasts"].as_array().unwrap();
+    forecasts.iter().find(|forecast| forecast["method"] == method).unwrap()["ade_m"].as_f64().unwrap()
+}
+
+/// What follows the JSON is warnings.
+fn first_json(text: &str) -> Value {
+    serde_json::Deserializer::from_str(text).into_iter().next().unwrap().unwrap()
+}
+
+#[test]
+fn a_library_from_a_run_takes_people_through_the_same_room() {
+    let folder = with_room();
+    let here = folder.path();
+    say(here, "run room.toml --trajectories sqlite", 0);
+    let learned = first_json(&say(here, "learn room-results/trajectories.sqlite --out mine.csv --json", 0));
+    assert_eq!(ade_m(&learned, "recorded"), 0.0);
+    assert!(ade_m(&learned, "learned, goal given") < ade_m(&learned, "constant velocity"), "{learned}");
+
+    say(here, "run room.toml --model learned --set model.library=mine.csv --out again", 0);
+    let [taught, learner] =
+        ["room-results", "again"].map(|out| summary(&here.join(out))["evacuation_time_s"].as_f64().unwrap());
+    assert!((0.6..1.4).contains(&(learner / taught)), "{learner} s against {taught} s");
+}
+
+#[test]
+fn it_overwrites_only_a_library() {
+    let folder = with_room();
+    let before = fs::read(folder.path().join("room.toml")).unwrap();
+    assert!(say(folder.path(), "learn tracks.txt --out room.toml", 2).contains("would be lost"));
+    assert_eq!(fs::read(folder.path().join("room.toml")).unwrap(), before);
+}
+
+#[test]
+#[ignore = "needs THRONG_DATA"]
+fn with_the_goal_given_it_beats_constant_velocity_on_the_other_ucy_scene() {
+    let folder = TempDir::new().unwrap();
+    let file = |scene: &str| data_folder().join("outdoor").join(scene).join("obsmat.txt.gz");
+    let arguments =
+        format!("learn {} --test {} --fps 25 --json", file("zara01").display(), file("students03").display());
+    let learned = first_json(&say(folder.path(), &arguments, 0));
+    assert!(ade_m(&learned, "learned, goal given") < ade_m(&learned, "constant velocity"), "{learned}");
+}
