@@ -66,7 +66,10 @@ fn turn_rate(me: Body) -> f32 {
     return clamp(select(dodging, astray / model.turning_time, is_free), -MOST_TURN_RATE, MOST_TURN_RATE);
 }
 
-fn decide(me: Body) -> Move {
+fn decide(body: Body) -> Move {
+    // A stored heading is only nearly of unit length, which would stretch the gaps.
+    var me = body;
+    me.heading = normalize(me.heading);
     if stands(me) {
         return Move(vec2f(), vec2f(), me.heading, vec2f());
     }

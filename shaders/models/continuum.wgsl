@@ -49,7 +49,8 @@ fn decide(me: Body) -> Move {
     let density = sums.x / ground.x;
     let gradient = (sums.yz - density * ground.yz) / ground.x;
     var velocity = limit(me.speed * speed_share(density) * me.direction - model.diffusion * gradient / max(density, 1.0), me.speed);
-    let wall = nearest_wall(me.position, vec2f(), repelling_range(me, me.radius));
-    velocity -= min(dot(velocity, wall.normal), 0.0) * wall.normal;
+    // Nobody steps nearer to a wall than their radius.
+    let wall = nearest_wall(me.position, vec2f(), repelling_range(me, min(me.radius + time_step() * me.speed, model.smoothing)));
+    velocity -= min(dot(velocity, wall.normal) + max(wall.distance - me.radius, 0.0) / time_step(), 0.0) * wall.normal;
     return moving_at(me, select(velocity, vec2f(), stands(me)));
 }

@@ -88,6 +88,12 @@ fn find_nearest(me: Body, mine: mat4x4f) {
     }
 }
 
+// Changes alone would let errors add up to a drift, so I also make up some of the way to the sample's own velocity.
+fn lag_behind(me: Body, entry: u32, mine: vec4f) -> vec2f {
+    let theirs = bitcast<vec4f>(data_record(me, 1u + 5u * entry));
+    return SPEED_SCALE * vec2f(CATCHING_UP, 1.0) * (theirs.xy * max(mine.z, 1.0) / max(theirs.z, 1.0) - mine.xy);
+}
+
 // Fills `actions`, and returns their number and the least distance.
 fn weigh_nearest(me: Body, mine: mat4x4f) -> vec2f {
     var keys = nearest;
@@ -96,7 +102,7 @@ fn weigh_nearest(me: Body, mine: mat4x4f) -> vec2f {
     for (; count < u32(model.samples) && keys[count / 4u][count % 4u] != NO_ENTRY; count++) {
         let entry = keys[count / 4u][count % 4u] & ENTRY_BITS;
         let squared = squared_distance(me, entry, mine);
-        actions[count] = vec3f(bitcast<vec2f>(payload(me, entry)), squared);
+        actions[count] = vec3f(bitcast<vec2f>(payload(me, entry)) + lag_behind(me, entry, mine[0]), squared);
         span = vec2f(min(span.x, squared), max(span.y, squared));
     }
     for (var index = 0u; index < count; index++) {

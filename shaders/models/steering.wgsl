@@ -80,6 +80,12 @@ fn rank_threat(me: Body, other: Neighbour) {
     }
 }
 
+// In my way, and not coming towards me.
+fn is_leading(me: Body, other: Neighbour) -> bool {
+    let is_in_the_way = dot(me.heading, other.offset) > 0.0 && abs(cross2(me.heading, other.offset)) < me.radius + other.radius;
+    return is_in_the_way && dot(me.heading, other.velocity) >= 0.0;
+}
+
 fn meet(me: Body, other: Neighbour, stage: u32) {
     if rule.aim == AT_CROWD && load_role(role_of(other)).crowd != data_record(me, rule.record).x {
         return;
@@ -89,7 +95,7 @@ fn meet(me: Body, other: Neighbour, stage: u32) {
     met += 1.0;
     if rule.kind == AVOID_PEOPLE {
         rank_threat(me, other);
-    } else {
+    } else if rule.kind != QUEUE || is_leading(me, other) {
         pick(other, other.distance, vec2f());
     }
 }
@@ -117,6 +123,10 @@ fn seek(me: Body, offset: vec2f) -> vec2f {
 fn arrive_at(me: Body, offset: vec2f) -> vec2f {
     let share = select(min(length(offset) / model.slowing_radius, 1.0), 0.0, length(offset) <= model.stopping_radius);
     return match_velocity(me, me.speed * share * unit(offset));
+}
+
+fn queue_behind(me: Body, leader: Neighbour) -> vec2f {
+    return match_velocity(me, limit(me.velocity, max(leader.distance - me.radius - leader.radius, 0.0) / model.time_gap));
 }
 
 fn foreseen(me: Body, quarry: Target) -> vec2f {
@@ -179,6 +189,7 @@ fn apply_rule(me: Body) -> vec2f {
         case SEPARATE: { return limit(total(sums).xy, model.max_acceleration); }
         case COHERE: { return seek(me, means.xy); }
         case AVOID_PEOPLE: { return model.max_acceleration * dodge; }
+        case QUEUE: { return queue_behind(me, picked); }
         case WANDER: { return wander(me); }
         case FOLLOW_PATH: { return follow_path(me); }
         default: { return avoid_walls(me); }

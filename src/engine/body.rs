@@ -57,7 +57,7 @@ impl From<Heading> for Vec2 {
 
 impl Body {
     /// Whether a behaviour has taken them off the map for now.
-    pub(crate) fn is_away(&self) -> bool {
+    pub fn is_away(&self) -> bool {
         self.space & AWAY != 0
     }
 

@@ -21,6 +21,7 @@ pub const MODEL: Model = Model {
         Parameter::new("longest_prediction", 2.0, 0.0, 30.0, "s"),
         Parameter::new("separation", 1.0, 0.0, 100.0, "m3/s2"),
         Parameter::new("horizon", 3.0, 0.1, 30.0, "s"),
+        Parameter::new("time_gap", 0.8, 0.05, 10.0, "s"),
         Parameter::new("wall_margin", 0.3, 0.01, 2.0, "m"),
         Parameter::new("max_turn_rate", 180.0, 5.0, 1000.0, "degrees/s"),
         Parameter::new("max_turn_acceleration", 20.0, 0.1, 200.0, "rad/s2"),
@@ -56,7 +57,7 @@ enum Subject {
 }
 
 /// The shader takes those before `wander` to give nothing without their subject.
-const RULES: [(&str, Subject); 15] = [
+const RULES: [(&str, Subject); 16] = [
     ("seek", Subject::Target),
     ("flee", Subject::Target),
     ("arrive", Subject::Target),
@@ -69,6 +70,7 @@ const RULES: [(&str, Subject); 15] = [
     ("separate", Subject::Neighbours(2.0)),
     ("cohere", Subject::Neighbours(2.0)),
     ("avoid-people", Subject::Neighbours(5.0)),
+    ("queue", Subject::Neighbours(2.0)),
     ("wander", Subject::Nothing),
     ("follow-path", Subject::Path),
     ("avoid-walls", Subject::Nothing),
@@ -169,8 +171,13 @@ impl Rule {
 }
 
 fn default_rules() -> Vec<Rule> {
-    let along_route = Rule { flags: DAMPED, ..Rule::named("seek", 1.0, 3.0) };
-    vec![Rule::named("avoid-walls", 0.3, 1.0), Rule::named("avoid-people", 0.5, 2.0), along_route]
+    let along_route = Rule { flags: DAMPED, ..Rule::named("seek", 1.0, 4.0) };
+    vec![
+        Rule::named("avoid-walls", 0.3, 1.0),
+        Rule::named("avoid-people", 0.5, 2.0),
+        Rule::named("queue", 3.0, 3.0),
+        along_route,
+    ]
 }
 
 /// The number of rules, two records for each in the order of their priorities, and then their subjects.

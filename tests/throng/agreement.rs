@@ -48,10 +48,11 @@ fn crowd(seed: u64, count: usize, radii: [f64; 2]) -> Vec<Agent> {
 type Twin = fn(&Agent, &View<'_>) -> Agent;
 
 fn compare(model: &str, radii: [f64; 2], twin: Twin, differences: fn(&Agent, &Agent) -> f64) {
-    compare_as("adults", model, radii, twin, differences);
+    compare_as("adults", model, radii, &[twin], differences);
 }
 
-fn compare_as(profile: &str, model: &str, radii: [f64; 2], twin: Twin, differences: fn(&Agent, &Agent) -> f64) {
+/// A model that tosses a coin has a twin for each side.
+fn compare_as(profile: &str, model: &str, radii: [f64; 2], twins: &[Twin], differences: fn(&Agent, &Agent) -> f64) {
     let obstacles = obstacles();
     for (seed, count) in [(1, 40), (2, 150), (3, 300), (4, 400)] {
         let simulation = stage_as(
@@ -64,7 +65,8 @@ fn compare_as(profile: &str, model: &str, radii: [f64; 2], twin: Twin, differenc
         let after = stepped(simulation);
         assert_eq!(after.len(), count);
         for (me, actual) in before.iter().zip(&after) {
-            let expected = twin(me, &View::of(me, &before, &obstacles));
+            let expected = twins.iter().map(|twin| twin(me, &View::of(me, &before, &obstacles)));
+            let expected = expected.min_by(|a, b| differences(actual, a).total_cmp(&differences(actual, b))).unwrap();
             let error = differences(actual, &expected);
             assert!(error < 1e-4, "seed {seed}: off by {error}\nfrom {me:?}\nGPU  {actual:?}\ntwin {expected:?}");
         }
@@ -89,14 +91,14 @@ fn walker_of_any_width_and_profile() {
         "design",
         "kind = 'walker'",
         [0.15, 0.15],
-        |me, view| walker::step(&walker::DESIGN, me, view),
+        &[|me, view| walker::step(&walker::DESIGN, me, view)],
         differences,
     );
     compare_as(
         "children",
         "kind = 'walker'",
         [0.13, 0.13],
-        |me, view| walker::step(&walker::CHILDREN, me, view),
+        &[|me, view| walker::step(&walker::CHILDREN, me, view)],
         differences,
     );
 }
@@ -133,7 +135,9 @@ fn anticipation() {
         true => a.heading.distance(b.heading).max(a.velocity.length() - 0.01),
         false => a.heading.distance(b.heading).max(in_motion(a, b)),
     };
-    compare("kind = 'anticipation'", [0.15, 0.25], twins::anticipation::step, differences);
+    let twins: [Twin; 2] =
+        [|me, view| twins::anticipation::step(me, view, 1.0), |me, view| twins::anticipation::step(me, view, -1.0)];
+    compare_as("adults", "kind = 'anticipation'", [0.15, 0.25], &twins, differences);
 }
 
 #[test]

@@ -15,7 +15,7 @@ fn a_comparison_has_each_models_own_run_beside_the_recording() {
     assert!(text.contains("continuum") && text.contains("report.html"), "{text}");
 
     let out = here.join("room-comparison");
-    let compared: Value = serde_json::from_slice(&fs::read(out.join("comparison.json")).unwrap()).unwrap();
+    let compared: Value = serde_json::from_slice(&fs::read(out.join("summary.json")).unwrap()).unwrap();
     let [recording, walker, continuum] = [0, 1, 2].map(|index| &compared["contenders"][index]);
     assert_eq!(walker["run"]["travel"], summary(&here.join("room-results"))["travel"]);
     // The recording is the walker's own run, and the continuum has no bodies.

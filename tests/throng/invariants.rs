@@ -16,7 +16,8 @@ fn watch(simulation: &mut Simulation, steps: u32, floor: DVec2, obstacles: &[Obs
     let mut before = HashMap::new();
     for step in 0..steps {
         let (people, progress) = (simulation.people().unwrap(), simulation.progress());
-        assert_eq!(progress.entered as usize, progress.left as usize + people.len(), "at step {step}");
+        let away = simulation.raw_bodies().unwrap().iter().filter(|body| body.is_away()).count();
+        assert_eq!(progress.entered as usize, progress.left as usize + people.len() + away, "at step {step}");
         assert!(people.is_sorted_by(|a, b| a.id < b.id), "someone is there twice at step {step}");
         for person in people {
             let position = DVec2::from(person.position);

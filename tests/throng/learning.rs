@@ -29,7 +29,7 @@ fn a_library_from_a_run_takes_people_through_the_same_room() {
     say(here, "run room.toml --model learned --set model.library=mine.csv --out again", 0);
     let [taught, learner] =
         ["room-results", "again"].map(|out| summary(&here.join(out))["evacuation_time_s"].as_f64().unwrap());
-    assert!((0.6..1.4).contains(&(learner / taught)), "{learner} s against {taught} s");
+    assert!((0.7..1.3).contains(&(learner / taught)), "{learner} s against {taught} s");
 }
 
 #[test]

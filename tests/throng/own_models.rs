@@ -72,7 +72,7 @@ fn numbers_that_are_not_finite_and_endless_loops_end_the_run() {
     let state = "fn next_state(me: Person, around: Around) -> vec4f { return vec4f(7); }";
     for (wgsl, keys, expected) in [
         (movement("return me.route * log(-me.speed);"), "", "not finite"),
-        (movement("return me.route / me.state.x;"), "", "not finite"),
+        (movement("return me.route / me.velocity.x;"), "", "not finite"),
         (movement("return me.route + around.sum.xy;") + influence, "", "not finite"),
         (movement("var x = 0.0; while x >= 0 { x += me.speed; } return vec2f(x);"), "", "loop for too long"),
         (

@@ -113,14 +113,15 @@ impl Library {
         index.checked_sub(1).map_or(0, |before| self.buckets[before].1)..self.buckets[index].1
     }
 
-    /// Up to `count` samples of the nearest buckets, nearest first, each with its squared distance.
+    /// Up to `count` samples of the nearest buckets, nearest first, each as its squared distance and its action for me.
     pub(super) fn nearest(&self, sensed: &Sensed, count: usize) -> Vec<(f32, Vec2)> {
         let buckets =
             lowest(self.buckets.iter().map(|(centre, _)| centre.distance_squared(sensed)).zip(0..), BUCKETS_SEARCHED);
         let candidates = buckets.into_iter().flat_map(|(_, bucket)| self.bucket(bucket));
         let nearest =
             lowest(candidates.map(|sample| (self.samples[sample].sensed.distance_squared(sensed), sample)), count);
-        nearest.into_iter().map(|(squared, sample)| (squared, self.samples[sample].action)).collect()
+        let action = |sample: &Sample| sample.action + sensed.lag_behind(&sample.sensed);
+        nearest.into_iter().map(|(squared, sample)| (squared, action(&self.samples[sample]))).collect()
     }
 }
 

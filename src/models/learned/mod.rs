@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 pub use self::library::{Library, MOST_SAMPLES, Sample};
 pub use self::situation::Walker;
 
-use self::situation::{FARTHEST_GOAL, NEARNESS_SCALE, SIGHT, SPEED_SCALE};
+use self::situation::{CATCHING_UP, FARTHEST_GOAL, NEARNESS_SCALE, SIGHT, SPEED_SCALE};
 use super::{Collisions, Data, Datum, Model, Parameter, Reach};
 use crate::error::Place;
 use crate::gpu::wgsl;
@@ -52,7 +52,7 @@ fn constants() -> String {
         "const INTERVAL = {INTERVAL:?}; const SIGHT = {SIGHT:?}; const FARTHEST_GOAL = {FARTHEST_GOAL:?};\n\
          const SPEED_SCALE = {SPEED_SCALE:?}; const NEARNESS_SCALE = {NEARNESS_SCALE:?};\n\
          const FALLBACK_TIME_GAP = {FALLBACK_TIME_GAP:?}; const FALLBACK_SPACING = {FALLBACK_SPACING:?};\n\
-         const MOST_SPEED_SHARE = {MOST_SPEED_SHARE:?};"
+         const MOST_SPEED_SHARE = {MOST_SPEED_SHARE:?}; const CATCHING_UP = {CATCHING_UP:?};"
     )
 }
 

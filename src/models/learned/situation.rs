@@ -1,6 +1,6 @@
 //! The sixteen numbers by which two situations are compared. The shader works out the same.
 
-use glam::{DVec2, Vec4};
+use glam::{DVec2, Vec2, Vec4, Vec4Swizzles};
 
 use crate::site::geometry::Rectangle;
 use crate::site::isovist::ray_length;
@@ -12,6 +12,8 @@ pub const FARTHEST_GOAL: f32 = 3.0;
 /// Differences of this size count as one unit of distance: in m/s, and of nearness.
 pub const SPEED_SCALE: f32 = 0.3;
 pub const NEARNESS_SCALE: f32 = 0.3;
+/// Along my way. Across it I make up all.
+pub const CATCHING_UP: f32 = 0.5;
 const SCALES: [Vec4; 4] = [
     Vec4::new(SPEED_SCALE, SPEED_SCALE, SPEED_SCALE, 1.0),
     Vec4::splat(NEARNESS_SCALE),
@@ -97,8 +99,15 @@ impl Sensed {
         (a * a + b * b + c * c + d * d).element_sum()
     }
 
+    /// The share of the way from my velocity to a sample's, scaled to my preferred speed, that I make up, in m/s.
+    pub(super) fn lag_behind(&self, sample: &Self) -> Vec2 {
+        let (mine, theirs) = (self.0[0], sample.0[0]);
+        let theirs = theirs.xy() * mine.z.max(1.0) / theirs.z.max(1.0);
+        SPEED_SCALE * Vec2::new(CATCHING_UP, 1.0) * (theirs - mine.xy())
+    }
+
     /// To the nearest person in the two middle sectors, in m.
-    pub(super) fn room_ahead(&self) -> f32 {
+    pub(crate) fn room_ahead(&self) -> f32 {
         let nearness = self.0[1].y.max(self.0[1].z) * NEARNESS_SCALE;
         if nearness > 0.0 { SIGHT * (1.0 - nearness) } else { f32::INFINITY }
     }

@@ -10,13 +10,15 @@ use crate::models::learned::{INTERVAL, Sample, Walker};
 use crate::site::walls::Walls;
 use crate::study::Placed;
 
-/// Someone's goal is where they are this many points later, or else their track's end.
+/// Someone is bound for where they are this many points later, or else their track's end.
 pub const GOAL_POINTS: usize = 10;
 /// A forecast has seen this many.
 pub const OBSERVED: usize = 8;
 /// Someone slower stands, in m/s, and a nearer goal gives no direction, in m.
 const STANDING: f64 = 0.1;
 const NEAREST_GOAL: f64 = 0.1;
+/// Someone with nobody ahead within this walks freely, in m.
+const ROOM: f32 = 1.0;
 
 /// What is known of someone's goal and preferred speed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,7 +33,7 @@ pub struct Walk {
     pub person: usize,
     first_frame: u64,
     pub points: Vec<DVec2>,
-    /// The median while moving, in m/s.
+    /// The median while walking freely or, if they never do, while moving, in m/s.
     speed: f64,
 }
 
@@ -59,11 +61,18 @@ impl Walk {
         self.points[point.min(self.points.len() - 1)]
     }
 
+    /// As far off as the track's end, so that a short way in a queue is not taken for an arrival.
+    fn goal(&self, point: usize) -> DVec2 {
+        let (position, end) = (self.points[point], self.at(usize::MAX));
+        let aim = self.at(point + GOAL_POINTS) - position;
+        position + aim.normalize_or_zero() * aim.length().max(position.distance(end))
+    }
+
     pub fn walker(&self, point: usize, mode: Mode) -> Walker {
         let (position, velocity) = (self.points[point], self.velocity(point));
         let (goal, speed) = match mode {
             Mode::Blind => (position + GOAL_POINTS as f64 * INTERVAL * velocity, self.observed_speed(point)),
-            Mode::GoalGiven => (self.at(point + GOAL_POINTS), self.speed),
+            Mode::GoalGiven => (self.goal(point), self.speed),
         };
         Walker { position, velocity, goal, speed }
     }
@@ -89,13 +98,38 @@ impl Footage {
             (1..walk.points.len())
                 .for_each(|point| frames.entry(walk.first_frame + point as u64).or_default().push((index, point)));
         }
-        Self { walks, frames: frames.into_values().collect(), walls: plan.as_ref().map(|_| site.walls.clone()) }
+        let mut footage =
+            Self { walks, frames: frames.into_values().collect(), walls: plan.as_ref().map(|_| site.walls.clone()) };
+        footage.prefer_free_speeds();
+        footage
+    }
+
+    /// Someone who queues would rather walk as they do with room ahead.
+    fn prefer_free_speeds(&mut self) {
+        let of_frame = |frame: &Vec<(usize, usize)>| {
+            let everyone = self.walkers(frame, Mode::GoalGiven);
+            let is_free = |walker: &Walker| {
+                walker.velocity.length() > STANDING && walker.sense(&everyone, None).room_ahead() > ROOM
+            };
+            let free = frame.iter().zip(&everyone).filter(|(_, walker)| is_free(walker));
+            Vec::from_iter(free.map(|(&(walk, _), walker)| (walk, walker.velocity.length())))
+        };
+        let mut speeds: Vec<_> = self.frames.par_iter().flat_map_iter(of_frame).collect();
+        speeds.sort_by_key(|&(walk, _)| walk);
+        for own in speeds.chunk_by(|a, b| a.0 == b.0) {
+            self.walks[own[0].0].speed =
+                Spread::of(own.iter().map(|&(_, speed)| speed)).map_or(0.0, |speeds| speeds.median);
+        }
+    }
+
+    fn walkers(&self, frame: &[(usize, usize)], mode: Mode) -> Vec<Walker> {
+        frame.iter().map(|&(walk, point)| self.walks[walk].walker(point, mode)).collect()
     }
 
     /// Those of the people whom `counts` takes. All others are still their neighbours.
     pub fn samples(&self, mode: Mode, counts: impl Fn(usize) -> bool + Sync) -> Vec<Sample> {
         let of_frame = |frame: &Vec<(usize, usize)>| {
-            let everyone = Vec::from_iter(frame.iter().map(|&(walk, point)| self.walks[walk].walker(point, mode)));
+            let everyone = self.walkers(frame, mode);
             let sample = |(&(walk, point), walker): (&(usize, usize), &Walker)| {
                 let walk = &self.walks[walk];
                 (counts(walk.person) && point + 1 < walk.points.len() && has_direction(walker)).then(|| Sample {

@@ -6,7 +6,8 @@ use super::{Agent, View};
 
 const STEP_S: f64 = 0.01;
 
-pub fn step(me: &Agent, view: &View<'_>) -> Agent {
+/// Someone who will be right ahead is passed on a side drawn by chance, for which `drawn` stands: 1 or -1.
+pub fn step(me: &Agent, view: &View<'_>, drawn: f64) -> Agent {
     if me.stands() {
         return me.moved(DVec2::ZERO, STEP_S);
     }
@@ -14,7 +15,8 @@ pub fn step(me: &Agent, view: &View<'_>) -> Agent {
     let swerve = |(offset, other): (DVec2, &Agent)| {
         let gap = offset.length() - me.radius - other.radius - (me.velocity - other.velocity).dot(offset.normalize());
         let strength = 8.0 * (1.0 + (1.0 - me.direction.dot(other.heading)) / 2.0) * (-gap.max(0.0) / 0.1).exp();
-        -strength * me.direction.perp_dot(offset + other.velocity).signum() * me.direction.perp()
+        let side = me.direction.perp_dot(offset + other.velocity);
+        -strength * if side.abs() < 1e-3 { drawn } else { side.signum() } * me.direction.perp()
     };
     let wanted = (me.direction + view.within(me, 3.0).filter(is_in_front).map(swerve).sum::<DVec2>()).normalize();
     let mut heading =

@@ -30,8 +30,8 @@ pub fn step(me: &Agent, view: &View<'_>) -> Agent {
     let gradient = (slope(kernel_sum) - density * slope(ground_share)) / ground;
     let share = (1.0 - (-1.913 * (1.0 / density - 1.0 / 5.4)).exp()).max(0.05);
     let mut velocity = (me.speed * share * me.direction - 0.3 * gradient / density.max(1.0)).clamp_length_max(me.speed);
-    if let Some(wall) = view.contacts(me.position).first().filter(|wall| wall.distance < me.radius) {
-        velocity -= velocity.dot(wall.normal).min(0.0) * wall.normal;
+    if let Some(wall) = view.contacts(me.position).first() {
+        velocity -= (velocity.dot(wall.normal) + (wall.distance - me.radius).max(0.0) / STEP_S).min(0.0) * wall.normal;
     }
     me.moved(if me.stands() { DVec2::ZERO } else { velocity }, STEP_S)
 }

@@ -30,6 +30,17 @@ fn off_people(me: &Agent, view: &View<'_>) -> DVec2 {
     worst.map_or(DVec2::ZERO, |(_, towards)| -MOST_ACCELERATION * towards.normalize())
 }
 
+fn queueing(me: &Agent, view: &View<'_>) -> DVec2 {
+    let leaders = view.within(me, 2.0).filter(|(offset, other)| {
+        let is_in_the_way =
+            me.heading.dot(*offset) > 0.0 && me.heading.perp_dot(*offset).abs() < me.radius + other.radius;
+        is_in_the_way && me.heading.dot(other.velocity) >= 0.0
+    });
+    leaders.min_by(|a, b| a.0.length().total_cmp(&b.0.length())).map_or(DVec2::ZERO, |(offset, leader)| {
+        matching(me, me.velocity.clamp_length_max((offset.length() - me.radius - leader.radius).max(0.0) / 0.8))
+    })
+}
+
 fn accelerated(me: &Agent, acceleration: DVec2) -> Agent {
     let acceleration =
         if me.stands() { matching(me, DVec2::ZERO) } else { acceleration.clamp_length_max(MOST_ACCELERATION) };
@@ -37,8 +48,13 @@ fn accelerated(me: &Agent, acceleration: DVec2) -> Agent {
 }
 
 /// The default rules in their order, each with its weight.
-fn rules(me: &Agent, view: &View<'_>) -> [DVec2; 3] {
-    [0.3 * off_walls(me, view, 0.3), 0.5 * off_people(me, view), matching(me, me.speed * me.direction)]
+fn rules(me: &Agent, view: &View<'_>) -> [DVec2; 4] {
+    [
+        0.3 * off_walls(me, view, 0.3),
+        0.5 * off_people(me, view),
+        3.0 * queueing(me, view),
+        matching(me, me.speed * me.direction),
+    ]
 }
 
 pub fn by_weight(me: &Agent, view: &View<'_>) -> Agent {

@@ -67,3 +67,9 @@ fn a_stored_state_gives_its_own_action_in_any_frame() {
     let turned = me().at(7.0, -3.0).facing(90.0).bound(0.0, 1.0).moving(0.0, 1.0);
     assert_near(stepped(taught("samples = 1", &samples, &[turned]))[0].velocity, [0.3, 1.1], 1e-3);
 }
+
+#[test]
+fn a_drift_from_the_samples_velocity_is_made_up() {
+    let drifting = me().moving(0.8, 0.2);
+    assert_near(stepped(taught("samples = 1", &[(0.0, [0.0, 0.0])], &[drifting]))[0].velocity, [0.9, 0.0], 1e-3);
+}
