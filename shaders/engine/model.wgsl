@@ -84,7 +84,8 @@ fn ready(me: Body) -> Body {
     model = load_parameters(me.role);
     var walking = me;
     walking.direction = select(me.direction, vec2f(), roams(me));
-    if SURFACES {
+    // A behaviour wishes as if on level ground, and the model slows that wish.
+    if SURFACES && LEVEL == MODEL_LEVEL {
         walking.speed = footing.speed;
     }
     if GROUPS && !footing.carries {
@@ -93,7 +94,7 @@ fn ready(me: Body) -> Body {
     if BEHAVIOURS && is_led(me) && !footing.carries {
         let wish = plan_pair(me.person, LEVEL_WORDS + VELOCITY);
         walking.direction = unit_or(wish, vec2f());
-        walking.speed = select(length(wish), walking.speed, stands(walking));
+        walking.speed = select(length(wish) * select(1.0, footing.speed / max(me.speed, 1e-6), SURFACES), walking.speed, stands(walking));
     }
     return walking;
 }

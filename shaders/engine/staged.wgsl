@@ -43,9 +43,10 @@ fn take_up_states(me: ptr<function, Body>) {
     }
     if is_absent(me.space) {
         me.velocity = vec2f();
-        // Waiting to come back is no stall.
-        if !roams(*me) {
-            stamp(scene.counters + PROGRESS_AT);
-        }
+    }
+    // Waiting to come back is no stall, and nor is standing at a behaviour's wish.
+    let is_held = BEHAVIOURS && has_flag(me.role, LED) && !stands(*me) && all(plan_pair(me.person, LEVEL_WORDS + VELOCITY) == vec2f());
+    if (is_absent(me.space) || is_held) && !roams(*me) {
+        stamp(scene.counters + PROGRESS_AT);
     }
 }

@@ -25,7 +25,8 @@ fn note_points(xs: vec4f, ys: vec4f, relative: vec2f, contact: f32, counts: vec4
     let threatens = counts & (closing > vec4f(1e-6)) & (times < vec4f(model.horizon)) & (abs(rates) < thresholds);
     rightwards = min(rightwards, least(select(vec4f(FAR), rates - thresholds, threatens)));
     leftwards = max(leftwards, -least(select(vec4f(FAR), -rates - thresholds, threatens)));
-    soonest = min(soonest, least(select(vec4f(FAR), times, threatens & (ys * rates <= vec4f()))));
+    // What lies dead ahead counts, whichever way it is rounded.
+    soonest = min(soonest, least(select(vec4f(FAR), times, threatens & (ys * rates <= vec4f(1e-6)))));
 }
 
 fn heeds(me: Body, offset: vec2f, stage: u32) -> bool {

@@ -173,8 +173,12 @@ fn decide(me: Body) -> Move {
     let mine = situation(me);
     find_nearest(me, mine);
     let found = weigh_nearest(me, mine);
-    let learned = in_frame(me.direction, me.velocity) + choose_action(me, u32(found.x)) * time_step() / INTERVAL;
-    let fallback = vec2f(min(max(min(nearest_now.y, nearest_now.z) - FALLBACK_SPACING, 0.0) / FALLBACK_TIME_GAP, me.speed), 0.0);
+    let velocity = in_frame(me.direction, me.velocity);
+    let room = min(nearest_now.y, nearest_now.z);
+    var learned = velocity + choose_action(me, u32(found.x)) * time_step() / INTERVAL;
+    let allowed = min((room - ROOM) / FALLBACK_TIME_GAP, me.speed);
+    learned.x = max(learned.x, min(LEAST_SPEED_SHARE * allowed, velocity.x + LEAST_GAIN * time_step() / INTERVAL));
+    let fallback = vec2f(min(max(room - FALLBACK_SPACING, 0.0) / FALLBACK_TIME_GAP, me.speed), 0.0);
     let trust = saturate(2.0 - found.y / model.trusted_distance);
     own_state.x = select(TRUSTING, UNSURE, trust < 1.0);
     return moving_at(me, from_frame(me.direction, limit(mix(fallback, learned, trust), MOST_SPEED_SHARE * me.speed)));

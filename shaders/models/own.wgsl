@@ -74,5 +74,6 @@ fn decide(me: Body) -> Move {
     }
     own_state = myself.state;
     stays_away = user_is_away(myself);
-    return moving_at(me, limit(checked(user_movement(myself, gathered).xyxy).xy, top_speed(me)));
+    let velocity = limit(checked(user_movement(myself, gathered).xyxy).xy, top_speed(me));
+    return moving_at(me, select(velocity, vec2f(), waits(me)));
 }

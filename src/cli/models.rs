@@ -40,7 +40,7 @@ fn describe(model: &ModelInfo) {
     print::say(format!("{}: {}", model.name, model.about));
     let mut rows = vec![
         ["key", "default", "range"].map(String::from),
-        ["time_step".into(), model.time_step_s.to_string(), "s".into()],
+        ["time_step".into(), model.time_step_s.to_string(), "in s".into()],
     ];
     rows.extend(model.variants.first().map(|first| ["variant".into(), (*first).into(), model.variants.join(", ")]));
     rows.extend(

@@ -138,14 +138,16 @@ impl Settings {
         Bounds::new(SHORTEST_TIME_STEP_S, self.model.longest_time_step_s, "s")
     }
 
-    /// A flag, or a table with the mass.
+    /// A flag, or a table with the mass or with `immovable`.
     fn read_collisions(&mut self, entry: &Entry<'_>) {
-        let mass =
-            entry.pairs().and_then(|_| entry.table(|table| table.number("mass", Bounds::new(1.0, 100_000.0, "kg"))));
+        let read = |table: &mut Table<'_>| {
+            Some((table.number("mass", Bounds::new(1.0, 100_000.0, "kg")), table.flag("immovable")))
+        };
+        let (mass, is_immovable) = entry.pairs().and_then(|_| entry.table(read)).unwrap_or_default();
         self.mass_kg = mass.unwrap_or(USUAL_MASS_KG);
         self.collisions = match entry.pairs().is_some() || entry.flag().unwrap_or(false) {
             false => Collisions::Off,
-            true if mass.is_none() && self.collisions == Collisions::Immovable => Collisions::Immovable,
+            true if is_immovable.unwrap_or(self.collisions == Collisions::Immovable) => Collisions::Immovable,
             true => Collisions::On,
         };
     }

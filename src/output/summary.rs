@@ -190,7 +190,9 @@ impl Summary {
         let state = match self.status {
             Status::Complete if present == 0 => return format!("Complete: {left} {people} left in {time:.1} s"),
             Status::Complete => {
-                return format!("Complete: {left} of {entered} {people} left in {time:.1} s, and the rest stand still");
+                return format!(
+                    "Complete: {left} of {entered} {people} left in {time:.1} s, and the rest stand still or have no goal"
+                );
             }
             Status::Stalled => "Stalled",
             Status::TimeLimit => "Time limit reached",

@@ -168,6 +168,9 @@ fn read_amount(key: &str, entry: &Entry<'_>, tables: &Tables<'_>) -> Option<Labe
 fn read_goal(crowd: &mut Table<'_>, spec: &Spec) -> Option<Step> {
     match (crowd.get("goal"), crowd.get("direction"), spec.building.is_periodic()) {
         (None, None, false) => Some(Step::Any((0..spec.exits.len()).collect())),
+        (Some(goal), None, false) if matches!(goal.node.value, Value::Flag(_)) => {
+            goal.refuse("names no exit", "name one, or remove it for all exits")
+        }
         (Some(goal), None, false) => read_step(&goal, "an exit", &spec.exits),
         (_, Some(direction), false) => {
             direction.refuse("needs a periodic floor", "give a `goal`, or add periodic = true to the floor")

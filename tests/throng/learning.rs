@@ -50,3 +50,14 @@ fn with_the_goal_given_it_beats_constant_velocity_on_the_other_ucy_scene() {
     let learned = first_json(&say(folder.path(), &arguments, 0));
     assert!(ade_m(&learned, "learned, goal given") < ade_m(&learned, "constant velocity"), "{learned}");
 }
+
+#[test]
+#[ignore = "needs THRONG_DATA"]
+fn a_library_of_real_people_who_also_stand_about_gets_everyone_across_the_circle() {
+    let folder = TempDir::new().unwrap();
+    let file = data_folder().join("outdoor/students03/obsmat.txt.gz");
+    say(folder.path(), &format!("learn {} --fps 25 --out real.csv", file.display()), 0);
+    say(folder.path(), "new circle", 0);
+    say(folder.path(), "run circle.toml --model learned --set model.library=real.csv --duration 30", 0);
+    assert_eq!(summary(&folder.path().join("circle-results"))["people"]["left"], 12);
+}

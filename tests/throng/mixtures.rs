@@ -95,3 +95,26 @@ fn mistakes_in_rules_and_scripts_are_named() {
         assert!(found.len() == 1 && found[0].to_string().contains(expected), "{keys}: {found:?}");
     }
 }
+
+#[test]
+fn a_path_that_starts_behind_a_wall_gets_a_warning() {
+    let text = "floors = [{ area = [0, 0, 20, 10], obstacles = [[5, 0, 6, 8]] }]
+        crowds = [{ positions = [[2, 2]], model = { kind = 'scripted', path = [[10, 2]] } }]";
+    let scene = throng::Scene::new(&throng::Scenario::parse(text).unwrap()).unwrap();
+    assert!(scene.warnings()[0].problem.contains("behind a wall"));
+}
+
+#[test]
+fn any_model_can_be_immovable() {
+    let walked = |collisions: &str| {
+        let mut simulation = start(&format!(
+            "{ROOM} crowds = [
+                {{ positions = [[2, 5]], speed = 1, model = {{ kind = 'steering', rules = [{{ rule = 'seek' }}], collisions = {collisions} }} }},
+                {{ positions = [[3, 5]], speed = 0, radius = 0.5, model = {{ kind = 'steering', collisions = {{ mass = 1e4 }} }} }},
+            ]"
+        ));
+        simulation.step(40).unwrap();
+        simulation.people().unwrap()[0].position[0] - 2.0
+    };
+    assert!(walked("true") < 1.0 && walked("{ immovable = true }") > 1.7);
+}

@@ -97,6 +97,7 @@ fn a_mistake_is_named_with_its_file_and_line() {
         (movement("let a = 1;\nreturn me.rout;"), "", ["mine.wgsl:4", "rout"]),
         (movement("return me.route").replace('\n', "\r\n"), "", ["mine.wgsl:4", ";"]),
         (movement("return 1.0;"), "", ["mine.wgsl:3", "vec2"]),
+        (movement("return me.speed;"), "", ["mine.wgsl:3", "expression does not match the declared return type"]),
         (movement("return vec2f(f32(now.tick));"), "", ["mine.wgsl:3", "now"]),
         ("\nfn movement(me: Person) -> vec2f { return me.route; }".into(), "", ["mine.wgsl:2", "around: Around"]),
         ("var<private> x: f32;".to_owned() + &movement("return me.route;"), "", ["mine.wgsl:1", "var"]),
@@ -107,4 +108,41 @@ fn a_mistake_is_named_with_its_file_and_line() {
         let text = say(folder_with("model", &wgsl, keys).path(), "check a.toml", 2);
         assert!(expected.iter().all(|part| text.contains(part)), "{wgsl}\n{text}");
     }
+}
+
+fn summary_with(key: &str, wgsl: &str, flags: &str) -> serde_json::Value {
+    let folder = folder_with(key, wgsl, "");
+    say(folder.path(), &format!("run a.toml {flags}"), 0);
+    summary(&folder.path().join("a-results"))
+}
+
+#[test]
+fn nobody_sets_off_during_their_delay() {
+    for key in ["model", "behaviour"] {
+        let folder = folder_with(key, &movement("return vec2f(1, 0);"), "");
+        say(folder.path(), "run a.toml --set crowds.1.delay=20", 0);
+        assert!(
+            table(&folder.path().join("a-results/people.csv")).iter().all(|row| number(row, "distance_m") == 0.0),
+            "{key}"
+        );
+    }
+}
+
+#[test]
+fn slow_ground_slows_a_wish_once() {
+    for wish in ["return vec2f(1, 0);", "return me.speed * me.route;"] {
+        let summary = summary_with(
+            "behaviour",
+            &movement(wish),
+            "--set crowds.1.speed=1 --set zones=[{name='z',area=[0,0,9,10],speed_factor=0.2}]",
+        );
+        let speed = summary["zones"]["z"]["mean_speed_m_per_s"].as_f64().unwrap();
+        assert!((0.15..0.21).contains(&speed), "{speed} for {wish}");
+    }
+}
+
+#[test]
+fn standing_at_a_behaviours_wish_is_no_stall() {
+    let wgsl = movement("return f32(elapsed_seconds() > 8) * me.speed * me.route;");
+    assert_eq!(summary_with("behaviour", &wgsl, "--duration 60 --set stall_after=3")["status"], "complete");
 }

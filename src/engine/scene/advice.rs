@@ -4,10 +4,11 @@ use glam::DVec2;
 
 use super::{Entrant, Scene};
 use crate::error::{Findings, excerpt, rounded};
-use crate::models::Way;
-use crate::scenario::Spec;
+use crate::models::{Datum, Way};
+use crate::scenario::{Crowd, Item, Spec};
 use crate::site::Region;
 use crate::site::geometry::{Segment, Triangle};
+use crate::site::lattice::to_metres;
 use crate::site::walls::Walls;
 
 /// With less than this to walk between a gap and touching the exit, its flow is far too high, in m.
@@ -28,7 +29,7 @@ pub fn advise(scene: &Scene, spec: &Spec, findings: &Findings) {
         let settings = &scene.cast.settings[crowd.model];
         if settings.model.way == Way::Needed {
             let problem = format!("has no goal, so the model {} leaves its people standing", settings.name);
-            findings.warn(crowd.label.fault(problem, "give it a `behaviour`, or the model steering or flocking"));
+            findings.warn(crowd.label.fault(problem, "give it a `behaviour`, or a model that needs no route"));
         }
     }
     let radius = scene.ranges.largest_radius;
@@ -57,12 +58,33 @@ pub fn advise(scene: &Scene, spec: &Spec, findings: &Findings) {
     }
     for people in scene.entrants.chunk_by(|a, b| a.crowd == b.crowd) {
         let crowd = &spec.crowds[people[0].crowd as usize];
+        advise_on_paths(scene, crowd, people, findings);
         for part in crowd.parts.iter().filter(|part| part.share * (people.len() as f64) < 1.0 - 1e-9) {
             let problem = format!(
                 "has a share of less than one person for \"{}\", so some seeds have none",
                 excerpt(&spec.profiles[part.profile].name)
             );
             findings.warn(crowd.label.fault(problem, "raise the share, or give that person a crowd of their own"));
+        }
+    }
+}
+
+/// People make for the start of their model's path in a straight line.
+fn advise_on_paths(scene: &Scene, crowd: &Item<Crowd>, people: &[Entrant], findings: &Findings) {
+    for datum in &scene.cast.settings[crowd.model].data.records {
+        if let Datum::Path(points) = datum
+            && let Some(first) = points.first()
+        {
+            let start = scene.site.sheet.origin(crowd.floor).position(first.value);
+            if scene.site.walls.enclose(start)
+                && people.iter().any(|person| scene.site.walls.hide(to_metres(person.position), start))
+            {
+                findings.warn(
+                    first
+                        .label
+                        .fault("is behind a wall from where someone starts", "begin the path within their sight"),
+                );
+            }
         }
     }
 }

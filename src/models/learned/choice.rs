@@ -3,14 +3,19 @@
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::situation::{Sensed, Walker};
-use super::{FALLBACK_SPACING, FALLBACK_TIME_GAP, Library, MODEL, MOST_SPEED_SHARE};
+use super::{
+    FALLBACK_SPACING, FALLBACK_TIME_GAP, LEAST_GAIN, LEAST_SPEED_SHARE, Library, MODEL, MOST_SPEED_SHARE, ROOM,
+};
 
 impl Library {
     /// The next velocity in m/s, and the trust in the library from 0 to 1.
     pub(crate) fn next_velocity(&self, walker: &Walker, sensed: &Sensed) -> (DVec2, f32) {
         let nearest = self.nearest(sensed, MODEL.default("samples") as usize);
-        let learned = walker.in_frame(walker.velocity).as_vec2() + heaviest_action(&nearest);
+        let mut learned = walker.in_frame(walker.velocity).as_vec2() + heaviest_action(&nearest);
         let speed = walker.speed as f32;
+        let allowed = ((sensed.room_ahead() - ROOM) / FALLBACK_TIME_GAP).min(speed);
+        learned.x =
+            learned.x.max((LEAST_SPEED_SHARE * allowed).min(walker.in_frame(walker.velocity).x as f32 + LEAST_GAIN));
         let fallback = Vec2::X * ((sensed.room_ahead() - FALLBACK_SPACING).max(0.0) / FALLBACK_TIME_GAP).min(speed);
         let trust = (2.0 - nearest[0].0.sqrt() / MODEL.default("trusted_distance") as f32).clamp(0.0, 1.0);
         (

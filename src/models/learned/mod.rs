@@ -22,6 +22,11 @@ pub const INTERVAL: f64 = 0.4;
 /// Where nothing in the library is alike, people keep this time gap, in s, beyond this distance between centres, in m.
 const FALLBACK_TIME_GAP: f32 = 0.8;
 const FALLBACK_SPACING: f32 = 0.25;
+/// Recorded people also stand about, and someone at rest would match them for good. So with more room ahead than this,
+/// in m, people speed up by `LEAST_GAIN` a step, in m/s, until they have `LEAST_SPEED_SHARE` of what it allows.
+pub const ROOM: f32 = 1.0;
+const LEAST_GAIN: f32 = 0.4;
+const LEAST_SPEED_SHARE: f32 = 0.75;
 /// Nobody is faster than this many times their preferred speed.
 const MOST_SPEED_SHARE: f32 = 1.3;
 
@@ -52,7 +57,8 @@ fn constants() -> String {
         "const INTERVAL = {INTERVAL:?}; const SIGHT = {SIGHT:?}; const FARTHEST_GOAL = {FARTHEST_GOAL:?};\n\
          const SPEED_SCALE = {SPEED_SCALE:?}; const NEARNESS_SCALE = {NEARNESS_SCALE:?};\n\
          const FALLBACK_TIME_GAP = {FALLBACK_TIME_GAP:?}; const FALLBACK_SPACING = {FALLBACK_SPACING:?};\n\
-         const MOST_SPEED_SHARE = {MOST_SPEED_SHARE:?}; const CATCHING_UP = {CATCHING_UP:?};"
+         const MOST_SPEED_SHARE = {MOST_SPEED_SHARE:?}; const CATCHING_UP = {CATCHING_UP:?};\n\
+         const ROOM = {ROOM:?}; const LEAST_GAIN = {LEAST_GAIN:?}; const LEAST_SPEED_SHARE = {LEAST_SPEED_SHARE:?};"
     )
 }
 

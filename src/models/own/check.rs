@@ -56,7 +56,9 @@ pub fn check(wgsl: &str, place: &Place) -> Result<Vec<Fault>, Fault> {
     })?;
     Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).map_err(|error| {
         let causes = std::iter::successors(Some(error.as_inner() as &dyn Error), |&cause| cause.source());
-        let message = causes.last().map(ToString::to_string).unwrap_or_default();
+        let cause = causes.last().map(ToString::to_string).unwrap_or_default();
+        // naga names expressions and types by their handles, as in `Some([3])`, which mean nothing to a user.
+        let message = Vec::from_iter(cause.split(' ').filter(|word| !word.contains('['))).join(" ");
         fault(error.spans().map(|&(span, _)| span).filter(|&span| offset(span).is_some()).last(), message)
     })?;
     let compiled = Compiled { module, locate: &locate };

@@ -6,7 +6,7 @@ use glam::DVec2;
 use rayon::prelude::*;
 
 use crate::analysis::Spread;
-use crate::models::learned::{INTERVAL, Sample, Walker};
+use crate::models::learned::{INTERVAL, ROOM, Sample, Walker};
 use crate::site::walls::Walls;
 use crate::study::Placed;
 
@@ -17,8 +17,6 @@ pub const OBSERVED: usize = 8;
 /// Someone slower stands, in m/s, and a nearer goal gives no direction, in m.
 const STANDING: f64 = 0.1;
 const NEAREST_GOAL: f64 = 0.1;
-/// Someone with nobody ahead within this walks freely, in m.
-const ROOM: f32 = 1.0;
 
 /// What is known of someone's goal and preferred speed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

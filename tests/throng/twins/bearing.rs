@@ -34,7 +34,7 @@ pub fn step(me: &Agent, view: &View<'_>) -> Agent {
             (point.perp_dot(relative) / point.length_squared(), (0.6 * time.powf(-1.5)).min(FRAC_PI_2));
         if closing > 1e-6 && time < 10.0 && rate.abs() < threshold {
             (right, left) = (right.min(rate - threshold), left.max(rate + threshold));
-            soonest = if me.heading.perp_dot(point) * rate <= 0.0 { soonest.min(time) } else { soonest };
+            soonest = if me.heading.perp_dot(point) * rate <= 1e-6 { soonest.min(time) } else { soonest };
         }
     }
     let (astray, goal_rate) =

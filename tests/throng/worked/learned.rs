@@ -3,7 +3,7 @@ use tempfile::NamedTempFile;
 use throng::Simulation;
 
 use super::{assert_all_near, eastbound};
-use crate::stage::{agents, assert_near, put, stage, stepped};
+use crate::stage::{agents, assert_near, put, stage, step_on_course, stepped};
 use crate::twins::Agent;
 
 const HEADER: &str =
@@ -70,6 +70,13 @@ fn a_stored_state_gives_its_own_action_in_any_frame() {
 
 #[test]
 fn a_drift_from_the_samples_velocity_is_made_up() {
-    let drifting = me().moving(0.8, 0.2);
-    assert_near(stepped(taught("samples = 1", &[(0.0, [0.0, 0.0])], &[drifting]))[0].velocity, [0.9, 0.0], 1e-3);
+    let drifting = me().moving(1.2, 0.2);
+    assert_near(stepped(taught("samples = 1", &[(0.0, [0.0, 0.0])], &[drifting]))[0].velocity, [1.1, 0.0], 1e-3);
+}
+
+#[test]
+fn a_library_of_people_who_stop_keeps_nobody_on_open_ground() {
+    let mut simulation = taught("samples = 1, trusted_distance = 100", &[(0.0, [-1.0, 0.0])], &[me().moving(0.0, 0.0)]);
+    let speeds = [0; 3].map(|_| step_on_course(&mut simulation)[0].velocity.x);
+    assert_all_near(speeds, [0.4, 0.8, 0.975], 1e-3);
 }

@@ -63,6 +63,8 @@ fn a_steady_bearing_is_a_threat() {
     // It drifts outwards, so I do not give way to it.
     let [soonest, rates @ ..] = seeing(0.2);
     assert_all_near(rates, [-0.350200, 0.415038, -0.350200], 1e-4);
+    let (rate, threshold) = ((rates[0] + rates[1]) / 2.0, (rates[1] - rates[0]) / 2.0);
+    assert_all_near([rate, threshold, (0.6 / threshold).powf(1.0 / 1.5)], [0.032419, 0.382619, 1.349760], 1e-4);
     assert!(soonest > 1e9 && seeing(3.0)[1] > 1e9);
     let slowed = probe(&mut simulation, "soonest = 1.0; return vec4f(length(decide(me).velocity));")[0];
     assert_all_near([slowed[0]], [0.428584], 1e-4);
@@ -70,11 +72,12 @@ fn a_steady_bearing_is_a_threat() {
 
 #[test]
 fn two_people_keep_a_metre_apart_by_their_bearings() {
-    for (start, goal) in [("5, 0", "-5.2, -0.2, -4.8, 0.2"), ("0, -5", "-0.2, 4.8, 0.2, 5.2")] {
+    // A body touches these exits within 0.3 m of their middles.
+    for (start, goal) in [("5, 0", "-5.04, -0.04, -4.96, 0.04"), ("0, -5", "-0.04, 4.96, 0.04, 5.04")] {
         let text = format!(
             "model = 'bearing'
             floors = [{{ area = [-15, -15, 15, 15] }}]
-            exits = [{{ name = 'a', area = [4.8, -0.2, 5.2, 0.2] }}, {{ name = 'b', area = [{goal}] }}]
+            exits = [{{ name = 'a', area = [4.96, -0.04, 5.04, 0.04] }}, {{ name = 'b', area = [{goal}] }}]
             crowds = [
                 {{ positions = [[-5, 0]], goal = 'a', radius = 0.25, speed = 1.3 }},
                 {{ positions = [[{start}]], goal = 'b', radius = 0.25, speed = 1.3 }},

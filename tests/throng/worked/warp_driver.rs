@@ -55,3 +55,29 @@ fn two_people_pass_at_0_557_m() {
     assert_all_near([offsets.iter().map(|offset| offset.length()).fold(f64::MAX, f64::min)], [0.557], 0.02);
     assert!(offsets[89].x < -1.0);
 }
+
+#[test]
+fn the_solver_has_the_worked_means() {
+    let means = |y: f64, column: usize| {
+        let sums = "solve(me); let sums = moments(path[0]) + moments(path[1]) + moments(path[2]) + moments(path[3]) + moments(path[4]);";
+        probe(&mut stage(MODEL, "", &[me(), oncoming(y)]), &format!("{sums} return sums[{column}] / sums[0].x;"))[0]
+    };
+    let ([_, probability, time, aside], [x, y, along_time, _]) = (means(0.2, 0), means(0.2, 1));
+    assert_all_near(
+        [probability, x, y, along_time, 1.2 * time, aside, time],
+        [0.2767, 0.0044, 0.4036, 0.2012, 1.5129, 0.0, 1.2608],
+        1e-3,
+    );
+    let ([_, probability, time, _], [x, _, along_time, _]) = (means(0.0, 0), means(0.0, 1));
+    assert_all_near([(1.2 * time - 0.5 * probability * x) / (time - 0.5 * probability * along_time)], [1.2202], 1e-3);
+}
+
+#[test]
+fn a_narrow_cloud_is_no_more_than_certain() {
+    let sample = "return moments(sample_cloud(Samples(), me, Cloud(vec2f(), vec2f(1.0, 0.0), 0.0, 0.3)))[0] / 4.0;";
+    assert_all_near(
+        [probe(&mut stage(&format!("{MODEL}, side_certainty = 2"), "", &[me()]), sample)[0][0]],
+        [0.98],
+        1e-3,
+    );
+}
