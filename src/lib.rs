@@ -44,6 +44,7 @@ mod study;
 mod text;
 mod view;
 
+pub use analysis::demand::{Association, DateOrder, Flow, Region, Scale};
 pub use analysis::estimate::Estimate;
 pub use analysis::{Effort, Jam, Outburst, Overlap, Source, Spread};
 #[cfg(feature = "probe")]
@@ -57,16 +58,16 @@ pub use models::learned::{Library, Walker};
 pub use models::step_choice::{Other, Situation};
 pub use models::{ModelInfo, ParameterInfo, models};
 pub use output::{
-    Compared, ContactSummary, Contender, Contrast, EnsembleRun, EnsembleSummary, ErrandSummary, ExitSummary,
+    Compared, ContactSummary, Contender, Contrast, Demanded, EnsembleRun, EnsembleSummary, ErrandSummary, ExitSummary,
     ExposureSummary, GroupSummary, HeadCounts, LiftSummary, LineSummary, Outcome, PlaceSummary, RecordingSummary,
     ServiceSummary, ShapeDistance, StateSummary, SteadySummary, Summary, Timing, Trajectories, Travel, Variant,
     ZoneSummary,
 };
 pub use scenario::{EXAMPLES, Example, Scenario};
 pub use study::{
-    Analysis, Bench, BenchResult, Comparison, Contest, Cost, Ensemble, EnsembleProgress, Fit, Fitted, FittedPerson,
-    FittedValue, Forecast, Import, Imported, Learned, Learning, PlanResult, Profile, RunOptions, Score, StepCounts,
-    Suite, SuiteRow, Validation, Verdict, run,
+    Analysis, Bench, BenchResult, Comparison, Contest, Cost, Demand, Ensemble, EnsembleProgress, Fit, Fitted,
+    FittedPerson, FittedValue, Forecast, Import, Imported, Learned, Learning, PlanResult, Profile, RunOptions, Score,
+    StepCounts, Suite, SuiteRow, Validation, Verdict, run,
 };
 pub use view::{Colouring, Film, Filmed, FrameTimes, Look, Overlay, Subject};
 #[cfg(feature = "view")]

@@ -5,6 +5,8 @@ pub const FILE_BYTES: u64 = 64 << 20;
 /// Size of a recording, unpacked, in bytes, and the positions in it.
 pub const RECORDING_BYTES: u64 = 1 << 30;
 pub const RECORDED_POSITIONS: usize = 30_000_000;
+/// Rows of a table of photos or check-ins.
+pub const SIGHTINGS: usize = 10_000_000;
 /// People in one run. A device's largest buffer may hold fewer.
 pub const PEOPLE: u32 = 16_000_000;
 /// Runs in an ensemble.
@@ -47,7 +49,7 @@ mod tests {
         let rows = include_str!("../docs/limits.md").lines().filter(|line| line.starts_with("| ")).skip(1);
         let listed: Vec<_> = rows.map(|row| row.split('|').nth(2).unwrap().trim()).collect();
         let limits = format!(
-            "{} MiB, {} MiB, {RECORDED_POSITIONS}, {PEOPLE}, {RUNS}, {SITE_SPAN} m, {COORDINATE} m, {LINE_LENGTH} m, {PERIOD} m, {VERTICES}, {TILES}, {TILE_LIST_ENTRIES}, {ONE_TILE_ENTRIES}, \
+            "{} MiB, {} MiB, {RECORDED_POSITIONS}, {SIGHTINGS}, {PEOPLE}, {RUNS}, {SITE_SPAN} m, {COORDINATE} m, {LINE_LENGTH} m, {PERIOD} m, {VERTICES}, {TILES}, {TILE_LIST_ENTRIES}, {ONE_TILE_ENTRIES}, \
              {} MiB, {FLOORS}, {ITEMS}, {GOALS}, {TIME} s, {NEIGHBOURS}",
             FILE_BYTES >> 20,
             RECORDING_BYTES >> 20,

@@ -14,6 +14,14 @@ pub fn read(path: &Path, named_at: &Place) -> Result<String, Fault> {
     read_from(File::open(path), path, named_at, limits::FILE_BYTES)
 }
 
+/// The same for a file that is gzipped if its name says so.
+pub fn read_unpacked(path: &Path, named_at: &Place, limit: u64) -> Result<String, Fault> {
+    match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
+        true => read_from(File::open(path).map(flate2::read::MultiGzDecoder::new), path, named_at, limit),
+        false => read_from(File::open(path), path, named_at, limit),
+    }
+}
+
 /// The same for any source of at most `limit` bytes that `path` stands for.
 pub fn read_from(source: io::Result<impl Read>, path: &Path, named_at: &Place, limit: u64) -> Result<String, Fault> {
     let (bytes, place) = (read_bytes(source, path, named_at, limit)?, Place::whole(path.display()));

@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod counts;
+pub(crate) mod demand;
 pub(crate) mod estimate;
 mod grid;
 mod jams;

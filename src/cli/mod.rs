@@ -4,6 +4,7 @@ mod analyze;
 mod bench;
 mod check;
 mod compare;
+mod demand;
 mod devices;
 mod figures;
 mod fit;
@@ -60,6 +61,8 @@ enum Command {
     Analyze(analyze::Arguments),
     /// Estimate the step-choice model's parameters from recorded trajectories
     Fit(fit::Arguments),
+    /// Find regions, flows and trips in geotagged photos or check-ins
+    Demand(demand::Arguments),
     /// Measure the speed of the simulation on an open square, or profile a run
     Bench(bench::Arguments),
     /// Simulate laboratory experiments and compare them with the published figures
@@ -93,6 +96,7 @@ pub fn main() -> ExitCode {
         Command::Models(arguments) => models::models(&arguments),
         Command::Compare(arguments) => compare::compare(&arguments),
         Command::Learn(arguments) => learn::learn(&arguments),
+        Command::Demand(arguments) => demand::demand(arguments),
         Command::Devices => devices::devices(),
         Command::Validate(arguments) => validate::validate(&arguments),
         Command::Bench(arguments) => bench::bench(&arguments),

@@ -39,7 +39,7 @@ pub(crate) use node::Node;
 pub(crate) use profile::{Manner, Overrides, Part, Profile, RADIUS, SPEED, STAIR_SHARES};
 pub(crate) use quantity::Quantity;
 pub(crate) use reader::{Bounds, Entry, Label, Labelled, Table};
-pub(crate) use sheet::Sheet;
+pub(crate) use sheet::{Header, Row, Sheet};
 pub(crate) use spec::{ModelReader, Spec};
 pub(crate) use timetable::Tables;
 

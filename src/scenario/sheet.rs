@@ -4,11 +4,21 @@ use super::reader::{Bounds, Label, Labelled};
 use crate::error::{Fault, Place, excerpt};
 use crate::text::Lines;
 
+pub type Row = Vec<Labelled<String>>;
+
+#[derive(Clone, Copy)]
+pub enum Header<'a> {
+    /// The first row of several cells with one of these names.
+    With(&'a [&'a str]),
+    /// The file has none.
+    Given(&'a [String]),
+}
+
 pub struct Sheet {
     /// As they are written.
     pub headings: Vec<Labelled<String>>,
     /// Those that are not empty, each as long as the header.
-    pub rows: Vec<Vec<Labelled<String>>>,
+    pub rows: Vec<Row>,
     has_decimal_commas: bool,
 }
 
@@ -24,22 +34,47 @@ fn plain(heading: &str) -> String {
 impl Sheet {
     /// The header is the first row of several cells with one of the `telling` names. `example` shows one.
     pub fn parse(text: &str, place: &Place, telling: &[&str], example: &str) -> Result<Self, Fault> {
-        let (lines, remedy) = (Lines::of(text), format!("name the columns, as in {example}"));
-        let is_header = |cells: &csv::StringRecord| {
-            cells.iter().filter(|cell| !cell.is_empty()).count() > 1
-                && cells.iter().any(|cell| telling.contains(&&*plain(cell)))
-        };
+        let (sheet, rows) = Self::stream(text, place, Header::With(telling), example)?;
+        let rows = rows.collect::<Result<Vec<_>, _>>()?;
+        if rows.is_empty() {
+            return Err(sheet.headings[0].label.place.fault("the table has no rows under this header", "add some"));
+        }
+        Ok(Self { rows, ..sheet })
+    }
+
+    /// For tables that are too long to keep: the sheet has no rows, and they come one by one.
+    pub fn stream<'a>(
+        text: &'a str,
+        place: &'a Place,
+        header: Header<'_>,
+        example: &str,
+    ) -> Result<(Self, impl Iterator<Item = Result<Row, Fault>> + use<'a>), Fault> {
         let from_header = |delimiter: u8| {
             let mut builder = csv::ReaderBuilder::new();
             let reader = builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
             // Text that is already decoded, in rows of any length, cannot fail to read.
-            let mut records = reader.from_reader(text.as_bytes()).into_records().flatten();
-            Some((delimiter, records.find(is_header)?, records))
+            let records = reader.from_reader(text.as_bytes()).into_records().flatten();
+            let mut records = records.filter(|record| record.iter().any(|cell| !cell.is_empty())).peekable();
+            let names = match header {
+                Header::With(telling) => records.find(|cells| {
+                    cells.iter().filter(|cell| !cell.is_empty()).count() > 1
+                        && cells.iter().any(|cell| telling.contains(&&*plain(cell)))
+                }),
+                Header::Given(names) => records.peek().filter(|cells| cells.len() >= names.len()).map(|_| names.into()),
+            };
+            Some((delimiter, names?, records))
         };
-        let found = [b';', b'\t', b','].into_iter().find_map(from_header);
-        let (delimiter, header, records) =
-            found.ok_or_else(|| place.fault("no row names the table's columns", &remedy))?;
-        let cells = |record: &csv::StringRecord| {
+        let (delimiter, names, records) =
+            [b';', b'\t', b','].into_iter().find_map(from_header).ok_or_else(|| match header {
+                Header::With(_) => {
+                    place.fault("no row names the table's columns", format!("name the columns, as in {example}"))
+                }
+                Header::Given(names) => {
+                    place.fault(format!("the first row has fewer than {} cells", names.len()), "name each column once")
+                }
+            })?;
+        let lines = Lines::of(text);
+        let cells = move |record: &csv::StringRecord, least: usize| -> Row {
             // The reader's position lies before the line ends that it skipped.
             let rest =
                 text[record.position().map_or(0, |start| start.byte() as usize)..].trim_start_matches(['\r', '\n']);
@@ -49,33 +84,25 @@ impl Sheet {
                 label: Label { place: place.clone(), subject: format!("`{}`", excerpt(cell)) },
             };
             let used = record.len() - record.iter().rev().take_while(|cell| cell.is_empty()).count();
-            record
-                .iter()
-                .take(used)
-                .chain(std::iter::repeat(""))
-                .take(used.max(header.len()))
-                .map(cell)
-                .collect::<Vec<_>>()
+            record.iter().take(used).chain(std::iter::repeat("")).take(used.max(least)).map(cell).collect()
         };
-        let mut headings: Vec<Labelled<String>> = cells(&header);
-        while headings.pop_if(|heading| heading.value.is_empty()).is_some() {}
-        let mut rows = Vec::new();
-        for mut row in records.filter(|record| record.iter().any(|cell| !cell.is_empty())).map(|record| cells(&record))
-        {
-            if let Some(extra) = row.split_off(headings.len()).iter().find(|cell| !cell.value.is_empty()) {
-                return Err(extra
-                    .label
-                    .fault("stands in no column", "remove it; between commas, decimals take a point"));
+        let headings = cells(&names, 0);
+        let width = headings.len();
+        let rows = records.map(move |record| {
+            let row = cells(&record, width);
+            match row[width..].iter().find(|cell| !cell.value.is_empty()) {
+                Some(extra) => {
+                    Err(extra.label.fault("stands in no column", "remove it; between commas, decimals take a point"))
+                }
+                None => Ok(row),
             }
-            rows.push(row);
-        }
-        if rows.is_empty() {
-            return Err(headings[0]
-                .label
-                .place
-                .fault("the table has no rows under this header", "add some, or remove the crowd"));
-        }
-        Ok(Self { headings, rows, has_decimal_commas: delimiter != b',' })
+        });
+        Ok((Self { headings, rows: Vec::new(), has_decimal_commas: delimiter != b',' }, rows))
+    }
+
+    /// The column that has the first of these names that any has.
+    pub fn best_column(&self, names: &[&str]) -> Result<Option<usize>, Fault> {
+        names.iter().find_map(|name| self.column(&[name]).transpose()).transpose()
     }
 
     /// The column that has one of these names.

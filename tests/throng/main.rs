@@ -9,6 +9,7 @@ mod checkpoints;
 mod command;
 mod common;
 mod comparing;
+mod demand;
 mod doors;
 mod ensembles;
 mod entering;

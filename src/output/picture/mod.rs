@@ -2,6 +2,7 @@
 
 mod canvas;
 pub mod fittings;
+mod flows;
 mod maps;
 mod overview;
 mod survey;
@@ -10,6 +11,7 @@ mod view;
 use glam::Vec2;
 
 use self::canvas::{Canvas, Colour};
+pub use self::flows::flow_map;
 pub use self::maps::{LEVEL_COLOURS, map};
 pub use self::overview::overview;
 pub use self::survey::survey;

@@ -155,7 +155,7 @@ impl View {
     }
 }
 
-fn draw_label(canvas: &mut Canvas, text: &str, corner: Vec2, colour: Colour) {
+pub(super) fn draw_label(canvas: &mut Canvas, text: &str, corner: Vec2, colour: Colour) {
     canvas.block(corner, corner + Vec2::new(canvas.text_width(text, 16.0) + 8.0, 20.0), [255, 255, 255, 215]);
     canvas.text(text, corner + Vec2::new(4.0, 15.0), 16.0, colour);
 }

@@ -3,6 +3,7 @@
 mod behaviour;
 mod chart;
 mod comparison;
+mod demand;
 mod ensemble;
 mod player;
 mod recording;
@@ -18,6 +19,7 @@ use serde::Serialize;
 
 use self::chart::Chart;
 pub use self::comparison::{Exhibit, comparison_page};
+pub use self::demand::demand_page;
 use self::player::Player;
 pub use self::recording::{Analyzed, contrast_page, recording_page};
 pub use self::run::run_page;

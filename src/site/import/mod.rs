@@ -17,7 +17,7 @@ use geo::Polygon;
 use glam::DVec2;
 
 pub use self::drawing::{Drawing, Form, Role, Shape};
-pub use self::projection::Projection;
+pub use self::projection::{EARTH_RADIUS_M, Projection, utm_zone};
 use super::lattice::show;
 use crate::error::{Fault, Findings, Place};
 use crate::scenario::{Area, Label, PlanFile, Spec};

@@ -15,7 +15,7 @@ use crate::site::lattice::show;
 const WIDEST_DEGREES: f64 = 0.5;
 /// A projection that stretches lengths by more than this share is of no use for walking.
 const MOST_STRETCH: f64 = 0.02;
-const EARTH_RADIUS_M: f64 = 6_371_000.0;
+pub const EARTH_RADIUS_M: f64 = 6_371_000.0;
 /// A drawing whose header makes it smaller or larger than this, in m, is taken to be in another unit.
 const PLAUSIBLE_M: [f64; 2] = [2.0, 5000.0];
 const WGS_84: &str = "EPSG:4326";
@@ -68,6 +68,12 @@ fn stretch(projection: &Proj, globe: &Proj, spot: DVec2) -> Option<f64> {
     const STEP: f64 = 1e-3;
     let length = transform(globe, projection, spot)?.distance(transform(globe, projection, spot + STEP * DVec2::Y)?);
     Some(length * projection.to_meter() / (EARTH_RADIUS_M * STEP.to_radians()))
+}
+
+/// The number and the name of the one that a longitude and latitude lie in.
+pub fn utm_zone(spot: DVec2) -> (u32, String) {
+    let zone = (((spot.x + 180.0) / 6.0) as u32).min(59) + 1;
+    (zone, format!("EPSG:{}", if spot.y < 0.0 { 32700 } else { 32600 } + zone))
 }
 
 impl Projection {
@@ -139,8 +145,8 @@ impl Projection {
             stretch(projection, &globe, centre).is_some_and(|stretch| (stretch - 1.0).abs() < MOST_STRETCH)
         };
         if self.name.is_none() && (source.is_latlong() || !is_true(source)) {
-            let zone = (((centre.x + 180.0) / 6.0) as u32).min(59) + 1;
-            let name = self.name.insert(format!("EPSG:{}", if centre.y < 0.0 { 32700 } else { 32600 } + zone));
+            let (zone, name) = utm_zone(centre);
+            let name = self.name.insert(name);
             let remedy = format!("all other coordinates are its metres; add crs = \"{name}\" at the top to confirm it");
             notes.push(named.fault(format!("is projected to UTM zone {zone}"), remedy).into());
         }

@@ -1,0 +1,275 @@
+//! A table of photos or check-ins: who was where, and when.
+
+use std::path::{Path, PathBuf};
+
+use glam::DVec2;
+use rustc_hash::FxHashMap;
+
+use super::times::{DateOrder, Readings, Times};
+use crate::error::{Fault, Place, excerpt};
+use crate::scenario::{Header, Labelled, Row, Sheet};
+use crate::{limits, text};
+
+// A table may have several of each, and the earlier name wins.
+const USER: &[&str] = &["user", "user id", "userid", "uid", "user guid", "owner", "username", "user name", "person"];
+const TIME: &[&str] = &[
+    "time",
+    "timestamp",
+    "datetime",
+    "date time",
+    "datetaken",
+    "date taken",
+    "taken",
+    "start time",
+    "starttime",
+    "utctimestamp",
+    "utc time",
+    "check in time",
+    "checkin time",
+    "post create date",
+    "created at",
+    "date",
+];
+const LATITUDE: &[&str] = &["latitude", "lat", "poilat"];
+const LONGITUDE: &[&str] = &["longitude", "lon", "lng", "long", "poilon"];
+const PLACE: &[&str] =
+    &["place", "place id", "placeid", "poiid", "poi id", "poi", "venueid", "venue id", "location id"];
+const NAME: &[&str] = &["name", "place name", "poiname", "venue name"];
+const TAGS: &[&str] = &["tags", "hashtags"];
+const IMAGE: &[&str] = &["image", "file", "filename", "file name", "sourcefile"];
+const MISSING: [&str; 8] = ["", "-", "na", "n/a", "#n/a", "nan", "null", "\\n"];
+
+/// The files to read, and what they do not say of themselves.
+#[derive(Debug, Clone, Copy)]
+pub struct LogSource<'a> {
+    pub path: &'a Path,
+    pub places: Option<&'a Path>,
+    /// For a file with no header.
+    pub columns: &'a [String],
+    pub dates: Option<DateOrder>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Sighting {
+    /// Numbered in the order of the file. Their ids are not kept.
+    pub user: u32,
+    pub time_s: i64,
+    /// Longitude and latitude.
+    pub degrees: DVec2,
+    /// Its place's name or else its tags, as indices into the log's `words`.
+    pub words: Vec<u32>,
+    pub image: Option<PathBuf>,
+    pub image_hash: Option<u64>,
+}
+
+#[derive(Debug, Default)]
+pub struct Log {
+    /// By user and then by time. Those of one time keep the file's order.
+    pub sightings: Vec<Sighting>,
+    pub words: Vec<String>,
+    pub rows: usize,
+    pub warnings: Vec<Fault>,
+}
+
+/// By id, each with its position and its name.
+type Places = FxHashMap<String, (Option<DVec2>, String)>;
+
+/// Where a row's position is found.
+enum Located {
+    InColumns([usize; 2]),
+    AtPlace(usize, Places),
+}
+
+struct Columns {
+    user: usize,
+    time: usize,
+    /// If `time` is only the time of day.
+    date: Option<usize>,
+    located: Located,
+    tags: Option<usize>,
+    image: Option<usize>,
+}
+
+/// Numbers texts as they come.
+#[derive(Default)]
+struct Numbering(FxHashMap<String, u32>);
+
+impl Numbering {
+    fn of(&mut self, text: &str) -> u32 {
+        let next = self.0.len() as u32;
+        *self.0.entry(text.into()).or_insert(next)
+    }
+
+    fn texts(self) -> Vec<String> {
+        let mut texts = Vec::from_iter(self.0);
+        texts.sort_by_key(|&(_, number)| number);
+        texts.into_iter().map(|(text, _)| text).collect()
+    }
+}
+
+fn given(cell: &Labelled<String>) -> Option<&Labelled<String>> {
+    (!MISSING.iter().any(|word| cell.value.eq_ignore_ascii_case(word))).then_some(cell)
+}
+
+fn required(sheet: &Sheet, names: &[&str], remedy: &str) -> Result<usize, Fault> {
+    let place = &sheet.headings[0].label.place;
+    sheet.best_column(names)?.ok_or_else(|| place.fault(format!("the table has no column `{}`", names[0]), remedy))
+}
+
+fn position_columns(sheet: &Sheet, remedy: &str) -> Result<[usize; 2], Fault> {
+    Ok([required(sheet, LONGITUDE, remedy)?, required(sheet, LATITUDE, remedy)?])
+}
+
+/// `None` if it is missing, off the globe, or the (0, 0) that a camera with no fix gives.
+fn position(row: &Row, columns: [usize; 2]) -> Result<Option<DVec2>, Fault> {
+    // Degrees never reach the thousands, so a comma is a decimal one.
+    let angle = |cell: &Labelled<String>| {
+        cell.value
+            .replacen(',', ".", 1)
+            .parse()
+            .map_err(|_| cell.label.fault("is not a plain number", "give decimal degrees, negative for south and west"))
+    };
+    let [longitude, latitude] = columns.map(|column| given(&row[column]).map(angle).transpose());
+    let degrees = longitude?.zip(latitude?).map(DVec2::from);
+    Ok(degrees.filter(|&degrees| degrees != DVec2::ZERO && degrees.abs().cmple(DVec2::new(180.0, 90.0)).all()))
+}
+
+fn read_places(path: &Path) -> Result<Places, Fault> {
+    let place = Place::whole(path.display());
+    let sheet = Sheet::parse(
+        &text::read_unpacked(path, &Place::whole("--places"), limits::FILE_BYTES)?,
+        &place,
+        LATITUDE,
+        "place,name,lat,lon",
+    )?;
+    let (id, name) = (required(&sheet, &[PLACE, &["id"]].concat(), "add it, or rename one")?, sheet.best_column(NAME)?);
+    let (columns, mut places) = (position_columns(&sheet, "add it, or rename one")?, Places::default());
+    for row in &sheet.rows {
+        let entry = (position(row, columns)?, name.map_or(String::new(), |name| row[name].value.clone()));
+        if places.insert(row[id].value.clone(), entry.clone()).is_some_and(|earlier| earlier != entry) {
+            return Err(row[id].label.fault("is the id of an earlier place too", "give each place one row"));
+        }
+    }
+    Ok(places)
+}
+
+impl Columns {
+    fn find(sheet: &Sheet, places: Option<&Path>) -> Result<Self, Fault> {
+        let located = match places {
+            Some(path) => {
+                Located::AtPlace(required(sheet, PLACE, "add it, or leave out --places")?, read_places(path)?)
+            }
+            None => Located::InColumns(position_columns(sheet, "add it, or name a table of the places with --places")?),
+        };
+        let time = required(sheet, TIME, "add it, or rename one")?;
+        Ok(Self {
+            user: required(sheet, USER, "add it, or rename one")?,
+            date: sheet.column(&["date"])?.filter(|&date| date != time),
+            tags: sheet.best_column(TAGS)?,
+            image: sheet.best_column(IMAGE)?,
+            time,
+            located,
+        })
+    }
+
+    fn moment(&self, row: &Row) -> Option<Labelled<String>> {
+        let time = given(&row[self.time]);
+        let is_time_of_day = |time: &Labelled<String>| time.value.find(':').is_some_and(|colon| colon <= 2);
+        match self.date.filter(|_| time.is_none_or(is_time_of_day)) {
+            Some(date) => given(&row[date]).map(|date| {
+                let value = time.map_or(date.value.clone(), |time| format!("{} {}", date.value, time.value));
+                let mut label = date.label.clone();
+                label.subject = format!("`{}`", excerpt(&value));
+                Labelled { value, label }
+            }),
+            None => time.cloned(),
+        }
+    }
+
+    /// Its position, and the words that describe it.
+    fn whereabouts(&self, row: &Row) -> Result<(Option<DVec2>, Vec<String>), Fault> {
+        let (degrees, name) = match &self.located {
+            Located::InColumns(columns) => (position(row, *columns)?, ""),
+            Located::AtPlace(column, places) => {
+                places.get(&row[*column].value).map_or((None, ""), |(degrees, name)| (*degrees, name))
+            }
+        };
+        let tags =
+            self.tags.map_or("", |tags| &row[tags].value).split([';', ',', '#', ' ']).filter(|tag| !tag.is_empty());
+        Ok((degrees, if name.is_empty() { tags.map(text::folded).collect() } else { vec![name.into()] }))
+    }
+}
+
+impl Log {
+    pub fn read(source: LogSource<'_>) -> Result<Self, Fault> {
+        let place = Place::whole(source.path.display());
+        let text = text::read_unpacked(source.path, &place, limits::RECORDING_BYTES)?;
+        let header = if source.columns.is_empty() { Header::With(USER) } else { Header::Given(source.columns) };
+        let (sheet, rows) = Sheet::stream(
+            &text,
+            &place,
+            header,
+            "user,time,lat,lon; or give them as --columns user,time,lat,lon,place",
+        )?;
+        let (columns, mut log) = (Columns::find(&sheet, source.places)?, Self::default());
+        let (mut users, mut words, mut times) = (Numbering::default(), Numbering::default(), Times::default());
+        let (mut readings, mut dropped) = (Vec::<Readings>::new(), Vec::new());
+        for row in rows {
+            let row = row?;
+            log.rows += 1;
+            if log.rows > limits::SIGHTINGS {
+                return Err(place.fault(
+                    format!("the table has over {} rows, which is the limit", limits::SIGHTINGS),
+                    "keep those of one city",
+                ));
+            }
+            let (Some(user), Some(moment), (Some(degrees), own_words)) =
+                (given(&row[columns.user]), columns.moment(&row), columns.whereabouts(&row)?)
+            else {
+                dropped.push(row[0].label.place.clone());
+                continue;
+            };
+            readings.push(times.read(&moment)?);
+            log.sightings.push(Sighting {
+                user: users.of(&user.value),
+                words: own_words.iter().map(|word| words.of(word)).collect(),
+                image: columns
+                    .image
+                    .and_then(|image| given(&row[image]))
+                    .map(|image| image.value.replace('\\', "/").into()),
+                degrees,
+                ..Sighting::default()
+            });
+        }
+        let seconds = times.settle(source.dates)?;
+        log.sightings.iter_mut().zip(readings).for_each(|(sighting, readings)| sighting.time_s = seconds(readings));
+        log.sightings.sort_by_key(|sighting| (sighting.user, sighting.time_s));
+        log.words = words.texts();
+        log.judge(&place, &dropped, times.has_clock_times)?;
+        Ok(log)
+    }
+
+    fn judge(&mut self, place: &Place, dropped: &[Place], has_clock_times: bool) -> Result<(), Fault> {
+        if let Some(first) = dropped.first() {
+            let problem = format!(
+                "{} of {} rows, from this one on, lack a user, a time or a position on the globe",
+                dropped.len(),
+                self.rows
+            );
+            if self.sightings.is_empty() {
+                return Err(first.fault(problem, "check that positions are degrees, that latitude and longitude are not swapped, and the ids of any places"));
+            }
+            self.warnings.push(first.fault(problem, "they are left out"));
+        }
+        if self.rows == 0 {
+            return Err(place.fault("the table has no rows", "add some"));
+        }
+        if !has_clock_times {
+            self.warnings.push(place.fault(
+                "the dates have no times of day",
+                "within a day, the order of the rows gives the direction of a flow",
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,181 @@
+//! Dates and times as cameras, services and spreadsheets spell them.
+
+use chrono::{DateTime, NaiveDate, NaiveTime};
+
+use crate::error::Fault;
+use crate::scenario::Labelled;
+
+/// Which comes first in a date such as 03/04/2012.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DateOrder {
+    /// That is the 3rd of April.
+    DayFirst,
+    /// That is the 4th of March.
+    MonthFirst,
+}
+
+/// Two-digit years come first, since `%Y` would take them for the first century.
+const DAY_FIRST: [&str; 4] = ["%d/%m/%y", "%d/%m/%Y", "%d-%m-%y", "%d-%m-%Y"];
+const MONTH_FIRST: [&str; 4] = ["%m/%d/%y", "%m/%d/%Y", "%m-%d-%y", "%m-%d-%Y"];
+const YEAR_FIRST: [&str; 4] = ["%Y-%m-%d", "%Y/%m/%d", "%Y:%m:%d", "%Y.%m.%d"];
+const CERTAIN: [&str; 10] = [
+    "%d.%m.%y",
+    "%d.%m.%Y",
+    "%d-%B-%y",
+    "%d-%B-%Y",
+    "%d %B %y",
+    "%d %B %Y",
+    "%B %d, %Y",
+    "%B %d %Y",
+    "%A, %d %B %Y",
+    "%A, %B %d, %Y",
+];
+const CLOCKS: [&str; 4] = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
+/// Twitter's, which Foursquare's check-ins have too.
+const YEAR_LAST: &str = "%a %b %d %H:%M:%S %z %Y";
+/// Unix seconds from 1973 to 5138. Smaller numbers may be a spreadsheet's days, and larger ones are milliseconds.
+const UNIX_SECONDS: std::ops::Range<f64> = 1e8..1e11;
+
+/// Seconds since 1970, if days come first and if months do. One of them at least is there.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Readings([Option<i64>; 2]);
+
+/// Reads a column, whose dates all have one order.
+#[derive(Default)]
+pub struct Times {
+    /// For each order, the first date that rules it out.
+    against: [Option<Labelled<String>>; 2],
+    ambiguous: Option<Labelled<String>>,
+    pub has_clock_times: bool,
+}
+
+/// What follows a date, as seconds from its midnight in UTC. A time with no zone is taken as it stands.
+fn clock_s(text: &str) -> Option<i64> {
+    let text = text.trim_start_matches(['T', ',', ' ', '_']);
+    let (time, zone) = CLOCKS.iter().find_map(|form| NaiveTime::parse_and_remainder(text, form).ok())?;
+    let offset_s = match zone.trim() {
+        "" | "Z" | "UTC" | "GMT" => 0,
+        zone => -DateTime::parse_from_str(&format!("1970-01-01 00:00 {zone}"), "%F %R %#z").ok()?.timestamp(),
+    };
+    Some((time - NaiveTime::MIN).num_seconds() - offset_s)
+}
+
+/// Also whether it has a time of day.
+fn in_any(text: &str, forms: &[&str]) -> Option<(i64, bool)> {
+    forms.iter().find_map(|form| {
+        let (date, rest) = NaiveDate::parse_and_remainder(text, form).ok()?;
+        let midnight_s = date.and_time(NaiveTime::MIN).and_utc().timestamp();
+        match rest.chars().next() {
+            None => Some((midnight_s, false)),
+            Some(next) if next.is_ascii_digit() => None,
+            Some(_) => Some((midnight_s + clock_s(rest)?, true)),
+        }
+    })
+}
+
+fn spelled(text: &str) -> [Option<(i64, bool)>; 2] {
+    if let Ok(number) = text.parse::<f64>() {
+        return [[number, number / 1e3]
+            .into_iter()
+            .find(|seconds| UNIX_SECONDS.contains(seconds))
+            .map(|seconds| (seconds as i64, true)); 2];
+    }
+    if text.bytes().take_while(u8::is_ascii_digit).count() == 4 {
+        return [in_any(text, &YEAR_FIRST); 2];
+    }
+    let certain =
+        in_any(text, &CERTAIN).or_else(|| Some((DateTime::parse_from_str(text, YEAR_LAST).ok()?.timestamp(), true)));
+    [DAY_FIRST, MONTH_FIRST].map(|forms| certain.or_else(|| in_any(text, &forms)))
+}
+
+impl Times {
+    pub fn read(&mut self, cell: &Labelled<String>) -> Result<Readings, Fault> {
+        let readings = spelled(&cell.value);
+        let Some((_, has_clock)) = readings[0].or(readings[1]) else {
+            return Err(cell
+                .label
+                .fault("is no date that Throng knows", "write it as 2012-04-03 18:30:00, or as Unix seconds"));
+        };
+        self.has_clock_times |= has_clock;
+        let note = match readings {
+            [None, _] => Some(&mut self.against[0]),
+            [_, None] => Some(&mut self.against[1]),
+            [a, b] => (a != b).then_some(&mut self.ambiguous),
+        };
+        if let Some(note) = note {
+            note.get_or_insert_with(|| cell.clone());
+        }
+        Ok(Readings(readings.map(|reading| reading.map(|(seconds, _)| seconds))))
+    }
+
+    /// Once all are read: what makes seconds of their readings.
+    pub fn settle(&self, given: Option<DateOrder>) -> Result<impl Fn(Readings) -> i64 + use<>, Fault> {
+        let order = match (given, &self.against, &self.ambiguous) {
+            (Some(given), ..) => given as usize,
+            (None, [None, None], Some(cell)) => {
+                return Err(cell.label.fault(
+                    "may have its day or its month first",
+                    "say which with --dates day-first or --dates month-first",
+                ));
+            }
+            (None, against, _) => usize::from(against[0].is_some()),
+        };
+        match &self.against[order] {
+            Some(cell) => Err(cell.label.fault(
+                format!("cannot have its {} first, as other dates or --dates have it", ["day", "month"][order]),
+                "write all dates in one order",
+            )),
+            None => Ok(move |Readings(readings): Readings| readings[order].expect("no date rules this order out")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::error::Place;
+    use crate::scenario::Label;
+
+    fn column(texts: &[&str], given: Option<DateOrder>) -> Result<Vec<i64>, String> {
+        let mut times = Times::default();
+        let cell = |text: &str| Labelled {
+            value: text.into(),
+            label: Label { place: Place::whole(""), subject: text.into() },
+        };
+        let readings = texts.iter().map(|text| times.read(&cell(text))).collect::<Result<Vec<_>, _>>();
+        readings
+            .and_then(|readings| Ok(readings.into_iter().map(times.settle(given)?).collect()))
+            .map_err(|fault| fault.problem)
+    }
+
+    #[test]
+    fn every_spelling_gives_the_same_second() {
+        let spellings = "1334341800|1334341800000|2012-04-13T18:30:00Z|2012-04-13 20:30:00+02:00|2012-04-13 11:30:00.0 -0700|\
+            2012-04-13 20:30+02|2012:04:13 18:30:00|2012/4/13 18:30|13.04.2012 18:30|13.4.12 18:30|13/04/2012 18:30|4/13/12 6:30 PM|\
+            04-13-2012 06:30:00 pm|13 April 2012, 18:30|13-Apr-12 18:30|Apr 13, 2012 18:30 UTC|Fri Apr 13 18:30:00 +0000 2012|\
+            Fri, 13 Apr 2012 18:30:00 GMT";
+        for text in spellings.split('|') {
+            assert_eq!(column(&[text], None), Ok(vec![1_334_341_800]), "{text}");
+        }
+    }
+
+    #[test]
+    fn the_order_of_day_and_month_is_the_whole_columns() {
+        let [march, april] = [1_330_819_200, 1_333_411_200];
+        assert_eq!(column(&["3/4/2012", "13/4/2012"], None).unwrap()[0], april);
+        assert_eq!(column(&["3/4/2012", "4/13/2012"], None).unwrap()[0], march);
+        assert_eq!(column(&["3/4/2012"], Some(DateOrder::MonthFirst)), Ok(vec![march]));
+        assert!(column(&["3/4/2012"], None).unwrap_err().contains("day or its month"));
+        assert!(column(&["13/4/2012", "4/13/2012"], None).unwrap_err().contains("cannot have"));
+    }
+
+    #[test]
+    fn what_is_no_date_is_refused() {
+        for text in
+            ["41012", "20120413", "20120413183000000", "2012-13-01", "18:30", "2012-04-13 18:30 CEST", "yesterday"]
+        {
+            assert!(column(&[text], None).is_err(), "{text}");
+        }
+    }
+}
