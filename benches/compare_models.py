@@ -16,7 +16,7 @@ ROOT = Path(__file__).parent.parent
 SCENES = [*sorted((ROOT / "benches/scenes").glob("*.toml")), ROOT / "scenarios/circle.toml"]
 SEEDS = [1, 2, 3]
 BOTTLENECKS = 10
-HEADER = ["Model", "Flow error, %", "Rows passed", "Overlap, %", "Deepest, m", "Unfinished", "Times real time"]
+HEADER = ["Model", "Flow error, %", "Rows passed", "Overlap, %", "Deepest, m", "Stalls", "Speed"]
 
 
 def ask(throng: Path, *arguments: str) -> Any:
@@ -52,8 +52,8 @@ def on_scenes(throng: Path, model: str) -> list[str]:
 
 
 def on_square(throng: Path, model: str) -> list[str]:
-    timing = ask(throng, "bench", "--model", model, "--agents", "10000", "--steps", "40")
-    return [f"{timing['real_time_factor']:.1f}"]
+    timings = [ask(throng, "bench", "--model", model, "--agents", "10000", "--steps", "40") for _ in range(3)]
+    return [f"{statistics.median(timing['real_time_factor'] for timing in timings):.2g}"]
 
 
 def main() -> None:

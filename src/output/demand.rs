@@ -11,15 +11,19 @@ use serde_json::{Value, json};
 use super::summary::FORMAT;
 use super::{Folder, tables};
 use crate::analysis::demand::{Flow, Region, Scale, Tangent};
-use crate::error::{Fault, Result, Writing};
+use crate::error::{Fault, Place, Result, Writing};
 use crate::site::geometry::{Rectangle, coord, point, polygon};
 use crate::site::import::utm_zone;
 
 /// Half the side of a region's exit in the scenario, and the ground beyond the outermost, in m.
 const GATE_M: f64 = 10.0;
 const MARGIN_M: f64 = 50.0;
+/// Its multiples spread evenly between 0 and 1.
+const GOLDEN_SHARE: f64 = 0.618_034;
 const SCENARIO: &str = "demand.toml";
 const SITES: &str = "sites.geojson";
+const FLOWS: &str = "flows.csv";
+const ASSOCIATIONS: &str = "associations.csv";
 const TRIPS: &str = "trips.csv";
 
 /// What `throng demand` found, as its `summary.json` holds it.
@@ -48,6 +52,18 @@ pub struct Demanded {
 }
 
 impl Demanded {
+    /// Refuses an input that a result would replace.
+    pub(crate) fn check_place(input: &Path, out: &Path) -> Result<(), Fault> {
+        let is_input = |name: &&str| {
+            out.join(name).canonicalize().is_ok_and(|result| input.canonicalize().is_ok_and(|input| input == result))
+        };
+        match [FLOWS, ASSOCIATIONS, TRIPS].iter().any(is_input) {
+            true => Err(Place::whole(input.display())
+                .fault("a result has this name, so the file would be lost", "choose another folder with --out")),
+            false => Ok(()),
+        }
+    }
+
     pub(crate) fn new(rows: usize, min_users: u32) -> Self {
         Self {
             format: FORMAT,
@@ -75,11 +91,7 @@ impl Demanded {
                 (scale.scale_m, names(scale, [flow.from, flow.to]), flow.moves, flow.users, flow.transition, flow.net)
             })
         });
-        tables::write(
-            &folder.stage("flows.csv")?,
-            &["scale_m", "from", "to", "moves", "users", "transition", "net"],
-            flows,
-        )?;
+        tables::write(&folder.stage(FLOWS)?, &["scale_m", "from", "to", "moves", "users", "transition", "net"], flows)?;
         let associations = self.scales.iter().flat_map(|scale| {
             scale.associations.iter().map(move |one| {
                 (scale.scale_m, names(scale, one.regions), one.users, one.support, one.confidence, one.lift)
@@ -87,7 +99,7 @@ impl Demanded {
         });
         let columns =
             ["scale_m", "first", "second", "users", "support", "confidence_first", "confidence_second", "lift"];
-        tables::write(&folder.stage("associations.csv")?, &columns, associations)?;
+        tables::write(&folder.stage(ASSOCIATIONS)?, &columns, associations)?;
         let regions = self.scales.iter().flat_map(|scale| {
             scale.regions.iter().map(|region| {
                 let mut properties = json!(region);
@@ -105,8 +117,11 @@ impl Demanded {
             return Ok(());
         };
         let trips = flows.iter().zip(apportion(flows, people)).filter(|&(_, count)| count > 0);
-        let rows = trips
-            .map(|(flow, count)| (&scale.region(flow.from).name, &scale.region(flow.to).name, count, 0, duration_s));
+        let rows = trips.zip(0..).map(|((flow, count), index)| {
+            // A row's first person comes at its start, so each row starts at another share of its own interval.
+            let start_s = ((f64::from(index) * GOLDEN_SHARE).fract() * duration_s / count as f64).floor() as u64;
+            (&scale.region(flow.from).name, &scale.region(flow.to).name, count, start_s, start_s + duration_s as u64)
+        });
         tables::write(&folder.stage(TRIPS)?, &["origin", "destination", "count", "start", "end"], rows)?;
         let ends = BTreeSet::from_iter(flows.iter().flat_map(|flow| [flow.from, flow.to]));
         write_scenario(folder, &Vec::from_iter(ends.into_iter().map(|number| scale.region(number))), duration_s)

@@ -4,6 +4,9 @@ use super::reader::{Bounds, Label, Labelled};
 use crate::error::{Fault, Place, excerpt};
 use crate::text::Lines;
 
+/// The header is looked for in so many rows.
+const MOST_TITLE_ROWS: usize = 1000;
+
 pub type Row = Vec<Labelled<String>>;
 
 #[derive(Clone, Copy)]
@@ -56,23 +59,27 @@ impl Sheet {
             let records = reader.from_reader(text.as_bytes()).into_records().flatten();
             let mut records = records.filter(|record| record.iter().any(|cell| !cell.is_empty())).peekable();
             let names = match header {
-                Header::With(telling) => records.find(|cells| {
+                Header::With(telling) => records.by_ref().take(MOST_TITLE_ROWS).find(|cells| {
                     cells.iter().filter(|cell| !cell.is_empty()).count() > 1
                         && cells.iter().any(|cell| telling.contains(&&*plain(cell)))
                 }),
-                Header::Given(names) => records.peek().filter(|cells| cells.len() >= names.len()).map(|_| names.into()),
+                Header::Given(names) => records.peek().filter(|cells| cells.len() == names.len()).map(|_| names.into()),
             };
-            Some((delimiter, names?, records))
+            let names: csv::StringRecord = names?;
+            // With the wrong delimiter, a row of free text can pass for a header too. The next then seldom has its width.
+            let is_ragged = records.peek().is_none_or(|next| next.len() != names.len());
+            let rank = if is_ragged { u64::MAX } else { names.position().map_or(0, csv::Position::byte) };
+            Some((rank, delimiter, names, records))
         };
-        let (delimiter, names, records) =
-            [b';', b'\t', b','].into_iter().find_map(from_header).ok_or_else(|| match header {
-                Header::With(_) => {
-                    place.fault("no row names the table's columns", format!("name the columns, as in {example}"))
-                }
-                Header::Given(names) => {
-                    place.fault(format!("the first row has fewer than {} cells", names.len()), "name each column once")
-                }
-            })?;
+        let found = [b';', b'\t', b','].into_iter().filter_map(from_header).min_by_key(|&(rank, ..)| rank);
+        let (_, delimiter, names, records) = found.ok_or_else(|| match header {
+            Header::With(_) => {
+                place.fault("no row names the table's columns", format!("name the columns, as in {example}"))
+            }
+            Header::Given(names) => {
+                place.fault(format!("the first row does not have {} cells", names.len()), "name each column once")
+            }
+        })?;
         let lines = Lines::of(text);
         let cells = move |record: &csv::StringRecord, least: usize| -> Row {
             // The reader's position lies before the line ends that it skipped.
@@ -90,6 +97,13 @@ impl Sheet {
         let width = headings.len();
         let rows = records.map(move |record| {
             let row = cells(&record, width);
+            let is_row = |line: &str| line.matches(char::from(delimiter)).count() + 1 >= width.max(2);
+            if let Some(cell) = row.iter().find(|cell| cell.value.lines().skip(1).any(is_row)) {
+                return Err(cell
+                    .label
+                    .place
+                    .fault("a quote opens here, and takes in the rows after it", "close it, or remove it"));
+            }
             match row[width..].iter().find(|cell| !cell.value.is_empty()) {
                 Some(extra) => {
                     Err(extra.label.fault("stands in no column", "remove it; between commas, decimals take a point"))

@@ -67,6 +67,7 @@ impl Demand {
     /// Reads the table `file`, and writes the results into the folder `out`.
     pub fn run(&self, file: &Path, out: &Path) -> Result<Demanded> {
         let scales_m = self.checked_scales()?;
+        [file].into_iter().chain(self.places.as_deref()).try_for_each(|input| Demanded::check_place(input, out))?;
         let mut folder = Folder::open(out)?;
         let mut found = self.find(file, &scales_m)?;
         let flows = found.trips_scale().map_or(Vec::new(), |scale| scale.flows_within(self.trips_radius_m));

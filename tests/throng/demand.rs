@@ -34,7 +34,7 @@ fn table(header: &str, row: impl Fn(&str, usize, usize, [&str; 3]) -> String) ->
 
 fn clean() -> String {
     table("user,time,lat,lon,tags\n", |user, hour, _, [lat, lon, tag]| {
-        format!("{user},2012-04-03T{hour:02}:00:00Z,{lat},{lon},{tag};town;{user}")
+        format!("{user},2012-04-03T{hour:02}:00:00Z,{lat},{lon},{tag};town;person;{user};@secret;secret0")
     })
 }
 
@@ -56,7 +56,7 @@ fn photos_give_trips_that_a_scenario_runs_as_they_are() {
     let (folder, _) = demanded(&clean(), "", 0);
     assert_eq!(
         file(&folder, "trips.csv"),
-        "origin,destination,count,start,end\n1 church,2 =bridge,20,0,10.0\n2 =bridge,1 church,10,0,10.0\n"
+        "origin,destination,count,start,end\n1 church,2 =bridge,20,0,10\n2 =bridge,1 church,10,0,10\n"
     );
     let found = summary(&folder.path().join("a-demand"));
     assert_eq!(
@@ -73,6 +73,28 @@ fn photos_give_trips_that_a_scenario_runs_as_they_are() {
 fn with_no_flow_near_enough_there_are_no_trips() {
     let (folder, said) = demanded(&clean(), "--trips-radius 100", 0);
     assert!(said.contains("no trips are written") && !folder.path().join("a-demand/trips.csv").exists(), "{said}");
+}
+
+#[test]
+fn rows_of_few_trips_do_not_all_start_at_once() {
+    let folder = demanded(&clean(), "", 0).0;
+    say(folder.path(), "demand a.csv --scales 50 --min-points 5 --people 3 --duration 100", 0);
+    assert!(file(&folder, "trips.csv").ends_with(",2,0,100\n2 =bridge,1 church,1,61,161\n"));
+}
+
+#[test]
+fn a_result_never_replaces_the_input() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("flows.csv"), clean()).unwrap();
+    assert!(say(folder.path(), "demand flows.csv --out .", 2).contains("would be lost"));
+}
+
+#[test]
+fn a_centre_is_not_where_the_keenest_visitor_lives() {
+    let at_home = (1..=28).map(|day| format!("keen,2012-02-{day:02} 12:00,51.0513,13.7425,\n"));
+    let found = summary(&demanded(&(clean() + &String::from_iter(at_home)), "", 0).0.path().join("a-demand"));
+    // Seven others were at 51.051.
+    assert_eq!(found["scales"][1]["regions"][2]["centre"][1], 51.05104);
 }
 
 #[test]
@@ -101,6 +123,15 @@ fn other_layouts_give_the_same_flows() {
         (german, ""),
         (gowalla, "--columns user,time,lat,lon,place --places places.csv"),
         (by_place, "--places places.csv"),
+        (
+            table(
+                "Author,Date taken,Time taken,Latitude (deg),Longitude (deg),Tags\n",
+                |user, hour, _, [lat, lon, tag]| {
+                    format!("{user},2012-04-03 00:00:00,{hour}:00,{lat},{lon},\"['{tag}', 'town']\"")
+                },
+            ),
+            "",
+        ),
         (clean().replace("2012-04-03T", "4/3/2012 "), "--dates month-first"),
         (clean() + "someone,,51,13,\nsomeone,2012-04-03,0,0,\n,2012-04-03,51,13,\n", ""),
     ] {
@@ -115,7 +146,8 @@ fn what_is_unclear_is_refused_with_its_line() {
         (clean().replace("51.052", "51°3'"), "", ["a.csv:3", "decimal degrees"]),
         (clean().replace("51.05", "151.05"), "", ["a.csv:2", "swapped"]),
         (clean().replace(",lat,", ",y,"), "", ["a.csv:1", "`latitude`"]),
-        (clean().replace("user,time,lat,lon,tags\n", ""), "", ["a.csv", "--columns"]),
+        (clean().replace("user,time,lat,lon,tags\n", "").replace("person;", ""), "", ["a.csv", "--columns"]),
+        (clean().replacen(",church", ",\"church", 1), "", ["a.csv:2", "quote"]),
         (clean(), "--scales nan", ["--scales", "out of range"]),
         (clean(), "--images .", ["--images", "`image`"]),
     ] {
@@ -154,9 +186,13 @@ fn dresdens_regions_are_its_sights() {
     let regions = Vec::from_iter(
         found["scales"].as_array().unwrap().iter().flat_map(|scale| scale["regions"].as_array().unwrap()),
     );
-    for (name, latitude, longitude) in
-        [("pillnitz", 51.009, 13.870), ("hauptbahnhof", 51.040, 13.732), ("blaueswunder", 51.053, 13.810)]
-    {
+    for (name, latitude, longitude) in [
+        ("pillnitz", 51.009, 13.870),
+        ("hauptbahnhof", 51.040, 13.732),
+        ("blaueswunder", 51.053, 13.810),
+        ("zwinger", 51.053, 13.734),
+        ("frauenkirche", 51.052, 13.741),
+    ] {
         let is_there = |region: &&Value| {
             let near = |axis: usize, degrees: f64| (region["centre"][axis].as_f64().unwrap() - degrees).abs() < 0.004;
             region["name"].as_str().unwrap().contains(name) && near(0, longitude) && near(1, latitude)
@@ -173,7 +209,7 @@ fn melbournes_visits_drive_a_run() {
     of_real(
         folder.path(),
         "melbourne_visits.csv.gz",
-        &format!("--places {} --people 100 --duration 60", places.display()),
+        &format!("--places {} --trips-radius 500 --people 100 --duration 60", places.display()),
     );
     say(folder.path(), "run found/demand.toml", 0);
     assert_eq!(summary(&folder.path().join("demand-results"))["people"]["left"], 100);

@@ -18,7 +18,7 @@ pub struct Flow {
     pub users: u32,
     /// Its share of the moves out of `from` that are not hidden.
     pub transition: f64,
-    /// Its moves less those the other way. `None` if those are hidden.
+    /// Its moves less those the other way. `None` if those are hidden, or if the dates have no times of day.
     pub net: Option<i64>,
 }
 

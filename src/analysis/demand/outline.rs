@@ -8,12 +8,13 @@ use spade::{DelaunayTriangulation, Point2, Triangulation};
 
 use crate::site::geometry::polygon;
 
-/// Points are moved to a grid with so many cells to a scale, so that no corner is anyone's own position.
+/// Points are moved to a grid with so many cells to a scale, and none finer than this in m, which blurs single positions.
 const CELLS: f64 = 8.0;
+const FINEST_M: f64 = 10.0;
 
 /// The alpha shape, which is all Delaunay triangles whose circles are no larger than `scale_m`, and a disc round each point.
 pub fn outline(points_m: impl Iterator<Item = DVec2>, scale_m: f64) -> MultiPolygon {
-    let cell_m = scale_m / CELLS;
+    let cell_m = (scale_m / CELLS).max(FINEST_M);
     let mut cells = Vec::from_iter(points_m.map(|point| (point / cell_m).round().as_i64vec2().to_array()));
     cells.sort_unstable();
     cells.dedup();

@@ -51,7 +51,7 @@ pub struct Region {
     pub name: String,
     /// The number of the region that holds it at the scale before.
     pub parent: Option<usize>,
-    /// Longitude and latitude of the mean of its points.
+    /// Longitude and latitude of the mean of its visitors' own mean positions.
     pub centre: [f64; 2],
     /// Of its outline.
     pub area_m2: f64,
@@ -116,8 +116,13 @@ impl<'a> Cluster<'a> {
 
     fn region(&self, number: usize, word: Option<&str>, parent: Option<usize>, scale_m: f64) -> Region {
         let spots = self.sightings.iter().map(|sighting| sighting.degrees);
+        // Each person counts once, or the centre would be where the keenest lives.
+        let own_centres = self
+            .sightings
+            .chunk_by(|a, b| a.user == b.user)
+            .map(|own| Tangent::amid(own.iter().map(|sighting| sighting.degrees)).centre);
         // Rounded, so that neither it nor the grid of the outline follows the order of the rows.
-        let tangent = Tangent { centre: (Tangent::amid(spots.clone()).centre * 1e5).round() / 1e5 };
+        let tangent = Tangent { centre: (Tangent::amid(own_centres).centre * 1e5).round() / 1e5 };
         let shape = outline(spots.map(|spot| tangent.to_metres(spot)), scale_m);
 
         Region {
@@ -163,7 +168,8 @@ pub fn scales(log: &Log, scales_m: &[f64], rules: Rules) -> Vec<Scale> {
             cluster.points.iter().for_each(|&point| homes[point] = Some(number));
         }
         let tours = tours(log, &homes);
-        let (flows, hidden_moves) = flows(&tours, rules.gap_s, rules.min_users);
+        let (mut flows, hidden_moves) = flows(&tours, rules.gap_s, rules.min_users);
+        flows.iter_mut().for_each(|flow| flow.net = flow.net.filter(|_| log.has_clock_times));
         Scale { scale_m, regions, flows, hidden_moves, associations: associations(&tours, rules.min_users) }
     };
     scales_m.iter().map(at).collect()

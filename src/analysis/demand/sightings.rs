@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use glam::DVec2;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::times::{DateOrder, Readings, Times};
 use crate::error::{Fault, Place, excerpt};
@@ -11,14 +11,17 @@ use crate::scenario::{Header, Labelled, Row, Sheet};
 use crate::{limits, text};
 
 // A table may have several of each, and the earlier name wins.
-const USER: &[&str] = &["user", "user id", "userid", "uid", "user guid", "owner", "username", "user name", "person"];
+const USER: &[&str] =
+    &["user", "user id", "userid", "uid", "user guid", "owner", "username", "user name", "author", "person"];
 const TIME: &[&str] = &[
     "time",
     "timestamp",
     "datetime",
     "date time",
     "datetaken",
-    "date taken",
+    "time taken",
+    "time of day",
+    "time utc",
     "taken",
     "start time",
     "starttime",
@@ -26,18 +29,18 @@ const TIME: &[&str] = &[
     "utc time",
     "check in time",
     "checkin time",
-    "post create date",
     "created at",
-    "date",
 ];
-const LATITUDE: &[&str] = &["latitude", "lat", "poilat"];
-const LONGITUDE: &[&str] = &["longitude", "lon", "lng", "long", "poilon"];
+const DATE: &[&str] = &["date", "date taken", "start date", "post create date", "day"];
+const LATITUDE: &[&str] = &["latitude", "lat", "latitude deg", "poilat"];
+const LONGITUDE: &[&str] = &["longitude", "lon", "lng", "long", "longitude deg", "poilon"];
 const PLACE: &[&str] =
     &["place", "place id", "placeid", "poiid", "poi id", "poi", "venueid", "venue id", "location id"];
-const NAME: &[&str] = &["name", "place name", "poiname", "venue name"];
+const NAME: &[&str] = &["place name", "poiname", "venue name"];
 const TAGS: &[&str] = &["tags", "hashtags"];
 const IMAGE: &[&str] = &["image", "file", "filename", "file name", "sourcefile"];
-const MISSING: [&str; 8] = ["", "-", "na", "n/a", "#n/a", "nan", "null", "\\n"];
+const MISSING: [&str; 11] =
+    ["0000-00-00", "0000-00-00 00:00:00", "0000:00:00 00:00:00", "", "-", "na", "n/a", "#n/a", "nan", "null", "\\n"];
 
 /// The files to read, and what they do not say of themselves.
 #[derive(Debug, Clone, Copy)]
@@ -68,6 +71,7 @@ pub struct Log {
     pub sightings: Vec<Sighting>,
     pub words: Vec<String>,
     pub rows: usize,
+    pub has_clock_times: bool,
     pub warnings: Vec<Fault>,
 }
 
@@ -76,7 +80,8 @@ type Places = FxHashMap<String, (Option<DVec2>, String)>;
 
 /// Where a row's position is found.
 enum Located {
-    InColumns([usize; 2]),
+    /// And perhaps the name of its place.
+    InColumns([usize; 2], Option<usize>),
     AtPlace(usize, Places),
 }
 
@@ -142,7 +147,10 @@ fn read_places(path: &Path) -> Result<Places, Fault> {
         LATITUDE,
         "place,name,lat,lon",
     )?;
-    let (id, name) = (required(&sheet, &[PLACE, &["id"]].concat(), "add it, or rename one")?, sheet.best_column(NAME)?);
+    let (id, name) = (
+        required(&sheet, &[PLACE, &["id"]].concat(), "add it, or rename one")?,
+        sheet.best_column(&[NAME, &["name"]].concat())?,
+    );
     let (columns, mut places) = (position_columns(&sheet, "add it, or rename one")?, Places::default());
     for row in &sheet.rows {
         let entry = (position(row, columns)?, name.map_or(String::new(), |name| row[name].value.clone()));
@@ -159,12 +167,15 @@ impl Columns {
             Some(path) => {
                 Located::AtPlace(required(sheet, PLACE, "add it, or leave out --places")?, read_places(path)?)
             }
-            None => Located::InColumns(position_columns(sheet, "add it, or name a table of the places with --places")?),
+            None => Located::InColumns(
+                position_columns(sheet, "add it, or name a table of the places with --places")?,
+                sheet.best_column(NAME)?,
+            ),
         };
-        let time = required(sheet, TIME, "add it, or rename one")?;
+        let time = required(sheet, &[TIME, DATE].concat(), "add it, or rename one")?;
         Ok(Self {
             user: required(sheet, USER, "add it, or rename one")?,
-            date: sheet.column(&["date"])?.filter(|&date| date != time),
+            date: sheet.best_column(DATE)?.filter(|&date| date != time),
             tags: sheet.best_column(TAGS)?,
             image: sheet.best_column(IMAGE)?,
             time,
@@ -177,7 +188,9 @@ impl Columns {
         let is_time_of_day = |time: &Labelled<String>| time.value.find(':').is_some_and(|colon| colon <= 2);
         match self.date.filter(|_| time.is_none_or(is_time_of_day)) {
             Some(date) => given(&row[date]).map(|date| {
-                let value = time.map_or(date.value.clone(), |time| format!("{} {}", date.value, time.value));
+                let value = time.map_or(date.value.clone(), |time| {
+                    format!("{} {}", date.value.trim_end_matches(" 00:00:00"), time.value)
+                });
                 let mut label = date.label.clone();
                 label.subject = format!("`{}`", excerpt(&value));
                 Labelled { value, label }
@@ -188,14 +201,17 @@ impl Columns {
 
     /// Its position, and the words that describe it.
     fn whereabouts(&self, row: &Row) -> Result<(Option<DVec2>, Vec<String>), Fault> {
+        let text_in =
+            |column: Option<usize>| column.and_then(|column| given(&row[column])).map_or("", |cell| &cell.value);
         let (degrees, name) = match &self.located {
-            Located::InColumns(columns) => (position(row, *columns)?, ""),
+            Located::InColumns(columns, name) => (position(row, *columns)?, text_in(*name)),
             Located::AtPlace(column, places) => {
                 places.get(&row[*column].value).map_or((None, ""), |(degrees, name)| (*degrees, name))
             }
         };
-        let tags =
-            self.tags.map_or("", |tags| &row[tags].value).split([';', ',', '#', ' ']).filter(|tag| !tag.is_empty());
+        let tags = text_in(self.tags)
+            .split([';', ',', '#', ' ', '[', ']', '\'', '"'])
+            .filter(|tag| !tag.is_empty() && !tag.starts_with('@'));
         Ok((degrees, if name.is_empty() { tags.map(text::folded).collect() } else { vec![name.into()] }))
     }
 }
@@ -204,7 +220,8 @@ impl Log {
     pub fn read(source: LogSource<'_>) -> Result<Self, Fault> {
         let place = Place::whole(source.path.display());
         let text = text::read_unpacked(source.path, &place, limits::RECORDING_BYTES)?;
-        let header = if source.columns.is_empty() { Header::With(USER) } else { Header::Given(source.columns) };
+        let telling = [USER, LATITUDE].concat();
+        let header = if source.columns.is_empty() { Header::With(&telling) } else { Header::Given(source.columns) };
         let (sheet, rows) = Sheet::stream(
             &text,
             &place,
@@ -244,15 +261,23 @@ impl Log {
         let seconds = times.settle(source.dates)?;
         log.sightings.iter_mut().zip(readings).for_each(|(sighting, readings)| sighting.time_s = seconds(readings));
         log.sightings.sort_by_key(|sighting| (sighting.user, sighting.time_s));
-        log.words = words.texts();
-        log.judge(&place, &dropped, times.has_clock_times)?;
+        let ids = FxHashSet::from_iter(users.0.keys().map(|id| text::folded(id)));
+        (log.words, log.has_clock_times) = (words.texts(), times.has_clock_times);
+        let is_id = Vec::from_iter(log.words.iter().map(|word| ids.contains(&text::folded(word))));
+        log.sightings.iter_mut().for_each(|sighting| sighting.words.retain(|&word| !is_id[word as usize]));
+        log.judge(
+            &place,
+            &dropped,
+            if source.places.is_some() { "a place that --places has" } else { "a position on the globe" },
+        )?;
         Ok(log)
     }
 
-    fn judge(&mut self, place: &Place, dropped: &[Place], has_clock_times: bool) -> Result<(), Fault> {
+    fn judge(&mut self, place: &Place, dropped: &[Place], position: &str) -> Result<(), Fault> {
         if let Some(first) = dropped.first() {
+            let line = first.line.unwrap_or(0);
             let problem = format!(
-                "{} of {} rows, from this one on, lack a user, a time or a position on the globe",
+                "{} of {} rows lack a user, a time or {position}, the first on line {line}",
                 dropped.len(),
                 self.rows
             );
@@ -264,10 +289,9 @@ impl Log {
         if self.rows == 0 {
             return Err(place.fault("the table has no rows", "add some"));
         }
-        if !has_clock_times {
+        if !self.has_clock_times {
             self.warnings.push(place.fault(
-                "the dates have no times of day",
-                "within a day, the order of the rows gives the direction of a flow",
+                "the dates have no times of day, so moves within a day follow the order of the rows, which may mean nothing", "trust no direction, or add a column `time`",
             ));
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! Dates and times as cameras, services and spreadsheets spell them.
 
-use chrono::{DateTime, NaiveDate, NaiveTime};
+use chrono::{DateTime, Datelike, NaiveDate, NaiveTime};
 
 use crate::error::Fault;
 use crate::scenario::Labelled;
@@ -15,10 +15,10 @@ pub enum DateOrder {
     MonthFirst,
 }
 
-/// Two-digit years come first, since `%Y` would take them for the first century.
-const DAY_FIRST: [&str; 4] = ["%d/%m/%y", "%d/%m/%Y", "%d-%m-%y", "%d-%m-%Y"];
-const MONTH_FIRST: [&str; 4] = ["%m/%d/%y", "%m/%d/%Y", "%m-%d-%y", "%m-%d-%Y"];
-const YEAR_FIRST: [&str; 4] = ["%Y-%m-%d", "%Y/%m/%d", "%Y:%m:%d", "%Y.%m.%d"];
+/// 24-04-13 is not among these, since its year may come first.
+const DAY_FIRST: [&str; 3] = ["%d/%m/%y", "%d/%m/%Y", "%d-%m-%Y"];
+const MONTH_FIRST: [&str; 3] = ["%m/%d/%y", "%m/%d/%Y", "%m-%d-%Y"];
+const YEAR_FIRST: [&str; 5] = ["%Y%m%d", "%Y-%m-%d", "%Y/%m/%d", "%Y:%m:%d", "%Y.%m.%d"];
 const CERTAIN: [&str; 10] = [
     "%d.%m.%y",
     "%d.%m.%Y",
@@ -31,11 +31,11 @@ const CERTAIN: [&str; 10] = [
     "%A, %d %B %Y",
     "%A, %B %d, %Y",
 ];
-const CLOCKS: [&str; 4] = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
+const CLOCKS: [&str; 5] = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M", "%H%M%S"];
 /// Twitter's, which Foursquare's check-ins have too.
 const YEAR_LAST: &str = "%a %b %d %H:%M:%S %z %Y";
-/// Unix seconds from 1973 to 5138. Smaller numbers may be a spreadsheet's days, and larger ones are milliseconds.
-const UNIX_SECONDS: std::ops::Range<f64> = 1e8..1e11;
+/// Unix seconds from 1973 to 2286. Smaller numbers may be a spreadsheet's days, and larger ones are milliseconds.
+const UNIX_SECONDS: std::ops::Range<f64> = 1e8..1e10;
 
 /// Seconds since 1970, if days come first and if months do. One of them at least is there.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -47,6 +47,9 @@ pub struct Times {
     /// For each order, the first date that rules it out.
     against: [Option<Labelled<String>>; 2],
     ambiguous: Option<Labelled<String>>,
+    /// The first cell, while all are numbers such as 201204031830.
+    compact: Option<Labelled<String>>,
+    has_begun: bool,
     pub has_clock_times: bool,
 }
 
@@ -64,7 +67,7 @@ fn clock_s(text: &str) -> Option<i64> {
 /// Also whether it has a time of day.
 fn in_any(text: &str, forms: &[&str]) -> Option<(i64, bool)> {
     forms.iter().find_map(|form| {
-        let (date, rest) = NaiveDate::parse_and_remainder(text, form).ok()?;
+        let (date, rest) = NaiveDate::parse_and_remainder(text, form).ok().filter(|(date, _)| date.year() >= 1000)?;
         let midnight_s = date.and_time(NaiveTime::MIN).and_utc().timestamp();
         match rest.chars().next() {
             None => Some((midnight_s, false)),
@@ -75,18 +78,25 @@ fn in_any(text: &str, forms: &[&str]) -> Option<(i64, bool)> {
 }
 
 fn spelled(text: &str) -> [Option<(i64, bool)>; 2] {
-    if let Ok(number) = text.parse::<f64>() {
+    // A spreadsheet that shows an exponent has dropped the digits that matter.
+    if let Some(number) = text.parse::<f64>().ok().filter(|_| !text.contains(['e', 'E'])) {
         return [[number, number / 1e3]
             .into_iter()
             .find(|seconds| UNIX_SECONDS.contains(seconds))
             .map(|seconds| (seconds as i64, true)); 2];
     }
-    if text.bytes().take_while(u8::is_ascii_digit).count() == 4 {
+    if [4, 8].contains(&text.bytes().take_while(u8::is_ascii_digit).count()) {
         return [in_any(text, &YEAR_FIRST); 2];
     }
     let certain =
         in_any(text, &CERTAIN).or_else(|| Some((DateTime::parse_from_str(text, YEAR_LAST).ok()?.timestamp(), true)));
     [DAY_FIRST, MONTH_FIRST].map(|forms| certain.or_else(|| in_any(text, &forms)))
+}
+
+fn is_compact_date(text: &str) -> bool {
+    let date = || NaiveDate::parse_and_remainder(text, "%Y%m%d").ok();
+    text.bytes().all(|byte| byte.is_ascii_digit())
+        && date().is_some_and(|(date, _)| (1900..2100).contains(&date.year()))
 }
 
 impl Times {
@@ -98,6 +108,10 @@ impl Times {
                 .fault("is no date that Throng knows", "write it as 2012-04-03 18:30:00, or as Unix seconds"));
         };
         self.has_clock_times |= has_clock;
+        if !std::mem::replace(&mut self.has_begun, true) {
+            self.compact = Some(cell.clone());
+        }
+        self.compact.take_if(|_| !is_compact_date(&cell.value));
         let note = match readings {
             [None, _] => Some(&mut self.against[0]),
             [_, None] => Some(&mut self.against[1]),
@@ -111,6 +125,11 @@ impl Times {
 
     /// Once all are read: what makes seconds of their readings.
     pub fn settle(&self, given: Option<DateOrder>) -> Result<impl Fn(Readings) -> i64 + use<>, Fault> {
+        if let Some(cell) = &self.compact {
+            return Err(cell
+                .label
+                .fault("may be Unix time or a date without separators", "write the times as 2012-04-03 18:30:00"));
+        }
         let order = match (given, &self.against, &self.ambiguous) {
             (Some(given), ..) => given as usize,
             (None, [None, None], Some(cell)) => {
@@ -154,7 +173,7 @@ mod tests {
         let spellings = "1334341800|1334341800000|2012-04-13T18:30:00Z|2012-04-13 20:30:00+02:00|2012-04-13 11:30:00.0 -0700|\
             2012-04-13 20:30+02|2012:04:13 18:30:00|2012/4/13 18:30|13.04.2012 18:30|13.4.12 18:30|13/04/2012 18:30|4/13/12 6:30 PM|\
             04-13-2012 06:30:00 pm|13 April 2012, 18:30|13-Apr-12 18:30|Apr 13, 2012 18:30 UTC|Fri Apr 13 18:30:00 +0000 2012|\
-            Fri, 13 Apr 2012 18:30:00 GMT";
+            Fri, 13 Apr 2012 18:30:00 GMT|20120413T183000Z";
         for text in spellings.split('|') {
             assert_eq!(column(&[text], None), Ok(vec![1_334_341_800]), "{text}");
         }
@@ -172,9 +191,19 @@ mod tests {
 
     #[test]
     fn what_is_no_date_is_refused() {
-        for text in
-            ["41012", "20120413", "20120413183000000", "2012-13-01", "18:30", "2012-04-13 18:30 CEST", "yesterday"]
-        {
+        for text in [
+            "41012",
+            "20120413",
+            "2012041318",
+            "201204131830",
+            "20120413183000",
+            "1.33431E+09",
+            "24-04-13",
+            "2012-13-01",
+            "18:30",
+            "2012-04-13 18:30 CEST",
+            "yesterday",
+        ] {
             assert!(column(&[text], None).is_err(), "{text}");
         }
     }

@@ -17,6 +17,9 @@ const WIDEST_ARROW: f32 = 14.0;
 /// More would hide each other.
 const MOST_ARROWS: usize = 80;
 const MOST_NAMES: usize = 40;
+/// Where a name may stand, in the order of preference.
+const SIDES: [[f32; 2]; 8] =
+    [[1.0, 0.0], [-1.0, 0.0], [0.0, -1.0], [0.0, 1.0], [1.0, -1.0], [-1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
 const REGION: Colour = [255, 214, 150, 255];
 const RIM: Colour = [214, 140, 40, 255];
 const ARROW: Colour = [31, 104, 190, 170];
@@ -40,12 +43,11 @@ fn draw_arrow(canvas: &mut Canvas, [from, to]: [Vec2; 2], width: f32) {
 }
 
 /// The busiest first, each where it hides no other.
-fn draw_names(canvas: &mut Canvas, regions: &[Region], spot: impl Fn(usize) -> Vec2) {
+fn draw_names<'a>(canvas: &mut Canvas, regions: impl Iterator<Item = &'a Region>, spot: impl Fn(usize) -> Vec2) {
     let mut taken = Vec::<[Vec2; 2]>::new();
     for region in regions {
         let (centre, size) = (spot(region.number), Vec2::new(canvas.text_width(&region.name, 16.0) + 8.0, 20.0));
-        let corners =
-            [Vec2::X, Vec2::NEG_X, Vec2::NEG_Y, Vec2::Y].map(|side| centre + side * (size / 2.0 + 7.0) - size / 2.0);
+        let corners = SIDES.map(|side| centre + Vec2::from(side) * (size / 2.0 + 7.0) - size / 2.0);
         let is_free = |corner: &Vec2| {
             corner.cmpge(Vec2::ZERO).all()
                 && (corner + size).cmple(canvas.size()).all()
@@ -90,7 +92,7 @@ pub fn flow_map(scale: &Scale) -> Vec<u8> {
             (WIDEST_ARROW * flow.moves as f32 / flows[0].moves as f32).max(1.0),
         );
     }
-    draw_names(&mut map, &scale.regions, spot);
+    draw_names(&mut map, scale.regions.iter().filter(is_linked), spot);
     view.draw_scale(&mut map);
 
     let mut canvas = Canvas::new(map.size() + HEADING * Vec2::Y, GROUND);
