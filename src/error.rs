@@ -99,6 +99,13 @@ pub struct Fault {
     pub remedy: String,
 }
 
+impl Fault {
+    /// As a report lists a warning.
+    pub(crate) fn as_caution(&self) -> String {
+        format!("Warning: {} ({}).", self.problem, self.remedy)
+    }
+}
+
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();

@@ -16,10 +16,13 @@ pub fn read(path: &Path, named_at: &Place) -> Result<String, Fault> {
 
 /// The same for a file that is gzipped if its name says so.
 pub fn read_unpacked(path: &Path, named_at: &Place, limit: u64) -> Result<String, Fault> {
-    match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
-        true => read_from(File::open(path).map(flate2::read::MultiGzDecoder::new), path, named_at, limit),
-        false => read_from(File::open(path), path, named_at, limit),
-    }
+    read_from(open_unpacked(path), path, named_at, limit)
+}
+
+pub fn open_unpacked(path: &Path) -> io::Result<Box<dyn Read>> {
+    let (file, is_packed) =
+        (File::open(path)?, path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")));
+    Ok(if is_packed { Box::new(flate2::read::MultiGzDecoder::new(file)) } else { Box::new(file) })
 }
 
 /// The same for any source of at most `limit` bytes that `path` stands for.

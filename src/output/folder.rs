@@ -48,6 +48,22 @@ impl Folder {
         Ok(staged)
     }
 
+    /// Stages `STEM-1.png` and so on, and retires those of an earlier run, which had at most `most`.
+    pub fn stage_pictures<'a>(
+        &mut self,
+        stem: &str,
+        mut pictures: impl Iterator<Item = &'a Vec<u8>>,
+        most: usize,
+    ) -> Result<()> {
+        for name in (1..=most).map(|number| format!("{stem}-{number}.png")) {
+            match pictures.next() {
+                Some(png) => fs::write(self.stage(&name)?, png).writing(&self.path)?,
+                None => self.retire(&name),
+            }
+        }
+        Ok(())
+    }
+
     /// Where a file that has been staged lies for now.
     pub fn staged(&self, name: &str) -> PathBuf {
         self.staging.join(name)

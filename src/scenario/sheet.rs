@@ -119,6 +119,10 @@ impl Sheet {
         names.iter().find_map(|name| self.column(&[name]).transpose()).transpose()
     }
 
+    pub fn missing_column(&self, name: &str, remedy: &str) -> Fault {
+        self.headings[0].label.place.fault(format!("the table has no column `{name}`"), remedy)
+    }
+
     /// The column that has one of these names.
     pub fn column(&self, names: &[&str]) -> Result<Option<usize>, Fault> {
         let mut found =

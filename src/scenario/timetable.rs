@@ -79,10 +79,7 @@ impl Tables<'_> {
 }
 
 fn required(sheet: &Sheet, names: &[&str]) -> Result<usize, Fault> {
-    let place = &sheet.headings[0].label.place;
-    sheet
-        .column(names)?
-        .ok_or_else(|| place.fault(format!("the table has no column `{}`", names[0]), "add it, or rename one"))
+    sheet.column(names)?.ok_or_else(|| sheet.missing_column(names[0], "add it, or rename one"))
 }
 
 /// `times` has the columns of the start and of the end, where there are any.

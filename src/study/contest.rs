@@ -14,7 +14,7 @@ use super::{Analysis, Placed};
 use crate::analysis::shape::shape;
 use crate::analysis::{Effort, Measures, Overlaps, Sample, Setting, Source, Track};
 use crate::engine::{Observer, Progress, Row, Scene, Schedule, Simulation, Status};
-use crate::error::{Fault, Place, Result, Writing};
+use crate::error::{Fault, Place, Result};
 use crate::gpu::Gpu;
 use crate::output::report::{Exhibit, comparison_page};
 use crate::output::{
@@ -151,20 +151,9 @@ impl Contest {
         let shapes = Vec::from_iter(entries.iter().map(|entry| entry.tracks.par_iter().map(shape).collect::<Vec<_>>()));
         let (contenders, exhibits): (Vec<_>, Vec<_>) =
             entries.into_iter().map(|entry| (entry.contender, entry.exhibit)).unzip();
-        for number in 1..=MOST_MODELS + 1 {
-            let name = format!("paths-{number}.png");
-            match exhibits.get(number - 1) {
-                Some(exhibit) => std::fs::write(folder.stage(&name)?, &exhibit.paths).writing(&out)?,
-                None => folder.retire(&name),
-            }
-        }
+        folder.stage_pictures("paths", exhibits.iter().map(|exhibit| &exhibit.paths), MOST_MODELS + 1)?;
         let compared = Compared::new(contenders, &shapes);
-        let cautions = self
-            .scene()
-            .warnings()
-            .iter()
-            .chain(&warnings)
-            .map(|warning| format!("Warning: {} ({}).", warning.problem, warning.remedy));
+        let cautions = self.scene().warnings().iter().chain(&warnings).map(Fault::as_caution);
         comparison_page(self.scene(), &compared, &exhibits, &shapes, cautions.collect())
             .write(&folder.stage("report.html")?, None)?;
         write_json(&folder.stage("summary.json")?, &compared)?;

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::analysis::file_name;
 use crate::analysis::demand::{DateOrder, Log, LogSource, Rules, hash_images, remove_duplicates, scales};
-use crate::error::{Fault, Place, Result, Writing};
+use crate::error::{Fault, Place, Result};
 use crate::limits;
 use crate::output::report::demand_page;
 use crate::output::{Demanded, Folder, flow_map, write_json};
@@ -88,13 +88,7 @@ impl Demand {
         found.write_tables(&mut folder)?;
         let drawn = found.scales.par_iter().filter(|scale| !scale.regions.is_empty());
         let maps: Vec<_> = drawn.map(|scale| (scale.scale_m, flow_map(scale))).collect();
-        for number in 1..=MOST_SCALES {
-            let name = format!("flows-{number}.png");
-            match maps.get(number - 1) {
-                Some((_, png)) => std::fs::write(folder.stage(&name)?, png).writing(out)?,
-                None => folder.retire(&name),
-            }
-        }
+        folder.stage_pictures("flows", maps.iter().map(|(_, png)| png), MOST_SCALES)?;
         demand_page(&file_name(file), &found, &maps).write(&folder.stage("report.html")?, None)?;
         write_json(&folder.stage("summary.json")?, &found)?;
         folder.publish().map(|()| found)

@@ -117,8 +117,7 @@ fn given(cell: &Labelled<String>) -> Option<&Labelled<String>> {
 }
 
 fn required(sheet: &Sheet, names: &[&str], remedy: &str) -> Result<usize, Fault> {
-    let place = &sheet.headings[0].label.place;
-    sheet.best_column(names)?.ok_or_else(|| place.fault(format!("the table has no column `{}`", names[0]), remedy))
+    sheet.best_column(names)?.ok_or_else(|| sheet.missing_column(names[0], remedy))
 }
 
 fn position_columns(sheet: &Sheet, remedy: &str) -> Result<[usize; 2], Fault> {

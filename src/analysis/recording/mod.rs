@@ -7,7 +7,6 @@ mod sqlite;
 mod tracks;
 mod txt;
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use glam::DVec2;
@@ -138,15 +137,7 @@ fn read_rows(path: &Path, place: &Place) -> Result<Rows, Fault> {
     if size > limits::RECORDING_BYTES {
         return Err(text::too_large(place, limits::RECORDING_BYTES));
     }
-    let text = || match is_packed {
-        true => text::read_from(
-            File::open(path).map(flate2::read::MultiGzDecoder::new),
-            path,
-            place,
-            limits::RECORDING_BYTES,
-        ),
-        false => text::read_from(File::open(path), path, place, limits::RECORDING_BYTES),
-    };
+    let text = || text::read_unpacked(path, place, limits::RECORDING_BYTES);
     match (name.rsplit('.').next().unwrap_or_default(), is_packed) {
         ("txt", _) => txt::parse(&text()?, place),
         ("csv" | "tsv", _) => csv::parse(&text()?, place),

@@ -4,7 +4,7 @@ use geo::MapCoords;
 use glam::Vec2;
 
 use super::canvas::{Canvas, Colour, circle, path};
-use super::view::{View, draw_label};
+use super::view::{View, claim_room, draw_label, label_size};
 use super::{GROUND, INK};
 use crate::analysis::demand::{Region, Scale, Tangent};
 use crate::site::geometry::{Rectangle, coord, point};
@@ -46,15 +46,11 @@ fn draw_arrow(canvas: &mut Canvas, [from, to]: [Vec2; 2], width: f32) {
 fn draw_names<'a>(canvas: &mut Canvas, regions: impl Iterator<Item = &'a Region>, spot: impl Fn(usize) -> Vec2) {
     let mut taken = Vec::<[Vec2; 2]>::new();
     for region in regions {
-        let (centre, size) = (spot(region.number), Vec2::new(canvas.text_width(&region.name, 16.0) + 8.0, 20.0));
-        let corners = SIDES.map(|side| centre + Vec2::from(side) * (size / 2.0 + 7.0) - size / 2.0);
-        let is_free = |corner: &Vec2| {
-            corner.cmpge(Vec2::ZERO).all()
-                && (corner + size).cmple(canvas.size()).all()
-                && taken.iter().all(|[min, max]| corner.cmpge(*max).any() || (corner + size).cmple(*min).any())
-        };
-        if let Some(corner) = corners.into_iter().find(is_free).filter(|_| taken.len() < MOST_NAMES) {
-            taken.push([corner, corner + size]);
+        let (centre, size) = (spot(region.number), label_size(canvas, &region.name));
+        let centres = SIDES.map(|side| centre + Vec2::from(side) * (size / 2.0 + 7.0));
+        if taken.len() < MOST_NAMES
+            && let Some(corner) = claim_room(canvas, &mut taken, centres, size)
+        {
             canvas.fill(circle(centre, 3.0).as_ref(), INK);
             draw_label(canvas, &region.name, corner, INK);
         }

@@ -126,7 +126,7 @@ impl View {
             taken.push([start - size * Vec2::Y, canvas.text(&name, start, size, INK)]);
         }
         for (name, bounds, colour) in shown.take(MOST_LABELS) {
-            let size = Vec2::new(canvas.text_width(&name, 16.0) + 8.0, 20.0);
+            let size = label_size(canvas, &name);
             // Beside the thing itself, and best on the side away from the middle, where fewer paths run.
             let (centre, middle) = (self.pixel(bounds.centre()), canvas.size() / 2.0);
             let reach = ((bounds.size() * self.pixels_per_m).as_vec2() + size) / 2.0 + 5.0;
@@ -135,12 +135,7 @@ impl View {
             let across = if bounds.size().x > bounds.size().y { Vec2::Y } else { Vec2::X };
             let rank = |spot: &Vec2| ((spot - centre).dot(across * (centre - middle)) > 0.0, spot.distance(middle));
             corners.sort_by(|a, b| rank(b).partial_cmp(&rank(a)).expect("pixels are finite"));
-            let fits = |corner: &Vec2| corner.cmpge(Vec2::ZERO).all() && (corner + size).cmple(canvas.size()).all();
-            let is_free = |corner: &Vec2| {
-                taken.iter().all(|[min, max]| corner.cmpge(*max).any() || (corner + size).cmple(*min).any())
-            };
-            if let Some(corner) = corners.into_iter().map(|centre| centre - size / 2.0).filter(fits).find(is_free) {
-                taken.push([corner, corner + size]);
+            if let Some(corner) = claim_room(canvas, &mut taken, corners, size) {
                 draw_label(canvas, &name, corner, colour);
             }
         }
@@ -155,8 +150,27 @@ impl View {
     }
 }
 
+pub(super) fn label_size(canvas: &Canvas, text: &str) -> Vec2 {
+    Vec2::new(canvas.text_width(text, 16.0) + 8.0, 20.0)
+}
+
+/// Takes the first of the `centres` at which a label is on the canvas and hides no other, and returns its corner.
+pub(super) fn claim_room(
+    canvas: &Canvas,
+    taken: &mut Vec<[Vec2; 2]>,
+    centres: impl IntoIterator<Item = Vec2>,
+    size: Vec2,
+) -> Option<Vec2> {
+    let fits = |corner: &Vec2| corner.cmpge(Vec2::ZERO).all() && (corner + size).cmple(canvas.size()).all();
+    let is_free =
+        |corner: &Vec2| taken.iter().all(|[min, max]| corner.cmpge(*max).any() || (corner + size).cmple(*min).any());
+    let corner = centres.into_iter().map(|centre| centre - size / 2.0).filter(fits).find(is_free)?;
+    taken.push([corner, corner + size]);
+    Some(corner)
+}
+
 pub(super) fn draw_label(canvas: &mut Canvas, text: &str, corner: Vec2, colour: Colour) {
-    canvas.block(corner, corner + Vec2::new(canvas.text_width(text, 16.0) + 8.0, 20.0), [255, 255, 255, 215]);
+    canvas.block(corner, corner + label_size(canvas, text), [255, 255, 255, 215]);
     canvas.text(text, corner + Vec2::new(4.0, 15.0), 16.0, colour);
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Fact, Page, Picture, Section, Table, base64, figure};
 use crate::analysis::demand::Scale;
-use crate::error::excerpt;
+use crate::error::{Fault, excerpt};
 use crate::output::Demanded;
 
 const BIAS: &str = "Photos and check-ins show those who post them, and not all traffic. They give proportions, and never a number of people.";
@@ -22,7 +22,7 @@ pub fn demand_page(name: &str, found: &Demanded, maps: &[(f64, Vec<u8>)]) -> Pag
         let chosen = maps.iter().filter(|&&(scale_m, _)| (scale_m == lead.scale_m) == is_lead);
         chosen.map(|(_, png)| Picture { title: "Regions and flows", caption: "", png: base64(png) }).collect()
     };
-    let warnings = found.warnings.iter().map(|warning| format!("Warning: {} ({}).", warning.problem, warning.remedy));
+    let warnings = found.warnings.iter().map(Fault::as_caution);
     let hiding = format!("Regions, names and flows of fewer than {} people are hidden.", found.min_users);
     Page {
         title: excerpt(name),

@@ -9,7 +9,6 @@ mod shapefile;
 mod vadere;
 pub mod wkt;
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -87,13 +86,9 @@ fn parse(file: &PlanFile, path: &Path, named: &Label, label: &Label, notes: &mut
     let name = file.name.to_lowercase();
     let unpacked = name.strip_suffix(".gz");
     let extension = unpacked.unwrap_or(&name).rsplit_once('.').map_or("", |(_, extension)| extension);
-    let open = || {
-        File::open(path).map(|file| -> Box<dyn std::io::Read> {
-            if unpacked.is_some() { Box::new(flate2::read::MultiGzDecoder::new(file)) } else { Box::new(file) }
-        })
-    };
+
     let with_text = |parse: &dyn Fn(&str) -> Result<Drawing, Fault>| {
-        let text = text::read_from(open(), path, &named.place, limits::FILE_BYTES)?;
+        let text = text::read_unpacked(path, &named.place, limits::FILE_BYTES)?;
         parse(&text).map(|drawing| Drawing { fingerprint: text, ..drawing })
     };
     if file.layers.is_some() && extension != "dxf" {
@@ -106,7 +101,12 @@ fn parse(file: &PlanFile, path: &Path, named: &Label, label: &Label, notes: &mut
         "wkt" | "txt" => with_text(&|text| wkt::parse_file(text, label)),
         "geojson" | "json" => with_text(&|text| geojson::parse(text, file, label)),
         "scenario" => with_text(&|text| vadere::parse(text, label)),
-        "dxf" => dxf::parse(&text::read_bytes(open(), path, &named.place, limits::FILE_BYTES)?, file, label, notes),
+        "dxf" => dxf::parse(
+            &text::read_bytes(text::open_unpacked(path), path, &named.place, limits::FILE_BYTES)?,
+            file,
+            label,
+            notes,
+        ),
         "shp" | "zip" if unpacked.is_none() => shapefile::read(path, extension == "zip", file, named, label),
         "dwg" => Err(named.fault("is not a plan format that Throng reads", "save it from the CAD program as DXF")),
         _ => Err(named.fault(

@@ -143,8 +143,7 @@ impl Analysis {
             headline: summary.headline(),
             provenance: "Recorded".into(),
         };
-        let mut cautions: Vec<_> =
-            warnings.iter().map(|warning| format!("Warning: {} ({}).", warning.problem, warning.remedy)).collect();
+        let mut cautions: Vec<_> = warnings.iter().map(Fault::as_caution).collect();
         if placed.plan.is_none() {
             cautions.push("No plan was given, so densities beside walls are too low. Add one with --plan.".into());
         }
