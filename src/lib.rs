@@ -3,7 +3,8 @@
 //! A [`Scenario`] is what the user wrote. A [`Scene`] is a scenario that has been checked, with its
 //! routes planned and its people placed. [`run`] simulates a scene to its end and writes the
 //! results, as `throng run` does, and an [`Ensemble`] does so for many seeds and variants. A [`Simulation`] steps a scene
-//! under your control. A [`Film`] draws one into a file.
+//! under your control. A [`Film`] draws one into a file. A scenario with a `[city]` table is a [`City`], for [`run_city`] or a
+//! [`CitySimulation`].
 //!
 //! ```
 //! use throng::{Gpu, Scenario, Scene, Simulation, Status, Summary};
@@ -30,6 +31,8 @@
 
 mod analysis;
 mod behaviours;
+mod city;
+mod database;
 mod engine;
 mod error;
 mod gpu;
@@ -44,9 +47,10 @@ mod study;
 mod text;
 mod view;
 
-pub use analysis::demand::{Association, DateOrder, Flow, Region, Scale};
+pub use analysis::demand::{Association, DateOrder, Flow, Likeness, Region, Scale};
 pub use analysis::estimate::Estimate;
 pub use analysis::{Effort, Jam, Outburst, Overlap, Source, Spread};
+pub use city::{Activity, Census, City, CitySimulation, Resident};
 #[cfg(feature = "probe")]
 pub use engine::Body;
 pub use engine::{Added, Person, Progress, Scene, Simulation, StallCause, Status, Stuck};
@@ -58,16 +62,18 @@ pub use models::learned::{Library, Walker};
 pub use models::step_choice::{Other, Situation};
 pub use models::{ModelInfo, ParameterInfo, models};
 pub use output::{
-    Compared, ContactSummary, Contender, Contrast, Demanded, EnsembleRun, EnsembleSummary, ErrandSummary, ExitSummary,
-    ExposureSummary, GroupSummary, HeadCounts, LiftSummary, LineSummary, Outcome, PlaceSummary, RecordingSummary,
+    CitySummary, CityTiming, Clearance, Compared, ContactSummary, ContagionSummary, Contender, Contrast, Demanded,
+    Detection, EnsembleRun, EnsembleSummary, ErrandSummary, ExitSummary, ExposureSummary, FriendsSummary, GroupSummary,
+    HeadCounts, LiftSummary, LineSummary, ModeSummary, Outcome, PlaceSummary, RecordingSummary, Routine,
     ServiceSummary, ShapeDistance, StateSummary, SteadySummary, Summary, Timing, Trajectories, Travel, Variant,
     ZoneSummary,
 };
-pub use scenario::{EXAMPLES, Example, Scenario};
+pub use scenario::city::{parse_clock, show_clock};
+pub use scenario::{EXAMPLES, Example, Scenario, TOWN_EXAMPLES};
 pub use study::{
     Analysis, Bench, BenchResult, Comparison, Contest, Cost, Demand, Ensemble, EnsembleProgress, Fit, Fitted,
     FittedPerson, FittedValue, Forecast, Import, Imported, Learned, Learning, PlanResult, Profile, RunOptions, Score,
-    StepCounts, Suite, SuiteRow, Validation, Verdict, run,
+    StepCounts, Suite, SuiteRow, Validation, Verdict, run, run_city,
 };
 pub use view::{Colouring, Film, Filmed, FrameTimes, Look, Overlay, Subject};
 #[cfg(feature = "view")]

@@ -37,6 +37,16 @@ pub const ITEMS: usize = 10_000;
 pub const GOALS: u32 = 64;
 /// Any time in a scenario, and the length of a recording, in seconds.
 pub const TIME: f64 = 1e6;
+/// Nodes of a map within its box, and of the network of its streets.
+pub const MAP_NODES: usize = 4_000_000;
+/// A city's people times its days.
+pub const PERSON_DAYS: u32 = 4_000_000;
+/// Any time in a city, in seconds.
+pub const CITY_TIME: f64 = 400.0 * 86_400.0;
+/// Friendships that are made up for a city.
+pub const FRIENDSHIPS: u32 = 10_000_000;
+/// Links in all of a city's distinct routes.
+pub const ROUTE_LINKS: usize = 250_000_000;
 /// People that one neighbour search looks at. The fixed-point sums are sized for it.
 pub const NEIGHBOURS: u32 = 10_000;
 
@@ -50,7 +60,7 @@ mod tests {
         let listed: Vec<_> = rows.map(|row| row.split('|').nth(2).unwrap().trim()).collect();
         let limits = format!(
             "{} MiB, {} MiB, {RECORDED_POSITIONS}, {SIGHTINGS}, {PEOPLE}, {RUNS}, {SITE_SPAN} m, {COORDINATE} m, {LINE_LENGTH} m, {PERIOD} m, {VERTICES}, {TILES}, {TILE_LIST_ENTRIES}, {ONE_TILE_ENTRIES}, \
-             {} MiB, {FLOORS}, {ITEMS}, {GOALS}, {TIME} s, {NEIGHBOURS}",
+             {} MiB, {FLOORS}, {ITEMS}, {GOALS}, {TIME} s, {MAP_NODES}, {PERSON_DAYS}, {CITY_TIME} s, {FRIENDSHIPS}, {ROUTE_LINKS}, {NEIGHBOURS}",
             FILE_BYTES >> 20,
             RECORDING_BYTES >> 20,
             FIELD_BYTES >> 20,

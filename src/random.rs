@@ -20,6 +20,13 @@ pub enum Purpose {
     Goals = 13,
     Infectious = 14,
     Masked = 15,
+    Home = 16,
+    Office = 17,
+    Habits = 18,
+    Day = 19,
+    Friends = 20,
+    Health = 21,
+    Alarm = 22,
 }
 
 /// A SplitMix64 stream. Spelled out here because results must not change with a library's version.
@@ -48,6 +55,17 @@ impl Random {
         (self.uniform() * count as f64) as usize
     }
 
+    /// An index into running sums of weights, by those weights.
+    pub fn weighted(&mut self, sums: &[f64]) -> usize {
+        let mark = self.uniform() * sums[sums.len() - 1];
+        sums.partition_point(|&sum| sum <= mark).min(sums.len() - 1)
+    }
+
+    /// With mean 1.
+    pub fn exponential(&mut self) -> f64 {
+        -(1.0 - self.uniform()).ln()
+    }
+
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last + 1));
@@ -58,4 +76,13 @@ impl Random {
     pub fn normal(&mut self) -> f64 {
         (-2.0 * (1.0 - self.uniform()).ln()).sqrt() * (TAU * self.uniform()).cos()
     }
+}
+
+/// For [`Random::weighted`].
+pub fn running_sums(weights: impl IntoIterator<Item = f64>) -> Vec<f64> {
+    let add = |sum: &mut f64, weight| {
+        *sum += weight;
+        Some(*sum)
+    };
+    weights.into_iter().scan(0.0, add).collect()
 }

@@ -12,7 +12,7 @@ fn colour_of(figure: Figure) -> vec3f {
     switch lens.colouring {
         case BY_SPEED: { return speed_colour(figure.speed); }
         case BY_DENSITY: { return density_colour(figure.density); }
-        case BY_GOAL, BY_STATE: { return select(kind_colour(goal), NEUTRAL, goal == NO_GOAL); }
+        case BY_GOAL, BY_STATE, BY_HEALTH, BY_COMMUNITY: { return select(kind_colour(goal), NEUTRAL, goal == NO_GOAL); }
         default: { return kind_colour(figure.kinds & 0xffffu); }
     }
 }

@@ -5,10 +5,14 @@ use std::process::ExitCode;
 use throng::Result;
 
 use super::input::Input;
-use super::print;
+use super::{city, print};
 
 pub fn check(input: &Input) -> Result<ExitCode> {
-    let scene = input.scene()?;
-    print::say(format!("{}; ready to run", input.describe(&scene)));
+    let scenario = input.read()?;
+    let found = match scenario.is_city() {
+        true => city::describe(input, &city::prepare(&scenario)?),
+        false => input.describe(&input.scene()?),
+    };
+    print::say(format!("{found}; ready to run"));
     Ok(ExitCode::SUCCESS)
 }

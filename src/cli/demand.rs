@@ -52,12 +52,18 @@ pub struct Arguments {
     /// Trips start and end this near the busiest region
     #[arg(long, value_name = "M", default_value_t = Demand::default().trips_radius_m)]
     trips_radius: f64,
-    /// The number of trips in trips.csv
+    /// The number of trips in trips.csv, and of people in city.toml
     #[arg(long, value_name = "N", default_value_t = Demand::default().people)]
     people: u32,
     /// The time over which they set off
     #[arg(long, value_name = "S", default_value_t = Demand::default().duration_s)]
     duration: f64,
+    /// Also fit the districts and the schedule of a city to check-ins, write it as city.toml, and score its day
+    #[arg(long)]
+    city: bool,
+    /// For that, the hours to add to the rows' times for local ones
+    #[arg(long, value_name = "HOURS", default_value_t = 0.0, requires = "city", allow_negative_numbers = true)]
+    utc_offset: f64,
 }
 
 pub fn demand(arguments: Arguments) -> Result<ExitCode> {
@@ -72,10 +78,18 @@ pub fn demand(arguments: Arguments) -> Result<ExitCode> {
     (demand.gap_h, demand.trips_scale_m, demand.trips_radius_m) =
         (arguments.gap, arguments.trips_scale, arguments.trips_radius);
     (demand.people, demand.duration_s) = (arguments.people, arguments.duration);
+    demand.city_offset_h = arguments.city.then_some(arguments.utc_offset);
     let out = arguments.out.unwrap_or(format!("{}-demand", stem(&arguments.file)).into());
     let found = demand.run(&arguments.file, &out)?;
     warn(&found.warnings);
     print_scales(&found);
+    if let Some(city) = &found.city {
+        print::say(format!(
+            "city.toml is fitted to {} people, and scored on the later weeks of {} (0 is best)",
+            city.fitted_users, city.scored_users
+        ));
+        print::table(&city.likeness.figures().map(|(name, figure)| [name.into(), format!("{figure:.3}")]));
+    }
     print::say(format!("Results are in {}; start with report.html", out.display()));
     Ok(ExitCode::SUCCESS)
 }

@@ -9,7 +9,7 @@ use super::{BAD_INPUT, print};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A plan: .dxf, .shp or .zip, .geojson, .wkt, or Vadere's .scenario
+    /// A plan: .dxf, .shp or .zip, .geojson, .wkt, OpenStreetMap's .osm or .pbf, a PostGIS query in .sql, or Vadere's .scenario
     file: PathBuf,
     /// The scenario to write. A picture of the plan and its repairs is written beside it
     #[arg(long, value_name = "SCENARIO")]
@@ -38,6 +38,25 @@ pub struct Arguments {
     /// Close gaps up to this wide, in metres [default: 0.02]
     #[arg(long, value_name = "M", allow_negative_numbers = true)]
     tolerance: Option<f64>,
+    /// The plan's lines are the middles of paths so wide, in metres
+    #[arg(long, value_name = "M", allow_negative_numbers = true)]
+    width: Option<f64>,
+    /// Take this part of an OpenStreetMap file, in degrees
+    #[arg(long = "box", value_name = "WEST,SOUTH,EAST,NORTH", value_parser = window, allow_hyphen_values = true)]
+    window: Option<[f64; 4]>,
+    /// Take its bridges (from 1) or tunnels (from -1) of this layer, in place of the ground
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    level: Option<i8>,
+    /// Write a city, with the plan as its streets
+    #[arg(long, conflicts_with_all = ["as_obstacles", "obstacles", "level", "layer"])]
+    city: bool,
+    /// A file of that city's buildings
+    #[arg(long, value_name = "FILE", requires = "city")]
+    buildings: Option<PathBuf>,
+}
+
+fn window(text: &str) -> Result<[f64; 4], &'static str> {
+    super::input::four_numbers(text).ok_or("write four numbers, as in 24.94,60.16,24.95,60.17")
 }
 
 fn pair(text: &str) -> Result<(String, String), &'static str> {
@@ -49,6 +68,8 @@ pub fn import(arguments: Arguments) -> Result<ExitCode> {
     (import.filter, import.layers, import.obstacles) = (arguments.filter, arguments.layer, arguments.obstacles);
     (import.units, import.file_crs, import.crs) = (arguments.units, arguments.file_crs, arguments.crs);
     (import.is_obstacles, import.tolerance_m) = (arguments.as_obstacles, arguments.tolerance);
+    (import.width_m, import.window, import.level) = (arguments.width, arguments.window, arguments.level);
+    (import.is_city, import.buildings) = (arguments.city, arguments.buildings);
     let imported = import
         .run()
         .inspect_err(|_| print::note("note: each key that a remedy names is an option here; see --help"))?;
@@ -59,9 +80,10 @@ pub fn import(arguments: Arguments) -> Result<ExitCode> {
     }
     imported.left_to_do.iter().for_each(|fault| print::note(format!("left to do: {fault}")));
     let (to, picture) = (import.to.display(), imported.picture.display());
-    print::say(format!(
-        "Wrote {to} (exits: {}, crowds: {}), and {picture} to compare with the plan",
-        imported.exits, imported.crowds
-    ));
+    let counts = match imported.reached {
+        Some([reached, all]) => format!("{reached} of {all} buildings can be reached"),
+        None => format!("exits: {}, crowds: {}", imported.exits, imported.crowds),
+    };
+    print::say(format!("Wrote {to} ({counts}), and {picture} to compare with the plan"));
     Ok(ExitCode::SUCCESS)
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use throng::{Fault, Gpu, Result, Scenario, Scene, Source};
+use throng::{City, Fault, Gpu, Result, Scenario, Scene, Source};
 
 use super::{Device, print};
 
@@ -88,7 +88,7 @@ impl Changes {
         Scene::new(&self.scenario(file)?).inspect(|scene| warn(scene.warnings()))
     }
 
-    fn scenario(&self, file: &Path) -> Result<Scenario> {
+    pub fn scenario(&self, file: &Path) -> Result<Scenario> {
         let mut scenario = Scenario::load(file)?;
         if let Some(model) = &self.model {
             scenario.set_model(model)?;
@@ -113,7 +113,9 @@ impl Input {
     /// Faults of the scenario are told before the lack of a device.
     pub fn open(&self, device: &Device) -> Result<(Scenario, Gpu)> {
         let scenario = self.read()?;
-        device.open().or_else(|error| Scene::new(&scenario).and(Err(error))).map(|gpu| (scenario, gpu))
+        let check =
+            || if scenario.is_city() { City::new(&scenario).map(drop) } else { Scene::new(&scenario).map(drop) };
+        device.open().or_else(|error| check().and(Err(error))).map(|gpu| (scenario, gpu))
     }
     pub fn scene(&self) -> Result<Scene> {
         self.changes.scene(&self.scenario)

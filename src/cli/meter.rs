@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use throng::{EnsembleProgress, Progress};
+use throng::{Activity, Census, EnsembleProgress, Progress, show_clock};
 
 use super::print;
 
@@ -32,6 +32,13 @@ impl Meter {
     pub fn show_runs(&mut self, EnsembleProgress { finished, under_way, joint, .. }: EnsembleProgress, runs: u32) {
         let share = (f64::from(finished) + f64::from(under_way) * self.share(joint)) / f64::from(runs);
         self.draw(share, format!("{finished} of {runs} runs finished, {under_way} at {:.1} s", joint.time_s));
+    }
+
+    pub fn show_city(&mut self, census: &Census, start_s: f64, people: usize) {
+        let share =
+            ((census.time_s - start_s) / self.duration_s).max(f64::from(census.doing(Activity::Safe)) / people as f64);
+        let under_way = census.doing(Activity::Travelling) + census.doing(Activity::Fleeing);
+        self.draw(share, format!("{}, {under_way} under way", show_clock(census.time_s)));
     }
 
     /// How near it is to either end: everyone out, or the time limit.

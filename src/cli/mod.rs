@@ -3,6 +3,7 @@
 mod analyze;
 mod bench;
 mod check;
+mod city;
 mod compare;
 mod demand;
 mod devices;
@@ -47,7 +48,7 @@ enum Command {
     Check(input::Input),
     /// List the built-in examples, or write one into the current folder
     New(new::Arguments),
-    /// Write a scenario to start from, for a CAD drawing, a shapefile or another plan
+    /// Write a scenario to start from, for a CAD drawing, a shapefile, a street map or another plan
     Import(import::Arguments),
     /// List the adapters, and the one that `run` would pick
     Devices,

@@ -5,22 +5,24 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::builder::PossibleValuesParser;
-use throng::{EXAMPLES, Error, Result};
+use throng::{EXAMPLES, Error, Example, Result, TOWN_EXAMPLES};
 
 use super::{BAD_INPUT, print};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The example to write, as EXAMPLE.toml
-    #[arg(value_parser = PossibleValuesParser::new(EXAMPLES.iter().map(|example| example.name)))]
+    #[arg(value_parser = PossibleValuesParser::new(examples().map(|example| example.name)))]
     example: Option<String>,
 }
 
+fn examples() -> impl Iterator<Item = &'static Example> {
+    EXAMPLES.iter().chain(TOWN_EXAMPLES)
+}
+
 pub fn new(arguments: &Arguments) -> Result<ExitCode> {
-    let Some(example) = EXAMPLES.iter().find(|example| arguments.example.as_deref() == Some(example.name)) else {
-        print::table(
-            &EXAMPLES.iter().map(|example| [example.name, example.about()].map(String::from)).collect::<Vec<_>>(),
-        );
+    let Some(example) = examples().find(|example| arguments.example.as_deref() == Some(example.name)) else {
+        print::table(&examples().map(|example| [example.name, example.about()].map(String::from)).collect::<Vec<_>>());
         print::say("Write one into the current folder with `throng new NAME`");
         return Ok(ExitCode::SUCCESS);
     };

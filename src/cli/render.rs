@@ -14,11 +14,11 @@ pub struct Arguments {
     /// The file to write: a picture (.png), an animation (.gif) or, through ffmpeg, a film (.mp4)
     #[arg(long, value_name = "FILE")]
     to: PathBuf,
-    /// The time of a picture, or of a film's first frame, in seconds [default: the start]
-    #[arg(long, alias = "from", value_name = "S", allow_negative_numbers = true)]
+    /// The time of a picture, or of a film's first frame, in seconds or as 09:30 [default: the start]
+    #[arg(long, alias = "from", value_name = "S", value_parser = time, allow_negative_numbers = true)]
     at: Option<f64>,
-    /// The time of a film's last frame, in seconds [default: the end]
-    #[arg(long, value_name = "S", allow_negative_numbers = true)]
+    /// The time of a film's last frame, likewise [default: the end]
+    #[arg(long, value_name = "S", value_parser = time, allow_negative_numbers = true)]
     until: Option<f64>,
     /// Simulated seconds per second of film
     #[arg(long, value_name = "X", default_value_t = 1.0, allow_negative_numbers = true)]
@@ -33,6 +33,10 @@ pub struct Arguments {
     device: Device,
     #[command(flatten)]
     shown: Shown,
+}
+
+fn time(text: &str) -> Result<f64, &'static str> {
+    throng::parse_clock(text).or(text.parse().ok()).ok_or("write seconds, or a time of day such as 09:30")
 }
 
 fn size(text: &str) -> Result<[u32; 2], &'static str> {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use clap::error::ErrorKind;
 use throng::{
     Ensemble, EnsembleSummary, Error, Gpu, Outcome, Result, RunOptions, Scenario, Scene, Status, Summary, Trajectories,
     Variant,
@@ -10,7 +11,7 @@ use throng::{
 
 use super::input::{Input, key_and_values, warn};
 use super::meter::Meter;
-use super::{Device, STALLED, figures, interrupt, print};
+use super::{Device, STALLED, city, figures, interrupt, print};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -37,6 +38,12 @@ pub struct Arguments {
     /// Go on from the checkpoint in the results folder, and skip the seeds and variants that are finished
     #[arg(long)]
     resume: bool,
+    /// Also write maps and paths as GeoJSON, in longitude and latitude
+    #[arg(long)]
+    geojson: bool,
+    /// Also write them to PostGIS tables whose names begin so; PGHOST, PGDATABASE, PGUSER and PGPASSWORD name the server
+    #[arg(long, value_name = "[SCHEMA.]NAME")]
+    postgis: Option<String>,
     #[command(flatten)]
     device: Device,
 }
@@ -67,6 +74,7 @@ impl Arguments {
         let mut options = RunOptions::new(self.out.clone().unwrap_or(default_out.into()));
         (options.trajectories, options.fps) = (self.trajectories.chosen(), self.fps);
         (options.checkpoint_every_s, options.resume) = (self.checkpoint_every, self.resume);
+        (options.geojson, options.postgis) = (self.geojson, self.postgis.clone());
         options
     }
 }
@@ -75,7 +83,16 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     interrupt::catch();
     let ((scenario, gpu), options) = (arguments.input.open(&arguments.device)?, arguments.options());
     let is_alone = arguments.seeds.is_none() && arguments.sweep.is_empty();
-    let outcome = if is_alone { run_alone } else { run_many }(arguments, &scenario, &gpu, &options);
+    let outcome = match (scenario.is_city(), is_alone) {
+        (true, true) => city::run(&arguments.input, &scenario, &gpu, &options),
+        (true, false) => clap::Error::raw(
+            ErrorKind::ArgumentConflict,
+            "a city takes no --seeds or --sweep; run it again with --seed or --set\n",
+        )
+        .exit(),
+        (false, true) => run_alone(arguments, &scenario, &gpu, &options),
+        (false, false) => run_many(arguments, &scenario, &gpu, &options),
+    };
     let is_cut_short = matches!(outcome, Ok(Status::Interrupted))
         || outcome.as_ref().is_err_and(|error| !matches!(error, Error::Input(_)));
     if let Some(checkpoint) = options.checkpoint().filter(|_| is_cut_short) {

@@ -7,7 +7,7 @@ use clap::error::ErrorKind;
 use throng::{Colouring, Look, Overlay, Result, Scenario, Scene, Source, Subject};
 
 use super::input::{Changes, four_numbers};
-use super::print;
+use super::{city, print};
 
 #[derive(Clone, clap::Args)]
 pub struct Shown {
@@ -95,7 +95,12 @@ impl Shown {
                     "--unit, --fps, --plan and --scenario describe trajectories; a film's own rate is --frame-rate",
                 );
             }
-            return self.changes.scene(&self.file).map(Subject::scene);
+            let scenario = self.changes.scenario(&self.file)?;
+            return if scenario.is_city() {
+                Subject::city(city::prepare(&scenario)?)
+            } else {
+                self.changes.scene(&self.file).map(Subject::scene)
+            };
         }
         if self.changes != Changes::default() {
             misplaced("--seed, --model, --duration and --set change a scenario, and trajectories cannot be changed");

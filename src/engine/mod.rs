@@ -44,6 +44,7 @@ pub(crate) use replica::Replica;
 pub(crate) use reports::{Observer, Row, Schedule};
 pub use results::{Person, StallCause, Stuck};
 pub use scene::Scene;
+pub(crate) use scene::hash;
 pub(crate) use scene::{Crowd, Entrant};
 pub use simulation::{Progress, Simulation, Status};
 pub(crate) use snapshot::Snapshot;

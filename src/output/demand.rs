@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::summary::FORMAT;
 use super::{Folder, tables};
-use crate::analysis::demand::{Flow, Region, Scale, Tangent};
+use crate::analysis::demand::{Flow, Likeness, Region, Scale, Tangent};
 use crate::error::{Fault, Place, Result, Writing};
 use crate::site::geometry::{Rectangle, coord, point, polygon};
 use crate::site::import::utm_zone;
@@ -46,9 +46,27 @@ pub struct Demanded {
     pub trips_scale_m: Option<f64>,
     /// From the coarsest to the finest.
     pub scales: Vec<Scale>,
+    /// If one was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub city: Option<Routine>,
     /// What was odd about the files.
     #[serde(skip)]
     pub warnings: Vec<Fault>,
+}
+
+/// A city that was fitted to the earlier weeks of some check-ins.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Routine {
+    /// The people that it was fitted to.
+    pub fitted_users: usize,
+    /// Those whose later weeks it was scored on.
+    pub scored_users: usize,
+    /// How near its simulated day comes to those weeks.
+    pub likeness: Likeness,
+    /// The text of its scenario.
+    #[serde(skip)]
+    pub scenario: String,
 }
 
 impl Demanded {
@@ -73,6 +91,7 @@ impl Demanded {
             users: 0,
             min_users,
             trips_scale_m: None,
+            city: None,
             scales: Vec::new(),
             warnings: Vec::new(),
         }

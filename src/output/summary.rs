@@ -29,6 +29,9 @@ pub struct Summary {
     pub name: String,
     /// A hash of the scenario, its overrides and the files that it names.
     pub inputs_sha256: String,
+    /// Whom the licence of the map wants named, wherever these results are shown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub credit: Option<String>,
     /// How the run ended.
     pub status: Status,
     /// The seed of all random draws.
@@ -147,6 +150,7 @@ impl Summary {
             version: env!("CARGO_PKG_VERSION").into(),
             name: scene.name.clone(),
             inputs_sha256: scene.inputs_sha256.clone(),
+            credit: scene.spec.origins.credit.clone(),
             status: replica.status(),
             seed: scene.seed,
             model: scene.model().into(),

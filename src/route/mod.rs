@@ -9,6 +9,7 @@ mod mesh;
 mod navigator;
 mod navmesh;
 mod terrain;
+pub mod trips;
 
 pub use field::{FIELD_FORMAT_WGSL, Field};
 pub use mesh::{Mesh, NODES_PER_TILE};

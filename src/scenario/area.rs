@@ -16,7 +16,7 @@ pub enum Area {
     Rectangle([DVec2; 2]),
     Wkt(String),
     /// Until `site` has read it.
-    File(PlanFile),
+    File(Box<PlanFile>),
     /// What a file holds, in metres.
     Polygons(Arc<[geo::Polygon]>),
 }
@@ -34,6 +34,12 @@ pub struct PlanFile {
     pub crs: Option<String>,
     /// Gaps up to this wide are closed.
     pub tolerance_m: f64,
+    /// With this, its lines are the middles of paths so wide.
+    pub width_m: Option<f64>,
+    /// For OpenStreetMap: the west, south, east and north of the part to take, in degrees.
+    pub window: Option<[f64; 4]>,
+    /// And the layer of bridges or tunnels to take in place of the ground.
+    pub level: i8,
 }
 
 const LAYER_KINDS: [&str; 5] = ["walkable", "obstacles", "walls", "exits", "starts"];
@@ -65,7 +71,36 @@ impl PlanFile {
         });
         let (unit_m, crs) = (read_units(table), table.get("crs").and_then(|crs| crs.text()).map(String::from));
         let tolerance_m = table.number("tolerance", Bounds::new(0.0, 0.5, "m")).unwrap_or(TOLERANCE_M);
-        Some(Self { name: file.text()?.into(), filter: filter?, layers, unit_m: unit_m?, crs, tolerance_m })
+        let width_m = table.number("width", Bounds::new(0.5, 50.0, "m"));
+        let window = table.get("box").map_or(Some(None), |window| read_box(&window).map(Some));
+        let level = table.number("level", Bounds::new(-9.0, 9.0, "")).unwrap_or(0.0).round() as i8;
+        let (name, filter, unit_m, window) = (file.text()?.into(), filter?, unit_m?, window?);
+        Some(Self { name, filter, layers, unit_m, crs, tolerance_m, width_m, window, level })
+    }
+
+    /// In lower case and without `.gz`.
+    pub fn extension(&self) -> String {
+        let name = self.name.to_lowercase();
+        name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.').map_or("", |(_, extension)| extension).into()
+    }
+
+    pub fn is_osm(&self) -> bool {
+        ["osm", "pbf", "xml"].contains(&&*self.extension())
+    }
+}
+
+fn read_box(entry: &Entry<'_>) -> Option<[f64; 4]> {
+    const FORM: &str = "[west, south, east, north] in degrees, as in [24.94, 60.16, 24.95, 60.17]";
+    match entry.coordinates(&[4], FORM)?[..] {
+        [west, south, east, north]
+            if [-180.0, west, east, 180.0].is_sorted()
+                && [-90.0, south, north, 90.0].is_sorted()
+                && west < east
+                && south < north =>
+        {
+            Some([west, south, east, north])
+        }
+        _ => entry.refuse("is no box on the globe", format!("write {FORM}")),
     }
 }
 
@@ -80,7 +115,7 @@ pub fn read_area(entry: &Entry<'_>) -> Option<Labelled<Area>> {
     let area = match entry.node.text() {
         Some(wkt) => Area::Wkt(wkt.into()),
         None if entry.pairs().is_some() => {
-            Area::File(entry.table(|table| PlanFile::read(&table.require("file", "\"plan.geojson\"")?, table))?)
+            Area::File(entry.table(|table| PlanFile::read(&table.require("file", "\"plan.geojson\"")?, table))?.into())
         }
         None => {
             let numbers = entry.coordinates(&[4], "an area as [x0, y0, x1, y1] or as WKT in \"quotes\"")?;

@@ -225,7 +225,11 @@ fn read_floor(table: &mut Table<'_>) -> Vec<Replica<Option<Floor>>> {
 
 fn read_plan(table: &mut Table<'_>) -> Option<Floor> {
     let plan = table.one_of(&["area", "file"]).and_then(|(key, entry)| {
-        if key == "file" { Some(entry.labelled(Area::File(PlanFile::read(&entry, table)?))) } else { read_area(&entry) }
+        if key == "file" {
+            Some(entry.labelled(Area::File(PlanFile::read(&entry, table)?.into())))
+        } else {
+            read_area(&entry)
+        }
     });
     let unit_m = match &plan {
         Some(Labelled { value: Area::File(file), .. }) => Some(file.unit_m),

@@ -56,3 +56,11 @@ pub const EXAMPLES: &[Example] = examples!(
     "unrest",
     "own-model" with "own-model.wgsl"
 );
+
+/// Those that play in a small drawn town. All but `downtown` are for [`City`](crate::City).
+pub const TOWN_EXAMPLES: &[Example] = examples!(
+    "commuting" with "town.osm",
+    "downtown" with "town.osm",
+    "outbreak" with "town.osm",
+    "evacuation" with "town.osm"
+);

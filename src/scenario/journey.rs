@@ -20,7 +20,6 @@ pub struct Stop {
 }
 
 #[derive(Debug, Clone)]
-#[expect(clippy::large_enum_variant, reason = "a scenario has few")]
 pub enum StopKind {
     Service { at: Labelled<DVec2> },
     Place { area: Labelled<Area>, release_s: f64 },

@@ -4,6 +4,7 @@
 pub(crate) mod amend;
 mod area;
 mod building;
+pub(crate) mod city;
 mod crowd;
 mod errands;
 mod event;
@@ -30,7 +31,7 @@ pub(crate) use building::{Building, Climb, Floor, Gate, Lift, Stairs};
 pub(crate) use crowd::{Amount, Crowd};
 pub(crate) use errands::{Errands, Extent, Order, Target};
 pub(crate) use event::{Change, Conditions, Event, Thing};
-pub use examples::{EXAMPLES, Example};
+pub use examples::{EXAMPLES, Example, TOWN_EXAMPLES};
 pub(crate) use ground::Exit;
 pub(crate) use groups::Groups;
 pub(crate) use item::Item;
@@ -40,7 +41,7 @@ pub(crate) use profile::{Manner, Overrides, Part, Profile, RADIUS, SPEED, STAIR_
 pub(crate) use quantity::Quantity;
 pub(crate) use reader::{Bounds, Entry, Label, Labelled, Table};
 pub(crate) use sheet::{Header, Row, Sheet};
-pub(crate) use spec::{ModelReader, Spec};
+pub(crate) use spec::{ModelReader, Origins, Spec};
 pub(crate) use timetable::Tables;
 
 use crate::error::{Place, Result};
@@ -67,7 +68,9 @@ impl Scenario {
         let path = path.as_ref();
         let place = Place::whole(path.display());
         if path.extension().is_some_and(|extension| {
-            ["wkt", "geojson", "dxf", "shp", "scenario"].iter().any(|plan| extension.eq_ignore_ascii_case(plan))
+            ["wkt", "geojson", "dxf", "shp", "scenario", "osm", "pbf", "sql"]
+                .iter()
+                .any(|plan| extension.eq_ignore_ascii_case(plan))
         }) {
             let remedy = "start a scenario from it with `throng import`, which names it as `file` under [[floors]]";
             return Err(place.fault("this is a plan, not a scenario", remedy).into());
@@ -83,6 +86,11 @@ impl Scenario {
 
     fn from_text(text: String, place: &Place, folder: &Path) -> Result<Self> {
         Ok(Self { root: Node::parse(&text, place)?, file: None, folder: folder.into(), texts: vec![text] })
+    }
+
+    /// Whether it has a `[city]` table, and so is for [`City::new`](crate::City::new).
+    pub fn is_city(&self) -> bool {
+        self.root.get("city").is_some()
     }
 
     /// Its own file and then `named`, if it has one.

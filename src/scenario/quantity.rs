@@ -37,6 +37,11 @@ impl Quantity {
         Self { shape: Shape::Normal { mean, sd }, lowest: mean - tails * sd, highest: mean + tails * sd }
     }
 
+    pub fn log_normal(median: f64, sigma: f64, tails: f64) -> Self {
+        let spread = (tails * sigma).exp();
+        Self { shape: Shape::LogNormal { median, sigma }, lowest: median / spread, highest: median * spread }
+    }
+
     pub fn read(entry: &Entry<'_>, bounds: Bounds, tails: f64) -> Option<Self> {
         if !matches!(entry.node.value, Value::Table(_)) {
             return entry.number(bounds).map(Self::fixed);
@@ -56,12 +61,7 @@ impl Quantity {
                 }
                 [None, None, None, None, Some(median), Some(sigma)] => {
                     let (median, sigma) = median.number(bounds).zip(sigma.number(Bounds::new(0.0, 5.0, "")))?;
-                    let spread = (tails * sigma).exp();
-                    Some(Self {
-                        shape: Shape::LogNormal { median, sigma },
-                        lowest: median / spread,
-                        highest: median * spread,
-                    })
+                    Some(Self::log_normal(median, sigma, tails))
                 }
                 _ => entry.refuse("is not a distribution", "give a number, {mean, sd}, {min, max} or {median, sigma}"),
             })?;

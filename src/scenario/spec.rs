@@ -40,6 +40,8 @@ pub struct Spec {
     pub stall_after_s: f64,
     /// The projection that all coordinates are in.
     pub crs: Option<Labelled<String>>,
+    /// Empty until `site` has read the files.
+    pub origins: Origins,
     pub building: Building,
     /// The built-in ones, then the scenario's own.
     pub profiles: Vec<Profile>,
@@ -58,23 +60,43 @@ pub struct Spec {
     pub air: Option<Air>,
 }
 
+/// Checks the `format`, and returns the `name`, the `seed` and the `crs`.
+pub(super) fn read_heading(top: &mut Table<'_>) -> (String, u64, Option<Labelled<String>>) {
+    if let Some(format) = top.get("format")
+        && format.whole(u64::MAX).is_some_and(|version| version != FORMAT)
+    {
+        format.refuse::<()>(
+            "is not a format that this version reads",
+            format!("write format = {FORMAT}, or update Throng"),
+        );
+    }
+    (
+        top.get("name").and_then(|name| name.text()).unwrap_or_default().into(),
+        top.get("seed").and_then(|seed| seed.whole(u64::MAX)).unwrap_or(1),
+        top.get("crs").and_then(|crs| Some(crs.labelled(crs.text()?.into()))),
+    )
+}
+
+/// What a scenario's files have told of their place on the earth.
+#[derive(Debug, Clone, Default)]
+pub struct Origins {
+    /// The projection of the scenario's metres.
+    pub crs: Option<String>,
+    /// Whom the map's licence wants named wherever it is shown.
+    pub credit: Option<String>,
+}
+
 impl Spec {
     /// Reads the top-level table, but for `model`.
     pub fn read(top: &mut Table<'_>, tables: &Tables<'_>, models: &dyn ModelReader) -> Self {
-        if let Some(format) = top.get("format")
-            && format.whole(u64::MAX).is_some_and(|version| version != FORMAT)
-        {
-            format.refuse::<()>(
-                "is not a format that this version reads",
-                format!("write format = {FORMAT}, or update Throng"),
-            );
-        }
+        let (name, seed, crs) = read_heading(top);
         let mut spec = Self {
-            name: top.get("name").and_then(|name| name.text()).unwrap_or_default().into(),
-            seed: top.get("seed").and_then(|seed| seed.whole(u64::MAX)).unwrap_or(1),
+            name,
+            seed,
+            crs,
             duration_s: top.number("duration", TIME).unwrap_or(3600.0),
             stall_after_s: top.number("stall_after", Bounds { min: 1.0, ..TIME }).unwrap_or(60.0),
-            crs: top.get("crs").and_then(|crs| Some(crs.labelled(crs.text()?.into()))),
+
             building: Building::read(top),
             profiles: Profile::built_in(),
             max_inside: top.get("max_inside").and_then(|most| {

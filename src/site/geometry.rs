@@ -128,6 +128,20 @@ impl Segment {
         point.distance(self.closest(point))
     }
 
+    /// Its part within a rectangle. Ends that lie in it stay exactly as they are.
+    pub fn within(self, rectangle: Rectangle) -> Option<Self> {
+        let (mut enters, mut leaves) = (0.0, 1.0);
+        for axis in 0..2 {
+            let [low, high] = [rectangle.min, rectangle.max].map(|corner| (corner - self.a)[axis] / self.along()[axis]);
+            // Parallel to a side, both are infinite, or one is not a number if it lies on that side.
+            if !(low.is_nan() || high.is_nan()) {
+                (enters, leaves) = (low.min(high).max(enters), low.max(high).min(leaves));
+            }
+        }
+        let at = |share: f64| if share == 1.0 { self.b } else { self.a + share * self.along() };
+        (enters < leaves).then(|| Self { a: at(enters), b: at(leaves) })
+    }
+
     /// Whether the two cross or touch, to within a nanometre.
     pub fn meets(self, other: Self) -> bool {
         self.distance_to_segment(other) < 1e-9

@@ -5,12 +5,13 @@ pub mod geometry;
 pub mod import;
 pub mod isovist;
 pub mod lattice;
-mod outline;
+pub mod outline;
 mod region;
 mod ring;
 mod sheet;
 mod stairs;
 pub mod tiles;
+pub mod town;
 pub mod walls;
 
 use geo::{Area as _, BooleanOps, Buffer, LinesIter, MultiPolygon, Polygon};

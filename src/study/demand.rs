@@ -6,10 +6,10 @@ use rayon::prelude::*;
 
 use super::analysis::file_name;
 use crate::analysis::demand::{DateOrder, Log, LogSource, Rules, hash_images, remove_duplicates, scales};
-use crate::error::{Fault, Place, Result};
+use crate::error::{Fault, Place, Result, Writing};
 use crate::limits;
 use crate::output::report::demand_page;
-use crate::output::{Demanded, Folder, flow_map, write_json};
+use crate::output::{Demanded, Folder, Routine, flow_map, write_json};
 use crate::scenario::Bounds;
 
 const MOST_SCALES: usize = 12;
@@ -42,6 +42,8 @@ pub struct Demand {
     pub people: u32,
     /// The time over which they set off, in s.
     pub duration_s: f64,
+    /// Also fits a city of `people`, and scores its day on the best adapter. Holds the hours to add to the rows' times for local ones.
+    pub city_offset_h: Option<f64>,
 }
 
 impl Default for Demand {
@@ -59,6 +61,7 @@ impl Default for Demand {
             trips_radius_m: 2500.0,
             people: 1000,
             duration_s: 3600.0,
+            city_offset_h: None,
         }
     }
 }
@@ -86,6 +89,9 @@ impl Demand {
         };
         found.warnings.extend(warning);
         found.write_tables(&mut folder)?;
+        if let Some(city) = &found.city {
+            std::fs::write(folder.stage("city.toml")?, &city.scenario).writing(out)?;
+        }
         let drawn = found.scales.par_iter().filter(|scale| !scale.regions.is_empty());
         let maps: Vec<_> = drawn.map(|scale| (scale.scale_m, flow_map(scale))).collect();
         folder.stage_pictures("flows", maps.iter().map(|(_, png)| png), MOST_SCALES)?;
@@ -118,6 +124,10 @@ impl Demand {
         let counted = candidates.map(|scale| (scale.flows_within(self.trips_radius_m).len(), scale.scale_m));
         found.trips_scale_m =
             counted.filter(|&(count, _)| count > 0).max_by_key(|&(count, _)| count).map(|(_, scale_m)| scale_m);
+        let fit = |offset_h| {
+            Routine::fit(&log, offset_h, self.min_users as usize, self.people, &Place::whole(file.display()))
+        };
+        found.city = self.city_offset_h.map(fit).transpose()?;
         found.warnings = log.warnings;
         Ok(found)
     }
@@ -134,6 +144,7 @@ impl Demand {
             ("--trips-radius", self.trips_radius_m, Bounds::new(1.0, 10_000.0, "m")),
             ("--min-points", self.min_points.into(), Bounds::new(1.0, 1000.0, "")),
             ("--min-users", self.min_users.into(), Bounds::new(1.0, 1e6, "")),
+            ("--utc-offset", self.city_offset_h.unwrap_or_default(), Bounds::new(-14.0, 14.0, "h")),
             ("--gap", self.gap_h, Bounds::new(0.0, 1e6, "h")),
             ("--people", self.people.into(), Bounds::new(1.0, limits::PEOPLE.into(), "")),
             ("--duration", self.duration_s.round(), Bounds::new(0.0, limits::TIME / 2.0, "s")),

@@ -3,6 +3,7 @@
 mod analysis;
 mod bench;
 mod checkpoint;
+mod city;
 mod contest;
 mod demand;
 mod ensemble;
@@ -10,17 +11,20 @@ mod fit;
 mod import;
 mod learn;
 mod recorder;
+mod routine;
 mod run;
 mod validation;
 
 pub use analysis::Analysis;
 pub(crate) use analysis::Placed;
 pub use bench::{Bench, BenchResult, Cost, PlanResult, Profile, Suite, SuiteRow};
+pub use city::run_city;
 pub use contest::Contest;
 pub use demand::Demand;
 pub use ensemble::{Ensemble, EnsembleProgress};
 pub use fit::{Fit, Fitted, FittedPerson, FittedValue, Score, StepCounts};
 pub use import::{Import, Imported};
 pub use learn::{Forecast, Learned, Learning};
+
 pub use run::{RunOptions, run};
 pub use validation::{Comparison, Validation, Verdict};

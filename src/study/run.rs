@@ -14,10 +14,10 @@ use crate::gpu::Gpu;
 use crate::limits;
 use crate::output::report::{Page, run_page};
 use crate::output::{
-    Account, Aside, Folder, RUNS_TABLE, STATE_COUNTS, Summary, Timing, Trajectories, is_runs_table, write_json,
-    write_state_counts,
+    Account, Aside, Export, Features, Folder, RUNS_TABLE, STATE_COUNTS, Summary, Timing, Trajectories, is_runs_table,
+    write_json, write_state_counts,
 };
-use crate::scenario::Bounds;
+use crate::scenario::{Bounds, Origins};
 
 const CHECKPOINT_INTERVAL: Bounds = Bounds::new(0.01, limits::TIME, "simulated seconds");
 
@@ -35,6 +35,10 @@ pub struct RunOptions {
     pub checkpoint_every_s: Option<f64>,
     /// Goes on from the checkpoint in `out`, if there is one. An [`Ensemble`](crate::Ensemble) skips its finished runs.
     pub resume: bool,
+    /// Also writes maps and paths as GeoJSON, in longitude and latitude.
+    pub geojson: bool,
+    /// Also writes them to PostGIS, in tables whose names begin with this `NAME` or `SCHEMA.NAME`.
+    pub postgis: Option<String>,
     /// Steps per submit, instead of as many as take about 50 ms.
     pub(super) batch_steps: Option<u32>,
 }
@@ -48,6 +52,8 @@ impl RunOptions {
             fps: 10.0,
             checkpoint_every_s: None,
             resume: false,
+            geojson: false,
+            postgis: None,
             batch_steps: None,
         }
     }
@@ -75,6 +81,10 @@ impl RunOptions {
                 .into());
         }
         Folder::open(&self.out)
+    }
+
+    pub(super) fn export(&self, origins: &Origins, tables: &[&'static str]) -> Result<Export> {
+        Export::new(origins, &self.out, self.geojson, self.postgis.as_deref(), tables)
     }
 
     /// Where the scene's run saves its state, and the state that it is to resume from.
@@ -111,10 +121,10 @@ pub fn run(
         }
         folder.retire(RUNS_TABLE);
     }
-    let summary = stage_run(gpu, scene.into(), options, &mut folder, on_progress, |_, _| ())?;
+    let (summary, export) = stage_run(gpu, scene.into(), options, &mut folder, on_progress, |_, _| ())?;
     write_json(&folder.staged("summary.json"), &summary)?;
     folder.publish()?;
-    Ok(summary)
+    export.send().map(|()| summary)
 }
 
 /// Stages all files of a run, and writes all but `summary.json`. `amend` may add to the report.
@@ -125,7 +135,8 @@ pub(super) fn stage_run(
     folder: &mut Folder,
     on_progress: impl FnMut(Progress) -> ControlFlow<()>,
     amend: impl FnOnce(&Summary, &mut Page),
-) -> Result<Summary> {
+) -> Result<(Summary, Export)> {
+    let export = options.export(&scene.spec.origins, &["maps", "paths"])?;
     let (began, RunOptions { trajectories, fps, batch_steps, .. }) = (Instant::now(), options);
     let (trajectories, schedule) =
         (*trajectories, Schedule { fps: trajectories.map(|_| *fps), samples: true, maps: true });
@@ -195,15 +206,22 @@ pub(super) fn stage_run(
         run_page(&scene, &summary, &account, &gpu.timed("writing tables and maps", || account.write(folder))?);
     amend(&summary, &mut page);
     gpu.timed("writing the report", || page.write(&report_path, Some(&account)))?;
+    let export = export.stage(folder, || Features::of_run(&account))?;
     let work = [agent_steps(&summary, &totals, from_s), summary.simulated_s - from_s];
     summary.timing = timing(work, began.elapsed().as_secs_f64(), stepping_s);
-    Ok(summary)
+    Ok((summary, export))
 }
 
 /// For the captions of pictures.
 pub(super) fn provenance(scene: &Scene) -> String {
     let names = scene.cast.names();
-    format!("{} {}, seed {}", if names.len() == 1 { "Model" } else { "Models" }, excerpt(&names.join(", ")), scene.seed)
+    let credit = scene.spec.origins.credit.as_ref().map_or(String::new(), |credit| format!(". Map: {credit}"));
+    format!(
+        "{} {}, seed {}{credit}",
+        if names.len() == 1 { "Model" } else { "Models" },
+        excerpt(&names.join(", ")),
+        scene.seed
+    )
 }
 
 /// Those that were taken from a time on.

@@ -10,6 +10,7 @@ use super::subject::Subject;
 use super::theme;
 use crate::error::excerpt;
 use crate::output::{fittings, round_down};
+use crate::scenario::city::show_clock;
 
 /// The longest scale bar, in points.
 const SCALE_BAR: f64 = 130.0;
@@ -31,13 +32,17 @@ pub fn heading(ui: &mut Ui, subject: &Subject, moment: &Moment, pace: Option<Str
                 });
             };
             let digits = |count: u32| 8.5 * grouped(count).len() as f32;
-            figure(RichText::new(format!("{:.2} s", moment.time_s)).monospace().size(18.0), 100.0);
+            let (clock, widest) = match subject.town() {
+                Some(_) => (format!("{}:{:02}", show_clock(moment.time_s), moment.time_s as u32 % 60), 170.0),
+                None => (format!("{:.2} s", moment.time_s), 100.0),
+            };
+            figure(RichText::new(clock).monospace().size(18.0), widest);
             if let Some(pace) = pace {
                 figure(RichText::new(pace).color(FAINT_INK), 116.0);
             }
-            let [inside, left] = subject.count_names();
-            figure(format!("{} {left}", grouped(moment.left)).into(), 38.0 + digits(moment.figure_count));
-            figure(format!("{} {inside}", grouped(moment.present)).into(), 52.0 + digits(moment.figure_count));
+            let ([inside, left], more) = (subject.count_names(), if subject.town().is_some() { 30.0 } else { 0.0 });
+            figure(format!("{} {left}", grouped(moment.left)).into(), more + 38.0 + digits(moment.figure_count));
+            figure(format!("{} {inside}", grouped(moment.present)).into(), more + 52.0 + digits(moment.figure_count));
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 ui.add(egui::Label::new(RichText::new(excerpt(&subject.name)).heading()).truncate());
             });

@@ -26,7 +26,7 @@ pub fn legend(ui: &mut Ui, shot: Shot<'_>) {
 
 fn entries(ui: &mut Ui, shot: Shot<'_>) {
     let Shot { subject, look, moment, .. } = shot;
-    let colouring = (shot.blur() < 1.0).then_some(look.colouring);
+    let colouring = (shot.blur() < 1.0).then_some(shot.colouring());
     let ground = look.on_ground().or((shot.blur() > 0.0).then_some(Overlay::Density));
     match colouring {
         Some(Colouring::Crowd) => kinds(ui, &subject.setting().crowds),
@@ -37,6 +37,16 @@ fn entries(ui: &mut Ui, shot: Shot<'_>) {
             if some_stand || moment.is_open.contains(&false) {
                 swatch(ui, NEUTRAL, "no goal");
             }
+        }
+        Some(colouring @ (Colouring::State | Colouring::Health)) if let Some(scape) = subject.town() => {
+            scape
+                .classes(colouring == Colouring::Health)
+                .into_iter()
+                .for_each(|(_, name, kind)| swatch(ui, palette::kind(kind), name));
+        }
+        Some(Colouring::Community) if let Some(scape) = subject.town() => {
+            let sizes = Vec::from_iter(scape.city.communities.sizes.iter().map(|size| format!("{size} people")));
+            kinds(ui, &Vec::from_iter(sizes.iter().map(String::as_str)));
         }
         Some(Colouring::State) => kinds(ui, &subject.states()),
         Some(Colouring::Speed) => ramp(ui, SPEED),
@@ -55,6 +65,9 @@ fn entries(ui: &mut Ui, shot: Shot<'_>) {
     }
     if let Some((_, crowd)) = shot.route().filter(|_| look.has(Overlay::Routes)) {
         entry(ui, &format!("Arrows: routes of {}", excerpt(crowd)), FAINT_INK, [0.0; 2]);
+    }
+    if let Some(credit) = subject.credit() {
+        entry(ui, &format!("Map: {credit}"), FAINT_INK, [0.0; 2]);
     }
 }
 

@@ -23,13 +23,18 @@ pub enum Colouring {
     Density,
     /// The exit that their route leads to.
     Goal,
-    /// The named state that their model or behaviour is in.
+    /// The named state that their model or behaviour is in, or what they are doing in a city.
     State,
+    /// Their stage in a city's epidemic or rumour.
+    Health,
+    /// Their community of friends in a city.
+    Community,
 }
 
 impl Colouring {
     /// Every colouring.
-    pub const ALL: &[Self] = &[Self::Crowd, Self::Speed, Self::Density, Self::Goal, Self::State];
+    pub const ALL: &[Self] =
+        &[Self::Crowd, Self::Speed, Self::Density, Self::Goal, Self::State, Self::Health, Self::Community];
 
     /// As `--colour` takes it.
     pub fn name(self) -> &'static str {
@@ -39,6 +44,8 @@ impl Colouring {
             Self::Density => "density",
             Self::Goal => "goal",
             Self::State => "state",
+            Self::Health => "health",
+            Self::Community => "community",
         }
     }
 }
@@ -122,15 +129,19 @@ impl Look {
         if self.has(Overlay::Density) && self.has(Overlay::LevelOfService) {
             refuse("--overlay", "density and level-of-service both colour the ground", "choose one");
         }
-        if self.has(Overlay::Routes) && subject.simulated().is_none() {
+        if subject.town().is_some() && !self.overlays.is_empty() {
+            refuse("--overlay", "a city has no overlays", "leave it out; `throng run` draws its flows");
+        } else if self.has(Overlay::Routes) && subject.simulated().is_none() {
             refuse("--overlay", "a recording has no routes", "leave `routes` out, or give a scenario");
         }
-        if self.colouring == Colouring::State && subject.states().is_empty() {
-            refuse(
-                "--colour",
-                "nobody here has named states",
-                "choose another colouring, or give a crowd a `behaviour`",
-            );
+        if self.colouring != Colouring::Crowd && !subject.colourings().contains(&self.colouring) {
+            let (problem, remedy) = match self.colouring {
+                Colouring::State => ("nobody here has named states", "give a crowd a `behaviour`"),
+                Colouring::Health => ("nothing spreads here", "give a city an [epidemic] or a [rumour]"),
+                Colouring::Community => ("nobody here has friends", "give a city [friends]"),
+                _ => ("a city has no such colouring", "give `state`"),
+            };
+            refuse("--colour", problem, &format!("choose another colouring, or {remedy}"));
         }
         if let Some(name) = &self.routes_of {
             let walking: Vec<_> = subject.walking_crowds().map(|crowd| &crowd.name).collect();

@@ -16,6 +16,7 @@ mod renderer;
 mod sketch;
 mod subject;
 mod theme;
+mod townscape;
 #[cfg(feature = "view")]
 mod window;
 

@@ -28,11 +28,15 @@ impl<'a> Shot<'a> {
     pub fn needs(self, chosen: Option<i64>) -> Needs {
         let is_far = self.camera.points_per_metre < BLURRING[0] && self.moment.figure_count > FEW;
         let shows_density = self.look.colouring == Colouring::Density || self.look.on_ground().is_some();
-        Needs {
-            density: is_far || shows_density || chosen.is_some(),
-            goals: self.look.colouring == Colouring::Goal,
-            states: self.look.colouring == Colouring::State,
-            chosen,
+        Needs { density: is_far || shows_density || chosen.is_some(), colouring: self.colouring(), chosen }
+    }
+
+    /// A city has no crowds, and shows its states in their place.
+    pub fn colouring(self) -> Colouring {
+        if self.subject.town().is_some() && self.look.colouring == Colouring::Crowd {
+            Colouring::State
+        } else {
+            self.look.colouring
         }
     }
 

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use egui::Color32;
 
 use crate::analysis::LEVELS_OF_SERVICE;
-use crate::output::LEVEL_COLOURS;
+use crate::output::{LEVEL_COLOURS, town};
 
 pub const GROUND: Color32 = Color32::WHITE;
 pub const OUTSIDE: Color32 = Color32::from_rgb(226, 229, 233);
@@ -21,17 +21,10 @@ pub const LINE: Color32 = Color32::from_rgb(123, 50, 148);
 pub const ACCENT: Color32 = Color32::from_rgb(0, 98, 168);
 pub const SIGHT: Color32 = Color32::from_rgb(255, 200, 40);
 
-/// For crowds and goals, after Okabe and Ito's set for colour-blind readers. They repeat from the ninth on.
-pub const KINDS: [Color32; 8] = [
-    Color32::from_rgb(0, 114, 178),
-    Color32::from_rgb(230, 159, 0),
-    Color32::from_rgb(0, 158, 115),
-    Color32::from_rgb(213, 94, 0),
-    Color32::from_rgb(86, 180, 233),
-    Color32::from_rgb(40, 40, 48),
-    Color32::from_rgb(240, 228, 66),
-    Color32::from_rgb(204, 121, 167),
-];
+pub const BUILT: Color32 = Color32::from_rgb(town::BUILT[0], town::BUILT[1], town::BUILT[2]);
+pub const WATER: Color32 = Color32::from_rgb(town::WATER[0], town::WATER[1], town::WATER[2]);
+/// For crowds and goals. They repeat from the ninth on.
+pub use town::KINDS;
 
 const STOPS: usize = 9;
 
@@ -69,7 +62,12 @@ impl Ramp {
 }
 
 pub fn kind(index: usize) -> Color32 {
-    KINDS[index % KINDS.len()]
+    let [r, g, b] = KINDS[index % KINDS.len()];
+    Color32::from_rgb(r, g, b)
+}
+
+fn all_kinds() -> [Color32; KINDS.len()] {
+    std::array::from_fn(kind)
 }
 
 pub fn levels() -> [Color32; 6] {
@@ -97,7 +95,7 @@ pub fn wgsl() -> String {
         format!("const INK = {}; const NEUTRAL = {};\n", vector(INK), vector(NEUTRAL)),
         SPEED.wgsl("speed_colour"),
         DENSITY.wgsl("density_colour"),
-        blend_wgsl("kind_colour(kind: u32)", &KINDS, kinds),
+        blend_wgsl("kind_colour(kind: u32)", &all_kinds(), kinds),
         blend_wgsl("level_colour(density: f32, blur: f32)", &levels(), bounds),
     ]
     .concat()
@@ -129,7 +127,7 @@ mod tests {
     #[test]
     fn colours_of_one_legend_stay_apart_for_colour_blind_eyes() {
         for (eye, colours) in
-            EYES.iter().flat_map(|eye| [&KINDS[..], &levels(), &[OPEN, SHUT]].map(|set| (eye, set.to_vec())))
+            EYES.iter().flat_map(|eye| [&all_kinds()[..], &levels(), &[OPEN, SHUT]].map(|set| (eye, set.to_vec())))
         {
             let seen: Vec<_> = colours.iter().chain([&GROUND]).map(|&colour| cielab(colour, eye)).collect();
             for (index, a) in seen.iter().enumerate() {

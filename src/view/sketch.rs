@@ -7,12 +7,14 @@ use super::feed::{LEAST_JUMP_M, Portrait};
 use super::figure::to_grains;
 use super::look::Overlay;
 use super::painter::Shot;
-use super::palette::{FAINT_INK, GROUND, INK, LINE, NEUTRAL, OPEN, SHUT, SIGHT};
+use super::palette::{BUILT, FAINT_INK, GROUND, INK, LINE, NEUTRAL, OPEN, SHUT, SIGHT, WATER};
 use super::subject::Subject;
+use super::townscape::Townscape;
 use crate::output::fittings::{self, Drawing, Kind};
 use crate::output::round_down;
 use crate::site::Region;
 use crate::site::geometry::{Segment, Triangle};
+use crate::site::town::Town;
 
 /// Arrows of the route field are at least this far apart, in points.
 const ARROW_SPACING: f64 = 22.0;
@@ -37,6 +39,9 @@ pub struct Sketch {
 impl Sketch {
     /// What stays the same through a run.
     pub fn of_plan(subject: &Subject) -> Self {
+        if let Some(scape) = subject.town() {
+            return Self::of_town(scape);
+        }
         let (setting, mut sketch) = (subject.setting(), Self::default());
         let site = setting.site;
         sketch.fill(&site.ground.triangles, GROUND);
@@ -55,6 +60,33 @@ impl Sketch {
         }
         fittings::walls(site)
             .for_each(|wall| sketch.stroke(wall, if subject.has_walls() { INK } else { NEUTRAL }, 1.7));
+        sketch
+    }
+
+    fn of_town(scape: &Townscape) -> Self {
+        let (Town { map, streets, .. }, mut sketch) = (&scape.city.town, Self::default());
+        let local = |spot: DVec2| scape.site.local(spot, None);
+        let squares = map.squares.iter().filter(|(_, level)| *level == 0).map(|(square, _)| (square, GROUND));
+        let areas = map
+            .water
+            .iter()
+            .map(|water| (water, WATER))
+            .chain(squares)
+            .chain(map.buildings.iter().map(|one| (&one.outline, BUILT)));
+        for (area, colour) in areas {
+            scape.region(area).into_iter().for_each(|region| sketch.fill(&region.triangles, colour));
+        }
+        for (_, link) in streets.stretches().filter(|(_, link)| link.street.level >= 0) {
+            let Segment { a, b } = streets.segment(link);
+            let middle = Segment { a: local(a), b: local(b) }.stretched(link.half_width_m / 2.0);
+            let [left, right] = [1.0, -1.0].map(|side| middle.moved(middle.normal() * side * link.half_width_m));
+            sketch.fill(&[Triangle([right.a, right.b, left.b]), Triangle([right.a, left.b, left.a])], GROUND);
+        }
+        for line in &scape.city.spec.transit {
+            line.stops
+                .array_windows()
+                .for_each(|[a, b]| sketch.stroke(Segment { a: local(a.value), b: local(b.value) }, LINE, 1.0));
+        }
         sketch
     }
 

@@ -1,10 +1,13 @@
-//! What is watched: a scene, or a recording on its plan.
+//! What is watched: a scene, a city, or a recording on its plan.
 
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::look::Colouring;
+use super::townscape::Townscape;
 use crate::analysis::{Setting, Source};
+use crate::city::City;
 use crate::engine::{Crowd, Scene};
 use crate::error::{Fault, Findings, Result};
 use crate::site::Site;
@@ -13,7 +16,7 @@ use crate::study::{Analysis, Placed};
 /// Goals of a recording whose exits are unknown: the way from each path's start to its end.
 pub const COMPASS: [&str; 4] = ["eastward", "westward", "northward", "southward"];
 
-/// A scene to simulate or a recording to replay. Clones share it.
+/// A scene or a city to simulate, or a recording to replay. Clones share it.
 #[derive(Clone)]
 pub struct Subject {
     pub(super) kind: Kind,
@@ -25,6 +28,7 @@ pub struct Subject {
 pub(super) enum Kind {
     Simulated(Arc<Scene>),
     Recorded(Arc<Placed>),
+    City(Arc<Townscape>),
 }
 
 impl Subject {
@@ -33,6 +37,17 @@ impl Subject {
         let scene = scene.into();
         let name = if scene.name.is_empty() { file_name(Path::new(&*scene.place.source)) } else { scene.name.clone() };
         Self { name, warnings: scene.warnings().into(), kind: Kind::Simulated(scene) }
+    }
+
+    /// A city, to be simulated as it is watched.
+    pub fn city(city: impl Into<Arc<City>>) -> Result<Self> {
+        let city = city.into();
+        let name = if city.name().is_empty() {
+            file_name(Path::new(&*city.spec.label.place.source))
+        } else {
+            city.name().into()
+        };
+        Ok(Self { name, warnings: city.warnings().into(), kind: Kind::City(Townscape::new(city)?.into()) })
     }
 
     /// Reads a recording. It is drawn on the plan of `scene`, or else of the file `plan`, or else on its own.
@@ -52,14 +67,38 @@ impl Subject {
     pub(super) fn simulated(&self) -> Option<&Scene> {
         match &self.kind {
             Kind::Simulated(scene) => Some(scene),
-            Kind::Recorded(_) => None,
+            _ => None,
         }
+    }
+
+    pub(super) fn town(&self) -> Option<&Townscape> {
+        if let Kind::City(scape) = &self.kind { Some(scape) } else { None }
+    }
+
+    /// Whether it is simulated as it is watched.
+    #[cfg(feature = "view")]
+    pub(super) fn is_live(&self) -> bool {
+        !matches!(self.kind, Kind::Recorded(_))
+    }
+
+    /// Those that it is loaded again for.
+    #[cfg(feature = "view")]
+    pub(super) fn files(&self) -> &[std::path::PathBuf] {
+        self.simulated().map(Scene::files).or(self.town().map(|scape| scape.city.files())).unwrap_or_default()
+    }
+
+    /// Whom the licence of its map wants named.
+    pub(super) fn credit(&self) -> Option<&str> {
+        let origins =
+            self.simulated().map(|scene| &scene.spec.origins).or(self.town().map(|scape| &scape.city.origins));
+        origins?.credit.as_deref()
     }
 
     pub(super) fn setting(&self) -> Setting<'_> {
         match &self.kind {
             Kind::Simulated(scene) => scene.setting(),
             Kind::Recorded(placed) => placed.setting(),
+            Kind::City(scape) => scape.setting(),
         }
     }
 
@@ -67,6 +106,7 @@ impl Subject {
         match &self.kind {
             Kind::Simulated(scene) => &scene.site,
             Kind::Recorded(placed) => &placed.site,
+            Kind::City(scape) => &scape.site,
         }
     }
 
@@ -80,12 +120,17 @@ impl Subject {
         match &self.kind {
             Kind::Simulated(scene) => [0.0, scene.duration_s()],
             Kind::Recorded(placed) => placed.recording.span_s,
+            Kind::City(scape) => scape.city.span_s(),
         }
     }
 
     /// The words for those who are present and those who have left.
     pub(super) fn count_names(&self) -> [&'static str; 2] {
-        if self.simulated().is_some() { ["inside", "out"] } else { ["in view", "gone"] }
+        match &self.kind {
+            Kind::Simulated(_) => ["inside", "out"],
+            Kind::Recorded(_) => ["in view", "gone"],
+            Kind::City(scape) => ["under way", if scape.city.spec.evacuation.is_some() { "safe" } else { "asleep" }],
+        }
     }
 
     /// By the numbers that figures have for them.
@@ -96,7 +141,7 @@ impl Subject {
                 exits.iter().chain(services).chain(places).map(|exit| exit.name.as_str()).collect()
             }
             Kind::Simulated(scene) if scene.site.ring.is_some() => vec!["westward", "eastward"],
-            Kind::Simulated(_) => Vec::new(),
+            Kind::Simulated(_) | Kind::City(_) => Vec::new(),
             Kind::Recorded(_) => COMPASS.into(),
         }
     }
@@ -107,10 +152,9 @@ impl Subject {
     }
 
     /// Those that tell something about it.
-    #[cfg(feature = "view")]
-    pub(super) fn colourings(&self) -> &'static [super::Colouring] {
-        let all = super::Colouring::ALL;
-        if self.states().is_empty() { &all[..all.len() - 1] } else { all }
+    pub(super) fn colourings(&self) -> Vec<Colouring> {
+        let last = if self.states().is_empty() { Colouring::Goal } else { Colouring::State };
+        self.town().map_or_else(|| Colouring::ALL[..=last as usize].into(), Townscape::colourings)
     }
 
     pub(super) fn walking_crowds(&self) -> impl Iterator<Item = &Crowd> {
@@ -120,13 +164,14 @@ impl Subject {
     pub(super) fn id_range(&self) -> [i64; 2] {
         match &self.kind {
             Kind::Simulated(scene) => [1, scene.head_count() as i64],
+            Kind::City(scape) => [1, scape.city.head_count() as i64],
             Kind::Recorded(placed) => [0, placed.recording.tracks.len() - 1].map(|end| placed.recording.tracks[end].id),
         }
     }
 
     pub(super) fn has_person(&self, id: i64) -> bool {
         match &self.kind {
-            Kind::Simulated(scene) => (1..=scene.head_count() as i64).contains(&id),
+            Kind::Simulated(_) | Kind::City(_) => (1..=self.id_range()[1]).contains(&id),
             Kind::Recorded(placed) => placed.recording.tracks.binary_search_by_key(&id, |track| track.id).is_ok(),
         }
     }

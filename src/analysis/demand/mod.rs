@@ -8,6 +8,7 @@ mod globe;
 mod optics;
 mod outline;
 mod regions;
+mod routines;
 mod sightings;
 mod times;
 
@@ -15,5 +16,6 @@ pub use self::duplicates::{hash_images, remove_duplicates};
 pub use self::flows::{Association, Flow};
 pub use self::globe::Tangent;
 pub use self::regions::{Region, Rules, Scale, scales};
+pub use self::routines::{Anchors, CheckIn, Likeness, fit_schedule};
 pub use self::sightings::{Log, LogSource};
 pub use self::times::DateOrder;

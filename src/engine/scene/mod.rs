@@ -112,6 +112,10 @@ impl Scene {
     }
 
     fn within(scenario: &Scenario, gpu: Option<&Gpu>) -> Result<Self> {
+        if let Some(city) = scenario.root.get("city") {
+            let remedy = "use it with `throng run`, `check`, `view` or `render`, or from Rust with `City::new`";
+            return Err(city.place.fault("this scenario is a city, which this command does not take", remedy).into());
+        }
         let findings = Findings::default();
         let tables = scenario::Tables { folder: &scenario.folder, findings: &findings, read: Default::default() };
         let read = Entry::root(&scenario.root, &findings).table(|top| {
@@ -388,7 +392,7 @@ fn timetable(spec: &Spec, findings: &Findings) -> Vec<Event> {
 }
 
 /// Line ends do not count, so that a scenario has one hash on every system.
-fn hash<'a>(inputs: impl Iterator<Item = &'a String>) -> String {
+pub(crate) fn hash<'a>(inputs: impl Iterator<Item = &'a String>) -> String {
     let mut hasher = Sha256::new();
     for input in inputs {
         input.lines().for_each(|line| hasher.update([line, "\n"].concat()));

@@ -6,6 +6,7 @@ mod flows;
 mod maps;
 mod overview;
 mod survey;
+pub mod town;
 mod view;
 
 use glam::Vec2;

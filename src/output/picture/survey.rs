@@ -33,7 +33,7 @@ pub fn survey(plans: &[&Plan], ground: Option<&MultiPolygon>, notes: &[Note], ha
     }
     view.draw_scale(&mut map);
 
-    let mut canvas = Canvas::new(map.size().max(Vec2::X * 700.0) + Vec2::Y * FOOTER, GROUND);
+    let mut canvas = Canvas::new(map.size().max(Vec2::X * 1000.0) + Vec2::Y * FOOTER, GROUND);
     canvas.paste(&map, Vec2::ZERO);
     let mut pen = canvas.text("Ground is white.", Vec2::new(12.0, map.size().y + 26.0), 18.0, INK);
     for (name, colour) in
@@ -42,5 +42,7 @@ pub fn survey(plans: &[&Plan], ground: Option<&MultiPolygon>, notes: &[Note], ha
         canvas.stroke(circle(pen + Vec2::new(32.0, -6.0), 6.0).as_ref(), colour, 2.5);
         pen = canvas.text(name, pen + Vec2::X * 45.0, 18.0, INK);
     }
+    let credit = plans.iter().find_map(|plan| plan.credit.as_ref()).map(|credit| format!("Map: {credit}"));
+    canvas.text(&credit.unwrap_or_default(), pen + Vec2::X * 30.0, 18.0, INK);
     canvas.png()
 }

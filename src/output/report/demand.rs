@@ -52,6 +52,19 @@ pub fn demand_page(name: &str, found: &Demanded, maps: &[(f64, Vec<u8>)]) -> Pag
                 ..Section::default()
             },
             Section {
+                title: "The fitted city",
+                tables: found
+                    .city
+                    .iter()
+                    .filter_map(|city| {
+                        let rows = city.likeness.figures().map(|(name, value)| vec![name.into(), figure(value, 3)]);
+                        Table::new("Its simulated day against the later weeks; 0 is best", &[], rows)
+                    })
+                    .collect(),
+                listings: found.city.iter().map(|city| city.scenario.clone()).collect(),
+                ..Section::default()
+            },
+            Section {
                 title: "Other scales",
                 tables: Table::new(
                     "All scales",

@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod chart;
+mod city;
 mod comparison;
 mod demand;
 mod ensemble;
@@ -18,6 +19,7 @@ use minijinja::value::Serde;
 use serde::Serialize;
 
 use self::chart::Chart;
+pub use self::city::{CityPictures, city_page};
 pub use self::comparison::{Exhibit, comparison_page};
 pub use self::demand::demand_page;
 use self::player::Player;

@@ -175,6 +175,14 @@ fn cautions(scene: &Scene, summary: &Summary) -> Vec<String> {
     cautions
 }
 
+pub(super) fn listing(scenario: &str) -> String {
+    let mut listing = scenario.lines().collect::<Vec<_>>().join("\n");
+    if let Some((end, _)) = listing.char_indices().nth(LONGEST_LISTING) {
+        listing.replace_range(end.., "\n(The rest is left out.)");
+    }
+    listing
+}
+
 fn inputs(scene: &Scene, summary: &Summary, account: &Account<'_>) -> Section {
     let variant = summary.variant.as_ref().map_or(String::new(), |variant| format!(" ({variant})"));
     let run = [
@@ -187,7 +195,14 @@ fn inputs(scene: &Scene, summary: &Summary, account: &Account<'_>) -> Section {
         ("SHA-256 of the inputs", summary.inputs_sha256.clone()),
     ];
     let overrides = scene.texts[1..].iter().map(|text| ("Override", excerpt(text)));
-    let run = Table::new("Run", &[], run.into_iter().chain(overrides).map(|(name, value)| vec![name.into(), value]));
+    let run = Table::new(
+        "Run",
+        &[],
+        run.into_iter()
+            .chain(summary.credit.clone().map(|credit| ("Map", credit)))
+            .chain(overrides)
+            .map(|(name, value)| vec![name.into(), value]),
+    );
     let models =
         summary.crowd_models.iter().map(|(crowd, names)| vec![crowd.clone(), excerpt(&names.join(", led by "))]);
     let models = Table::new("Models", &["Crowd", "Model"], models);
@@ -203,10 +218,7 @@ fn inputs(scene: &Scene, summary: &Summary, account: &Account<'_>) -> Section {
         Some(vec![profile.name.clone(), count.to_string(), figure(mean, 2), manner])
     });
     let profiles = Table::new("Profiles", &["Profile", "People", "Mean free speed, m/s", "Manner"], profiles);
-    let mut listing = scene.texts[0].lines().collect::<Vec<_>>().join("\n");
-    if let Some((end, _)) = listing.char_indices().nth(LONGEST_LISTING) {
-        listing.replace_range(end.., "\n(The rest is left out.)");
-    }
+    let listing = listing(&scene.texts[0]);
     Section {
         title: "Inputs",
         tables: run.into_iter().chain(models).chain(profiles).collect(),

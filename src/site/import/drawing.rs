@@ -60,6 +60,8 @@ pub struct Drawing {
     pub crs: Option<String>,
     /// Whether outlines may be in pieces, and one within another is a hole.
     pub is_linework: bool,
+    /// Whether lines are the middles of paths.
+    pub takes_lines: bool,
     /// For the hash of the inputs.
     pub fingerprint: String,
 }
@@ -93,14 +95,17 @@ impl Drawing {
                 parts.into_iter().try_for_each(|part| self.add(part, role, label))?
             }
             Geometry::Point(_) | Geometry::MultiPoint(_) => {}
-            Geometry::LineString(line) if role == Role::Journey => {
+            Geometry::MultiLineString(several) if self.takes_lines => {
+                several.into_iter().try_for_each(|one| self.add(one.into(), role, label))?
+            }
+            Geometry::LineString(line) if role == Role::Journey || self.takes_lines => {
                 self.shapes.push(Shape::new(Form::Line(line), role, &label.place))
             }
             line => {
                 if let Some(start) = line.coords_iter().next() {
                     return Err(label.fault(
                         format!("holds a line at ({}, {}), which has no area", start.x, start.y),
-                        "give polygons only; draw a wall as a hole or an obstacle with some thickness",
+                        "give polygons only; draw a wall as a hole or an obstacle with some thickness, and give centre lines a `width`",
                     ));
                 }
             }

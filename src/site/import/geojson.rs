@@ -23,7 +23,7 @@ pub fn parse(text: &str, file: &PlanFile, label: &Label) -> Result<Drawing, Faul
     };
     // The standard has dropped this member, but programs still write it.
     let crs = members.and_then(|members| Some(members.get("crs")?.pointer("/properties/name")?.as_str()?.into()));
-    let mut drawing = Drawing { crs, ..Drawing::default() };
+    let mut drawing = Drawing { crs, takes_lines: file.width_m.is_some(), ..Drawing::default() };
     let passes = select(&features.iter().map(properties).collect::<Vec<_>>(), &file.filter, label)?;
     for geometry in features.into_iter().zip(passes).filter_map(|(feature, passes)| feature.geometry.filter(|_| passes))
     {

@@ -23,6 +23,29 @@ const WGS_84: &str = "EPSG:4326";
 /// The scenario's coordinate system, if it has one. The first file that needs one chooses it otherwise.
 pub struct Projection {
     pub name: Option<String>,
+    /// That of the first file whose own numbers were kept.
+    kept: Option<String>,
+}
+
+/// Between longitude and latitude and the scenario's metres. What a projection cannot take becomes NaN.
+pub struct Globe {
+    degrees: Proj,
+    plan: Proj,
+}
+
+impl Globe {
+    /// `None` for a projection that is not known.
+    pub fn new(crs: &str) -> Option<Self> {
+        Some(Self { degrees: parse(WGS_84)?, plan: parse(crs)? })
+    }
+
+    pub fn to_plan(&self, degrees: DVec2) -> DVec2 {
+        transform(&self.degrees, &self.plan, degrees).map_or(DVec2::NAN, |moved| moved * self.plan.to_meter())
+    }
+
+    pub fn to_degrees(&self, spot: DVec2) -> DVec2 {
+        transform(&self.plan, &self.degrees, spot / self.plan.to_meter()).unwrap_or(DVec2::NAN)
+    }
 }
 
 /// From an EPSG code, PROJ's parameters, or WKT.
@@ -63,11 +86,19 @@ fn map_points(drawing: &mut Drawing, change: impl Fn(DVec2) -> DVec2) {
     }
 }
 
-/// How much a projection stretches a length at a longitude and latitude.
-fn stretch(projection: &Proj, globe: &Proj, spot: DVec2) -> Option<f64> {
+/// Whether a projection keeps lengths at a longitude and latitude.
+fn is_true(projection: &Proj, spot: DVec2) -> bool {
     const STEP: f64 = 1e-3;
-    let length = transform(globe, projection, spot)?.distance(transform(globe, projection, spot + STEP * DVec2::Y)?);
-    Some(length * projection.to_meter() / (EARTH_RADIUS_M * STEP.to_radians()))
+    let globe = parse(WGS_84).expect("it is built in");
+    let [from, to] = [spot, spot + STEP * DVec2::Y].map(|end| transform(&globe, projection, end));
+    let stretch =
+        from.zip(to).map(|(from, to)| from.distance(to) * projection.to_meter() / (EARTH_RADIUS_M * STEP.to_radians()));
+    stretch.is_some_and(|stretch| (stretch - 1.0).abs() < MOST_STRETCH)
+}
+
+fn untrue(spot: DVec2, named: &Label) -> Fault {
+    let problem = format!("lies at {} degrees, where `crs` does not keep lengths true", show(spot));
+    named.fault(problem, "choose a projection for that region, or remove `crs` to get its UTM zone")
 }
 
 /// The number and the name of the one that a longitude and latitude lie in.
@@ -87,7 +118,29 @@ impl Projection {
                 "name one in which lengths are true, as in \"EPSG:25832\", or give PROJ's parameters",
             ));
         }
-        Ok(Self { name: given.map(|given| given.value.clone()) })
+        Ok(Self { name: given.map(|given| given.value.clone()), kept: None })
+    }
+
+    /// The system that the scenario's metres are in, whoever chose it.
+    pub fn in_use(&self) -> Option<String> {
+        self.name.clone().or(self.kept.clone())
+    }
+
+    /// For a map that covers a rectangle of degrees.
+    pub(super) fn around(&mut self, window: Rectangle, named: &Label, notes: &mut Vec<Note>) -> Result<Globe, Fault> {
+        let name = self.in_use().unwrap_or_else(|| self.take_utm_zone(window.centre(), named, notes));
+        let globe = Globe::new(&name).expect("it has been parsed before");
+        match window.corners().into_iter().all(|corner| is_true(&globe.plan, corner)) {
+            true => Ok(globe),
+            false => Err(untrue(window.centre(), named)),
+        }
+    }
+
+    fn take_utm_zone(&mut self, centre: DVec2, named: &Label, notes: &mut Vec<Note>) -> String {
+        let (zone, name) = utm_zone(centre);
+        let remedy = format!("all other coordinates are its metres; add crs = \"{name}\" at the top to confirm it");
+        notes.push(named.fault(format!("is projected to UTM zone {zone}"), remedy).into());
+        self.name.insert(name).clone()
     }
 
     pub(super) fn put_in_metres(
@@ -124,7 +177,9 @@ impl Projection {
             notes.push(named.fault(problem, "they are taken for metres; add units = \"m\" to confirm it").into());
             return scale(drawing, file, named);
         }
-        self.project(drawing, &source, bounds, named, notes)
+        self.project(drawing, &source, bounds, named, notes)?;
+        self.kept.get_or_insert(name);
+        Ok(())
     }
 
     fn project(
@@ -141,24 +196,15 @@ impl Projection {
         };
         let globe = parse(WGS_84).expect("it is built in");
         let centre = transform(source, &globe, bounds.centre()).ok_or_else(astray)?;
-        let is_true = |projection: &Proj| {
-            stretch(projection, &globe, centre).is_some_and(|stretch| (stretch - 1.0).abs() < MOST_STRETCH)
-        };
-        if self.name.is_none() && (source.is_latlong() || !is_true(source)) {
-            let (zone, name) = utm_zone(centre);
-            let name = self.name.insert(name);
-            let remedy = format!("all other coordinates are its metres; add crs = \"{name}\" at the top to confirm it");
-            notes.push(named.fault(format!("is projected to UTM zone {zone}"), remedy).into());
+        if self.name.is_none() && (source.is_latlong() || !is_true(source, centre)) {
+            self.take_utm_zone(centre, named, notes);
         }
         let Some(target) = self.name.as_deref().and_then(parse) else {
             map_points(drawing, |point| point * source.to_meter());
             return check_span(drawing, named);
         };
-        if !is_true(&target) {
-            let problem = format!("lies at {} degrees, where `crs` does not keep lengths true", show(centre));
-            return Err(
-                named.fault(problem, "choose a projection for that region, or remove `crs` to get its UTM zone")
-            );
+        if !is_true(&target, centre) {
+            return Err(untrue(centre, named));
         }
         map_points(drawing, |point| {
             transform(source, &target, point).map_or(DVec2::NAN, |moved| moved * target.to_meter())

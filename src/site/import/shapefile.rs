@@ -39,15 +39,20 @@ pub fn read(path: &Path, is_zipped: bool, file: &PlanFile, named: &Label, label:
         return Err(invalid(&format!("its .dbf file has {} rows for {} shapes", table.len(), shapes.len())));
     }
     let crs = Some(encoding_rs::UTF_8.decode(&prj).0.trim().to_string()).filter(|crs| !crs.is_empty());
-    let mut drawing = Drawing { crs, fingerprint, ..Drawing::default() };
+    let mut drawing = Drawing { crs, fingerprint, takes_lines: file.width_m.is_some(), ..Drawing::default() };
     for (shape, _) in shapes.into_iter().zip(select(&table, &file.filter, label)?).filter(|(_, passes)| *passes) {
         let geometry = match shape {
             Shape::Polygon(polygon) => polygons(polygon.rings()),
             Shape::PolygonM(polygon) => polygons(polygon.rings()),
             Shape::PolygonZ(polygon) => polygons(polygon.rings()),
+            Shape::Polyline(line) if drawing.takes_lines => lines(line.parts()),
+            Shape::PolylineM(line) if drawing.takes_lines => lines(line.parts()),
+            Shape::PolylineZ(line) if drawing.takes_lines => lines(line.parts()),
             Shape::Polyline(_) | Shape::PolylineM(_) | Shape::PolylineZ(_) | Shape::Multipatch(_) => {
-                return Err(label
-                    .fault("holds lines, which have no area", "give polygons; a GIS can buffer lines to their width"));
+                return Err(label.fault(
+                    "holds lines, which have no area",
+                    "give polygons, or add the `width` of the paths whose middles they are",
+                ));
             }
             _ => continue,
         };
@@ -144,11 +149,17 @@ fn table(dbf: Vec<u8>, cpg: &[u8]) -> Result<Vec<Properties>, dbase::Error> {
         .collect())
 }
 
+fn line<P: HasXY>(points: &[P]) -> LineString {
+    points.iter().map(|point| (point.x(), point.y())).collect()
+}
+
+fn lines<P: HasXY>(parts: &[Vec<P>]) -> Geometry {
+    geo::MultiLineString::from_iter(parts.iter().map(|part| line(part))).into()
+}
+
 /// The rings come in any order. A hole belongs to the smallest outline around it, and is an outline if there is none.
 fn polygons<P: HasXY>(rings: &[PolygonRing<P>]) -> Geometry {
-    let filled = |ring: &PolygonRing<P>| {
-        Polygon::new(ring.points().iter().map(|point| (point.x(), point.y())).collect::<LineString>(), Vec::new())
-    };
+    let filled = |ring: &PolygonRing<P>| Polygon::new(line(ring.points()), Vec::new());
     let mut outlines: Vec<_> = rings.iter().filter(|ring| matches!(ring, PolygonRing::Outer(_))).map(filled).collect();
     outlines.sort_by(|a, b| a.unsigned_area().total_cmp(&b.unsigned_area()));
     for hole in rings.iter().filter(|ring| matches!(ring, PolygonRing::Inner(_))).map(filled) {

@@ -112,7 +112,7 @@ fn load_site(
 ) -> Option<(Site, Option<String>)> {
     let (plan, place, origin) = match (&analysis.plan, &recording.plan) {
         (Some(file), _) => (
-            Area::File(PlanFile { unit_m: Some(1.0), ..PlanFile::named(&file.to_string_lossy()) }),
+            Area::File(PlanFile { unit_m: Some(1.0), ..PlanFile::named(&file.to_string_lossy()) }.into()),
             Place::whole("--plan"),
             Some(file.display().to_string()),
         ),

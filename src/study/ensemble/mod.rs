@@ -119,7 +119,7 @@ impl Ensemble {
         let skipped = finished.skipped;
         let on_progress =
             |joint| on_progress(EnsembleProgress { finished: others.len() as u32, skipped, under_way: 1, joint });
-        let first = stage_run(&self.gpu, scene, options, &mut folder, on_progress, |first, page| {
+        let (first, export) = stage_run(&self.gpu, scene, options, &mut folder, on_progress, |first, page| {
             page.add_ensemble(&summarise(first))
         })?;
         if first.status == Status::Interrupted {
@@ -136,6 +136,7 @@ impl Ensemble {
             folder.retire(Finished::FILE_NAME);
         }
         folder.publish()?;
+        export.send()?;
         Ok(Some(summary))
     }
 

@@ -90,6 +90,14 @@ impl Draft {
         self.keys([("name", Some(part.name.as_str().into())), ("area", Some(part.area()))].into_iter().chain(keys));
     }
 
+    /// The files are the streets, and perhaps the buildings.
+    pub fn city(mut self, files: &[toml::Table], people: u32) -> String {
+        self.text += "\n[city]\n";
+        let files = ["map", "buildings"].into_iter().zip(files).map(|(key, file)| (key, Some(file.clone().into())));
+        self.keys([("people", Some(people.into()))].into_iter().chain(files));
+        self.text
+    }
+
     /// The first of the files is the ground, unless there is `open` ground.
     pub fn floor(&mut self, files: &[toml::Table], open: Option<Rectangle>) {
         self.text += "\n[[floors]]\n";

@@ -1,5 +1,6 @@
 //! From a plan file to a scenario to start from.
 
+mod city;
 mod draft;
 
 use std::fs::{self, File};
@@ -43,6 +44,16 @@ pub struct Import {
     pub crs: Option<String>,
     /// The widest gap to close, in m.
     pub tolerance_m: Option<f64>,
+    /// The width of the paths whose middles the plan's lines are, in m.
+    pub width_m: Option<f64>,
+    /// The `box` to take of an OpenStreetMap file: west, south, east and north, in degrees.
+    pub window: Option<[f64; 4]>,
+    /// Its layer of bridges or tunnels to take in place of the ground.
+    pub level: Option<i8>,
+    /// Whether to write a city, with the plan as its streets.
+    pub is_city: bool,
+    /// A file of that city's buildings.
+    pub buildings: Option<PathBuf>,
 }
 
 /// What an [`Import`] found and wrote.
@@ -59,6 +70,8 @@ pub struct Imported {
     pub exits: usize,
     /// Likewise.
     pub crowds: usize,
+    /// For a city, the buildings that can be reached, and all.
+    pub reached: Option<[usize; 2]>,
     /// What `throng check` finds wrong with it.
     pub left_to_do: Vec<Fault>,
 }
@@ -89,7 +102,7 @@ impl Import {
         Self { file: file.into(), to: to.into(), ..Self::default() }
     }
 
-    /// The keys of the plan, and then of each file of obstacles.
+    /// The keys of the plan, and then of each file of obstacles or buildings.
     fn tables(&self, folder: &Path) -> Vec<toml::Table> {
         let table = |(index, file): (usize, &PathBuf)| {
             let keys = [
@@ -99,10 +112,13 @@ impl Import {
                 ("units", self.units.clone().map(Value::from)),
                 ("crs", self.file_crs.clone().map(Value::from)),
                 ("tolerance", self.tolerance_m.map(Value::from)),
+                ("width", self.width_m.map(Value::from).filter(|_| index == 0)),
+                ("box", self.window.map(|sides| sides.to_vec().into()).filter(|_| index == 0)),
+                ("level", self.level.map(Value::from).filter(|_| index == 0)),
             ];
             keys.into_iter().filter_map(|(key, value)| Some((key.into(), value?))).collect()
         };
-        std::iter::once(&self.file).chain(&self.obstacles).enumerate().map(table).collect()
+        std::iter::once(&self.file).chain(&self.obstacles).chain(&self.buildings).enumerate().map(table).collect()
     }
 
     /// Reads the files, and writes the picture and the scenario, as `throng import` does.
@@ -111,6 +127,9 @@ impl Import {
         if self.to.exists() || self.to.extension().is_none_or(|extension| extension != "toml") {
             let problem = if self.to.exists() { "this file already exists" } else { "a scenario's name ends in .toml" };
             return Err(Place::whole(self.to.display()).fault(problem, "choose another name with --to").into());
+        }
+        if self.is_city {
+            return self.write_city(folder);
         }
         let crs = self.crs.clone().map(|value| Labelled {
             label: Label { place: Place::whole("--crs"), subject: format!("{value:?}") },
@@ -144,7 +163,8 @@ impl Import {
         let picture = self.to.with_extension("plan.png");
         fs::write(&picture, survey(&plans.iter().collect::<Vec<_>>(), ground.as_ref().ok(), &notes, ground.is_err()))
             .writing(&picture)?;
-        let mut imported = Imported { repairs, fault: None, picture, exits: 0, crowds: 0, left_to_do: Vec::new() };
+        let mut imported =
+            Imported { repairs, fault: None, picture, exits: 0, crowds: 0, reached: None, left_to_do: Vec::new() };
         let ground = match ground {
             Ok(ground) => ground,
             Err(note) => return Ok(Imported { fault: Some(note.fault), ..imported }),

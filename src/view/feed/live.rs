@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::models::step_choice;
 use crate::view::captions::grouped;
-use crate::view::figure::{Figure, TRAIL_INTERVAL_S, from_grains};
+use crate::view::figure::{TRAIL_INTERVAL_S, from_grains};
 
 /// With more head counts than this, every other one is dropped.
 const MOST_COUNTS: usize = 512;
@@ -141,15 +141,9 @@ impl Live {
         self.is_over().then_some(text)
     }
 
-    /// `None` for someone who is not there.
-    fn read_figure(&self, person: usize, moment: &Moment) -> Result<Option<Figure>> {
-        let words = self.gpu.read(&moment.figures, person * Figure::WORDS..(person + 1) * Figure::WORDS)?;
-        Ok(Some(bytemuck::cast_slice::<_, Figure>(&words)[0]).filter(|figure| figure.radius_m > 0.0))
-    }
-
     /// Reads back one person and their companions. Nothing of anyone else ever leaves the device.
     fn portray(&mut self, person: usize, moment: &Moment) -> Result<Option<Portrait>> {
-        let (Some(figure), scene) = (self.read_figure(person, moment)?, self.simulation.scene()) else {
+        let (Some(figure), scene) = (moment.read_figure(&self.gpu, person)?, self.simulation.scene()) else {
             return Ok(None);
         };
         let mut portrait = Portrait::of(&figure, Some(&scene.site.walls));
@@ -166,7 +160,7 @@ impl Live {
         }
         let members = scene.entrants[person].group.map(|group| scene.groups[group as usize].members.clone());
         for mate in members.into_iter().flatten().filter(|&mate| mate as usize != person) {
-            let figure = self.read_figure(mate as usize, moment)?;
+            let figure = moment.read_figure(&self.gpu, mate as usize)?;
             portrait.companions.extend(figure.map(|figure| (i64::from(mate) + 1, from_grains(figure.position))));
         }
         let Entrant { crowd, profile, .. } = scene.entrants[person];

@@ -6,6 +6,7 @@ mod options;
 mod pick;
 mod poser;
 mod replay;
+mod town;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -16,8 +17,11 @@ pub use self::live::Live;
 #[cfg(feature = "view")]
 pub use self::pick::Picker;
 use self::replay::Replay;
+use self::town::Town;
 use super::figure::{Figure, Footprint, NO_GOAL, Trails, from_grains};
+use super::look::Colouring;
 use super::subject::{Kind, Subject};
+use crate::city::Census;
 use crate::error::{Place, Result};
 use crate::gpu::Gpu;
 use crate::route::Field;
@@ -33,8 +37,7 @@ pub const LEAST_JUMP_M: f64 = 3.9;
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Needs {
     pub density: bool,
-    pub goals: bool,
-    pub states: bool,
+    pub colouring: Colouring,
     /// The id of the person to portray.
     pub chosen: Option<i64>,
 }
@@ -62,6 +65,17 @@ pub struct Moment {
     pub stuck: Vec<DVec2>,
     /// Of the chosen person, while they are there.
     pub portrait: Option<Portrait>,
+    /// Of a city, so far.
+    #[cfg_attr(not(feature = "view"), expect(dead_code, reason = "only the window draws curves"))]
+    pub censuses: Vec<Census>,
+}
+
+impl Moment {
+    /// `None` for someone who is not there.
+    fn read_figure(&self, gpu: &Gpu, person: usize) -> Result<Option<Figure>> {
+        let words = gpu.read(&self.figures, person * Figure::WORDS..(person + 1) * Figure::WORDS)?;
+        Ok(Some(bytemuck::cast_slice::<_, Figure>(&words)[0]).filter(|figure| figure.radius_m > 0.0))
+    }
 }
 
 /// One person in detail. Points are local, in m.
@@ -154,6 +168,7 @@ impl Stage {
             fields: Vec::new(),
             stuck: Vec::new(),
             portrait: None,
+            censuses: Vec::new(),
         }
     }
 }
@@ -164,6 +179,7 @@ pub type Count = [f64; 3];
 pub enum Feed {
     Live(Box<Live>),
     Replay(Box<Replay>),
+    Town(Box<Town>),
 }
 
 impl Feed {
@@ -171,6 +187,7 @@ impl Feed {
         gpu.guarded(|| match &subject.kind {
             Kind::Simulated(scene) => Ok(Self::Live(Live::new(gpu, scene.clone())?.into())),
             Kind::Recorded(placed) => Ok(Self::Replay(Replay::new(gpu, placed.clone())?.into())),
+            Kind::City(scape) => Ok(Self::Town(Town::new(gpu, scape.clone())?.into())),
         })
     }
 
@@ -178,6 +195,7 @@ impl Feed {
         match self {
             Self::Live(live) => live.time_s,
             Self::Replay(replay) => replay.time_s,
+            Self::Town(town) => town.time_s,
         }
     }
 
@@ -185,6 +203,7 @@ impl Feed {
         match self {
             Self::Live(live) => live.is_over(),
             Self::Replay(replay) => replay.is_over(),
+            Self::Town(town) => town.simulation.is_over(),
         }
     }
 
@@ -193,6 +212,7 @@ impl Feed {
         match self {
             Self::Live(live) => live.advance(until_s, deadline)?,
             Self::Replay(replay) => replay.seek(until_s),
+            Self::Town(town) => town.advance(until_s, deadline)?,
         }
         Ok(())
     }
@@ -201,6 +221,7 @@ impl Feed {
         match self {
             Self::Live(live) => live.moment(needs),
             Self::Replay(replay) => Ok(replay.moment(needs)),
+            Self::Town(town) => town.moment(needs),
         }
     }
 }
@@ -212,6 +233,7 @@ impl Feed {
         let (start_s, step_s) = match self {
             Self::Live(live) => (0.0, live.simulation.scene().time_step_s()),
             Self::Replay(replay) => (replay.recording().span_s[0], replay.recording().interval_s),
+            Self::Town(town) => (0.0, 1.0 / f64::from(town.simulation.city.spec.ticks_per_s)),
         };
         let done = (self.time_s() - start_s) / step_s;
         let from = if steps > 0 { (done + 1e-3).floor() } else { (done - 1e-3).ceil() };
@@ -223,13 +245,14 @@ impl Feed {
         match self {
             Self::Live(live) => [&live.counts[..], &[live.count()]].concat(),
             Self::Replay(replay) => replay.counts(),
+            Self::Town(_) => Vec::new(),
         }
     }
 
     /// The id of the person whom a figure stands for now.
     pub fn id_of(&self, figure: u32) -> Option<i64> {
         match self {
-            Self::Live(_) => Some(i64::from(figure) + 1),
+            Self::Live(_) | Self::Town(_) => Some(i64::from(figure) + 1),
             Self::Replay(replay) => replay.id_of(figure),
         }
     }

@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::gpu::{Binding, Gpu, Kernel, UniformTable, bind, bind_layout, uniform_struct, wgsl};
 use crate::route::Field;
 use crate::view::figure;
+use crate::view::look::Colouring;
 
 uniform_struct! {
     struct Posing {
@@ -49,13 +50,17 @@ impl Poser {
 
     /// Fills a moment's figures with everyone as they were `lag_s` before the last tick.
     pub fn pose(&mut self, simulation: &mut Simulation, moment: &Moment, needs: Needs, lag_s: f64) -> Result<()> {
-        let nodes_per_route = if needs.goals { self.upload_goals(simulation)? } else { 0 };
+        let nodes_per_route = if needs.colouring == Colouring::Goal { self.upload_goals(simulation)? } else { 0 };
         let mut encoder = self.gpu.encoder();
         encoder.clear_buffer(&moment.figures, 0, None);
         self.gpu.queue.submit([encoder.finish()]);
         let kernel = if needs.density { &self.pose_with_density } else { &self.pose };
-        let posing =
-            Posing { lag_s: lag_s as f32, nodes_per_route, shows_states: needs.states.into(), ..Posing::default() };
+        let posing = Posing {
+            lag_s: lag_s as f32,
+            nodes_per_route,
+            shows_states: (needs.colouring == Colouring::State).into(),
+            ..Posing::default()
+        };
         self.run(simulation, kernel, posing, [&moment.figures, &moment.footprints]);
         Ok(())
     }

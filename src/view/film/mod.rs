@@ -22,7 +22,7 @@ use crate::gpu::Gpu;
 use crate::scenario::Bounds;
 
 const SIDE: Bounds = Bounds::new(320.0, 4096.0, "pixels");
-pub(super) const SPEED: Bounds = Bounds::new(0.01, 1000.0, "times real time");
+pub(super) const SPEED: Bounds = Bounds::new(0.01, 100_000.0, "times real time");
 /// Browsers slow down a GIF that is any faster.
 const GIF_FPS: Bounds = Bounds::new(1.0, 50.0, "frames per second");
 const MP4_FPS: Bounds = Bounds::new(1.0, 120.0, "frames per second");

@@ -67,7 +67,7 @@ impl Lens {
             height: target.size().y as f32,
             pixels_per_metre: camera.points_per_metre as f32 * scale,
             pixels_per_point: scale,
-            colouring: look.colouring as u32,
+            colouring: shot.colouring() as u32,
             body_share: if has_heat { BODY_SHARE_OVER_HEAT } else { 1.0 },
             people_opacity: 1.0 - shot.blur(),
             trail_stride: moment.trails.stride,

@@ -65,7 +65,8 @@ impl Session {
             (Key::PageDown, _) => self.change_floor(-1),
             (Key::C, _) => {
                 let all = self.subject.colourings();
-                self.look.colouring = all[(self.look.colouring as usize + 1) % all.len()];
+                let now = all.iter().position(|&one| one == self.shot().colouring()).unwrap_or(0);
+                self.look.colouring = all[(now + 1) % all.len()];
             }
             (Key::D, _) => self.toggle(Overlay::Density),
             (Key::L, _) => self.toggle(Overlay::LevelOfService),
@@ -114,7 +115,7 @@ impl Session {
         let exits = self.subject.simulated().map_or(&[][..], |scene| &scene.exits);
         let on_label = labels.iter().find(|(_, label)| label.contains(pointer)).map(|&(exit, _)| exit);
         let exit = on_label
-            .filter(|_| self.is_live())
+            .filter(|_| !exits.is_empty())
             .or_else(|| exits.iter().position(|exit| exit.shape.distance(point) <= reach_m));
         if response.clicked() {
             self.order(exit.map_or(Order::Pick { point, reach_m }, |exit| Order::Switch { exit }));

@@ -48,7 +48,7 @@ pub struct Viewer {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Viewed {
-    /// Of the run so far. A recording has none.
+    /// Of the run so far. A recording or a city has none.
     pub summary: Option<Summary>,
     /// What was done to the exits and not saved, as `[[events]]`.
     pub unsaved_events: String,

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 /// The speeds that the keys step through, as multiples of real time.
-pub const SPEEDS: [f64; 10] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, f64::INFINITY];
+pub const SPEEDS: [f64; 13] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 120.0, 600.0, 3600.0, f64::INFINITY];
 /// Short of full speed, moments come no more often than this.
 const LEAST_INTERVAL: Duration = Duration::from_millis(12);
 /// The real-time factor is taken over about this long.

@@ -72,7 +72,7 @@ impl Session {
             orders: vec![Order::Step(0)],
             awaited: None,
             last_needs: Needs::default(),
-            watcher: Watcher::new(subject.simulated().map_or(&[], |scene| scene.files())),
+            watcher: Watcher::new(subject.files()),
             subject,
         }
     }
@@ -82,7 +82,7 @@ impl Session {
     }
 
     pub fn is_live(&self) -> bool {
-        self.subject.simulated().is_some()
+        self.subject.is_live()
     }
 
     pub fn is_moving(&self) -> bool {
@@ -125,7 +125,7 @@ impl Session {
         let was_on = self.look.has(overlay);
         let is_on_ground = |overlay: Overlay| matches!(overlay, Overlay::Density | Overlay::LevelOfService);
         self.look.overlays.retain(|&other| other != overlay && !(is_on_ground(other) && is_on_ground(overlay)));
-        if !was_on && (overlay != Overlay::Routes || self.is_live()) {
+        if !was_on && self.subject.town().is_none() && (overlay != Overlay::Routes || self.is_live()) {
             self.look.overlays.push(overlay);
         }
     }
@@ -207,7 +207,10 @@ impl Session {
                 new.bounds
             });
         }
-        self.watcher.watch(subject.simulated().map_or(&[], |scene| scene.files()));
+        self.watcher.watch(subject.files());
+        if !subject.colourings().contains(&self.look.colouring) {
+            self.look.colouring = Default::default();
+        }
         self.chosen = self.chosen.filter(|&id| subject.has_person(id));
         // Clicks were aimed at the old plan.
         self.orders.retain(|order| *order == Order::Reload);

@@ -6,17 +6,21 @@ use egui_plot::{Line, Plot, VLine};
 use super::session::Session;
 use super::worker::Order;
 use crate::analysis::LEVELS_OF_SERVICE;
+use crate::city::Census;
 use crate::error::excerpt;
 use crate::output::round_down;
+use crate::scenario::city::{HOUR_S, Mode};
 use crate::site::isovist;
 use crate::view::feed::Portrait;
-use crate::view::look::Overlay;
-use crate::view::palette::{ACCENT, FAINT_INK, INK, NEUTRAL};
+use crate::view::look::{Colouring, Overlay};
+use crate::view::palette::{self, ACCENT, FAINT_INK, INK, NEUTRAL};
 use crate::view::theme;
+use crate::view::townscape::Townscape;
 
 /// In points.
 const WIDTH: f32 = 284.0;
 const CURVE_HEIGHT: f32 = 150.0;
+const MOST_POINTS: usize = 600;
 
 fn title(ui: &mut Ui, text: &str) {
     ui.add_space(6.0);
@@ -27,14 +31,36 @@ fn hint(ui: &mut Ui, text: &str) {
     ui.label(RichText::new(text).color(FAINT_INK).size(14.0));
 }
 
+/// One that the mouse cannot move, and that spans at least `from` to `to`.
+fn still_plot(name: &'static str, [from, to]: [f64; 2]) -> Plot<'static> {
+    let plot = Plot::new(name)
+        .height(CURVE_HEIGHT)
+        .include_x(from)
+        .include_x(to)
+        .include_y(0.0)
+        .include_y(1.0)
+        .x_grid_spacer(egui_plot::uniform_grid_spacer(|axis| [round_down((axis.bounds.1 - axis.bounds.0) / 2.0); 3]))
+        .custom_x_axes(vec![egui_plot::AxisHints::new_x().label_spacing(10.0..=20.0)]);
+    let still = plot
+        .allow_zoom(false)
+        .allow_drag(false)
+        .allow_scroll(false)
+        .allow_boxed_zoom(false)
+        .allow_axis_zoom_drag(false);
+    still.sense(egui::Sense::hover()).show_crosshair(false).show_grid(false).y_axis_min_width(34.0)
+}
+
 impl Session {
     pub fn sidebar(&mut self, ui: &mut Ui) {
         egui::Panel::right("sidebar").frame(theme::panel()).resizable(false).exact_size(WIDTH).show(ui, |ui| {
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                 self.choices(ui);
-                self.curve(ui);
+                match self.subject.town() {
+                    Some(scape) => self.city_curves(ui, scape),
+                    None => self.curve(ui),
+                }
                 self.person(ui);
-                if !self.moment.is_open.is_empty() && self.is_live() {
+                if !self.moment.is_open.is_empty() && self.subject.simulated().is_some() {
                     self.exits(ui);
                 }
             });
@@ -51,12 +77,15 @@ impl Session {
         }
         title(ui, "Colour by");
         ui.horizontal_wrapped(|ui| {
-            for &colouring in self.subject.colourings() {
-                if button(ui, colouring.name(), self.look.colouring == colouring) {
+            for colouring in self.subject.colourings() {
+                if button(ui, colouring.name(), self.shot().colouring() == colouring) {
                     self.look.colouring = colouring;
                 }
             }
         });
+        if self.subject.town().is_some() {
+            return;
+        }
         title(ui, "Overlays");
         ui.horizontal_wrapped(|ui| {
             for &overlay in Overlay::ALL {
@@ -102,41 +131,44 @@ impl Session {
             hint(ui, "over seconds");
         });
         let start_s = self.subject.span_s()[0];
-        let plot = Plot::new("curve")
-            .height(CURVE_HEIGHT)
-            .include_x(start_s)
-            .include_x(start_s + 10.0)
-            .include_y(0.0)
-            .include_y(1.0)
-            .x_grid_spacer(egui_plot::uniform_grid_spacer(|axis| {
-                [round_down((axis.bounds.1 - axis.bounds.0) / 2.0); 3]
-            }))
-            .custom_x_axes(vec![egui_plot::AxisHints::new_x().label_spacing(10.0..=20.0)]);
-        let still = plot
-            .allow_zoom(false)
-            .allow_drag(false)
-            .allow_scroll(false)
-            .allow_boxed_zoom(false)
-            .allow_axis_zoom_drag(false);
-        still.sense(egui::Sense::hover()).show_crosshair(false).show_grid(false).y_axis_min_width(34.0).show(
-            ui,
-            |plot| {
-                for (column, name, colour) in series {
-                    let points: Vec<_> = self.counts.iter().map(|count| [count[0], count[column]]).collect();
+        still_plot("curve", [start_s, start_s + 10.0]).show(ui, |plot| {
+            for (column, name, colour) in series {
+                let points: Vec<_> = self.counts.iter().map(|count| [count[0], count[column]]).collect();
+                plot.line(Line::new(name, points).color(colour).width(if column == 1 { 3.0 } else { 1.5 }));
+            }
+            if !self.is_live() {
+                plot.vline(VLine::new("now", self.moment.time_s).color(NEUTRAL).width(2.0));
+            }
+        });
+    }
 
-                    plot.line(Line::new(name, points).color(colour).width(if column == 1 { 3.0 } else { 1.5 }));
-                }
-                if !self.is_live() {
-                    plot.vline(VLine::new("now", self.moment.time_s).color(NEUTRAL).width(2.0));
-                }
-            },
-        );
+    /// The stages while the colours tell them, and else the states.
+    fn city_curves(&self, ui: &mut Ui, scape: &Townscape) {
+        let (are_stages, censuses) = (self.look.colouring == Colouring::Health, &self.moment.censuses);
+        title(ui, if are_stages { "Stages by the hour" } else { "States by the hour" });
+        let start_h = self.subject.span_s()[0] / HOUR_S;
+        still_plot("city", [start_h, start_h + 1.0]).show(ui, |plot| {
+            for (class, name, kind) in scape.classes(are_stages) {
+                let count = |census: &Census| if are_stages { census.stages[class] } else { census.doing[class] };
+                let shown = censuses.iter().step_by(censuses.len().div_ceil(MOST_POINTS).max(1));
+                let points = Vec::from_iter(shown.map(|census| [census.time_s / HOUR_S, count(census).into()]));
+                plot.line(Line::new(name, points).color(palette::kind(kind)).width(2.0));
+            }
+        });
     }
 
     fn person(&mut self, ui: &mut Ui) {
         let Some(id) = self.chosen else {
             title(ui, "Person");
-            return hint(ui, "Click one to see their route and what they can see.");
+            let is_city = self.subject.town().is_some();
+            return hint(
+                ui,
+                if is_city {
+                    "Click one to follow them."
+                } else {
+                    "Click one to see their route and what they can see."
+                },
+            );
         };
         ui.add_space(6.0);
         ui.horizontal(|ui| {
@@ -157,6 +189,12 @@ impl Session {
     fn facts(&self, id: i64, portrait: &Portrait) -> Vec<(&'static str, String)> {
         let Portrait { speed_m_per_s, density_per_m2, route, sight, errands, companions, options, .. } = portrait;
         let (mut facts, mut speed) = (Vec::new(), format!("{speed_m_per_s:.2} m/s"));
+        if let Some(city) = self.subject.town().map(|scape| &scape.city)
+            && let Some(citizen) = city.people.get(id as usize - 1)
+        {
+            let friends = city.friendships.of(id as u32 - 1).len().to_string();
+            return vec![("speed", speed), ("mode", Mode::NAMES[citizen.mode as usize].into()), ("friends", friends)];
+        }
         // The portrait may still be that of whoever was chosen before.
         if let Some(scene) = self.subject.simulated()
             && let Some(entrant) = scene.entrants.get(id as usize - 1)

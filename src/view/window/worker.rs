@@ -97,7 +97,7 @@ impl Worker {
         if self.failure.is_none() && !has_jumped {
             let [start_s, end_s] = self.subject.span_s();
             // A recording could be through in one go.
-            let most_s = if self.subject.simulated().is_some() { end_s } else { ((end_s - start_s) / 100.0).max(1.0) };
+            let most_s = if self.subject.is_live() { end_s } else { ((end_s - start_s) / 100.0).max(1.0) };
             let until_s = self.feed.time_s() + advance_s.min(most_s);
             self.failure = self.feed.advance(until_s, Instant::now() + SLICE).err().map(|error| error.to_string());
         }
@@ -171,7 +171,7 @@ impl Worker {
         let summary = match (&self.feed, self.failure) {
             (_, Some(message)) => return Err(crate::error::Error::Simulation { message }),
             (Feed::Live(live), None) => Some(Summary::of(&live.simulation)?),
-            (Feed::Replay(_), None) => None,
+            (_, None) => None,
         };
         Ok((summary, amend::as_tables(&self.switches, "\n")))
     }

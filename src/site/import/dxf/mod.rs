@@ -127,7 +127,14 @@ pub fn parse(bytes: &[u8], file: &PlanFile, label: &Label, notes: &mut Vec<Note>
             .find(|(spot, _)| area.intersects(&coord(*spot)))
             .map(|&(_, count)| count);
     }
-    Ok(Drawing { shapes: reader.shapes, unit_m, crs: None, is_linework: true, fingerprint: fingerprint(bytes) })
+    Ok(Drawing {
+        takes_lines: false,
+        shapes: reader.shapes,
+        unit_m,
+        crs: None,
+        is_linework: true,
+        fingerprint: fingerprint(bytes),
+    })
 }
 
 /// Layers that the scenario names count even if they are hidden.

@@ -1,0 +1,90 @@
+// Those nearby in the street: strangers through a grid, and contacts by their ids.
+//
+// A sighting is a position, a link to the next person in the same cell with some flags, and the tick that it holds for.
+
+const CONTAGIOUS_M = 2.0;
+const TOGETHER_M = 3.0;
+// The order within a cell varies from run to run, so forces add up in fixed point.
+const FORCE_STEPS = 65536.0;
+
+// Only those of one mode and level push each other.
+const MODE_SHIFT = 24u;
+const LEVEL_SHIFT = 26u;
+const LEVEL_MASK = 7u << LEVEL_SHIFT;
+const STREAM_MASK = 31u << MODE_SHIFT;
+const IS_INFECTIOUS = 1u << 29u;
+const IS_ALOOF = 1u << 30u;
+
+struct Company {
+    // In m/s2.
+    force: vec2f,
+    infectious: u32,
+    has_friend: bool,
+}
+
+fn stream_of(mode: u32, link: Link) -> u32 {
+    return mode << MODE_SHIFT | link.level << LEVEL_SHIFT;
+}
+
+fn bucket_of(cell: vec2i) -> u32 {
+    let wrapped = bitcast<vec2u>(cell) & vec2u(params.grid_side - 1u);
+    return wrapped.y * params.grid_side + wrapped.x;
+}
+
+// For the next tick. Lists hold ids plus one, and end in 0.
+fn show(id: u32, position: vec2f, flags: u32, tick: u32) {
+    let head = next_mark(bucket_of(vec2i(floor(position / params.cell_m))));
+    let before = atomicExchange(&marks[head], stamp(beat.step + 1u) | (id + 1u));
+    let next = select(0u, before & ID_MASK, before >> ID_BITS == beat.step + 1u);
+    textureStore(next_sightings, texel(id), vec4u(bitcast<vec2u>(position), flags | next, tick));
+}
+
+fn meet_strangers(id: u32, position: vec2f, stream: u32) -> Company {
+    // Cells are twice as wide as anything reaches, so four hold all who matter.
+    let corner = vec2i(floor(position / params.cell_m - 0.5));
+    var push = vec2i();
+    var infectious = 0u;
+    var seen = 0u;
+    for (var cell = 0; cell < 4; cell++) {
+        var next = read_mark(bucket_of(corner + vec2i(cell & 1, cell >> 1u)));
+        for (; next != 0u && seen < MOST_NEIGHBOURS; seen++) {
+            let other = fetch(sightings, next - 1u);
+            let offset = bitcast<vec2f>(other.xy) - position;
+            let differences = select(other.z ^ stream, STREAM_MASK, next - 1u == id);
+            push += vec2i(FORCE_STEPS * separation(offset)) * i32((differences & STREAM_MASK) == 0u);
+            let is_in_reach = dot(offset, offset) < CONTAGIOUS_M * CONTAGIOUS_M && (differences & LEVEL_MASK) == 0u;
+            infectious += u32(is_in_reach && (other.z & IS_INFECTIOUS) != 0u);
+            next = other.z & ID_MASK;
+        }
+    }
+    if seen == MOST_NEIGHBOURS {
+        atomicStore(&tally.is_overcrowded, 1u);
+    }
+    return Company(SEPARATION * vec2f(push) / FORCE_STEPS, select(0u, infectious, params.spreads == EPIDEMIC), false);
+}
+
+fn meet_contacts(id: u32, position: vec2f, stream: u32, is_aloof: bool) -> Company {
+    let ties = ties_of(id);
+    var company = Company();
+    var pulls = vec3f();
+    var four = vec4u();
+    for (var rank = 0u; rank < ties.contacts; rank++) {
+        if rank % 4u == 0u {
+            four = fetch(tables, ties.first + rank / 4u);
+        }
+        let hops = four.x >> ID_BITS;
+        let other = fetch(sightings, four.x & ID_MASK);
+        four = four.yzwx;
+        let offset = bitcast<vec2f>(other.xy) - position;
+        let is_here = other.w == beat.tick && ((other.z ^ stream) & LEVEL_MASK) == 0u;
+        let is_known = is_here && (other.z & IS_ALOOF) == 0u;
+        let travels_alike = ((other.z ^ stream) & STREAM_MASK) == 0u;
+        pulls += pull(offset, hops, select(0u, params.most_hops, is_known && travels_alike && !is_aloof));
+        let squared = dot(offset, offset);
+        company.has_friend |= is_here && hops == 1u && squared < TOGETHER_M * TOGETHER_M;
+        let tells = is_known && hops <= params.most_hops && (other.z & IS_INFECTIOUS) != 0u;
+        company.infectious += u32(params.spreads == RUMOUR && tells && squared < CONTAGIOUS_M * CONTAGIOUS_M);
+    }
+    company.force = params.binding_m_per_s2 * binding(pulls);
+    return company;
+}

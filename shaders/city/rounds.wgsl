@@ -1,0 +1,84 @@
+// What happens once a round, which is a minute or, while nobody is out, longer. It is all that those indoors cost.
+
+const HAS_NEWS = 1u;
+
+fn room_of(id: u32) -> u32 {
+    return arrayLength(&rooms) - 1u - id;
+}
+
+// Counts everyone, and lists those whom the round's ticks must move.
+@compute @workgroup_size(WORKGROUP)
+fn muster(thread: Thread) {
+    let id = thread_index(thread);
+    if id >= params.people {
+        return;
+    }
+    var person = people[id];
+    keep_appointments(&person, beat.tick, true);
+    if params.spreads != NOTHING && person.infected == NEVER {
+        person.dose += params.rate_per_tick * f32(person.met);
+        person.met = 0u;
+        person.infected = select(NEVER, beat.tick, person.dose > constitution_of(id).resistance);
+    }
+    people[id] = person;
+
+    let stage = stage_of(id, person.infected, beat.tick);
+    atomicAdd(&tally.doing[person.activity], 1u);
+    if params.spreads != NOTHING {
+        atomicAdd(&tally.stages[stage], 1u);
+        join_company(id, person, stage == INFECTIOUS);
+    }
+    if person.whereabouts == GONE {
+        return;
+    }
+    let outing = min(spot_at(person.appointment + 1u).outing, traits_of(id).flees);
+    if person.whereabouts != INDOORS || outing < beat.round_end {
+        tally.list[atomicAdd(&tally.listed, 1u)] = id;
+    } else {
+        atomicMax(&tally.next_outing, ~outing);
+    }
+}
+
+fn has_company(person: Person) -> bool {
+    return person.whereabouts == INDOORS && person.activity != ASLEEP;
+}
+
+fn join_company(id: u32, person: Person, is_infectious: bool) {
+    if !has_company(person) {
+        return;
+    }
+    let premises = appointment_at(person.appointment).premises;
+    if params.spreads == EPIDEMIC {
+        atomicAdd(&rooms[2u * premises], 1u);
+        atomicAdd(&rooms[2u * premises + 1u], u32(is_infectious));
+    } else if is_infectious && !traits_of(id).is_aloof {
+        atomicStore(&rooms[room_of(id)], premises << 1u | HAS_NEWS);
+    }
+}
+
+// Gives those indoors their dose for the round, from who is awake in their building.
+@compute @workgroup_size(WORKGROUP)
+fn mingle(thread: Thread) {
+    let id = thread_index(thread);
+    if id >= params.people {
+        return;
+    }
+    let person = people[id];
+    if person.infected != NEVER || !has_company(person) {
+        return;
+    }
+    let premises = appointment_at(person.appointment).premises;
+    var infectious = 0.0;
+    if params.spreads == EPIDEMIC {
+        let others = max(f32(atomicLoad(&rooms[2u * premises]) - 1u), 1.0);
+        infectious = min(params.company, others) * f32(atomicLoad(&rooms[2u * premises + 1u])) / others;
+    } else {
+        let ties = ties_of(id);
+        for (var rank = 0u; rank < ties.contacts; rank++) {
+            let contact = contact_at(ties, rank);
+            let is_here = atomicLoad(&rooms[room_of(contact & ID_MASK)]) == (premises << 1u | HAS_NEWS);
+            infectious += f32(is_here && contact >> ID_BITS <= params.most_hops);
+        }
+    }
+    people[id].dose += params.rate_per_tick * f32(beat.round_end - beat.tick) * infectious;
+}

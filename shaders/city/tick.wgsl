@@ -1,0 +1,189 @@
+// One tick for those who are outdoors, or about to be.
+
+// Someone has reached a point that they aim at from this far.
+const NEAR_M = 0.5;
+const SHOULDER_M = 0.25;
+// Links passed in one tick. Past that, the rest of the step is lost.
+const MOST_LINKS = 8u;
+
+@compute @workgroup_size(WORKGROUP)
+fn tick(thread: Thread) {
+    if thread_index(thread) >= beat.listed {
+        return;
+    }
+    let id = tally.list[thread_index(thread)];
+    let traits = traits_of(id);
+    var person = people[id];
+    // Step 0 of a round moves nobody, and only leaves the marks that step 1 reads.
+    let now = beat.tick + u32(beat.step > 0u);
+    if beat.step > 0u {
+        act(id, &person, traits);
+        people[id] = person;
+    }
+    if person.whereabouts == AT_DOOR {
+        add_to_mark(lane_at(person.entry, WAITING), 1u);
+    } else if person.whereabouts == IN_STREET {
+        let link = link_at(person.entry & ~RIDDEN);
+        let mode = mode_on(person.entry, traits);
+        join_lane(person, link, mode);
+        let is_infectious = mode != CAR && stage_of(id, person.infected, now) == INFECTIOUS;
+        let flags = select(0u, IS_INFECTIOUS, is_infectious) | select(0u, IS_ALOOF, traits.is_aloof);
+        show(id, person.position, stream_of(mode, link) | flags, now);
+    }
+}
+
+fn act(id: u32, person: ptr<function, Person>, traits: Traits) {
+    keep_appointments(person, beat.tick, true);
+    if beat.tick >= traits.flees && person.activity < FLEEING && person.whereabouts != IN_TRANSIT {
+        flee(id, person);
+    }
+    if person.whereabouts == INDOORS {
+        set_off(person);
+    } else if person.whereabouts == AT_DOOR {
+        if gets_out(id, person.entry, traits) {
+            let door = link_at(person.entry);
+            person.position = door.start + aim_point(id, door, FOOT) - door.end;
+            person.velocity = vec2f(traits.walking_m_per_s, 0.0);
+            enter(person, person.entry, traits);
+        }
+    } else if person.whereabouts == IN_STREET {
+        travel(id, person, traits);
+    } else if person.whereabouts == IN_TRANSIT && beat.tick >= person.alights {
+        person.position = aim_point(id, link_at(person.entry), FOOT);
+        go_on(person, traits);
+    }
+}
+
+fn set_off(person: ptr<function, Person>) {
+    let next = appointment_at(person.appointment + 1u);
+    if next.due <= beat.tick {
+        person.position = spot_at(person.appointment).position;
+        person.appointment += 1u;
+        person.activity = TRAVELLING;
+        person.whereabouts = AT_DOOR;
+        person.cursor = next.route;
+        person.entry = route_entry(next.route);
+        visits[person.appointment].left = beat.tick;
+    }
+}
+
+// Everyone flees on foot, and from a building by any of its doors.
+fn flee(id: u32, person: ptr<function, Person>) {
+    person.activity = FLEEING;
+    person.entry &= ~RIDDEN;
+    if person.whereabouts == INDOORS {
+        let premises = premises_at(appointment_at(person.appointment).premises);
+        person.position = spot_at(person.appointment).position;
+        person.whereabouts = AT_DOOR;
+        person.entry = premises.first_door + 2u * u32(chance(id, NEVER) * f32(premises.doors));
+        if premises.is_safe {
+            arrive(person);
+        }
+    }
+}
+
+fn entry_after(person: Person) -> u32 {
+    if person.activity == FLEEING {
+        return onward_at(person.entry).escape;
+    }
+    return route_entry(person.cursor + 1u);
+}
+
+// From the end of a link.
+fn go_on(person: ptr<function, Person>, traits: Traits) {
+    let entry = entry_after(*person);
+    if entry == END {
+        arrive(person);
+    } else if entry != TRAPPED {
+        person.cursor += 1u;
+        enter(person, entry, traits);
+    }
+}
+
+fn enter(person: ptr<function, Person>, entry: u32, traits: Traits) {
+    person.entry = entry;
+    person.whereabouts = IN_STREET;
+    atomicAdd(&passes[3u * (entry & ~RIDDEN) + mode_on(entry, traits)], 1u);
+    let ride = onward_at(entry & ~RIDDEN);
+    if ride.headway > 0u {
+        let wait = (ride.leaves + ride.headway - beat.tick % ride.headway) % ride.headway;
+        person.whereabouts = IN_TRANSIT;
+        person.alights = beat.tick + wait + ride.takes;
+    }
+}
+
+fn arrive(person: ptr<function, Person>) {
+    person.velocity = vec2f();
+    if person.activity == FLEEING {
+        person.activity = SAFE;
+        person.whereabouts = GONE;
+        person.safe_since = beat.tick + 1u;
+    } else {
+        person.activity = appointment_at(person.appointment).activity;
+        person.whereabouts = INDOORS;
+        visits[person.appointment].arrived = beat.tick + 1u;
+    }
+}
+
+// At the end of a link, as far to one side as is the person's habit. All keep to the right where they can.
+fn aim_point(id: u32, link: Link, mode: u32) -> vec2f {
+    let habit = chance(id, 0u);
+    let edge_m = link.half_width_m - SHOULDER_M;
+    var right_m: f32;
+    if mode == CAR {
+        right_m = select(0.0, 0.5 * link.carriageway_m, (link.flags & IS_TWO_WAY) != 0u);
+    } else if mode != FOOT {
+        right_m = mix(0.6, 0.9, habit) * link.carriageway_m;
+    } else if (link.flags & IS_SHARED) != 0u {
+        right_m = mix(-0.6, 1.0, habit) * edge_m;
+    } else {
+        let is_left_only = (link.flags & (LEFT_PAVEMENT | RIGHT_PAVEMENT)) == LEFT_PAVEMENT;
+        right_m = mix(min(link.carriageway_m + SHOULDER_M, edge_m), edge_m, habit) * select(1.0, -1.0, is_left_only);
+    }
+    return link.end - left_of(direction_of(link.end - link.start)) * right_m;
+}
+
+fn left_of(direction: vec2f) -> vec2f {
+    return vec2f(-direction.y, direction.x);
+}
+
+fn travel(id: u32, person: ptr<function, Person>, traits: Traits) {
+    var link = link_at(person.entry & ~RIDDEN);
+    let mode = mode_on(person.entry, traits);
+    var aim = aim_point(id, link, mode);
+    let heading = direction_of(aim - person.position);
+
+    let stream = stream_of(mode, link);
+    var company = meet_strangers(id, person.position, stream);
+    if person.activity == TRAVELLING {
+        let known = meet_contacts(id, person.position, stream, traits.is_aloof);
+        company = Company(company.force + known.force, company.infectious + known.infectious, known.has_friend);
+    }
+    if company.has_friend {
+        visits[person.appointment].together += 1u;
+    }
+    person.met += select(company.infectious, 0u, mode == CAR);
+
+    let free_m_per_s = select(min(traits.riding_m_per_s, link.limit_m_per_s), traits.walking_m_per_s * link.pace, mode == FOOT);
+    let speed = free_m_per_s * freedom(link, person.entry, entry_after(*person), traits);
+    let force = vec2f(dot(company.force, heading) + flocking(*person, link, mode), dot(company.force, left_of(heading)));
+    person.velocity = accelerated(person.velocity, force, speed, params.tick_s);
+
+    let across = left_of(direction_of(link.end - link.start));
+    let aside = person.position + left_of(heading) * person.velocity.y * params.tick_s;
+    if abs(dot(aside - link.start, across)) <= max(link.half_width_m - SHOULDER_M, abs(dot(person.position - link.start, across))) {
+        person.position = aside;
+    }
+    var stride_m = person.velocity.x * params.tick_s;
+    for (var passed = 0u; passed < MOST_LINKS && person.whereabouts == IN_STREET; passed++) {
+        let gap_m = distance(aim, person.position);
+        person.position += (aim - person.position) * min(stride_m / max(gap_m, 1e-6), 1.0);
+        if gap_m > stride_m + NEAR_M {
+            break;
+        }
+        stride_m = max(stride_m - gap_m, 0.0);
+        go_on(person, traits);
+        link = link_at(person.entry & ~RIDDEN);
+        aim = aim_point(id, link, mode_on(person.entry, traits));
+    }
+}

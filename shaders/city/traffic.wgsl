@@ -1,0 +1,120 @@
+// Who is on which link, and how fast that lets them go.
+//
+// Each tick reads the marks that the one before it left, and leaves its own beside them. A mark has the
+// number of its tick within the round in its top byte, so that old ones need no clearing.
+
+// After the three modes, a lane for those who wait at a door to step onto the link.
+const WAITING = 3u;
+const LANES = 4u;
+// Each lane has the count, and the sums of the speeds and of the shares of the link that are done.
+const SUMS = 3u;
+const SPEED_STEPS = 16.0;
+const SHARE_STEPS = 32.0;
+
+// Weidmann's curve, with the density as a share of that of a jam. Vehicles follow it too.
+const STEEPNESS = 1.913 / 5.4;
+const CRITICAL = 0.324;
+const GREATEST_FLOW = 0.169;
+// The share of that flow which a full link still takes in, so that no ring of full links locks.
+const TRICKLE = 0.1;
+
+fn stamp(step: u32) -> u32 {
+    return step << ID_BITS;
+}
+
+fn read_mark(index: u32) -> u32 {
+    let mark = atomicLoad(&marks[2u * index + beat.step % 2u]);
+    return select(0u, mark & ID_MASK, mark >> ID_BITS == beat.step);
+}
+
+fn next_mark(index: u32) -> u32 {
+    return 2u * index + (beat.step + 1u) % 2u;
+}
+
+fn add_to_mark(index: u32, amount: u32) {
+    atomicMax(&marks[next_mark(index)], stamp(beat.step + 1u));
+    atomicAdd(&marks[next_mark(index)], amount);
+}
+
+fn lane_at(link: u32, lane: u32) -> u32 {
+    return params.grid_side * params.grid_side + SUMS * (LANES * link + lane);
+}
+
+fn mode_on(entry: u32, traits: Traits) -> u32 {
+    return select(FOOT, traits.mode, entry >= RIDDEN);
+}
+
+// Walkers share the width with those who come the other way.
+fn users_of(link: u32, mode: u32) -> f32 {
+    var count = read_mark(lane_at(link, mode));
+    if mode == FOOT {
+        count += read_mark(lane_at(link ^ 1u, mode));
+    }
+    return f32(count);
+}
+
+// A shorter link counts as this long, or one person would be a jam on it.
+fn cell_length_m(link: Link, mode: u32) -> f32 {
+    return max(distance(link.start, link.end), select(3.0, 7.0, mode == CAR));
+}
+
+fn fullness(link: Link, mode: u32, users: f32) -> f32 {
+    return users / (cell_length_m(link, mode) * link.holds_per_m[mode]);
+}
+
+fn weidmann(fullness: f32) -> f32 {
+    return max(1.0 - exp(-STEEPNESS * (1.0 / max(fullness, 0.01) - 1.0)), 0.0);
+}
+
+// The share of their speed that someone keeps, by Daganzo's cell transmission: a jam empties at the
+// greatest flow, unless the next link has less room than that.
+fn freedom(link: Link, entry: u32, next_entry: u32, traits: Traits) -> f32 {
+    let mode = mode_on(entry, traits);
+    let users = max(users_of(entry & ~RIDDEN, mode), 1.0);
+    let own = fullness(link, mode, users - 1.0);
+    var share = select(weidmann(own), GREATEST_FLOW / max(own, CRITICAL), own > CRITICAL);
+    if next_entry < TRAPPED && mode_on(next_entry, traits) == mode {
+        let next = link_at(next_entry & ~RIDDEN);
+        let ahead = fullness(next, mode, users_of(next_entry & ~RIDDEN, mode));
+        if ahead > CRITICAL {
+            let intake = next.holds_per_m[mode] * max(ahead * weidmann(ahead), TRICKLE * GREATEST_FLOW);
+            share = min(share, intake * cell_length_m(link, mode) / users);
+        }
+    }
+    return share;
+}
+
+// Whether one of those who wait at a door gets through it in this tick.
+fn gets_out(id: u32, door: u32, traits: Traits) -> bool {
+    let link = link_at(door);
+    let ahead = max(fullness(link, FOOT, users_of(door, FOOT)), CRITICAL);
+    let flow_per_s = traits.walking_m_per_s * link.holds_per_m[FOOT] * ahead * weidmann(ahead);
+    return chance(id, beat.tick) * f32(max(read_mark(lane_at(door, WAITING)), 1u)) < flow_per_s * params.tick_s;
+}
+
+fn join_lane(person: Person, link: Link, mode: u32) {
+    let lane = lane_at(person.entry & ~RIDDEN, mode);
+    add_to_mark(lane, 1u);
+    if person.activity == TRAVELLING {
+        add_to_mark(lane + 1u, u32(SPEED_STEPS * max(person.velocity.x, 0.0) + 0.5));
+        add_to_mark(lane + 2u, u32(SHARE_STEPS * share_done(link, person.position) + 0.5));
+    }
+}
+
+fn share_done(link: Link, position: vec2f) -> f32 {
+    let along = link.end - link.start;
+    return saturate(dot(position - link.start, along) / max(dot(along, along), 1e-6));
+}
+
+// Alignment and cohesion, forwards in m/s2, with those who go the same way on the same link.
+fn flocking(person: Person, link: Link, mode: u32) -> f32 {
+    let lane = lane_at(person.entry & ~RIDDEN, mode);
+    let count = f32(read_mark(lane));
+    if count < 2.0 || person.activity != TRAVELLING {
+        return 0.0;
+    }
+    let faster_m_per_s = f32(read_mark(lane + 1u)) / SPEED_STEPS - count * person.velocity.x;
+    let further = f32(read_mark(lane + 2u)) / SHARE_STEPS - count * share_done(link, person.position);
+    let further_m = further * distance(link.start, link.end) / (count - 1.0);
+    return ALIGNMENT * faster_m_per_s / (count - 1.0) + COHESION * clamp(further_m / SIGHT_M, -1.0, 1.0);
+}

@@ -1,0 +1,201 @@
+//! What everyone means to do and when, and afterwards what they did.
+
+use rayon::prelude::*;
+
+use super::City;
+use super::people::Spot;
+use crate::error::Fault;
+use crate::limits;
+use crate::random::{Purpose, Random};
+use crate::route::trips::{self, END, Routes, Trip};
+use crate::scenario::city::{DAWN_S, DAY_S, HOUR_S, LEAST_GAP_S, Period};
+
+/// Someone who roams all night moves on this often.
+const ROAMING_STAY_S: f64 = 0.5 * HOUR_S;
+
+/// What someone in a city is doing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Activity {
+    /// In bed.
+    Asleep,
+    /// Awake at home.
+    AtHome,
+    /// At work.
+    AtWork,
+    /// Between two buildings.
+    Travelling,
+    /// In a building that is neither home nor work.
+    Out,
+    /// On the way to safety.
+    Fleeing,
+    /// Evacuated.
+    Safe,
+}
+
+impl Activity {
+    pub(crate) const ALL: [Self; 7] =
+        [Self::Asleep, Self::AtHome, Self::AtWork, Self::Travelling, Self::Out, Self::Fleeing, Self::Safe];
+    pub(crate) const NAMES: [&str; 7] = ["asleep", "at home", "at work", "travelling", "out", "fleeing", "safe"];
+
+    /// As the results spell it.
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+}
+
+/// From `due_s` on, someone wants to be at a spot. If it is in another building, that is when they set off.
+#[derive(Debug, Clone, Copy)]
+pub struct Appointment {
+    pub due_s: f64,
+    /// Counted from 0. The day before the first is -1.
+    pub day: i32,
+    pub activity: Activity,
+    pub spot: Spot,
+    /// Whether the day was made a temporal outlier, and a spatial one.
+    pub is_odd: [bool; 2],
+    /// Where its route begins among all.
+    pub route: Option<u32>,
+}
+
+/// What came of an appointment.
+#[derive(Debug, Clone, Copy)]
+pub struct Visit {
+    /// When they turned from the last one to it, and when they were there.
+    pub left_s: Option<f64>,
+    pub arrived_s: Option<f64>,
+    /// Of the way, the time near a friend.
+    pub together_s: f64,
+}
+
+/// One person's run.
+pub struct Life<'a> {
+    pub appointments: &'a [Appointment],
+    pub visits: Vec<Visit>,
+    pub infected_s: Option<f64>,
+    pub fled_s: Option<f64>,
+    pub safe_s: Option<f64>,
+}
+
+pub struct Diaries {
+    pub period: Period,
+    /// By person. The first tells where they are at the start.
+    pub appointments: Vec<Vec<Appointment>>,
+    pub routes: Routes,
+}
+
+impl Diaries {
+    pub fn new(city: &City, period: Period) -> Result<Self, Fault> {
+        let mut appointments: Vec<_> =
+            (0..city.spec.people).into_par_iter().map(|person| diary(city, person, period)).collect();
+        let trip = |person: usize, before: &Appointment, next: &Appointment| {
+            Some(Trip { from: before.spot.premises, to: next.spot.premises, mode: city.people[person].mode })
+                .filter(|trip| trip.from != trip.to)
+        };
+        let wanted = appointments
+            .iter()
+            .enumerate()
+            .flat_map(|(person, own)| own.array_windows().filter_map(move |[before, next]| trip(person, before, next)));
+        let mut wanted = Vec::from_iter(wanted);
+        wanted.par_sort_unstable();
+        wanted.dedup();
+        let routes =
+            trips::plan(&city.town, &wanted, city.spec.speeds.map(|speed| speed.middle())).ok_or_else(|| {
+                city.spec.label.fault(
+                    format!("needs routes of over {} links", limits::ROUTE_LINKS),
+                    "take fewer people, or a smaller part of the map",
+                )
+            })?;
+        appointments.par_iter_mut().enumerate().for_each(|(person, own)| {
+            for next in 1..own.len() {
+                own[next].route = trip(person, &own[next - 1], &own[next])
+                    .map(|trip| routes.starts[wanted.partition_point(|&other| other < trip)]);
+            }
+        });
+        Ok(Self { period, appointments, routes })
+    }
+
+    /// Its entries, without the end.
+    pub fn route(&self, start: u32) -> impl Iterator<Item = u32> {
+        self.routes.entries[start as usize..].iter().copied().take_while(|&entry| entry != END)
+    }
+}
+
+/// After an alarm nobody keeps an appointment.
+fn diary(city: &City, person: u32, Period { start_s, end_s, alarm_s }: Period) -> Vec<Appointment> {
+    let last_s = alarm_s.unwrap_or(end_s);
+    let [first, last] = [start_s, last_s].map(|time_s| ((time_s - DAWN_S) / DAY_S).floor() as i32);
+    let mut diary = Vec::from_iter((first - 1..=last).flat_map(|number| day(city, person, number)));
+    for next in 1..diary.len() {
+        diary[next].due_s = diary[next].due_s.max(diary[next - 1].due_s);
+        // They wake where they fell asleep.
+        if diary[next - 1].activity == Activity::Asleep {
+            diary[next].spot = diary[next - 1].spot;
+        }
+    }
+    diary.truncate(diary.partition_point(|next| next.due_s <= last_s).max(1));
+    diary.drain(..diary.partition_point(|next| next.due_s <= start_s).saturating_sub(1));
+    diary.shrink_to_fit();
+    diary
+}
+
+fn day(city: &City, person: u32, day: i32) -> Vec<Appointment> {
+    let (spec, citizen) = (&city.spec, &city.people[person as usize]);
+    let mut random = Random::new(Random::new(spec.seed, day as u32, Purpose::Day).bits(), person, Purpose::Day);
+    let [wake_s, leave_s, off_s, sleep_s] = spec.schedule.draw(&mut random);
+    let (oddity, variant, [temporal, spatial, _]) =
+        (random.uniform(), random.below(6), spec.outliers.unwrap_or_default());
+    let is_odd = [oddity < temporal, (temporal..temporal + spatial).contains(&oddity)];
+    let mut anywhere = || Spot::anywhere(&city.town, &mut random);
+    let (home, office) = (citizen.home, citizen.office);
+    let mut plan = vec![
+        (wake_s, Activity::AtHome, home),
+        (leave_s, Activity::AtWork, office),
+        (off_s, Activity::AtHome, home),
+        (sleep_s, Activity::Asleep, home),
+    ];
+    match (is_odd, variant) {
+        ([true, _], 0..3) => plan[1] = (leave_s, Activity::Out, anywhere()),
+        ([true, _], _) => {
+            plan.pop();
+            let dawn_s = DAWN_S + DAY_S - LEAST_GAP_S;
+            let moves_s =
+                (0..).map(|stay| sleep_s + f64::from(stay) * ROAMING_STAY_S).take_while(|&time_s| time_s < dawn_s);
+            plan.extend(moves_s.map(|time_s| (time_s, Activity::Out, anywhere())));
+        }
+        ([_, true], 0..2) => plan[1].2 = home,
+        ([_, true], 2..4) => plan[1].2 = anywhere(),
+        ([_, true], _) => {
+            plan[2].2 = anywhere();
+            plan[3].2 = plan[2].2;
+        }
+        _ => {}
+    }
+    let appointment = |(time_s, activity, spot): (f64, _, _)| Appointment {
+        due_s: (f64::from(day) * DAY_S + time_s).round(),
+        day,
+        activity,
+        spot,
+        is_odd,
+        route: None,
+    };
+    plan.into_iter().map(appointment).collect()
+}
+
+impl Life<'_> {
+    /// Each stretch of time that was spent on an appointment, on the way and then there, until `end_s`.
+    pub fn spells(&self, end_s: f64) -> impl Iterator<Item = (Activity, &Appointment, [f64; 2])> {
+        let end_s = self.fled_s.unwrap_or(end_s);
+        let begun =
+            self.visits.iter().enumerate().filter_map(|(index, visit)| Some((index, visit.left_s?, visit.arrived_s)));
+        begun.flat_map(move |(index, left_s, arrived_s)| {
+            let (appointment, next_s) =
+                (&self.appointments[index], self.visits.get(index + 1).and_then(|next| next.left_s));
+            let way =
+                appointment.route.map(|_| (Activity::Travelling, appointment, [left_s, arrived_s.unwrap_or(end_s)]));
+            way.into_iter().chain(
+                arrived_s.map(|arrived_s| (appointment.activity, appointment, [arrived_s, next_s.unwrap_or(end_s)])),
+            )
+        })
+    }
+}

@@ -1,0 +1,301 @@
+//! A city's buffers and kernels.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::tables::{NEVER, Params, Tables, ticks};
+use super::{City, Diaries};
+use crate::error::Result;
+use crate::gpu::{Binding, Gpu, Kernel, Pass, Quads, Shader, UniformTable, bind, bind_layout, uniform_struct, wgsl};
+use crate::limits;
+
+/// A mark has eight bits for its step.
+pub const MOST_STEPS: u32 = 254;
+/// Words for each link among the marks: two ticks of four lanes with three sums.
+const LINK_MARKS: usize = 24;
+pub const INDOORS: u32 = 0;
+pub const IN_STREET: u32 = 2;
+
+uniform_struct! {
+    /// What changes from one dispatch to the next.
+    struct Beat {
+        tick: u32,
+        /// Within the round.
+        step: u32,
+        round_end: u32,
+        listed: u32,
+    }
+}
+
+/// The twins of these four are in `shaders/city/`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Person {
+    position: [f32; 2],
+    velocity: [f32; 2],
+    appointment: u32,
+    pub activity: u32,
+    whereabouts: u32,
+    entry: u32,
+    cursor: u32,
+    alights: u32,
+    pub safe_since: u32,
+    pub infected: u32,
+    dose: f32,
+    met: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Visit {
+    pub left: u32,
+    pub arrived: u32,
+    pub together: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Tally {
+    pub doing: [u32; 7],
+    pub stages: [u32; 4],
+    pub listed: u32,
+    not_next_outing: u32,
+    pub is_overcrowded: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Glimpse {
+    pub position: [f32; 2],
+    pub velocity: [f32; 2],
+    pub activity: u32,
+    pub stage: u32,
+    pub community: u32,
+    pub whereabouts: u32,
+}
+
+impl Tally {
+    pub fn next_outing(&self) -> u32 {
+        !self.not_next_outing
+    }
+}
+
+const fn words<T>(count: usize) -> usize {
+    count * size_of::<T>() / 4
+}
+
+pub struct Machine {
+    pub gpu: Gpu,
+    pub params: Params,
+    /// See [`Tables::firsts`].
+    pub firsts: Vec<u32>,
+    /// The tick at which each person heeds the alarm.
+    pub flees: Vec<u32>,
+    appointments: usize,
+    links: usize,
+    beats: UniformTable<Beat>,
+    people: wgpu::Buffer,
+    visits: wgpu::Buffer,
+    tally: wgpu::Buffer,
+    rooms: wgpu::Buffer,
+    marks: wgpu::Buffer,
+    passes: wgpu::Buffer,
+    pub glimpses: wgpu::Buffer,
+    /// For even steps and for odd ones, which swap the sightings.
+    groups: [wgpu::BindGroup; 2],
+    muster: Kernel,
+    mingle: Kernel,
+    tick: Kernel,
+    glimpse: Kernel,
+}
+
+impl Machine {
+    pub fn new(gpu: &Gpu, city: &City, diaries: &Diaries) -> Result<Self> {
+        let (Tables { params, words: content, firsts }, place) = (Tables::new(city, diaries), &city.spec.label.place);
+        let (count, links) = (city.people.len(), city.town.streets.links.len());
+        let appointments = diaries.appointments.iter().map(|own| own.len() + 1).sum();
+        let tables = gpu.quads_for(place, "streets, routes and diaries", content.len() / 4)?;
+        let people = gpu.storage_for(place, "people", words::<Person>(count))?;
+        let visits = gpu.storage_for(place, "days", words::<Visit>(appointments))?;
+        let tally = gpu.storage("tally", words::<Tally>(1) + count);
+        let rooms = gpu.storage("rooms", 2 * city.town.premises.len() + count);
+        let marks = gpu.storage_for(place, "streets", 2 * params.grid_side.pow(2) as usize + LINK_MARKS * links)?;
+        let (passes, glimpses) = (gpu.storage("passes", 3 * links), gpu.storage("glimpses", words::<Glimpse>(count)));
+        let (constants, beats) = (UniformTable::new(gpu, 1), UniformTable::new(gpu, MOST_STEPS as usize + 1));
+        let sightings = [(); 2].map(|()| Quads::new(gpu, "sightings", count));
+
+        constants.write(gpu, &[params]);
+        tables.write(gpu, 0, &content);
+        let (start, mut log) = (
+            ticks(city, diaries.period.start_s),
+            vec![Visit { left: NEVER, arrived: NEVER, together: 0 }; appointments],
+        );
+        firsts.iter().for_each(|&first| log[first as usize] = Visit { left: start, arrived: start, together: 0 });
+        gpu.write(&visits, 0, &log);
+        let at_start = firsts.iter().zip(&diaries.appointments).map(|(&appointment, own)| Person {
+            appointment,
+            activity: own[0].activity as u32,
+            whereabouts: INDOORS,
+            safe_since: NEVER,
+            infected: NEVER,
+            ..Person::zeroed()
+        });
+        gpu.write(&people, 0, &Vec::from_iter(at_start));
+
+        let bindings = [0, 1].map(|parity| {
+            let fixed = [constants.first(), beats.any(), Binding::Fetch(&tables)];
+            let state = [&people, &visits, &tally, &rooms, &marks, &passes].map(Binding::Write);
+            [
+                &fixed[..],
+                &state,
+                &[
+                    Binding::Fetch(&sightings[parity]),
+                    Binding::Store(&sightings[1 - parity]),
+                    Binding::Write(&glimpses),
+                ],
+            ]
+            .concat()
+        });
+        let parts = [
+            &format!("const MOST_NEIGHBOURS = {}u;", limits::NEIGHBOURS),
+            Params::WGSL,
+            Beat::WGSL,
+            wgsl!("city/tables.wgsl"),
+            wgsl!("city/state.wgsl"),
+            wgsl!("city/rounds.wgsl"),
+            wgsl!("city/forces.wgsl"),
+            wgsl!("city/traffic.wgsl"),
+            wgsl!("city/company.wgsl"),
+            wgsl!("city/tick.wgsl"),
+            wgsl!("city/glimpse.wgsl"),
+        ];
+        let (shader, layout) = (Shader::new(gpu, "city", &parts), bind_layout(gpu, &bindings[0]));
+        let [muster, mingle, tick, glimpse] =
+            ["muster", "mingle", "tick", "glimpse"].map(|entry| shader.kernel(gpu, entry, &[&layout]));
+        let groups = bindings.map(|bindings| bind(gpu, &bindings));
+        let flees = (0..diaries.appointments.len()).map(|person| super::tables::flees(city, diaries, person)).collect();
+        Ok(Self {
+            gpu: gpu.clone(),
+            params,
+            firsts,
+            flees,
+            appointments,
+            links,
+            beats,
+            people,
+            visits,
+            tally,
+            rooms,
+            marks,
+            passes,
+            glimpses,
+            groups,
+            muster,
+            mingle,
+            tick,
+            glimpse,
+        })
+    }
+
+    /// One dispatch for each beat.
+    fn run(&self, kernel: &Kernel, beats: &[Beat], threads: u32) -> Result<()> {
+        self.gpu.attempt(|| {
+            self.beats.write(&self.gpu, beats);
+            let mut pass = Pass::new(&self.gpu);
+            for (record, beat) in beats.iter().enumerate() {
+                let pass = pass.for_kernel(kernel.name);
+                pass.set_bind_group(0, &self.groups[beat.step as usize % 2], &[self.beats.offset(record)]);
+                kernel.dispatch(pass, threads);
+            }
+            self.gpu.queue.submit([pass.finish().finish()]);
+        })
+    }
+
+    fn clear(&self, buffer: &wgpu::Buffer, words: Option<usize>) -> Result<()> {
+        self.gpu.attempt(|| {
+            let mut encoder = self.gpu.encoder();
+            encoder.clear_buffer(buffer, 0, words.map(|words| 4 * words as u64));
+            self.gpu.queue.submit([encoder.finish()]);
+        })
+    }
+
+    fn read<T: Pod>(&self, buffer: &wgpu::Buffer, count: usize) -> Result<Vec<T>> {
+        Ok(bytemuck::pod_collect_to_vec(&self.gpu.read(buffer, 0..words::<T>(count))?))
+    }
+
+    /// Counts everyone, and lists those who are out before the round ends.
+    pub fn muster(&self, beat: Beat) -> Result<Tally> {
+        self.clear(&self.tally, Some(words::<Tally>(1)))?;
+        self.clear(&self.rooms, None)?;
+        self.run(&self.muster, &[beat], self.params.people)?;
+        Ok(self.read(&self.tally, 1)?[0])
+    }
+
+    /// Once the round's length is settled.
+    pub fn begin_round(&self, beat: Beat) -> Result<()> {
+        if self.params.spreads != 0 {
+            self.run(&self.mingle, &[beat], self.params.people)?;
+        }
+        if beat.listed > 0 {
+            self.clear(&self.marks, None)?;
+            self.run(&self.tick, &[beat], beat.listed)?;
+        }
+        Ok(())
+    }
+
+    /// Takes ticks after the last one that was taken, and waits for them.
+    pub fn step(&self, last: Beat, count: u32) -> Result<Tally> {
+        let beats =
+            Vec::from_iter((0..count).map(|done| Beat { tick: last.tick + done, step: last.step + done + 1, ..last }));
+        self.run(&self.tick, &beats, last.listed)?;
+        Ok(self.read(&self.tally, 1)?[0])
+    }
+
+    /// Fills `glimpses`.
+    pub fn look(&self, beat: Beat) -> Result<()> {
+        self.run(&self.glimpse, &[beat], self.params.people)
+    }
+
+    pub fn read_glimpses(&self) -> Result<Vec<Glimpse>> {
+        self.read(&self.glimpses, self.firsts.len())
+    }
+
+    pub fn read_people(&self) -> Result<Vec<Person>> {
+        self.read(&self.people, self.firsts.len())
+    }
+
+    pub fn read_visits(&self) -> Result<Vec<Visit>> {
+        self.read(&self.visits, self.appointments)
+    }
+
+    /// By link and mode.
+    pub fn read_passes(&self) -> Result<Vec<[u32; 3]>> {
+        self.read(&self.passes, self.links)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_binding_has_the_worked_values() {
+        const CHECK: &str = "@group(0) @binding(0) var<storage, read_write> found: array<vec2f>;
+            @compute @workgroup_size(WORKGROUP) fn check(thread: Thread) {
+                let most = thread_index(thread);
+                found[most] = binding(pull(vec2f(3, 4), 1, most) + pull(vec2f(0, -2), 2, most) + pull(vec2f(1, 0), 3, most) + pull(vec2f(11, 0), 1, most));
+            }";
+        let gpu = Gpu::new().unwrap();
+        let (found, mut pass) = (gpu.storage("found", 128), Pass::new(&gpu));
+        let bindings = [Binding::Write(&found)];
+        let kernel = Shader::new(&gpu, "check", &[wgsl!("city/forces.wgsl"), CHECK]).kernel(
+            &gpu,
+            "check",
+            &[&bind_layout(&gpu, &bindings)],
+        );
+        pass.for_kernel("check").set_bind_group(0, &bind(&gpu, &bindings), &[]);
+        kernel.dispatch(pass.for_kernel("check"), 1);
+        gpu.queue.submit([pass.finish().finish()]);
+        let found = gpu.read(&found, 0..6).unwrap().into_iter().map(f32::from_bits);
+        assert!(found.zip([0.0, 0.0, 0.6, 0.8, 0.3, 0.15]).all(|(found, worked)| (found - worked).abs() < 1e-5));
+    }
+}

@@ -1,0 +1,158 @@
+//! A city's daily life: who lives where, what they mean to do, and the kernels that let them.
+
+mod communities;
+mod diaries;
+mod friends;
+mod graph_file;
+mod machine;
+pub mod outliers;
+mod people;
+mod safety;
+mod simulation;
+mod tables;
+
+use std::path::PathBuf;
+
+pub(crate) use self::communities::Communities;
+pub use self::diaries::Activity;
+pub(crate) use self::diaries::{Diaries, Life, Visit};
+pub(crate) use self::friends::Friendships;
+pub(crate) use self::people::{Citizen, Places};
+use self::safety::Safety;
+pub use self::simulation::{Census, CitySimulation, Resident};
+use crate::engine::hash;
+use crate::error::{Fault, Findings, Result};
+use crate::scenario::city::{CitySpec, District};
+use crate::scenario::{Entry, Origins, Scenario};
+use crate::site::geometry::Rectangle;
+use crate::site::import::{Projection, read_map, warn_of};
+use crate::site::town::Town;
+
+/// A city without a map gets streets this many standard deviations around each district.
+const BUILT_UP: f64 = 4.0;
+
+/// A checked scenario with a `[city]` table: its streets, and its people with their homes and friends.
+pub struct City {
+    pub(crate) spec: CitySpec,
+    pub(crate) origins: Origins,
+    pub(crate) inputs_sha256: String,
+    /// The scenario's text, then each override.
+    pub(crate) texts: Vec<String>,
+    files: Vec<PathBuf>,
+    pub(crate) town: Town,
+    /// Those of homes, and of offices.
+    pub(crate) places: [Places; 2],
+    pub(crate) people: Vec<Citizen>,
+    pub(crate) friendships: Friendships,
+    pub(crate) communities: Communities,
+    pub(crate) safety: Option<Safety>,
+    warnings: Vec<Fault>,
+}
+
+impl City {
+    /// Checks a scenario and prepares it, which needs no GPU.
+    pub fn new(scenario: &Scenario) -> Result<Self> {
+        let findings = Findings::default();
+        let spec = Entry::root(&scenario.root, &findings).table(CitySpec::read);
+        // Maps are slow to read, and a mistyped key should not have to wait for one.
+        let (spec, _) = findings.conclude(spec)?;
+        let findings = Findings::default();
+        let city = findings.keep(Self::prepare(scenario, spec, &findings));
+        let (city, warnings) = findings.conclude(city)?;
+        Ok(Self { warnings, ..city })
+    }
+
+    fn prepare(scenario: &Scenario, spec: CitySpec, findings: &Findings) -> Result<Self, Fault> {
+        let (folder, mut projection) = (&scenario.folder, Projection::new(spec.crs.as_ref())?);
+        let mut districts = spec
+            .districts
+            .each_ref()
+            .map(|items| Vec::from_iter(items.iter().map(|item| (item.value, item.label.clone()))));
+        let mut town = if let Some(file) = &spec.map {
+            let mut notes = Vec::new();
+            let map = read_map(file, spec.buildings.as_ref(), folder, &mut projection, &mut notes)?;
+            warn_of(notes, &file.label, findings);
+            Town::new(map, &file.label)?
+        } else {
+            for (given, usual) in districts.iter_mut().zip([District::HOMES, District::OFFICES]) {
+                given.extend(given.is_empty().then(|| (usual, spec.label.clone())));
+            }
+            let corners = districts
+                .iter()
+                .flatten()
+                .flat_map(|(one, _)| [-BUILT_UP, BUILT_UP].map(|far| one.centre + far * one.sd_m));
+            Town::of_blocks(Rectangle::around(corners), &spec.label)?
+        };
+        let named = spec.map.as_ref().map_or(&spec.label, |map| &map.label);
+        town.check(named)?;
+        if !town.cut_off.is_empty() {
+            findings.warn(town.stranded(named, "unreachable.csv among the results"));
+        }
+        town.add_transit(spec.transit.iter().map(|line| &line.value))?;
+
+        let mut inputs =
+            Vec::from_iter(spec.map.iter().map(|map| (folder.join(&map.value.name), town.map.fingerprint.clone())));
+        inputs.extend(spec.buildings.iter().map(|file| (folder.join(&file.value.name), String::new())));
+        let places = Places::both(&town, districts);
+        let friendships = Friendships::new(&spec, folder, &mut inputs)?;
+        let safety = spec
+            .evacuation
+            .as_ref()
+            .map(|evacuation| Safety::new(evacuation, &town, folder, &mut projection, &mut inputs));
+        Ok(Self {
+            safety: safety.transpose()?,
+            people: people::populate(&spec, &town, &places, &friendships)?,
+            communities: Communities::of(&friendships),
+            origins: Origins { crs: projection.in_use(), credit: town.map.credit.clone() },
+            inputs_sha256: hash(scenario.texts.iter().chain(inputs.iter().map(|(_, text)| text))),
+            texts: scenario.texts.clone(),
+            files: scenario.files(inputs.into_iter().map(|(file, _)| file)),
+            warnings: Vec::new(),
+            spec,
+            town,
+            places,
+            friendships,
+        })
+    }
+
+    /// Those that the scenario can lead to.
+    pub(crate) fn activities(&self) -> Vec<Activity> {
+        let can_be = |activity: &Activity| match activity {
+            Activity::Out => self.spec.outliers.is_some(),
+            Activity::Fleeing | Activity::Safe => self.spec.evacuation.is_some(),
+            _ => true,
+        };
+        Activity::ALL.into_iter().filter(can_be).collect()
+    }
+
+    /// The scenario's `name`, which may be empty.
+    pub fn name(&self) -> &str {
+        &self.spec.name
+    }
+
+    /// The number of people.
+    pub fn head_count(&self) -> usize {
+        self.people.len()
+    }
+
+    /// The number of buildings that people can reach.
+    pub fn buildings(&self) -> usize {
+        self.town.premises.len()
+    }
+
+    /// When its run begins and at the latest ends, in s from the first midnight. With several alarms, that of the first.
+    pub fn span_s(&self) -> [f64; 2] {
+        let period = self.spec.periods()[0];
+        [period.start_s, period.end_s]
+    }
+
+    /// The file that the scenario was loaded from and those that it names, or none if it was parsed from text.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// What was odd about the scenario, and what was done about it.
+    pub fn warnings(&self) -> &[Fault] {
+        &self.warnings
+    }
+}

@@ -1,0 +1,73 @@
+//! Finding outliers from what people did, without a look at who was made one.
+
+use rayon::prelude::*;
+
+use super::{Activity, Census, City, Life, Places};
+use crate::scenario::city::{DAWN_S, DAY_S, District, HOUR_S};
+
+/// An activity is rare while under this share of people are at it, and odd after so long.
+const RARE: f64 = 0.05;
+const LONG_S: f64 = 2.0 * HOUR_S;
+/// The squared Mahalanobis distance that 99 % of a district lie within.
+const FAR: f64 = 9.21;
+/// Less time near a friend in a day is travelling alone.
+const ALONE_S: f64 = 60.0;
+
+/// One person's day. Each array is for the temporal, spatial and social kind.
+pub struct Verdict {
+    pub person: u32,
+    pub day: i32,
+    pub is_made: [bool; 3],
+    pub is_flagged: [bool; 3],
+}
+
+/// Of each day that the run covers whole, from 04:00 to 04:00, those that are made or flagged as anything.
+pub fn detect(city: &City, lives: &[Life<'_>], censuses: &[Census]) -> Vec<Verdict> {
+    let [start_s, end_s] = [censuses[0].time_s, censuses[censuses.len() - 1].time_s];
+    let days = ((start_s - DAWN_S) / DAY_S).ceil() as i32..((end_s - DAWN_S) / DAY_S).floor() as i32;
+    let districts = [0, 1].map(|kind| districts(city, &city.places[kind], kind));
+    let rare_s = |activity: Activity, [from_s, to_s]: [f64; 2]| -> f64 {
+        let first = censuses.partition_point(|census| census.time_s <= from_s).saturating_sub(1);
+        let spans = censuses[first..].array_windows().take_while(|[census, _]| census.time_s < to_s);
+        let rare = spans.filter(|[census, _]| f64::from(census.doing(activity)) < RARE * lives.len() as f64);
+        rare.map(|[census, next]| (next.time_s.min(to_s) - census.time_s.max(from_s)).max(0.0)).sum()
+    };
+    let verdicts = |(person, life): (usize, &Life<'_>)| {
+        let spells = Vec::from_iter(life.spells(end_s));
+        let verdict = |day: i32| {
+            let own = spells.iter().filter(|(_, appointment, _)| appointment.day == day);
+            let dusk_s = DAWN_S + f64::from(day + 1) * DAY_S;
+            let odd_s: f64 =
+                own.clone().map(|&(activity, _, [from_s, to_s])| rare_s(activity, [from_s, to_s.min(dusk_s)])).sum();
+            let is_astray = own.clone().any(|&(activity, appointment, _)| {
+                let kind = [Activity::Asleep, Activity::AtWork].into_iter().position(|usual| usual == activity);
+                kind.is_some_and(|kind| {
+                    districts[kind].iter().all(|district| district.mahalanobis_squared(appointment.spot.position) > FAR)
+                })
+            });
+            let visits = life.appointments.iter().zip(&life.visits).filter(|(appointment, _)| appointment.day == day);
+            let is_alone = !city.friendships.of(person as u32).is_empty()
+                && visits.map(|(_, visit)| visit.together_s).sum::<f64>() < ALONE_S;
+            let [temporal, spatial] = own.clone().next().map_or([false; 2], |(_, appointment, _)| appointment.is_odd);
+            Verdict {
+                person: person as u32,
+                day,
+                is_made: [temporal, spatial, city.people[person].is_aloof],
+                is_flagged: [odd_s >= LONG_S, is_astray, is_alone],
+            }
+        };
+        Vec::from_iter(
+            days.clone()
+                .map(verdict)
+                .filter(|verdict| verdict.is_made.contains(&true) || verdict.is_flagged.contains(&true)),
+        )
+    };
+    lives.par_iter().enumerate().flat_map_iter(verdicts).collect()
+}
+
+/// The scenario's, or else one that is fitted to everyone's homes or offices.
+fn districts(city: &City, places: &Places, kind: usize) -> Vec<District> {
+    let spots = city.people.iter().map(|citizen| ([citizen.home, citizen.office][kind].position, 1.0));
+    let fitted = places.districts.is_empty().then(|| District::fit(spots, 1.0));
+    places.districts.iter().map(|&(district, _)| district).chain(fitted).collect()
+}

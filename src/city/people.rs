@@ -1,0 +1,131 @@
+//! Where people live and work, and how they travel.
+
+use geo::{Area, Intersects};
+use glam::DVec2;
+use rayon::prelude::*;
+
+use super::Friendships;
+use crate::error::Fault;
+use crate::random::{Purpose, Random, running_sums};
+use crate::scenario::Label;
+use crate::scenario::city::{CitySpec, District, Mode};
+use crate::site::geometry::coord;
+use crate::site::town::{self, Town, sides};
+
+/// Draws of a point before giving up on it.
+const TRIES: usize = 1000;
+
+/// A point indoors.
+#[derive(Debug, Clone, Copy)]
+pub struct Spot {
+    pub premises: u32,
+    pub position: DVec2,
+    /// From there to the nearest wall.
+    pub room_m: f32,
+}
+
+#[derive(Debug, Clone)]
+pub struct Citizen {
+    pub home: Spot,
+    pub office: Spot,
+    pub mode: Mode,
+    /// On foot, and by the mode.
+    pub speeds_m_per_s: [f64; 2],
+    /// Whether they are a social outlier.
+    pub is_aloof: bool,
+}
+
+/// Where homes are, or offices.
+pub struct Places {
+    /// With none, they are spread over the buildings by floor area.
+    pub districts: Vec<(District, Label)>,
+    /// Of the weights of the districts, or else of the premises.
+    sums: Vec<f64>,
+}
+
+impl Spot {
+    fn new(town: &Town, premises: u32, position: DVec2) -> Self {
+        let walls = sides(&town.building(&town.premises[premises as usize]).outline);
+        Self {
+            premises,
+            position,
+            room_m: walls.map(|wall| wall.distance(position)).fold(f64::INFINITY, f64::min) as f32,
+        }
+    }
+
+    /// Anywhere in some premises.
+    fn within(town: &Town, premises: usize, random: &mut Random) -> Self {
+        let own = &town.premises[premises];
+        let mut points =
+            (0..TRIES).map(|_| own.bounds.min + own.bounds.size() * DVec2::new(random.uniform(), random.uniform()));
+        let is_inside = |&point: &DVec2| {
+            town.building(own).outline.intersects(&coord(point)) && town.map.frame.intersects(&coord(point))
+        };
+        Self::new(town, premises as u32, points.find(is_inside).unwrap_or(own.middle))
+    }
+
+    /// In any building, each as likely as the next.
+    pub fn anywhere(town: &Town, random: &mut Random) -> Self {
+        Self::within(town, random.below(town.premises.len()), random)
+    }
+}
+
+impl Places {
+    pub fn both(town: &Town, [homes, offices]: [Vec<(District, Label)>; 2]) -> [Self; 2] {
+        [(homes, town::Purpose::Homes), (offices, town::Purpose::Offices)].map(|(districts, wanted)| {
+            let buildings = || town.premises.iter().map(|premises| town.building(premises));
+            let has_any = buildings().any(|building| [wanted, town::Purpose::Both].contains(&building.purpose));
+            let share = |purpose| match purpose {
+                town::Purpose::Both => 0.5,
+                _ => f64::from(purpose == wanted || !has_any),
+            };
+            let sums = match districts.is_empty() {
+                true => {
+                    running_sums(buildings().map(|one| one.outline.unsigned_area() * one.storeys * share(one.purpose)))
+                }
+                false => running_sums(districts.iter().map(|(district, _)| district.weight)),
+            };
+            Self { districts, sums }
+        })
+    }
+
+    fn draw(&self, town: &Town, random: &mut Random) -> Result<Spot, Fault> {
+        let chosen = random.weighted(&self.sums);
+        let Some((district, label)) = self.districts.get(chosen) else { return Ok(Spot::within(town, chosen, random)) };
+        let found = (0..TRIES)
+            .map(|_| district.draw(random))
+            .find_map(|point| Some(Spot::new(town, town.premises_at(point)?, point)));
+        found.ok_or_else(|| {
+            let (bounds, show) = (town.map.bounds(), |corner: DVec2| format!("[{:.0}, {:.0}]", corner.x, corner.y));
+            let remedy = format!(
+                "move its `centre` or change its `sd`; the map spans {} to {}",
+                show(bounds.min),
+                show(bounds.max)
+            );
+            label.fault(format!("has hardly any buildings: {TRIES} points in a row missed them"), remedy)
+        })
+    }
+}
+
+pub fn populate(
+    spec: &CitySpec,
+    town: &Town,
+    [homes, offices]: &[Places; 2],
+    friendships: &Friendships,
+) -> Result<Vec<Citizen>, Fault> {
+    let modes = running_sums(spec.shares);
+    let citizen = |id: u32| {
+        let stream = |purpose| Random::new(spec.seed, id, purpose);
+        let mut habits = stream(Purpose::Habits);
+        let (mode, aloofness) = (habits.weighted(&modes), habits.uniform());
+        let walking = spec.speeds[0].draw(&mut habits);
+        Ok(Citizen {
+            home: homes.draw(town, &mut stream(Purpose::Home))?,
+            office: offices.draw(town, &mut stream(Purpose::Office))?,
+            mode: Mode::ALL[mode],
+            speeds_m_per_s: [walking, if mode == 0 { walking } else { spec.speeds[mode].draw(&mut habits) }],
+            is_aloof: spec.outliers.is_some_and(|[.., social]| aloofness < social) && !friendships.of(id).is_empty(),
+        })
+    };
+    (0..spec.people).into_par_iter().map(citizen).collect()
+}

@@ -1,0 +1,62 @@
+//! Where an evacuation leads.
+
+use std::path::{Path, PathBuf};
+
+use geo::{Intersects, MultiPolygon};
+
+use crate::error::Fault;
+use crate::route::trips::escapes;
+use crate::scenario::city::Evacuation;
+use crate::scenario::{Area, Labelled};
+use crate::site::geometry::coord;
+use crate::site::import::{Plan, Projection};
+use crate::site::outline;
+use crate::site::town::Town;
+
+pub struct Safety {
+    /// With none, it lies where the streets leave the map.
+    pub zones: MultiPolygon,
+    /// See [`escapes`].
+    pub onward: Vec<Option<u32>>,
+}
+
+impl Safety {
+    pub fn new(
+        evacuation: &Evacuation,
+        town: &Town,
+        folder: &Path,
+        projection: &mut Projection,
+        inputs: &mut Vec<(PathBuf, String)>,
+    ) -> Result<Self, Fault> {
+        let (mut zones, streets) = (Vec::new(), &town.streets);
+        let is_main = streets.main_part();
+        let mut safe = if evacuation.safe.is_empty() { town.map.ends.clone() } else { Vec::new() };
+        for Labelled { value, label } in &evacuation.safe {
+            let zone = MultiPolygon(if let Area::File(file) = value {
+                let plan = Plan::read(file, folder, label, projection)?;
+                inputs.push((folder.join(&file.name), plan.drawing.fingerprint));
+                plan.ground.map_err(|note| note.fault)?
+            } else {
+                outline::polygons(value, label)?
+            });
+            let within = Vec::from_iter(
+                (0..).zip(&streets.nodes).filter(|&(_, &spot)| zone.intersects(&coord(spot))).map(|(node, _)| node),
+            );
+            if !within.iter().any(|&node: &u32| is_main[node as usize]) {
+                return Err(label.fault(
+                    "holds no street that people can walk to",
+                    "make it larger, and give it in the scenario's metres",
+                ));
+            }
+            safe.extend(within);
+            zones.extend(zone);
+        }
+        if !safe.iter().any(|&node| is_main[node as usize]) {
+            return Err(evacuation.label.fault(
+                "has nowhere to go, since no path leaves the map",
+                "add zones, as in safe = [[x0, y0, x1, y1]]",
+            ));
+        }
+        Ok(Self { zones: MultiPolygon(zones), onward: escapes(streets, &safe) })
+    }
+}

@@ -1,0 +1,220 @@
+//! A city's time, which goes by in rounds.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::time::Instant;
+
+use glam::{DVec2, Vec2};
+
+use super::machine::{Beat, IN_STREET, Machine};
+use super::tables::{NEVER, ticks};
+use super::{Activity, City, Diaries, Life, Visit};
+use crate::error::{Error, Result};
+use crate::gpu::Gpu;
+use crate::limits;
+use crate::scenario::city::{Period, show_clock};
+
+/// While anyone is out, those indoors are looked at this often, and otherwise at each census.
+const ROUND_S: f64 = 60.0;
+const CENSUS_S: f64 = 300.0;
+/// People times ticks in one submit, which keeps it short on any device.
+const WORK: u32 = 1 << 20;
+
+/// How many people in a city are doing what.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Census {
+    /// In s from the first midnight.
+    pub time_s: f64,
+    /// Those who are susceptible, exposed, infectious and recovered. All are 0 if nothing spreads.
+    pub stages: [u32; 4],
+    pub(crate) doing: [u32; 7],
+}
+
+impl Census {
+    /// How many are at an activity.
+    pub fn doing(&self, activity: Activity) -> u32 {
+        self.doing[activity as usize]
+    }
+}
+
+/// One person of a city, at one moment.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Resident {
+    /// Counted from 1.
+    pub id: u32,
+    /// In the scenario's metres. Someone on transit stays at the stop until they alight.
+    pub position: [f64; 2],
+    /// In m/s.
+    pub velocity: [f64; 2],
+    /// What they are doing.
+    pub activity: Activity,
+    /// Whether they are in the street, and so neither indoors, on transit nor evacuated.
+    pub is_in_street: bool,
+    /// An index into [`Census::stages`].
+    pub stage: usize,
+    /// Counted from 1 for the largest. Those without friends have none.
+    pub community: Option<u32>,
+}
+
+/// A [`City`] that is being simulated on a device. After an error, drop it.
+pub struct CitySimulation {
+    pub(crate) city: Arc<City>,
+    pub(crate) diaries: Diaries,
+    /// How long the diaries and their routes took to make.
+    pub(crate) planning_s: f64,
+    machine: Machine,
+    /// Its tick is the present one.
+    beat: Beat,
+    end: u32,
+    censuses: Vec<Census>,
+    latest: Census,
+}
+
+impl CitySimulation {
+    /// Plans everyone's routes and uploads them. Of several alarms it takes the first.
+    pub fn new(gpu: &Gpu, city: impl Into<Arc<City>>) -> Result<Self> {
+        let city = city.into();
+        let period = city.spec.periods()[0];
+        Self::of_period(gpu, city, period)
+    }
+
+    pub(crate) fn of_period(gpu: &Gpu, city: Arc<City>, period: Period) -> Result<Self> {
+        let (began, diaries) = (Instant::now(), Diaries::new(&city, period)?);
+        let planning_s = began.elapsed().as_secs_f64();
+        let machine = gpu.guarded(|| Machine::new(gpu, &city, &diaries))?;
+        let (beat, end) = (Beat { tick: ticks(&city, period.start_s), ..Beat::default() }, ticks(&city, period.end_s));
+        let latest = Census { time_s: period.start_s, stages: [0; 4], doing: [0; 7] };
+        let mut simulation = Self { city, diaries, planning_s, machine, beat, end, censuses: Vec::new(), latest };
+        simulation.begin_round().map(|()| simulation)
+    }
+
+    fn seconds(&self, tick: u32) -> f64 {
+        f64::from(tick) / f64::from(self.city.spec.ticks_per_s)
+    }
+
+    /// In s from the first midnight.
+    pub fn time_s(&self) -> f64 {
+        self.seconds(self.beat.tick)
+    }
+
+    /// Whether the scenario's time is over, or everyone is safe.
+    pub fn is_over(&self) -> bool {
+        self.beat.tick >= self.end
+    }
+
+    /// The counts of every five minutes so far, and of the start and the end.
+    pub fn censuses(&self) -> &[Census] {
+        &self.censuses
+    }
+
+    /// Goes on to a time in s from the first midnight, or until it is over. The stops change no result.
+    pub fn advance_to(&mut self, time_s: f64) -> Result<()> {
+        self.advance(time_s, |_| ControlFlow::Continue(())).map(drop)
+    }
+
+    /// The same, until `on_progress` breaks.
+    pub(crate) fn advance(
+        &mut self,
+        time_s: f64,
+        mut on_progress: impl FnMut(&Census) -> ControlFlow<()>,
+    ) -> Result<ControlFlow<()>> {
+        while self.beat.tick < ticks(&self.city, time_s).min(self.end) {
+            let mut count = ticks(&self.city, time_s).min(self.beat.round_end) - self.beat.tick;
+            if let Some(most) = WORK.checked_div(self.beat.listed) {
+                count = count.min(most.max(1));
+                if self.machine.step(self.beat, count)?.is_overcrowded != 0 {
+                    let message = format!(
+                        "over {} people stood within a few metres at {}\n  spread them over more stops, or run transit more often",
+                        limits::NEIGHBOURS,
+                        show_clock(self.time_s())
+                    );
+                    return Err(Error::Simulation { message });
+                }
+            }
+            self.beat = Beat { tick: self.beat.tick + count, step: self.beat.step + count, ..self.beat };
+            if self.beat.tick == self.beat.round_end {
+                self.begin_round()?;
+            }
+            if on_progress(&self.latest).is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn begin_round(&mut self) -> Result<()> {
+        let (tick, [round, census]) = (self.beat.tick, [ROUND_S, CENSUS_S].map(|span_s| ticks(&self.city, span_s)));
+        self.beat = Beat { tick, step: 0, round_end: (tick + 1).next_multiple_of(round).min(self.end), listed: 0 };
+        let tally = self.machine.muster(self.beat)?;
+        self.latest = Census { time_s: self.time_s(), stages: tally.stages, doing: tally.doing };
+        if self.latest.doing(Activity::Safe) == self.city.spec.people {
+            self.end = tick;
+        }
+        if self.censuses.is_empty() || tick.is_multiple_of(census) || self.is_over() {
+            self.censuses.push(self.latest);
+        }
+        if tally.listed == 0 {
+            let quiet_until = (tally.next_outing() / round * round).min((tick + 1).next_multiple_of(census));
+            self.beat.round_end = quiet_until.min(self.end).max(self.beat.round_end);
+        }
+        self.beat.listed = tally.listed;
+        if self.is_over() { Ok(()) } else { self.machine.begin_round(self.beat) }
+    }
+
+    /// The counts of the last few minutes.
+    pub(crate) fn latest(&self) -> Census {
+        self.latest
+    }
+
+    /// Everyone as they are now, on the device, with positions from the middle of the map. See `glimpse.wgsl`.
+    pub(crate) fn glimpses(&self) -> Result<&wgpu::Buffer> {
+        self.machine.look(self.beat).map(|()| &self.machine.glimpses)
+    }
+
+    /// Reads everyone back, in the order of their ids.
+    pub fn residents(&self) -> Result<Vec<Resident>> {
+        let (centre, wide) = (self.city.town.map.bounds().centre(), |pair| -> DVec2 { Vec2::from_array(pair).into() });
+        self.machine.look(self.beat)?;
+        let residents = (1..).zip(self.machine.read_glimpses()?).map(|(id, seen)| Resident {
+            id,
+            position: (centre + wide(seen.position)).into(),
+            velocity: wide(seen.velocity).into(),
+            activity: Activity::ALL[seen.activity as usize],
+            is_in_street: seen.whereabouts == IN_STREET,
+            stage: seen.stage as usize,
+            community: seen.community.checked_add(1),
+        });
+        Ok(residents.collect())
+    }
+
+    /// What everyone has done so far.
+    pub(crate) fn lives(&self) -> Result<Vec<Life<'_>>> {
+        let (people, log) = (self.machine.read_people()?, self.machine.read_visits()?);
+        let time_s = |tick: u32| (tick != NEVER).then(|| self.seconds(tick));
+        let life = |person: usize| {
+            let (appointments, state) = (&self.diaries.appointments[person][..], &people[person]);
+            let visits = log[self.machine.firsts[person] as usize..][..appointments.len()].iter();
+            let visits = visits.map(|one| Visit {
+                left_s: time_s(one.left),
+                arrived_s: time_s(one.arrived),
+                together_s: self.seconds(one.together),
+            });
+            let fled_s = time_s(self.machine.flees[person]).filter(|_| state.activity >= Activity::Fleeing as u32);
+            Life {
+                appointments,
+                visits: visits.collect(),
+                infected_s: time_s(state.infected),
+                fled_s,
+                safe_s: time_s(state.safe_since),
+            }
+        };
+        Ok((0..people.len()).map(life).collect())
+    }
+
+    /// By link and mode, how many have come to it so far.
+    pub(crate) fn passes(&self) -> Result<Vec<[u32; 3]>> {
+        self.machine.read_passes()
+    }
+}

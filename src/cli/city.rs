@@ -1,0 +1,81 @@
+//! `throng run` and `throng check` for a city.
+
+use throng::{City, CitySummary, Clearance, Gpu, Result, RunOptions, Scenario, Status, run_city, show_clock};
+
+use super::input::{Input, warn};
+use super::meter::Meter;
+use super::{interrupt, print};
+
+/// Checks it, and prints its warnings.
+pub fn prepare(scenario: &Scenario) -> Result<City> {
+    City::new(scenario).inspect(|city| warn(city.warnings()))
+}
+
+pub fn describe(input: &Input, city: &City) -> String {
+    format!("{}: {} in {} buildings", input.scenario.display(), print::people(city.head_count()), city.buildings())
+}
+
+pub fn run(input: &Input, scenario: &Scenario, gpu: &Gpu, options: &RunOptions) -> Result<Status> {
+    let city = prepare(scenario)?;
+    print::note(format!("{}, on {}", describe(input, &city), gpu.name()));
+    let [start_s, end_s] = city.span_s();
+    let (mut meter, people) = (Meter::new(end_s - start_s), city.head_count());
+    let summary = run_city(gpu, city, options, move |census| {
+        meter.show_city(census, start_s, people);
+        interrupt::check()
+    })?;
+    print::say(summary.headline());
+    print::table(&rows(&summary));
+    print::say(format!(
+        "Results are in {} after {:.1} s; start with report.html",
+        options.out.display(),
+        summary.timing.wall_s
+    ));
+    Ok(summary.status)
+}
+
+fn rows(summary: &CitySummary) -> Vec<[String; 2]> {
+    let figure =
+        |value: Option<f64>, decimals: usize| value.map_or("none".into(), |value| format!("{value:.decimals$}"));
+    let modes = summary.modes.iter().map(|(name, one)| {
+        [
+            format!("by {name}"),
+            format!(
+                "{} trips of {:.0} m and {:.1} min on average",
+                one.time_s.count,
+                one.distance_m.mean,
+                one.time_s.mean / 60.0
+            ),
+        ]
+    });
+    let friends = summary.friends.iter().map(|friends| {
+        let (communities, together_s) = (friends.communities.len(), figure(friends.together_s, 1));
+        [
+            "friends".into(),
+            format!(
+                "{communities} communities, modularity {:.4}; {together_s} s together on a trip",
+                friends.modularity
+            ),
+        ]
+    });
+    let outliers = summary.outliers.iter().map(|(kind, one)| {
+        [
+            format!("{kind} outliers"),
+            format!("{} made; precision {}, recall {}", one.made, figure(one.precision, 2), figure(one.recall, 2)),
+        ]
+    });
+    let peak = summary
+        .contagion
+        .iter()
+        .map(|one| ["peak".into(), format!("{} passing it on, at {}", one.peak, show_clock(one.peak_s))]);
+    let clearances = summary.evacuations.iter().map(|&Clearance { alarm_s, half_s, nine_tenths_s, all_s, .. }| {
+        let after = |span_s: Option<f64>| {
+            span_s.map_or("not reached".into(), |span_s| format!("after {:.1} min", span_s / 60.0))
+        };
+        [
+            format!("alarm at {}", show_clock(alarm_s)),
+            format!("50 % {}, 90 % {}, 100 % {}", after(half_s), after(nine_tenths_s), after(all_s)),
+        ]
+    });
+    modes.chain(friends).chain(outliers).chain(peak).chain(clearances).collect()
+}

@@ -1,0 +1,33 @@
+//! A PostGIS server, as the environment names it.
+
+#[cfg(feature = "postgis")]
+mod server;
+
+#[cfg(feature = "postgis")]
+pub use server::Database;
+
+#[cfg(not(feature = "postgis"))]
+pub use absent::Database;
+
+#[cfg(not(feature = "postgis"))]
+mod absent {
+    use crate::error::{Fault, Place};
+    use crate::output::Features;
+
+    /// There is none in this build.
+    pub enum Database {}
+
+    impl Database {
+        pub fn connect(place: &Place) -> Result<Self, Fault> {
+            Err(place.fault("this build of Throng has no PostGIS", "install it with `--features postgis`"))
+        }
+
+        pub fn shapes(&mut self, _: &str) -> Result<Vec<(i32, String)>, Fault> {
+            match *self {}
+        }
+
+        pub fn replace(&mut self, _: &str, _: &[Features], _: &str, _: bool) -> Result<(), Fault> {
+            match *self {}
+        }
+    }
+}

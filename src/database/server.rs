@@ -1,0 +1,153 @@
+//! Queries and tables.
+
+use std::error::Error;
+use std::time::Duration;
+
+use postgres::fallible_iterator::FallibleIterator;
+use postgres::{Client, Config, NoTls, Transaction};
+use serde_json::Value;
+use wkt::ToWkt;
+
+use crate::error::{Fault, Place, excerpt};
+use crate::limits;
+use crate::output::{Column, Features};
+
+/// A table whose comment starts so may be replaced.
+const MARK: &str = "Written by Throng.";
+/// The server cuts a name after 63 bytes, and the tables add their own ending.
+const LONGEST_NAME: usize = 50;
+const PATIENCE: Duration = Duration::from_secs(10);
+
+pub struct Database {
+    client: Client,
+    /// What faults are blamed on.
+    place: Place,
+}
+
+fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+/// The library's own text names only the kind of failure.
+fn cause(error: &postgres::Error) -> String {
+    let detail = error.as_db_error().map(|error| error.message().into()).or(error.source().map(ToString::to_string));
+    detail.unwrap_or(error.to_string())
+}
+
+impl Database {
+    pub fn connect(place: &Place) -> Result<Self, Fault> {
+        const REMEDY: &str = "set PGDATABASE and PGUSER, and PGHOST, PGPORT and PGPASSWORD as needed";
+        let given = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
+        let required =
+            |name| given(name).ok_or_else(|| place.fault(format!("PostGIS is needed, and {name} is not set"), REMEDY));
+        if given("PGSSLMODE").is_some_and(|mode| !["disable", "allow", "prefer"].contains(&&*mode)) {
+            return Err(place.fault(
+                "PGSSLMODE asks for TLS, which Throng does not speak",
+                "reach the server through an SSH tunnel",
+            ));
+        }
+        let port = given("PGPORT").map_or(Ok(5432), |port| port.parse());
+        let (host, port) = (
+            given("PGHOST").unwrap_or("localhost".into()),
+            port.map_err(|_| place.fault("PGPORT is no port", REMEDY))?,
+        );
+        let mut config = Config::new();
+        config
+            .host(&host)
+            .port(port)
+            .dbname(&required("PGDATABASE")?)
+            .user(&required("PGUSER")?)
+            .connect_timeout(PATIENCE);
+        config.password(given("PGPASSWORD").unwrap_or_default()).application_name("throng");
+        let failed =
+            |error| place.fault(format!("cannot connect to PostgreSQL at {host}:{port}: {}", cause(&error)), REMEDY);
+        Ok(Self { client: config.connect(NoTls).map_err(failed)?, place: place.clone() })
+    }
+
+    /// The SRID and the WKT of each shape that a query gives. It cannot change the database.
+    pub fn shapes(&mut self, query: &str) -> Result<Vec<(i32, String)>, Fault> {
+        let Self { client, place } = self;
+        let failed =
+            |error| place.fault(format!("the query failed: {}", cause(&error)), "give one SELECT, and try it in psql");
+        let mut reading = client.build_transaction().read_only(true).start().map_err(failed)?;
+        let statement = reading.prepare(query).map_err(failed)?;
+        let is_shape = |column: &&postgres::Column| ["geometry", "geography"].contains(&column.type_().name());
+        let [column] = Vec::from_iter(statement.columns().iter().filter(is_shape))[..] else {
+            return Err(
+                place.fault("the query does not give exactly one column of geometry", "select the one with the shapes")
+            );
+        };
+        // A semicolon may end a statement, but not a subquery.
+        let query = query.rsplit_once(';').filter(|(_, rest)| is_blank(rest)).map_or(query, |(query, _)| query);
+        let shape = format!("{}::geometry", quoted(column.name()));
+        let text = format!("ST_AsText(ST_Force2D(ST_CurveToLine({shape})))");
+        let query = format!("SELECT ST_SRID({shape}), {text} FROM ({query}\n) AS plan WHERE {shape} IS NOT NULL");
+        let mut rows = reading.query_raw(&query, [0; 0]).map_err(failed)?;
+        let (mut shapes, mut bytes) = (Vec::new(), 0);
+        while let Some(row) = rows.next().map_err(failed)? {
+            let text: String = row.get(1);
+            bytes += text.len() as u64;
+            if bytes > limits::FILE_BYTES {
+                return Err(place
+                    .fault(format!("the query gives over {} MiB", limits::FILE_BYTES >> 20), "select a smaller part"));
+            }
+            shapes.push((row.get(0), text));
+        }
+        Ok(shapes)
+    }
+
+    /// Writes all tables or none, as `prefix_name`. With `is_trial` it only finds out whether it could.
+    pub fn replace(&mut self, prefix: &str, tables: &[Features], credit: &str, is_trial: bool) -> Result<(), Fault> {
+        let Self { client, place } = self;
+        let (schema, stem) = prefix.split_once('.').map_or((None, prefix), |(schema, stem)| (Some(schema), stem));
+        if schema.into_iter().chain([stem]).any(|name| !(1..=LONGEST_NAME).contains(&name.len())) {
+            let remedy = format!("give NAME or SCHEMA.NAME, each of 1 to {LONGEST_NAME} bytes");
+            return Err(place.fault(format!("`{}` cannot begin a table's name", excerpt(prefix)), remedy));
+        }
+        let failed = |error: Box<dyn Error>| {
+            let cause = error.downcast_ref().map_or(error.to_string(), cause);
+            place.fault(
+                format!("cannot write the tables: {cause}"),
+                "choose another name, or a database with PostGIS that you may write to",
+            )
+        };
+        let mut writing = client.transaction().map_err(|error| failed(error.into()))?;
+        for features in tables {
+            let name = schema.map_or(String::new(), |schema| quoted(schema) + ".")
+                + &quoted(&format!("{stem}_{}", features.name));
+            write(&mut writing, &name, features, credit).map_err(failed)?;
+        }
+        if is_trial { writing.rollback() } else { writing.commit() }.map_err(|error| failed(error.into()))
+    }
+}
+
+fn is_blank(sql: &str) -> bool {
+    sql.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with("--"))
+}
+
+fn write(writing: &mut Transaction<'_>, table: &str, features: &Features, credit: &str) -> Result<(), Box<dyn Error>> {
+    const LOOK: &str = "SELECT to_regclass($1) IS NULL OR starts_with(coalesce(obj_description(to_regclass($1), 'pg_class'), ''), $2), quote_literal($3::text)";
+    let found = writing.query_one(LOOK, &[&table, &MARK, &format!("{MARK} {credit}").trim_end()])?;
+    if !found.get::<_, bool>(0) {
+        return Err(format!("{table} exists, and Throng did not write it").into());
+    }
+    let column = |&(name, kind): &(&str, Column)| match kind {
+        Column::Whole => format!(", {} bigint", quoted(name)),
+        Column::Number => format!(", {} double precision", quoted(name)),
+        Column::Text => format!(", {} text", quoted(name)),
+    };
+    let (columns, comment) = (String::from_iter(features.columns.iter().map(column)), found.get::<_, &str>(1));
+    writing.batch_execute(&format!(
+        "DROP TABLE IF EXISTS {table}; CREATE TABLE {table} (geom geometry({}, 4326){columns}); COMMENT ON TABLE {table} IS {comment}",
+        features.geometry
+    ))?;
+    let mut copy = csv::Writer::from_writer(writing.copy_in(&format!("COPY {table} FROM STDIN (FORMAT csv)"))?);
+    for (shape, values) in &features.rows {
+        let cell = |value: &Value| {
+            if value.is_null() { String::new() } else { value.as_str().map_or(value.to_string(), String::from) }
+        };
+        copy.write_record([format!("SRID=4326;{}", shape.wkt_string())].into_iter().chain(values.iter().map(cell)))?;
+    }
+    copy.into_inner().map_err(|error| error.into_error())?.finish()?;
+    Ok(())
+}

@@ -1,0 +1,177 @@
+//! Results with a place on the earth, for GeoJSON files and PostGIS tables.
+
+use std::fs::File;
+use std::io::{BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+
+use geo::{Geometry, LineString, MapCoordsInPlace};
+use glam::DVec2;
+use serde_json::{Value, json};
+
+use super::{Account, Folder};
+use crate::analysis::ratio;
+use crate::database::Database;
+use crate::error::{Error, Place, Result, Writing, rounded};
+use crate::scenario::Origins;
+use crate::site::geometry::{coord, point, polygon};
+use crate::site::import::Globe;
+use crate::site::lattice::to_metres;
+
+/// How Throng's GeoJSON files begin, by which it knows those of an earlier run.
+const OPENING: &str = r#"{"type":"FeatureCollection","generator":"Throng""#;
+/// Eight decimals of a degree are a millimetre.
+const STEPS_PER_DEGREE: f64 = 1e8;
+const NAMES: [&str; 4] = ["maps", "paths", "streets", "buildings"];
+
+#[derive(Clone, Copy)]
+pub enum Column {
+    Whole,
+    Number,
+    Text,
+}
+
+/// A table of shapes. They are made in the scenario's metres, and written in degrees.
+pub struct Features {
+    pub name: &'static str,
+    /// As PostGIS calls their type.
+    #[cfg_attr(not(feature = "postgis"), expect(dead_code, reason = "GeoJSON declares no types"))]
+    pub geometry: &'static str,
+    pub columns: Vec<(&'static str, Column)>,
+    pub rows: Vec<(Geometry, Vec<Value>)>,
+}
+
+impl Features {
+    pub fn new(
+        name: &'static str,
+        geometry: &'static str,
+        columns: &[(&'static str, Column)],
+        rows: impl Iterator<Item = (Geometry, Vec<Value>)>,
+    ) -> Self {
+        debug_assert!(NAMES.contains(&name));
+        Self { name, geometry, columns: columns.into(), rows: rows.collect() }
+    }
+
+    /// The cells that someone came to, and the paths that the overview draws.
+    pub fn of_run(Account { setting, maps, trails, .. }: &Account<'_>) -> Vec<Self> {
+        let site = setting.site;
+        let in_plan = |local: DVec2| site.origin_at(local).in_plan(local);
+        let cell = |cell: usize| {
+            let (square, centre) = (maps.grid.rectangle(cell), maps.grid.rectangle(cell).centre());
+            let outline = polygon(square.corners().map(|corner| site.origin_at(centre).in_plan(corner)));
+            let values =
+                maps.layers.iter().map(|&layer| maps.value(layer, cell).and_then(|value| ratio(value, 1.0)).into());
+            (
+                outline.into(),
+                [site.floor_name(centre).into(), rounded(maps.walkable_m2[cell]).into()]
+                    .into_iter()
+                    .chain(values)
+                    .collect(),
+            )
+        };
+        let layers = maps.layers.iter().map(|layer| (layer.style().column, Column::Number));
+        let columns =
+            Vec::from_iter([("floor", Column::Text), ("walkable_m2", Column::Number)].into_iter().chain(layers));
+        let visited = (0..maps.cells.len()).filter(|&cell| maps.cells[cell].spent.time_s > 0.0);
+        let trails = trails.by_id.iter().filter(|(_, trail)| trail.len() > 1);
+        let paths = trails.map(|(&id, trail)| {
+            (LineString::from_iter(trail.iter().map(|&spot| coord(in_plan(to_metres(spot))))).into(), vec![id.into()])
+        });
+        vec![
+            Self::new("maps", "Polygon", &columns, visited.map(cell)),
+            Self::new("paths", "LineString", &[("id", Column::Whole)], paths),
+        ]
+    }
+
+    fn write(&self, path: &Path, credit: Option<&str>) -> std::io::Result<()> {
+        let mut file = BufWriter::new(File::create(path)?);
+        write!(file, r#"{OPENING},"attribution":{},"features":["#, json!(credit))?;
+        for (index, (shape, values)) in self.rows.iter().enumerate() {
+            let properties = self.columns.iter().map(|&(name, _)| name.into()).zip(values.iter().cloned()).collect();
+            let feature =
+                geojson::Feature { geometry: Some(shape.into()), properties: Some(properties), ..Default::default() };
+            write!(file, "{}\n{feature}", if index == 0 { "" } else { "," })?;
+        }
+        writeln!(file, "\n]}}")?;
+        file.flush()
+    }
+}
+
+/// Where a run's features go. Making one finds what would stop them, before the run.
+pub struct Export {
+    /// `None` if none are wanted.
+    globe: Option<Globe>,
+    credit: Option<String>,
+    out: PathBuf,
+    has_files: bool,
+    prefix: Option<String>,
+    tables: Vec<Features>,
+}
+
+impl Export {
+    /// `tables` are the names of the features to come.
+    pub fn new(
+        origins: &Origins,
+        out: &Path,
+        has_files: bool,
+        prefix: Option<&str>,
+        tables: &[&'static str],
+    ) -> Result<Self> {
+        let globe = origins.crs.as_deref().and_then(Globe::new).filter(|_| has_files || prefix.is_some());
+        if globe.is_none() && (has_files || prefix.is_some()) {
+            let place = Place::whole(if has_files { "--geojson" } else { "--postgis" });
+            return Err(place
+                .fault(
+                    "the scenario has no place on the earth",
+                    "name the projection of its metres at the top, as in crs = \"EPSG:25832\"",
+                )
+                .into());
+        }
+        if let Some(prefix) = prefix {
+            let empty = Vec::from_iter(tables.iter().map(|name| Features::new(name, "Point", &[], std::iter::empty())));
+            Database::connect(&Place::whole("--postgis"))?.replace(prefix, &empty, "", true)?;
+        }
+        Ok(Self {
+            globe,
+            credit: origins.credit.clone(),
+            out: out.into(),
+            has_files,
+            prefix: prefix.map(String::from),
+            tables: Vec::new(),
+        })
+    }
+
+    /// Stages the files, and retires those of an earlier run.
+    pub fn stage(self, folder: &mut Folder, make: impl FnOnce() -> Vec<Features>) -> Result<Self> {
+        let mut tables = if self.globe.is_some() { make() } else { Vec::new() };
+        for (globe, (shape, _)) in
+            self.globe.iter().cycle().zip(tables.iter_mut().flat_map(|features| &mut features.rows))
+        {
+            shape.map_coords_in_place(|spot| {
+                coord((globe.to_degrees(point(spot)) * STEPS_PER_DEGREE).round() / STEPS_PER_DEGREE)
+            });
+        }
+        for name in NAMES {
+            let (file, mut opening) = (format!("{name}.geojson"), [0; OPENING.len()]);
+            let is_there = File::open(self.out.join(&file)).and_then(|mut file| file.read_exact(&mut opening)).is_ok();
+            match tables.iter().find(|features| features.name == name && self.has_files) {
+                Some(features) => {
+                    features.write(&folder.stage(&file)?, self.credit.as_deref()).writing(&self.out.join(file))?
+                }
+                None if is_there && opening == OPENING.as_bytes() => folder.retire(&file),
+                None => {}
+            }
+        }
+        Ok(Self { tables, ..self })
+    }
+
+    /// Call it once the files are published, so that a server's failure does not cost them.
+    pub fn send(&self) -> Result<()> {
+        let Some(prefix) = &self.prefix else { return Ok(()) };
+        let credit = self.credit.as_deref().unwrap_or_default();
+        let sent = Database::connect(&Place::whole("--postgis"))
+            .and_then(|mut server| server.replace(prefix, &self.tables, credit, false));
+        sent.map_err(|fault| Error::System {
+            message: format!("{fault}; the other results are in {}", self.out.display()),
+        })
+    }
+}

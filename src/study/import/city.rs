@@ -1,0 +1,52 @@
+//! From a map to a city to start from.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::Path;
+
+use super::draft::Draft;
+use super::{Import, Imported};
+use crate::error::{Findings, Place, Result, Writing};
+use crate::output::city::write_unreachable;
+use crate::output::town::network;
+use crate::scenario::city::CitySpec;
+use crate::scenario::{Entry, Node};
+use crate::site::import::{Projection, read_map};
+use crate::site::town::Town;
+
+const PEOPLE: u32 = 1000;
+
+impl Import {
+    pub(super) fn write_city(&self, folder: &Path) -> Result<Imported> {
+        let name = self.file.file_name().unwrap_or_default().to_string_lossy();
+        let (name, tables) = (name.split('.').next().unwrap_or_default(), self.tables(folder));
+        let text = |crs: Option<&str>| Draft::new(name, crs).city(&tables, PEOPLE);
+        let (node, findings) = (Node::parse(&text(self.crs.as_deref()), &Place::whole("import"))?, Findings::default());
+        let spec = Entry::root(&node, &findings).table(CitySpec::read);
+        let (spec, _) = findings.conclude(spec)?;
+
+        let (file, mut notes) = (spec.map.as_ref().expect("the draft names one"), Vec::new());
+        let mut projection = Projection::new(spec.crs.as_ref())?;
+        let town =
+            Town::new(read_map(file, spec.buildings.as_ref(), folder, &mut projection, &mut notes)?, &file.label)?;
+        let (picture, list) = (self.to.with_extension("plan.png"), self.to.with_extension("unreachable.csv"));
+        fs::write(&picture, network(&town, name)).writing(&picture)?;
+        let mut repairs = Vec::from_iter(notes.into_iter().map(|note| note.fault));
+        if !town.cut_off.is_empty() {
+            write_unreachable(&list, &town)?;
+            repairs.push(town.stranded(&file.label, &list.to_string_lossy()));
+        }
+        let text = text(projection.name.as_deref());
+        File::create_new(&self.to).and_then(|mut file| file.write_all(text.as_bytes())).writing(&self.to)?;
+        let reached = Some([town.premises.len(), town.premises.len() + town.cut_off.len()]);
+        Ok(Imported {
+            repairs,
+            fault: None,
+            picture,
+            exits: 0,
+            crowds: 0,
+            reached,
+            left_to_do: town.check(&file.label).err().into_iter().collect(),
+        })
+    }
+}

@@ -1,0 +1,119 @@
+//! A city that runs only as far as it is watched.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::{Moment, Needs, Portrait, Stage};
+use crate::city::{Activity, CitySimulation};
+use crate::error::Result;
+use crate::gpu::{Gpu, Kernel, Shader, UniformTable, bind_numbered, uniform_struct, wgsl};
+use crate::output::town::{ACTIVITY_KINDS, STAGE_KINDS};
+use crate::view::figure::{self, to_grains};
+use crate::view::look::Colouring;
+use crate::view::townscape::Townscape;
+
+uniform_struct! {
+    struct Casting {
+        /// The middle of the map, in grains.
+        middle_x: i32,
+        middle_y: i32,
+        people: u32,
+        colouring: u32,
+    }
+}
+
+pub struct Town {
+    gpu: Gpu,
+    scape: Arc<Townscape>,
+    pub simulation: CitySimulation,
+    /// The time to show, which lies within half a tick of the simulation's.
+    pub time_s: f64,
+    stage: Stage,
+    uniform: UniformTable<Casting>,
+    kernel: Kernel,
+}
+
+impl Town {
+    pub fn new(gpu: &Gpu, scape: Arc<Townscape>) -> Result<Self> {
+        let stage = Stage::new(gpu, scape.city.spec.people, &scape.city.spec.label.place)?;
+        let simulation = CitySimulation::new(gpu, scape.city.clone())?;
+        let table = |name: &str, kinds: &[usize]| {
+            format!(
+                "var<private> {name} = array<u32, {}>({});",
+                kinds.len(),
+                format!("{kinds:?}").trim_matches(['[', ']'])
+            )
+        };
+        let (health, community, safe) = (Colouring::Health as u32, Colouring::Community as u32, Activity::Safe as u32);
+        let numbers = format!("const BY_HEALTH = {health}u; const BY_COMMUNITY = {community}u; const SAFE = {safe}u;");
+        let parts = [
+            Casting::WGSL,
+            &numbers,
+            &table("ACTIVITY_KINDS", &ACTIVITY_KINDS),
+            &table("STAGE_KINDS", &STAGE_KINDS),
+            &figure::wgsl(),
+            wgsl!("view/townsfolk.wgsl"),
+        ];
+        let kernel = Shader::new(gpu, "townsfolk", &parts).lone_kernel(gpu, "cast_figures");
+        Ok(Self {
+            gpu: gpu.clone(),
+            scape,
+            time_s: simulation.time_s(),
+            simulation,
+            stage,
+            uniform: UniformTable::new(gpu, 1),
+            kernel,
+        })
+    }
+
+    pub fn advance(&mut self, until_s: f64, deadline: Instant) -> Result<()> {
+        let in_time =
+            |_: &_| if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
+        let is_there = self.simulation.advance(until_s, in_time)?.is_continue() && !self.simulation.is_over();
+        self.time_s = if is_there { until_s.max(self.time_s) } else { self.simulation.time_s() };
+        Ok(())
+    }
+
+    pub fn moment(&mut self, needs: Needs) -> Result<Moment> {
+        let (gpu, census, people) = (&self.gpu, self.simulation.latest(), self.stage.count);
+        let (left, has_alarm) = (census.doing(Activity::Safe), self.scape.city.spec.evacuation.is_some());
+        let ending = if left == people {
+            "Everyone is safe"
+        } else if has_alarm {
+            "Time limit reached"
+        } else {
+            "The run is over"
+        };
+        let mut moment = Moment {
+            ending: self.simulation.is_over().then(|| ending.into()),
+            present: census.doing(Activity::Travelling) + census.doing(Activity::Fleeing),
+            left: if has_alarm { left } else { census.doing(Activity::Asleep) },
+            is_open: vec![true; self.scape.setting().exits.len()],
+            censuses: self.simulation.censuses().into(),
+            has_density: false,
+            ..self.stage.next_moment(self.time_s, needs)
+        };
+        let middle = to_grains(self.scape.site.local(self.scape.city.town.map.bounds().centre(), None));
+        let glimpses = self.simulation.glimpses()?;
+        gpu.attempt(|| {
+            self.uniform.write(
+                gpu,
+                &[Casting { middle_x: middle.x, middle_y: middle.y, people, colouring: needs.colouring as u32 }],
+            );
+            let bindings =
+                (0..).zip([self.uniform.resource(), glimpses.as_entire_binding(), moment.figures.as_entire_binding()]);
+            let mut encoder = gpu.encoder();
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_bind_group(0, &bind_numbered(gpu, &self.kernel.layout(), bindings), &[]);
+            self.kernel.dispatch(&mut pass, people);
+            drop(pass);
+            gpu.queue.submit([encoder.finish()]);
+        })?;
+        if let Some(id) = needs.chosen.filter(|id| (1..=people.into()).contains(id)) {
+            let figure = moment.read_figure(gpu, id as usize - 1)?;
+            moment.portrait = figure.map(|figure| Portrait::of(&figure, None));
+        }
+        Ok(moment)
+    }
+}

@@ -1,0 +1,83 @@
+//! A city, as far as it is drawn the same at any time.
+
+use std::sync::Arc;
+
+use geo::{BooleanOps, MapCoords, Polygon};
+
+use super::look::Colouring;
+use crate::analysis::Setting;
+use crate::city::City;
+use crate::error::{Findings, Result};
+use crate::output::town::{ACTIVITY_KINDS, STAGE_KINDS};
+use crate::scenario::{Area, Building, Floor, Labelled};
+use crate::site::geometry::{coord, point};
+use crate::site::{Named, Region, Site};
+
+pub struct Townscape {
+    pub city: Arc<City>,
+    /// A bare rectangle around the map, which gives the camera its bounds and its origin.
+    pub site: Site,
+    safe_zones: Vec<Named<Region>>,
+}
+
+impl Townscape {
+    pub fn new(city: Arc<City>) -> Result<Self> {
+        let (bounds, findings) = (city.town.map.bounds(), Findings::default());
+        let plan = Labelled { value: Area::Rectangle([bounds.min, bounds.max]), label: city.spec.label.clone() };
+        let floor = Floor { plan, unit_m: Some(1.0), obstacles: Vec::new(), elevation_m: 0.0, is_periodic: false };
+        let site = Site::load(&Building::of(floor), &[], &findings);
+        let mut scape = Self { site: findings.conclude(site)?.0, city, safe_zones: Vec::new() };
+        let zones = scape.city.safety.iter().flat_map(|safety| &safety.zones).filter_map(|zone| scape.region(zone));
+        scape.safe_zones = zones.map(|shape| Named { name: "safe".into(), shape }).collect();
+        Ok(scape)
+    }
+
+    /// The part of an area that is on the map, in local coordinates.
+    pub fn region(&self, area: &Polygon) -> Option<Region> {
+        Region::new(
+            area.intersection(&self.city.town.map.frame)
+                .map_coords(|corner| coord(self.site.local(point(corner), None))),
+        )
+    }
+
+    pub fn setting(&self) -> Setting<'_> {
+        let (available_s, crowds, profiles) = Default::default();
+        Setting {
+            site: &self.site,
+            exits: &self.safe_zones,
+            lines: &[],
+            zones: &[],
+            doors: &[],
+            services: &[],
+            places: &[],
+            available_s,
+            crowds,
+            profiles,
+        }
+    }
+
+    /// Those that tell something about it.
+    pub fn colourings(&self) -> Vec<Colouring> {
+        let spec = &self.city.spec;
+        let all = [
+            (Colouring::State, true),
+            (Colouring::Speed, true),
+            (Colouring::Health, spec.contagion.is_some()),
+            (Colouring::Community, spec.friends.is_some()),
+        ];
+        all.into_iter().filter_map(|(colouring, tells)| tells.then_some(colouring)).collect()
+    }
+
+    /// The stages of what spreads, or else the activities: each with its number, its name and its colour.
+    pub fn classes(&self, are_stages: bool) -> Vec<(usize, &'static str, usize)> {
+        match self.city.spec.contagion.as_ref().filter(|_| are_stages) {
+            Some(contagion) => contagion.stages().map(|(stage, name)| (stage, name, STAGE_KINDS[stage])).collect(),
+            None => self
+                .city
+                .activities()
+                .into_iter()
+                .map(|one| (one as usize, one.name(), ACTIVITY_KINDS[one as usize]))
+                .collect(),
+        }
+    }
+}
