@@ -46,7 +46,13 @@ fn link_at(index: u32) -> Link {
     let ends = bitcast<vec4f>(fetch(tables, first));
     let sizes = bitcast<vec4f>(fetch(tables, first + 1u));
     let rest = fetch(tables, first + 2u);
-    return Link(ends.xy, ends.zw, sizes.x, sizes.y, sizes.z, sizes.w, bitcast<vec3f>(rest.xyz), rest.w, rest.w >> 4u);
+    var link = Link(ends.xy, ends.zw, sizes.x, sizes.y, sizes.z, sizes.w, bitcast<vec3f>(rest.xyz), rest.w, rest.w >> 4u);
+    // From the alarm on, walkers take the carriageway too.
+    if beat.tick >= params.alarm {
+        link.holds_per_m[FOOT] = 2.0 * link.half_width_m * JAMMED_PER_M2;
+        link.flags |= IS_SHARED;
+    }
+    return link;
 }
 
 // What follows from being on a link.
@@ -55,13 +61,19 @@ struct Onward {
     leaves: u32,
     headway: u32,
     takes: u32,
-    // The next link towards safety.
-    escape: u32,
+    // Where it ends.
+    node: u32,
 }
 
 fn onward_at(index: u32) -> Onward {
     let record = fetch(tables, params.links + 4u * index + 3u);
     return Onward(record.x, record.y, record.z, record.w);
+}
+
+// The next link towards safety.
+fn escape_after(link: u32, id: u32) -> u32 {
+    let word = PARTIES * onward_at(link).node + id % PARTIES;
+    return fetch(tables, params.escapes + word / 4u)[word % 4u];
 }
 
 fn route_entry(cursor: u32) -> u32 {

@@ -50,7 +50,7 @@ fn act(id: u32, person: ptr<function, Person>, traits: Traits) {
         travel(id, person, traits);
     } else if person.whereabouts == IN_TRANSIT && beat.tick >= person.alights {
         person.position = aim_point(id, link_at(person.entry), FOOT);
-        go_on(person, traits);
+        go_on(id, person, traits);
     }
 }
 
@@ -82,16 +82,16 @@ fn flee(id: u32, person: ptr<function, Person>) {
     }
 }
 
-fn entry_after(person: Person) -> u32 {
+fn entry_after(id: u32, person: Person) -> u32 {
     if person.activity == FLEEING {
-        return onward_at(person.entry).escape;
+        return escape_after(person.entry, id);
     }
     return route_entry(person.cursor + 1u);
 }
 
 // From the end of a link.
-fn go_on(person: ptr<function, Person>, traits: Traits) {
-    let entry = entry_after(*person);
+fn go_on(id: u32, person: ptr<function, Person>, traits: Traits) {
+    let entry = entry_after(id, *person);
     if entry == END {
         arrive(person);
     } else if entry != TRAPPED {
@@ -165,7 +165,7 @@ fn travel(id: u32, person: ptr<function, Person>, traits: Traits) {
     person.met += select(company.infectious, 0u, mode == CAR);
 
     let free_m_per_s = select(min(traits.riding_m_per_s, link.limit_m_per_s), traits.walking_m_per_s * link.pace, mode == FOOT);
-    let speed = free_m_per_s * freedom(link, person.entry, entry_after(*person), traits);
+    let speed = free_m_per_s * freedom(link, person.entry, entry_after(id, *person), traits);
     let force = vec2f(dot(company.force, heading) + flocking(*person, link, mode), dot(company.force, left_of(heading)));
     person.velocity = accelerated(person.velocity, force, speed, params.tick_s);
 
@@ -182,7 +182,7 @@ fn travel(id: u32, person: ptr<function, Person>, traits: Traits) {
             break;
         }
         stride_m = max(stride_m - gap_m, 0.0);
-        go_on(person, traits);
+        go_on(id, person, traits);
         link = link_at(person.entry & ~RIDDEN);
         aim = aim_point(id, link, mode_on(person.entry, traits));
     }

@@ -7,6 +7,7 @@ use super::people::Spot;
 use crate::error::Fault;
 use crate::limits;
 use crate::random::{Purpose, Random};
+use crate::route::escapes::PARTIES;
 use crate::route::trips::{self, END, Routes, Trip};
 use crate::scenario::city::{DAWN_S, DAY_S, HOUR_S, LEAST_GAP_S, Period};
 
@@ -82,6 +83,8 @@ pub struct Diaries {
     /// By person. The first tells where they are at the start.
     pub appointments: Vec<Vec<Appointment>>,
     pub routes: Routes,
+    /// By node and party, the next link towards safety. Empty without an alarm.
+    pub escapes: Vec<[u32; PARTIES]>,
 }
 
 impl Diaries {
@@ -112,7 +115,9 @@ impl Diaries {
                     .map(|trip| routes.starts[wanted.partition_point(|&other| other < trip)]);
             }
         });
-        Ok(Self { period, appointments, routes })
+        let whereabouts = appointments.iter().map(|own| own[own.len() - 1].spot.premises);
+        let escapes = city.safety.as_ref().map_or(Vec::new(), |safety| safety.escapes(&city.town, whereabouts));
+        Ok(Self { period, appointments, routes, escapes })
     }
 
     /// Its entries, without the end.

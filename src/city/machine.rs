@@ -2,11 +2,12 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::tables::{NEVER, Params, Tables, ticks};
+use super::tables::{JAMMED, NEVER, Params, Tables, ticks};
 use super::{City, Diaries};
 use crate::error::Result;
 use crate::gpu::{Binding, Gpu, Kernel, Pass, Quads, Shader, UniformTable, bind, bind_layout, uniform_struct, wgsl};
 use crate::limits;
+use crate::route::escapes::PARTIES;
 
 /// A mark has eight bits for its step.
 pub const MOST_STEPS: u32 = 254;
@@ -156,7 +157,11 @@ impl Machine {
             .concat()
         });
         let parts = [
-            &format!("const MOST_NEIGHBOURS = {}u;", limits::NEIGHBOURS),
+            &format!(
+                "const MOST_NEIGHBOURS = {}u; const PARTIES = {PARTIES}u; const JAMMED_PER_M2 = {:?};",
+                limits::NEIGHBOURS,
+                JAMMED[0]
+            ),
             Params::WGSL,
             Beat::WGSL,
             wgsl!("city/tables.wgsl"),

@@ -2,14 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::{Activity, Census, City, Life, Places};
-use crate::scenario::city::{DAWN_S, DAY_S, District, HOUR_S};
+use super::diaries::Appointment;
+use super::{Activity, Census, City, Life};
+use crate::scenario::city::{DAWN_S, DAY_S, HOUR_S};
 
 /// An activity is rare while under this share of people are at it, and odd after so long.
 const RARE: f64 = 0.05;
 const LONG_S: f64 = 2.0 * HOUR_S;
-/// The squared Mahalanobis distance that 99 % of a district lie within.
-const FAR: f64 = 9.21;
 /// Less time near a friend in a day is travelling alone.
 const ALONE_S: f64 = 60.0;
 
@@ -25,7 +24,7 @@ pub struct Verdict {
 pub fn detect(city: &City, lives: &[Life<'_>], censuses: &[Census]) -> Vec<Verdict> {
     let [start_s, end_s] = [censuses[0].time_s, censuses[censuses.len() - 1].time_s];
     let days = ((start_s - DAWN_S) / DAY_S).ceil() as i32..((end_s - DAWN_S) / DAY_S).floor() as i32;
-    let districts = [0, 1].map(|kind| districts(city, &city.places[kind], kind));
+
     let rare_s = |activity: Activity, [from_s, to_s]: [f64; 2]| -> f64 {
         let first = censuses.partition_point(|census| census.time_s <= from_s).saturating_sub(1);
         let spans = censuses[first..].array_windows().take_while(|[census, _]| census.time_s < to_s);
@@ -39,11 +38,13 @@ pub fn detect(city: &City, lives: &[Life<'_>], censuses: &[Census]) -> Vec<Verdi
             let dusk_s = DAWN_S + f64::from(day + 1) * DAY_S;
             let odd_s: f64 =
                 own.clone().map(|&(activity, _, [from_s, to_s])| rare_s(activity, [from_s, to_s.min(dusk_s)])).sum();
-            let is_astray = own.clone().any(|&(activity, appointment, _)| {
-                let kind = [Activity::Asleep, Activity::AtWork].into_iter().position(|usual| usual == activity);
-                kind.is_some_and(|kind| {
-                    districts[kind].iter().all(|district| district.mahalanobis_squared(appointment.spot.position) > FAR)
-                })
+            let is_astray = own.clone().any(|&(activity, Appointment { spot, route, .. }, _)| match activity {
+                Activity::Asleep => city.places[0].is_unusual(spot),
+                // Where districts say nothing, work is also unusual for needing no way to it.
+                Activity::AtWork => {
+                    city.places[1].is_unusual(spot) || (route.is_none() && city.places[1].districts.is_empty())
+                }
+                _ => false,
             });
             let visits = life.appointments.iter().zip(&life.visits).filter(|(appointment, _)| appointment.day == day);
             let is_alone = !city.friendships.of(person as u32).is_empty()
@@ -63,11 +64,4 @@ pub fn detect(city: &City, lives: &[Life<'_>], censuses: &[Census]) -> Vec<Verdi
         )
     };
     lives.par_iter().enumerate().flat_map_iter(verdicts).collect()
-}
-
-/// The scenario's, or else one that is fitted to everyone's homes or offices.
-fn districts(city: &City, places: &Places, kind: usize) -> Vec<District> {
-    let spots = city.people.iter().map(|citizen| ([citizen.home, citizen.office][kind].position, 1.0));
-    let fitted = places.districts.is_empty().then(|| District::fit(spots, 1.0));
-    places.districts.iter().map(|&(district, _)| district).chain(fitted).collect()
 }

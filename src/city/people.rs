@@ -14,6 +14,8 @@ use crate::site::town::{self, Town, sides};
 
 /// Draws of a point before giving up on it.
 const TRIES: usize = 1000;
+/// The squared Mahalanobis distance that 99 % of a district lie within.
+const FAR: f64 = 9.21;
 
 /// A point indoors.
 #[derive(Debug, Clone, Copy)]
@@ -87,6 +89,14 @@ impl Places {
             };
             Self { districts, sums }
         })
+    }
+
+    /// Far from every district or, with none, in a building that has another use.
+    pub fn is_unusual(&self, spot: &Spot) -> bool {
+        match (&self.districts[..], spot.premises as usize) {
+            ([], premises) => self.sums[premises] == premises.checked_sub(1).map_or(0.0, |before| self.sums[before]),
+            (districts, _) => districts.iter().all(|(district, _)| district.mahalanobis_squared(spot.position) > FAR),
+        }
     }
 
     fn draw(&self, town: &Town, random: &mut Random) -> Result<Spot, Fault> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use geo::{Intersects, MultiPolygon};
 
 use crate::error::Fault;
-use crate::route::trips::escapes;
+use crate::route::escapes::{self, PARTIES};
 use crate::scenario::city::Evacuation;
 use crate::scenario::{Area, Labelled};
 use crate::site::geometry::coord;
@@ -16,8 +16,7 @@ use crate::site::town::Town;
 pub struct Safety {
     /// With none, it lies where the streets leave the map.
     pub zones: MultiPolygon,
-    /// See [`escapes`].
-    pub onward: Vec<Option<u32>>,
+    nodes: Vec<u32>,
 }
 
 impl Safety {
@@ -57,6 +56,17 @@ impl Safety {
                 "add zones, as in safe = [[x0, y0, x1, y1]]",
             ));
         }
-        Ok(Self { zones: MultiPolygon(zones), onward: escapes(streets, &safe) })
+        Ok(Self { zones: MultiPolygon(zones), nodes: safe })
+    }
+
+    /// See [`escapes::plan`]. `whereabouts` has the premises that each person is in or bound for.
+    pub fn escapes(&self, town: &Town, whereabouts: impl Iterator<Item = u32>) -> Vec<[u32; PARTIES]> {
+        let mut starting = vec![0.0; town.streets.nodes.len()];
+        for doors in whereabouts.map(|premises| &town.premises[premises as usize].doors) {
+            doors
+                .iter()
+                .for_each(|&door| starting[town.streets.links[door as usize].to as usize] += 1.0 / doors.len() as f64);
+        }
+        escapes::plan(&town.streets, &self.nodes, &starting)
     }
 }

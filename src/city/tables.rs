@@ -16,9 +16,7 @@ use crate::site::town::Link;
 /// A tick that never comes.
 pub const NEVER: u32 = u32::MAX;
 /// At a standstill: people per m2 (Weidmann), and bicycles and cars per metre of a lane.
-const JAMMED: [f64; 3] = [5.4, 1.0 / 1.5, 1.0 / 7.0];
-/// Where there is no path from a link to safety.
-const TRAPPED: u32 = END - 1;
+pub const JAMMED: [f64; 3] = [5.4, 1.0 / 1.5, 1.0 / 7.0];
 
 uniform_struct! {
     /// What holds for a whole run.
@@ -32,6 +30,9 @@ uniform_struct! {
         appointments: u32,
         contacts: u32,
         routes: u32,
+escapes: u32,
+/// A tick.
+alarm: u32,
         /// Of the neighbour grid, which wraps round: its cells along a side, and their size.
         grid_side: u32,
         cell_m: f32,
@@ -105,6 +106,8 @@ impl Tables {
             appointments: table(&mut diaries.appointments.iter().flat_map(|own| diary(city, own))),
             contacts: table(&mut contacts.iter().flat_map(padded)),
             routes: table(&mut diaries.routes.entries.iter().copied()),
+            escapes: table(&mut diaries.escapes.iter().flatten().copied()),
+            alarm: diaries.period.alarm_s.map_or(NEVER, |alarm_s| ticks(city, alarm_s)),
             grid_side: (2 * spec.people).isqrt().next_power_of_two().clamp(64, 2048),
             cell_m: if contagion.is_some_and(|contagion| !contagion.is_rumour) { 4.0 } else { 2.0 },
             most_hops: hops,
@@ -137,7 +140,7 @@ fn link(city: &City, link: &Link) -> [u32; 16] {
         .rev()
         .fold(street.level as u32 & 7, |flags, flag| flags << 1 | u32::from(flag));
     let pace = if street.is_steps { ON_STEPS } else { 1.0 };
-    let escape = city.safety.as_ref().and_then(|safety| safety.onward[link.to as usize]).unwrap_or(TRAPPED);
+
     let ride = link.ride.map_or([0; 3], |ride| {
         [ride.leaves_s % ride.headway_s, ride.headway_s, ride.takes_s].map(|time_s| ticks(city, time_s))
     });
@@ -145,7 +148,7 @@ fn link(city: &City, link: &Link) -> [u32; 16] {
         [from[0], from[1], to[0], to[1]],
         [single(link.half_width_m), single(carriageway_m), single(street.limit_m_per_s), single(pace)],
         [holds[0], holds[1], holds[2], flags],
-        [ride[0], ride[1], ride[2], escape],
+        [ride[0], ride[1], ride[2], link.to],
     ];
     bytemuck::cast(records)
 }

@@ -1,6 +1,7 @@
 //! Route planning on the CPU: travel-time fields for goals that many share, and a navigation mesh for personal ones.
 
 mod course;
+pub mod escapes;
 mod field;
 mod gaps;
 mod lifts;
@@ -8,6 +9,7 @@ mod march;
 mod mesh;
 mod navigator;
 mod navmesh;
+mod search;
 mod terrain;
 pub mod trips;
 

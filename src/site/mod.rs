@@ -230,7 +230,7 @@ impl Site {
             self.label.fault(
                 format!("is too large, with {} km of wall around {} km2", rounded(wall_km), rounded(area_km2)),
                 format!(
-                    "the limit is {} tiles, about 100 km of wall or 200 km2; check `units`, or cut the plan down",
+                    "the limit is {} tiles, about 100 km of wall or 200 km2; check `units`, or cut the plan down, as `box` does for a map",
                     limits::TILES
                 ),
             )

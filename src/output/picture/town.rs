@@ -105,15 +105,16 @@ impl<'a> Sheet<'a> {
         canvas.png()
     }
 
-    /// Those in the street lie on top, and are larger.
+    /// Those in the street lie on top, and are larger and stronger.
     fn people(&mut self, residents: &[Resident], colour: impl Fn(&Resident) -> Option<Colour>) {
         let radius = (150.0 / (residents.len() as f32).sqrt()).clamp(0.9, 2.2);
-        for (is_in_street, radius) in [(false, radius), (true, 1.4 * radius)] {
+        for (is_in_street, radius, opacity) in [(false, radius, 170), (true, 1.9 * radius, 255)] {
             for resident in
                 residents.iter().filter(|one| one.is_in_street == is_in_street && one.activity != Activity::Safe)
             {
                 let dot = circle(self.view.pixel(DVec2::from(resident.position)), radius);
-                self.map.fill(dot.as_ref(), colour(resident).unwrap_or(ROAD));
+                let [red, green, blue, _] = colour(resident).unwrap_or(ROAD);
+                self.map.fill(dot.as_ref(), [red, green, blue, opacity]);
             }
         }
     }

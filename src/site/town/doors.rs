@@ -1,10 +1,12 @@
 //! Maps seldom mark doors, so each building gets some where the streets come nearest.
 
+use geo::{Distance, Euclidean};
 use glam::DVec2;
 use rstar::RTree;
-use rstar::primitives::GeomWithData;
+use rstar::primitives::{GeomWithData, Rectangle as Extent};
 
-use super::map::Building;
+use super::Premises;
+use super::map::{Building, Map};
 use super::streets::Streets;
 use super::walls::{Walls, sides};
 use crate::site::geometry::Segment;
@@ -14,6 +16,8 @@ const FARTHEST: [f64; 2] = [60.0, 20.0];
 const LEAST_APART: f64 = 30.0;
 /// Between the spots on a wall that are tried.
 const SPACING: f64 = 4.0;
+/// Buildings that are no further apart share a wall.
+const TOUCHING: f64 = 0.5;
 const MOST_SPOTS: f64 = 400.0;
 const MOST_DOORS: usize = 8;
 /// The nearest nodes that are tried from each spot.
@@ -64,5 +68,32 @@ impl Kerbs {
             }
         }
         doors
+    }
+}
+
+/// A building that others shut in, such as a wing in a courtyard, is entered through one that it shares a wall with.
+pub fn open_wings(surveyed: &mut [(Premises, Vec<(DVec2, u32)>)], map: &Map, streets: &Streets) {
+    let extent =
+        |(index, (one, _)): (usize, &(Premises, _))| GeomWithData::new(Extent::from_aabb(one.bounds.envelope()), index);
+    let fronts =
+        RTree::bulk_load(surveyed.iter().enumerate().filter(|(_, (_, doors))| !doors.is_empty()).map(extent).collect());
+    let outline = |premises: &Premises| &map.buildings[premises.building].outline;
+    for index in 0..surveyed.len() {
+        let (wing, doors) = &surveyed[index];
+        if !doors.is_empty() {
+            continue;
+        }
+        let near = fronts
+            .locate_in_envelope_intersecting(wing.bounds.grown(TOUCHING).envelope())
+            .map(|front| &surveyed[front.data]);
+        let kerbs = near
+            .filter(|(front, _)| Euclidean.distance(outline(front), outline(wing)) <= TOUCHING)
+            .flat_map(|(_, doors)| doors);
+        let ways = kerbs.flat_map(|&(_, kerb)| {
+            sides(outline(wing)).map(move |wall| (wall.closest(streets.nodes[kerb as usize]), kerb))
+        });
+        let length = |&(door, kerb): &(DVec2, u32)| door.distance(streets.nodes[kerb as usize]);
+        let way = ways.min_by(|a, b| length(a).total_cmp(&length(b)));
+        surveyed[index].1.extend(way);
     }
 }

@@ -84,7 +84,9 @@ impl Town {
             (building.purpose != Purpose::None).then(|| (premises, kerbs.doors(building, &obstacles, longest_m / 2.0)))
         };
         let (mut premises, mut cut_off) = (Vec::new(), Vec::new());
-        for (mut one, doors) in map.buildings.par_iter().enumerate().filter_map(survey).collect::<Vec<_>>() {
+        let mut surveyed: Vec<_> = map.buildings.par_iter().enumerate().filter_map(survey).collect();
+        doors::open_wings(&mut surveyed, &map, &streets);
+        for (mut one, doors) in surveyed {
             for (spot, to) in doors {
                 let (from, street) = (streets.add_node(spot), Street::path(DOOR_WIDTH));
                 one.doors.push(streets.add_pair(Link { from, to, street, half_width_m: DOOR_WIDTH / 2.0, ride: None }));

@@ -10,7 +10,7 @@ use crate::error::{Findings, Place, Result, Writing};
 use crate::output::city::write_unreachable;
 use crate::output::town::network;
 use crate::scenario::city::CitySpec;
-use crate::scenario::{Entry, Node};
+use crate::scenario::{Entry, Label, Node};
 use crate::site::import::{Projection, read_map};
 use crate::site::town::Town;
 
@@ -23,7 +23,14 @@ impl Import {
         let text = |crs: Option<&str>| Draft::new(name, crs).city(&tables, PEOPLE);
         let (node, findings) = (Node::parse(&text(self.crs.as_deref()), &Place::whole("import"))?, Findings::default());
         let spec = Entry::root(&node, &findings).table(CitySpec::read);
-        let (spec, _) = findings.conclude(spec)?;
+        let (mut spec, _) = findings.conclude(spec)?;
+        for (file, path) in [&mut spec.map, &mut spec.buildings]
+            .into_iter()
+            .flatten()
+            .zip(std::iter::once(&self.file).chain(&self.buildings))
+        {
+            file.label = Label { place: Place::whole(path.display()), subject: "the map".into() };
+        }
 
         let (file, mut notes) = (spec.map.as_ref().expect("the draft names one"), Vec::new());
         let mut projection = Projection::new(spec.crs.as_ref())?;

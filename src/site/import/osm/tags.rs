@@ -112,6 +112,8 @@ impl Tags {
             Some("building_passage") => 0,
             _ if self.has("tunnel") || self.is("location", &["underground"]) => layer.min(-1),
             _ if self.has("bridge") => layer.max(1),
+            // Under a raised building, a path may have a low layer and still be on the ground.
+            _ if self.is("level", &["0"]) => 0,
             _ => layer,
         }
     }
