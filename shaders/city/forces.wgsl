@@ -34,9 +34,11 @@ fn binding(pulls: vec3f) -> vec2f {
     return pulls.xy / max(pulls.z, 1.0);
 }
 
-// Both vectors are forwards and to the left.
-fn accelerated(velocity: vec2f, force: vec2f, speed: f32, tick_s: f32) -> vec2f {
-    let acceleration = capped((vec2f(speed, 0.0) - velocity) / RELAXATION_S + force, MOST_ACCELERATION);
-    let next = capped(velocity + acceleration * tick_s, FASTEST * speed);
-    return vec2f(max(next.x, SLOWEST * speed), next.y);
+// Both vectors are forwards and to the left. The crowd has its effect through `freedom`, the share of the free
+// speed that it leaves, so the forces fade with that: at full strength they would choke the flow out of a jam.
+fn accelerated(velocity: vec2f, force: vec2f, free_m_per_s: f32, freedom: f32, tick_s: f32) -> vec2f {
+    let speed = free_m_per_s * freedom;
+    let acceleration = (vec2f(speed, 0.0) - velocity) / RELAXATION_S + force * vec2f(freedom * freedom, freedom);
+    let next = capped(velocity + capped(acceleration, MOST_ACCELERATION) * tick_s, FASTEST * free_m_per_s);
+    return vec2f(clamp(next.x, SLOWEST * speed, FASTEST * speed), next.y);
 }

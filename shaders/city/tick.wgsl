@@ -165,9 +165,11 @@ fn travel(id: u32, person: ptr<function, Person>, traits: Traits) {
     person.met += select(company.infectious, 0u, mode == CAR);
 
     let free_m_per_s = select(min(traits.riding_m_per_s, link.limit_m_per_s), traits.walking_m_per_s * link.pace, mode == FOOT);
-    let speed = free_m_per_s * freedom(link, person.entry, entry_after(id, *person), traits);
+    // A link's crowd limits the headway along it, and someone who joins it from the side has further to go.
+    let slant = dot(heading, direction_of(link.end - link.start));
+    let share = min(freedom(link, person.entry, entry_after(id, *person), traits) / max(slant, 0.2), 1.0);
     let force = vec2f(dot(company.force, heading) + flocking(*person, link, mode), dot(company.force, left_of(heading)));
-    person.velocity = accelerated(person.velocity, force, speed, params.tick_s);
+    person.velocity = accelerated(person.velocity, force, free_m_per_s, share, params.tick_s);
 
     let across = left_of(direction_of(link.end - link.start));
     let aside = person.position + left_of(heading) * person.velocity.y * params.tick_s;
