@@ -1,8 +1,11 @@
 # `make run` evacuates the built-in venue, and `make test` runs the tests.
 
 VULKAN_FOLDERS := /usr/share/vulkan/icd.d /etc/vulkan/icd.d /usr/local/share/vulkan/icd.d
+TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
+VENV := $(TARGET)/venv
+WHEELS := $(TARGET)/test-wheel
 
-.PHONY: run test driver
+.PHONY: run test test-python driver
 
 run: driver
 	cargo run --release --locked -- run scenarios/venue.toml
@@ -10,6 +13,17 @@ run: driver
 # Mesa's layer for choosing a device prints errors where there is no desktop, and Throng does not need it.
 test: driver
 	NODEVICE_SELECT=1 cargo test --locked
+	$(MAKE) test-python
+
+# With the features that Cargo's tests have, the wheel reuses the library that they built.
+test-python: driver
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --requirement python/tests/requirements.txt
+	rm -rf $(WHEELS)
+	$(VENV)/bin/maturin build --locked --manifest-path python/Cargo.toml --interpreter $(VENV)/bin/python \
+	    --features throng/default,throng/probe --auditwheel skip --out $(WHEELS)
+	$(VENV)/bin/pip install --quiet --force-reinstall --no-deps $(WHEELS)/*.whl
+	$(VENV)/bin/pytest -p no:cacheprovider python/tests
 
 # On Linux without a Vulkan driver or its loader, installs Mesa's software one.
 driver:

@@ -53,7 +53,7 @@ pub use analysis::{Effort, Jam, Outburst, Overlap, Source, Spread};
 pub use city::{Activity, Census, City, CitySimulation, Resident};
 #[cfg(feature = "probe")]
 pub use engine::Body;
-pub use engine::{Added, Person, Progress, Scene, Simulation, StallCause, Status, Stuck};
+pub use engine::{Added, Motion, Person, Progress, Scene, Simulation, StallCause, Status, Stuck};
 pub use error::{Error, Fault, Result};
 pub use gpu::{Adapter, Gpu, adapters};
 #[cfg(feature = "probe")]
@@ -71,9 +71,9 @@ pub use output::{
 pub use scenario::city::{parse_clock, show_clock};
 pub use scenario::{EXAMPLES, Example, Scenario, TOWN_EXAMPLES};
 pub use study::{
-    Analysis, Bench, BenchResult, Comparison, Contest, Cost, Demand, Ensemble, EnsembleProgress, Fit, Fitted,
-    FittedPerson, FittedValue, Forecast, Import, Imported, Learned, Learning, PlanResult, Profile, RunOptions, Score,
-    StepCounts, Suite, SuiteRow, Validation, Verdict, run, run_city,
+    Analysis, Bench, BenchResult, Comparison, Contest, Cost, Demand, Distributed, Ensemble, EnsembleProgress, Fit,
+    Fitted, FittedPerson, FittedValue, Forecast, Import, Imported, Learned, Learning, PlanResult, Profile, RunOptions,
+    Score, StepCounts, Suite, SuiteRow, Validation, Verdict, run, run_city, schema,
 };
 pub use view::{Colouring, Film, Filmed, FrameTimes, Look, Overlay, Subject};
 #[cfg(feature = "view")]

@@ -1,6 +1,7 @@
 //! The `throng` command.
 
 mod cli;
+mod memory;
 
 fn main() -> std::process::ExitCode {
     // Throng ranks the adapters itself. Mesa's layer for that prints errors where there is no desktop.
@@ -8,5 +9,5 @@ fn main() -> std::process::ExitCode {
         // SAFETY: no other thread exists yet.
         unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
-    cli::main()
+    cli::main(std::env::args_os())
 }

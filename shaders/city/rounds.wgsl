@@ -31,7 +31,7 @@ fn muster(thread: Thread) {
     if person.whereabouts == GONE {
         return;
     }
-    let outing = min(spot_at(person.appointment + 1u).outing, traits_of(id).flees);
+    let outing = min(spot_at(person.appointment + 1u).outing, flees_at(person, traits_of(id)));
     if person.whereabouts != INDOORS || outing < beat.round_end {
         tally.list[atomicAdd(&tally.listed, 1u)] = id;
     } else {

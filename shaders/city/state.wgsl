@@ -91,3 +91,11 @@ fn keep_appointments(person: ptr<function, Person>, tick: u32, is_logged: bool) 
         person.activity = next.activity;
     }
 }
+
+// Those who are indoors in a safe zone are safe from the alarm on, whenever they would heed it.
+fn flees_at(person: Person, traits: Traits) -> u32 {
+    if params.alarm != NEVER && person.whereabouts == INDOORS && premises_at(appointment_at(person.appointment).premises).is_safe {
+        return params.alarm;
+    }
+    return traits.flees;
+}

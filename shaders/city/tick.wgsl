@@ -34,7 +34,7 @@ fn tick(thread: Thread) {
 
 fn act(id: u32, person: ptr<function, Person>, traits: Traits) {
     keep_appointments(person, beat.tick, true);
-    if beat.tick >= traits.flees && person.activity < FLEEING && person.whereabouts != IN_TRANSIT {
+    if beat.tick >= flees_at(*person, traits) && person.activity < FLEEING && person.whereabouts != IN_TRANSIT {
         flee(id, person);
     }
     if person.whereabouts == INDOORS {

@@ -80,7 +80,7 @@ impl Communities {
         Self {
             of,
             sizes: clusters.iter().map(|cluster| cluster.members.len() as u32).collect(),
-            modularity: clusters.iter().map(merit).sum(),
+            modularity: clusters.iter().map(merit).sum::<f64>() + 0.0,
         }
     }
 }

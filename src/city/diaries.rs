@@ -76,6 +76,8 @@ pub struct Life<'a> {
     pub infected_s: Option<f64>,
     pub fled_s: Option<f64>,
     pub safe_s: Option<f64>,
+    /// Where they reached safety.
+    pub refuge: Option<glam::DVec2>,
 }
 
 pub struct Diaries {

@@ -1,12 +1,13 @@
 //! Who is friends with whom.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
 
 use super::graph_file;
-use crate::error::{Fault, Place};
+use crate::error::{Fault, Findings, Place};
 use crate::random::{Purpose, Random};
+use crate::scenario::Home;
 use crate::scenario::city::{CitySpec, Ties};
 use crate::{limits, text};
 
@@ -15,11 +16,21 @@ const MOST_CONTACTS: usize = 256;
 /// A contact's hops stand above their id.
 pub const HOPS_SHIFT: u32 = 24;
 
-/// By person, their friends in ascending order.
-pub struct Friendships(Vec<Vec<u32>>);
+pub struct Friendships {
+    /// By person, in ascending order.
+    friends: Vec<Vec<u32>>,
+    /// Of the first people, if a file names them.
+    pub names: Vec<String>,
+}
 
 impl Friendships {
-    pub fn new(spec: &CitySpec, folder: &Path, inputs: &mut Vec<(PathBuf, String)>) -> Result<Self, Fault> {
+    pub fn new(
+        spec: &CitySpec,
+        folder: &Home,
+        inputs: &mut Vec<(PathBuf, String)>,
+        findings: &Findings,
+    ) -> Result<Self, Fault> {
+        let mut names = Vec::new();
         let pairs = match spec.friends.as_ref().map(|friends| &friends.source) {
             None => Vec::new(),
             Some(&Ties::Circles { size, inside, outside }) => {
@@ -33,7 +44,9 @@ impl Friendships {
             Some(Ties::File(file)) => {
                 let path = folder.join(&file.value);
                 let text = text::read_unpacked(&path, &file.label.place, limits::FILE_BYTES)?;
-                let (nodes, pairs) = graph_file::parse(&text, &Place::whole(path.display()))?;
+                let pairs;
+                (names, pairs) = graph_file::parse(&text, &Place::whole(path.display()), findings)?;
+                let nodes = names.len();
                 if nodes > spec.people as usize {
                     let problem = format!("names {nodes} people, and the city has {}", spec.people);
                     return Err(file.label.fault(problem, format!("give `people` at least {nodes}")));
@@ -42,7 +55,7 @@ impl Friendships {
                 pairs
             }
         };
-        Ok(Self::between(spec.people, pairs))
+        Ok(Self { names, ..Self::between(spec.people, pairs) })
     }
 
     pub fn between(people: u32, pairs: impl IntoIterator<Item = [u32; 2]>) -> Self {
@@ -55,19 +68,19 @@ impl Friendships {
             own.sort_unstable();
             own.dedup();
         }
-        Self(friends)
+        Self { friends, names: Vec::new() }
     }
 
     pub fn people(&self) -> u32 {
-        self.0.len() as u32
+        self.friends.len() as u32
     }
 
     pub fn count(&self) -> usize {
-        self.0.iter().map(Vec::len).sum::<usize>() / 2
+        self.friends.iter().map(Vec::len).sum::<usize>() / 2
     }
 
     pub fn of(&self, person: u32) -> &[u32] {
-        &self.0[person as usize]
+        &self.friends[person as usize]
     }
 
     /// Those within some hops of a person, the nearest first.

@@ -1,15 +1,17 @@
 //! Friendships from a file: GML, or a list of edges.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
-use crate::error::{Fault, Place, excerpt};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::error::{Fault, Findings, Place, excerpt};
 use crate::text::Lines;
 
-/// The first column's names by which a header is known, if the people's names are not numbers.
-const HEADINGS: [&str; 12] =
-    ["source", "from", "person", "person1", "user", "user1", "node", "node1", "id", "id1", "name", "name1"];
+/// A header with one of these pairs may stand under a title, and have them in any columns.
+const HEADINGS: [[&str; 2]; 2] = [["source", "target"], ["from", "to"]];
+const TWO: &str = "give two people on each line, under the header source,target";
 
-/// Numbers sort by their value, and before words.
+/// What tells people apart. Numbers sort by their value, and before words, whose letter case does not count.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Name {
     Number(i64),
@@ -18,59 +20,96 @@ enum Name {
 
 impl From<&str> for Name {
     fn from(text: &str) -> Self {
-        text.parse()
-            .map_or_else(|_| Self::Word(unicode_normalization::UnicodeNormalization::nfc(text).collect()), Self::Number)
+        let text = text.nfkc().collect::<String>().to_lowercase();
+        let whole = text.parse::<f64>().ok().filter(|number| number.fract() == 0.0 && number.abs() < 1e15);
+        text.parse().ok().or(whole.map(|number| number as i64)).map_or(Self::Word(text), Self::Number)
     }
 }
 
-/// How many people it names, and the pairs of friends. People are numbered in the order of their names.
-pub fn parse(text: &str, place: &Place) -> Result<(usize, Vec<[u32; 2]>), Fault> {
+/// The people in the order of their names, and the pairs of friends among them.
+pub fn parse(text: &str, place: &Place, findings: &Findings) -> Result<(Vec<String>, Vec<[u32; 2]>), Fault> {
     let is_gml = Vec::from_iter(tokens(text).take(100)).array_windows().any(|&pair| pair == ["graph", "["]);
-    let (loners, pairs) = if is_gml { gml(text, place)? } else { (Vec::new(), edge_list(text, place)?) };
+    let (loners, pairs) = if is_gml { gml(text, place)? } else { (Vec::new(), edge_list(text, place, findings)?) };
     if pairs.is_empty() {
         return Err(place.fault("the file has no friendships", "give two people on each line, or GML with edges"));
     }
-    let names = Vec::from_iter(BTreeSet::from_iter(loners.iter().chain(pairs.as_flattened())));
-    let number = |name: &Name| names.partition_point(|&other| other < name) as u32;
-    Ok((names.len(), pairs.iter().map(|pair| pair.each_ref().map(number)).collect()))
+    let spellings =
+        BTreeMap::from_iter(loners.iter().chain(pairs.as_flattened()).map(|typed| (Name::from(&**typed), typed)));
+    let names = Vec::from_iter(spellings.keys());
+    let number = |typed: &String| names.binary_search(&&Name::from(&**typed)).expect("all are listed") as u32;
+    Ok((
+        spellings.values().map(|&typed| typed.clone()).collect(),
+        pairs.iter().map(|pair| pair.each_ref().map(number)).collect(),
+    ))
 }
 
-fn edge_list(text: &str, place: &Place) -> Result<Vec<[Name; 2]>, Fault> {
+/// Those that are neither empty nor remarks, each with its line.
+fn rows(text: &str) -> Vec<(usize, Vec<String>)> {
     let is_remark =
         |line: &str| line.trim_start().starts_with(['#', '%']) || line.trim().is_empty() || line.starts_with("sep=");
     let last = text.split(['\n', '\r']).rfind(|line| !is_remark(line)).unwrap_or_default().trim();
     let delimiter =
         [b'\t', b';', b','].into_iter().find(|delimiter| last.as_bytes().contains(delimiter)).unwrap_or(b' ');
-    let mut builder = csv::ReaderBuilder::new();
+    let (mut builder, lines) = (csv::ReaderBuilder::new(), Lines::of(text));
     builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
-    let (mut pairs, lines) = (Vec::new(), Lines::of(text));
     // Text that is already decoded, in rows of any length, cannot fail to read.
-    for record in builder.from_reader(text.as_bytes()).into_records().flatten() {
+    let rows = builder.from_reader(text.as_bytes()).into_records().flatten().map(|record| {
         let rest = text[record.position().map_or(0, |start| start.byte() as usize)..].trim_start_matches(['\r', '\n']);
-        let fault = |problem: &str, remedy| place.at_line(lines.at(text.len() - rest.len())).fault(problem, remedy);
-        match Vec::from_iter(record.iter().filter(|cell| !cell.is_empty()))[..] {
-            [] => {}
-            [first, ..] if is_remark(first) => {}
-            ref cells if cells.iter().any(|cell| cell.contains('\n')) => {
-                return Err(fault("a quote opens here, and takes in the rows after it", "close it, or remove it"));
-            }
-            [one] => {
-                return Err(fault(
-                    &format!("`{}` has no friend beside it", excerpt(one)),
-                    "give two people on each line, parted as on the last",
-                ));
-            }
-            [a, b, ..] => pairs.push([a, b].map(Name::from)),
+        let cells = record.iter().filter(|cell| delimiter != b' ' || !cell.is_empty());
+        (lines.at(text.len() - rest.len()), Vec::from_iter(cells.map(String::from)))
+    });
+    // A spreadsheet's errors, such as #N/A, are no remarks.
+    let is_error = |cell: &str| cell == "#N/A" || cell.ends_with(['!', '?']) && !cell.contains(' ');
+    rows.filter(|(_, cells)| {
+        cells.iter().find(|cell| !cell.is_empty()).is_some_and(|first| !is_remark(first) || is_error(first))
+    })
+    .collect()
+}
+
+fn edge_list(text: &str, place: &Place, findings: &Findings) -> Result<Vec<[String; 2]>, Fault> {
+    let rows = rows(text);
+    let header = rows.iter().take(20).enumerate().find_map(|(index, (_, cells))| {
+        let column = |heading: &str| cells.iter().position(|cell| cell.eq_ignore_ascii_case(heading));
+        HEADINGS.into_iter().find_map(|[a, b]| Some((index + 1, [column(a)?, column(b)?])))
+    });
+    let indent = rows.first().and_then(|(_, cells)| cells.iter().position(|cell| !cell.is_empty())).unwrap_or(0);
+    let (first, columns) = header.unwrap_or((0, [indent, indent + 1]));
+    let pair = |(line, cells): &(usize, Vec<String>)| match columns
+        .map(|column| cells.get(column).filter(|cell| !cell.is_empty()))
+    {
+        _ if cells.iter().any(|cell| cell.contains('\n')) => Err(place
+            .at_line(*line)
+            .fault("a quote opens here, and takes in the rows after it", "close it, or remove it")),
+        [Some(a), Some(b)] => Ok((*line, [a.clone(), b.clone()])),
+        _ => Err(place
+            .at_line(*line)
+            .fault(format!("`{}` is not a pair of friends", excerpt(cells.join(" ").trim())), TWO)),
+    };
+    let mut pairs = rows[first..].iter().map(pair).collect::<Result<Vec<_>, _>>()?;
+
+    let is_word = |typed: &String| matches!(Name::from(&**typed), Name::Word(_));
+    let words = pairs.iter().flat_map(|(_, pair)| pair).filter(|typed| is_word(typed)).count();
+    if let [(line, top), rest @ ..] = &pairs[..]
+        && header.is_none()
+        && top.iter().all(is_word)
+        && !rest.is_empty()
+    {
+        if words == 2 {
+            pairs.remove(0);
+        } else if rest.iter().flat_map(|(_, pair)| pair).all(|other| !top.contains(other)) {
+            let problem = format!("`{}` and `{}` are taken for two people", excerpt(&top[0]), excerpt(&top[1]));
+            findings
+                .warn(place.at_line(*line).fault(problem, "if they are headings, rename them to source and target"));
         }
     }
-    let is_number = |name: &Name| matches!(name, Name::Number(_));
-    if let Some(([Name::Word(first), Name::Word(_)], rest)) = pairs.split_first()
-        && (HEADINGS.contains(&&*first.to_lowercase().replace([' ', '_'], ""))
-            || (!rest.is_empty() && rest.as_flattened().iter().all(is_number)))
-    {
-        pairs.remove(0);
+    let stray = pairs.iter().find_map(|(line, pair)| Some((line, pair.iter().find(|typed| is_word(typed))?)));
+    if let Some((&line, word)) = stray.filter(|_| words < pairs.len()) {
+        return Err(place.at_line(line).fault(
+            format!("`{}` stands among numbers", excerpt(word)),
+            "give that person's number, or remove the line",
+        ));
     }
-    Ok(pairs)
+    Ok(pairs.into_iter().map(|(_, pair)| pair).collect())
 }
 
 /// Brackets, quoted texts and words, without the remarks.
@@ -91,7 +130,7 @@ fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The nodes, and the edges.
-fn gml(text: &str, place: &Place) -> Result<(Vec<Name>, Vec<[Name; 2]>), Fault> {
+fn gml(text: &str, place: &Place) -> Result<(Vec<String>, Vec<[String; 2]>), Fault> {
     let fault = |token: &str, problem: String| {
         let line = Lines::of(text).at(token.as_ptr().addr() - text.as_ptr().addr());
         place.at_line(line).fault(problem, "export the graph again as GML")
@@ -116,7 +155,7 @@ fn gml(text: &str, place: &Place) -> Result<(Vec<Name>, Vec<[Name; 2]>), Fault> 
             .next()
             .filter(|&value| value != "]")
             .ok_or_else(|| fault(key, format!("`{}` has no value", excerpt(key))))?;
-        let name = || Name::from(value.trim_matches('"'));
+        let name = || value.trim_matches('"').to_string();
         match (&lists[..], key) {
             _ if value == "[" => lists.push(key),
             (["graph", "node"], "id") => nodes.push(name()),
@@ -137,22 +176,28 @@ mod tests {
     fn every_usual_spelling_gives_the_same_graph() {
         let texts = [
             "2 10\n10 7\n",
+            "2.0,1e1\n10,7",
+            "My friends\n\nsince,Target,Source\n2001,ZOË,Ann\n2002,Bo,zoe\u{308}",
             "# remark, with a comma\n 2   10  0.5\r\n10 7 1\r\n",
             "a;b;weight\n2;10;0,5\n10;7;1\n;;\n",
             "Source,Target\n\"Ann, B\",Zoe\nZoe,Bo\n",
             "Creator \"x ]\"\ngraph[ node [ id 2 graphics [ id 99 ] ] # edge [\n edge [ source 2 target 10 ] edge [ target 7 source 10]]",
         ];
         for text in texts {
-            assert_eq!(parse(text, &Place::whole("f")), Ok((3, vec![[0, 2], [2, 1]])), "{text}");
+            let (names, pairs) = parse(text, &Place::whole("f"), &Findings::default()).unwrap();
+            assert_eq!((names.len(), pairs), (3, vec![[0, 2], [2, 1]]), "{text}");
         }
     }
 
     #[test]
     fn a_broken_file_is_blamed_by_line() {
-        for (text, line) in
-            [("1 2\n3\n4 5", 2), ("graph [\nedge [ source 1 ]\n]", 2), ("\ngraph [ edge [ source 1 target 2 ]", 2)]
-        {
-            assert_eq!(parse(text, &Place::whole("f")).unwrap_err().line, Some(line), "{text}");
+        for (text, line) in [
+            ("1 2\n3\n4 5", 2),
+            ("1,2\n#N/A,3\n4,5", 2),
+            ("graph [\nedge [ source 1 ]\n]", 2),
+            ("\ngraph [ edge [ source 1 target 2 ]", 2),
+        ] {
+            assert_eq!(parse(text, &Place::whole("f"), &Findings::default()).unwrap_err().line, Some(line), "{text}");
         }
     }
 }

@@ -31,7 +31,7 @@ uniform_struct! {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Person {
-    position: [f32; 2],
+    pub position: [f32; 2],
     velocity: [f32; 2],
     appointment: u32,
     pub activity: u32,

@@ -22,7 +22,7 @@ use self::safety::Safety;
 pub use self::simulation::{Census, CitySimulation, Resident};
 use crate::engine::hash;
 use crate::error::{Fault, Findings, Result};
-use crate::scenario::city::{CitySpec, District};
+use crate::scenario::city::{CitySpec, District, HOUR_S, Mode};
 use crate::scenario::{Entry, Origins, Scenario};
 use crate::site::geometry::Rectangle;
 use crate::site::import::{Projection, read_map, warn_of};
@@ -30,6 +30,8 @@ use crate::site::town::Town;
 
 /// A city without a map gets streets this many standard deviations around each district.
 const BUILT_UP: f64 = 4.0;
+/// A route is seldom more than so many times as long as the straight line.
+const DETOUR: f64 = 1.5;
 
 /// A checked scenario with a `[city]` table: its streets, and its people with their homes and friends.
 pub struct City {
@@ -62,7 +64,7 @@ impl City {
         Ok(Self { warnings, ..city })
     }
 
-    fn prepare(scenario: &Scenario, spec: CitySpec, findings: &Findings) -> Result<Self, Fault> {
+    fn prepare(scenario: &Scenario, mut spec: CitySpec, findings: &Findings) -> Result<Self, Fault> {
         let (folder, mut projection) = (&scenario.folder, Projection::new(spec.crs.as_ref())?);
         let mut districts = spec
             .districts
@@ -90,11 +92,20 @@ impl City {
         }
         town.add_transit(spec.transit.iter().map(|line| &line.value))?;
 
+        let longest_trip_s = DETOUR * town.map.bounds().size().length() / spec.speeds[0].middle();
+        spec.lead_s = (longest_trip_s / HOUR_S).ceil().min(12.0) * HOUR_S;
+        spec.doubts().into_iter().for_each(|doubt| findings.warn(doubt));
+        if spec.shares[Mode::Car as usize] > 0.0 && town.streets.links.iter().all(|link| link.street.lanes == [0; 2]) {
+            findings.warn(
+                spec.label.fault("has drivers, and its map has no road, so they walk", "give `modes` without `car`"),
+            );
+        }
+
         let mut inputs =
             Vec::from_iter(spec.map.iter().map(|map| (folder.join(&map.value.name), town.map.fingerprint.clone())));
         inputs.extend(spec.buildings.iter().map(|file| (folder.join(&file.value.name), String::new())));
         let places = Places::both(&town, districts);
-        let friendships = Friendships::new(&spec, folder, &mut inputs)?;
+        let friendships = Friendships::new(&spec, folder, &mut inputs, findings)?;
         let safety = spec
             .evacuation
             .as_ref()

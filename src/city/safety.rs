@@ -1,13 +1,13 @@
 //! Where an evacuation leads.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use geo::{Intersects, MultiPolygon};
 
 use crate::error::Fault;
 use crate::route::escapes::{self, PARTIES};
 use crate::scenario::city::Evacuation;
-use crate::scenario::{Area, Labelled};
+use crate::scenario::{Area, Home, Labelled};
 use crate::site::geometry::coord;
 use crate::site::import::{Plan, Projection};
 use crate::site::outline;
@@ -23,7 +23,7 @@ impl Safety {
     pub fn new(
         evacuation: &Evacuation,
         town: &Town,
-        folder: &Path,
+        folder: &Home,
         projection: &mut Projection,
         inputs: &mut Vec<(PathBuf, String)>,
     ) -> Result<Self, Fault> {

@@ -59,6 +59,15 @@ pub struct Resident {
 }
 
 /// A [`City`] that is being simulated on a device. After an error, drop it.
+///
+/// ```
+/// use throng::{Activity, City, CitySimulation, Gpu, Scenario};
+///
+/// let mut day = CitySimulation::new(&Gpu::new()?, City::new(&Scenario::parse("city.people = 20")?)?)?;
+/// day.advance_to(5.0 * 3600.0)?;
+/// assert!(day.residents()?.iter().all(|resident| resident.activity == Activity::Asleep));
+/// # Ok::<(), throng::Error>(())
+/// ```
 pub struct CitySimulation {
     pub(crate) city: Arc<City>,
     pub(crate) diaries: Diaries,
@@ -201,13 +210,16 @@ impl CitySimulation {
                 arrived_s: time_s(one.arrived),
                 together_s: self.seconds(one.together),
             });
-            let fled_s = time_s(self.machine.flees[person]).filter(|_| state.activity >= Activity::Fleeing as u32);
+            let fled_s = time_s(self.machine.flees[person].min(state.safe_since))
+                .filter(|_| state.activity >= Activity::Fleeing as u32);
             Life {
                 appointments,
                 visits: visits.collect(),
                 infected_s: time_s(state.infected),
                 fled_s,
                 safe_s: time_s(state.safe_since),
+                refuge: (state.safe_since != NEVER)
+                    .then(|| self.city.town.map.bounds().centre() + Vec2::from(state.position).as_dvec2()),
             }
         };
         Ok((0..people.len()).map(life).collect())

@@ -122,9 +122,14 @@ impl Tables {
 }
 
 fn first_cases(city: &City) -> Vec<bool> {
-    let cases = city.spec.contagion.as_ref().map_or(0, |contagion| contagion.cases);
-    let mut is_case = Vec::from_iter((0..city.spec.people).map(|person| person < cases));
-    Random::new(city.spec.seed, u32::MAX, Purpose::Health).shuffle(&mut is_case);
+    let Some(contagion) = &city.spec.contagion else { return vec![false; city.people.len()] };
+    let (mut order, mut is_case) = (Vec::from_iter(0..city.spec.people), vec![false; city.people.len()]);
+    Random::new(city.spec.seed, u32::MAX, Purpose::Health).shuffle(&mut order);
+    // A rumour starts with those who have someone to tell.
+    order.sort_by_key(|&person| {
+        contagion.is_rumour && (city.friendships.of(person).is_empty() || city.people[person as usize].is_aloof)
+    });
+    order[..contagion.cases as usize].iter().for_each(|&person| is_case[person as usize] = true);
     is_case
 }
 

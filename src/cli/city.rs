@@ -37,7 +37,7 @@ pub fn run(input: &Input, scenario: &Scenario, gpu: &Gpu, options: &RunOptions) 
 fn rows(summary: &CitySummary) -> Vec<[String; 2]> {
     let figure =
         |value: Option<f64>, decimals: usize| value.map_or("none".into(), |value| format!("{value:.decimals$}"));
-    let modes = summary.modes.iter().map(|(name, one)| {
+    let modes = summary.modes.iter().filter(|_| summary.evacuations.is_empty()).map(|(name, one)| {
         [
             format!("by {name}"),
             format!(
@@ -49,7 +49,7 @@ fn rows(summary: &CitySummary) -> Vec<[String; 2]> {
         ]
     });
     let friends = summary.friends.iter().map(|friends| {
-        let (communities, together_s) = (friends.communities.len(), figure(friends.together_s, 1));
+        let (communities, together_s) = (friends.communities.len(), figure(friends.together_s.or(Some(0.0)), 1));
         [
             "friends".into(),
             format!(

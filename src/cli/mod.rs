@@ -13,7 +13,7 @@ mod import;
 mod input;
 mod interrupt;
 mod learn;
-mod memory;
+
 mod meter;
 mod models;
 mod new;
@@ -24,9 +24,10 @@ mod shown;
 mod validate;
 mod view;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use throng::{Error, Gpu, Result};
 
 const BAD_INPUT: u8 = 2;
@@ -34,7 +35,7 @@ const STALLED: u8 = 3;
 
 /// Crowd simulation on any GPU, from one room to a city.
 #[derive(Parser)]
-#[command(version, after_help = "To start: throng new hall, then throng run hall.toml")]
+#[command(name = "throng", version, after_help = "To start: throng new hall, then throng run hall.toml")]
 enum Command {
     /// Simulate a scenario and write its results
     #[command(after_help = "Exit status: 0 finished or reached its duration, 2 bad input, 3 stalled, 1 anything else")]
@@ -69,6 +70,14 @@ enum Command {
     /// Simulate laboratory experiments and compare them with the published figures
     #[command(after_help = "Exit status: 0 all within tolerance, 2 bad input, 1 a miss or any other failure")]
     Validate(validate::Arguments),
+    /// Print a JSON Schema of scenarios, with which editors complete their keys
+    Schema,
+    /// Print a script that completes these commands in a shell
+    #[command(after_help = "For bash: throng completions bash > ~/.local/share/bash-completion/completions/throng")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(clap::Args)]
@@ -84,8 +93,19 @@ impl Device {
     }
 }
 
-pub fn main() -> ExitCode {
-    let outcome = match Command::parse() {
+/// The first argument is the program's name.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let outcome = match Command::parse_from(arguments) {
+        Command::Schema => {
+            print::json(&throng::schema());
+            Ok(ExitCode::SUCCESS)
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "throng", &mut script);
+            print::say(String::from_utf8_lossy(&script).trim_end());
+            Ok(ExitCode::SUCCESS)
+        }
         Command::Run(arguments) => run::run(&arguments),
         Command::View(arguments) => view::view(&arguments),
         Command::Render(arguments) => render::render(&arguments),

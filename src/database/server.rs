@@ -4,6 +4,7 @@ use std::error::Error;
 use std::time::Duration;
 
 use postgres::fallible_iterator::FallibleIterator;
+use postgres::types::{FromSql, Type};
 use postgres::{Client, Config, NoTls, Transaction};
 use serde_json::Value;
 use wkt::ToWkt;
@@ -22,6 +23,19 @@ pub struct Database {
     client: Client,
     /// What faults are blamed on.
     place: Place,
+}
+
+/// A shape as the server sends it.
+struct Ewkb(Vec<u8>);
+
+impl FromSql<'_> for Ewkb {
+    fn from_sql(_: &Type, bytes: &[u8]) -> Result<Self, Box<dyn Error + Sync + Send>> {
+        Ok(Self(bytes.into()))
+    }
+
+    fn accepts(kind: &Type) -> bool {
+        ["geometry", "geography"].contains(&kind.name())
+    }
 }
 
 fn quoted(name: &str) -> String {
@@ -71,29 +85,26 @@ impl Database {
             |error| place.fault(format!("the query failed: {}", cause(&error)), "give one SELECT, and try it in psql");
         let mut reading = client.build_transaction().read_only(true).start().map_err(failed)?;
         let statement = reading.prepare(query).map_err(failed)?;
-        let is_shape = |column: &&postgres::Column| ["geometry", "geography"].contains(&column.type_().name());
-        let [column] = Vec::from_iter(statement.columns().iter().filter(is_shape))[..] else {
+        let is_shape = |&column: &usize| Ewkb::accepts(statement.columns()[column].type_());
+        let [column] = Vec::from_iter((0..statement.columns().len()).filter(is_shape))[..] else {
             return Err(
                 place.fault("the query does not give exactly one column of geometry", "select the one with the shapes")
             );
         };
-        // A semicolon may end a statement, but not a subquery.
-        let query = query.rsplit_once(';').filter(|(_, rest)| is_blank(rest)).map_or(query, |(query, _)| query);
-        let shape = format!("{}::geometry", quoted(column.name()));
-        let text = format!("ST_AsText(ST_Force2D(ST_CurveToLine({shape})))");
-        let query = format!("SELECT ST_SRID({shape}), {text} FROM ({query}\n) AS plan WHERE {shape} IS NOT NULL");
-        let mut rows = reading.query_raw(&query, [0; 0]).map_err(failed)?;
-        let (mut shapes, mut bytes) = (Vec::new(), 0);
+        let (mut rows, mut shapes, mut bytes) = (reading.query_raw(&statement, [0; 0]).map_err(failed)?, Vec::new(), 0);
         while let Some(row) = rows.next().map_err(failed)? {
-            let text: String = row.get(1);
-            bytes += text.len() as u64;
+            let Some(Ewkb(shape)) = row.get(column) else { continue };
+            bytes += shape.len() as u64;
             if bytes > limits::FILE_BYTES {
                 return Err(place
                     .fault(format!("the query gives over {} MiB", limits::FILE_BYTES >> 20), "select a smaller part"));
             }
-            shapes.push((row.get(0), text));
+            shapes.push(shape);
         }
-        Ok(shapes)
+        drop(rows);
+        // The server knows every kind of curve, so it also turns them into text.
+        const AS_TEXT: &str = "SELECT ST_SRID(shape), ST_AsText(ST_Force2D(ST_CurveToLine(shape))) FROM unnest($1::bytea[]) AS bytes, ST_GeomFromEWKB(bytes) AS shape";
+        Ok(reading.query(AS_TEXT, &[&shapes]).map_err(failed)?.iter().map(|row| (row.get(0), row.get(1))).collect())
     }
 
     /// Writes all tables or none, as `prefix_name`. With `is_trial` it only finds out whether it could.
@@ -108,7 +119,7 @@ impl Database {
             let cause = error.downcast_ref().map_or(error.to_string(), cause);
             place.fault(
                 format!("cannot write the tables: {cause}"),
-                "choose another name, or a database with PostGIS that you may write to",
+                "choose another name, in a schema that exists and that you may write to, of a database with PostGIS",
             )
         };
         let mut writing = client.transaction().map_err(|error| failed(error.into()))?;
@@ -119,10 +130,6 @@ impl Database {
         }
         if is_trial { writing.rollback() } else { writing.commit() }.map_err(|error| failed(error.into()))
     }
-}
-
-fn is_blank(sql: &str) -> bool {
-    sql.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with("--"))
 }
 
 fn write(writing: &mut Transaction<'_>, table: &str, features: &Features, credit: &str) -> Result<(), Box<dyn Error>> {

@@ -36,7 +36,7 @@ impl Simulation {
             }
             let earliest = self.replicas.iter().filter(is_live).map(|replica| replica.tick).min();
             self.rewind(earliest.unwrap_or(self.lead().tick));
-            self.attend(|replica| replica.apply_events(&replica.conditions.clone()))?;
+            self.attend(Replica::note_closures)?;
             if self.call(|replica| replica.are_jams_due().into()) {
                 self.machine.foresee();
                 self.attend(Replica::avoid_jams)?;
@@ -45,6 +45,8 @@ impl Simulation {
                 self.machine.review();
                 self.attend(Replica::answer_requests)?;
             }
+            // Events come last, as a caller's change at this tick does, so that the two give the same run.
+            self.attend(|replica| replica.apply_events(&replica.conditions.clone()))?;
             self.check_for_stalls()?;
         }
         Ok(flow)

@@ -131,15 +131,24 @@ impl Buffers {
 
     /// Everyone who is present, in the order of their replicas and numbers.
     pub fn read_bodies(&self, gpu: &Gpu) -> Result<Vec<Body>> {
-        let slots = gpu.read(&self.ledger, 0..HEADER_WORDS as usize)?[SLOTS_USED as usize] as usize;
-        let mut bodies = vec![Body::default(); slots];
-        for plane in 0..PLANES {
-            let words = self.bodies[self.side].read(gpu, self.plane_start(plane)..self.plane_start(plane) + slots)?;
+        let planes = self.read_planes::<PLANES>(gpu)?;
+        let mut bodies = vec![Body::default(); planes[0].len()];
+        for (plane, words) in planes.into_iter().enumerate() {
             bodies.iter_mut().zip(words).for_each(|(body, words)| body.set_plane(plane, words));
         }
         bodies.retain(|body| body.space != NOWHERE);
         bodies.sort_by_cached_key(|body| (body.replica(), body.person));
         Ok(bodies)
+    }
+
+    /// The first planes of all slots in use.
+    pub fn read_planes<const COUNT: usize>(&self, gpu: &Gpu) -> Result<[Vec<[u32; 4]>; COUNT]> {
+        let slots = gpu.read(&self.ledger, 0..HEADER_WORDS as usize)?[SLOTS_USED as usize] as usize;
+        let mut planes = [const { Vec::new() }; COUNT];
+        for (plane, words) in planes.iter_mut().enumerate() {
+            *words = self.bodies[self.side].read(gpu, self.plane_start(plane)..self.plane_start(plane) + slots)?;
+        }
+        Ok(planes)
     }
 
     fn plane_start(&self, plane: usize) -> usize {

@@ -13,35 +13,39 @@ impl Replica {
         self.scene.events.get(self.events_done).map(|event| self.scene.clock.ticks(event.at_s))
     }
 
-    /// Takes up what has shut itself and the events that are due. The routes so far were planned for `planned`.
-    pub(super) fn apply_events(&mut self, planned: &Conditions) -> Result<()> {
-        let scene = self.scene.clone();
-        let mut known = planned.clone();
+    /// Takes up what has shut itself.
+    pub(super) fn note_closures(&mut self) -> Result<()> {
+        let planned = self.conditions.clone();
         if std::mem::take(&mut self.counters.paused_at) > 0 {
             let states = self.facility_states()?;
             for (facility, thing) in self.switches() {
-                *known.is_open(thing) = states[facility * FACILITY_WORDS as usize + SHUT as usize] == 0;
+                *self.conditions.is_open(thing) = states[facility * FACILITY_WORDS as usize + SHUT as usize] == 0;
             }
             self.books.set_counter(PAUSED_AT, 0);
-            self.conditions = known.clone();
             self.be_patient_from(self.tick);
         }
+        self.reroute(&planned);
+        Ok(())
+    }
+
+    /// Takes up the events that are due. The routes so far were planned for `planned`.
+    pub(super) fn apply_events(&mut self, planned: &Conditions) -> Result<()> {
+        let scene = self.scene.clone();
         while self.next_event_tick().is_some_and(|tick| tick <= self.tick) {
             self.conditions.apply(&scene.events[self.events_done]);
             self.events_done += 1;
             self.be_patient_from(self.tick);
         }
-        if self.conditions != known {
+        if self.conditions != *planned {
             self.write_conditions();
         }
         self.reroute(planned);
         Ok(())
     }
 
-    #[cfg(feature = "view")]
-    pub(super) fn set_exit(&mut self, exit: usize, opens: bool) {
+    pub(super) fn switch(&mut self, things: &[Thing], is_open: bool) {
         let planned = self.conditions.clone();
-        self.conditions.exits[exit] = opens;
+        things.iter().for_each(|&thing| *self.conditions.is_open(thing) = is_open);
         self.be_patient_from(self.tick);
         self.stuck.clear();
         self.write_conditions();

@@ -23,15 +23,6 @@ impl Simulation {
         self.run_observed(tick, &mut ()).map(drop)
     }
 
-    /// Opens or closes an exit now, just as an event at this time would.
-    #[cfg(feature = "view")]
-    pub(crate) fn set_exit(&mut self, exit: usize, opens: bool) -> Result<()> {
-        self.attend(|replica| {
-            replica.set_exit(exit, opens);
-            Ok(())
-        })
-    }
-
     pub(crate) fn conditions(&self) -> &Conditions {
         &self.lead().conditions
     }

@@ -172,3 +172,12 @@ impl Clock {
         self.period(SAMPLE_INTERVAL_S)
     }
 }
+
+/// Hears only of the progress.
+pub struct Watcher<F>(pub F);
+
+impl<F: FnMut(Progress) -> ControlFlow<()>> Observer for Watcher<F> {
+    fn progress(&mut self, progress: Progress) -> ControlFlow<()> {
+        (self.0)(progress)
+    }
+}

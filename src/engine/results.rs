@@ -1,9 +1,10 @@
 //! Reading people back from the device.
 
-use glam::Vec2;
+use glam::{UVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
-use super::body::Body;
+use super::body::{Body, NOWHERE};
+use super::roles::AWAY;
 use super::simulation::Simulation;
 use super::totals::Totals;
 use crate::error::Result;
@@ -29,6 +30,18 @@ pub struct Person<'a> {
     pub heading: [f32; 2],
     /// In m.
     pub radius: f32,
+}
+
+/// Those who are present, as columns in the order of their ids. See [`Person`].
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Motion {
+    /// From 1.
+    pub ids: Vec<u32>,
+    /// In m.
+    pub positions: Vec<[f64; 2]>,
+    /// In m/s.
+    pub velocities: Vec<[f32; 2]>,
 }
 
 /// Someone who is due to move and does not get on, or who finds no room to enter.
@@ -97,6 +110,25 @@ impl Simulation {
             radius: body.radius,
         };
         Ok(self.bodies()?.into_iter().filter(|body| !body.is_away()).map(person).collect())
+    }
+
+    /// The same people with only their positions and velocities, which is several times quicker.
+    pub fn motion(&self) -> Result<Motion> {
+        let (site, [motions, identities]) = (&self.scene().site, self.machine.buffers.read_planes(&self.machine.gpu)?);
+        let mut slots = vec![None; self.scene().entrants.len() + self.lead().added.len()];
+        for (slot, &[person, ..]) in
+            (0u32..).zip(&identities).filter(|(_, [_, space, ..])| space & AWAY == 0 && *space != NOWHERE)
+        {
+            slots[person as usize] = Some(slot);
+        }
+        let mut motion = Motion::default();
+        for (id, slot) in (1..).zip(slots).filter_map(|(id, slot)| Some((id, slot?))) {
+            let [x, y, velocity @ ..] = motions[slot as usize];
+            motion.ids.push(id);
+            motion.positions.push(site.origin_at(to_metres(UVec2::new(x, y))).to_plan(UVec2::new(x, y)).into());
+            motion.velocities.push(velocity.map(f32::from_bits));
+        }
+        Ok(motion)
     }
 
     /// Who is stuck where. Empty unless the run has stalled.

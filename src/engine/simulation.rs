@@ -10,7 +10,7 @@ use super::batch::Batches;
 use super::clock::LAST_TICK;
 use super::machine::Machine;
 use super::replica::{Books, Replica};
-use super::reports::{Observer, Row, Schedule};
+use super::reports::{Observer, Row, Schedule, Watcher};
 use super::scene::Scene;
 use crate::error::{Place, Result};
 use crate::gpu::Gpu;
@@ -99,17 +99,27 @@ impl Simulation {
 
     /// Advances by exactly `steps` time steps, also past the end of the run.
     pub fn step(&mut self, steps: u32) -> Result<Status> {
+        self.step_while(steps, |_| ControlFlow::Continue(()))
+    }
+
+    /// The same, but it stops soon after `on_progress` breaks, which is called many times a second.
+    pub fn step_while(&mut self, steps: u32, on_progress: impl FnMut(Progress) -> ControlFlow<()>) -> Result<Status> {
         let end = self.lead().tick.checked_add(steps).filter(|&end| end <= LAST_TICK).ok_or_else(|| {
             Place::whole("Simulation::step")
                 .fault(format!("{steps} more steps are too many"), format!("the limit is {LAST_TICK} in all"))
         })?;
-        let _unobserved = self.machine.gpu.clone().guarded(|| self.advance(end, false, &mut ()))?;
+        let _interrupted = self.machine.gpu.clone().guarded(|| self.advance(end, false, &mut Watcher(on_progress)))?;
         Ok(self.status())
     }
 
     /// Advances to the very step at which the run completes, stalls or reaches its time limit.
     pub fn finish(&mut self) -> Result<Status> {
         self.finish_observed(&mut ())
+    }
+
+    /// The same, but it stops soon after `on_progress` breaks. It can go on from there.
+    pub fn finish_while(&mut self, on_progress: impl FnMut(Progress) -> ControlFlow<()>) -> Result<Status> {
+        self.finish_observed(&mut Watcher(on_progress))
     }
 
     /// Where the run stands.

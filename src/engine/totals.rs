@@ -12,6 +12,7 @@ use super::ledger::{
 };
 use super::replica::Replica;
 use super::scene::Group;
+use super::steering::REMOVED;
 use super::{errands, exposure, groups};
 use crate::analysis::{Behaviour, CellSums, Crossings, Grid, Journey, Maps, Measures, Spent, Usage, ZoneSeries, local};
 use crate::error::Result;
@@ -173,15 +174,16 @@ impl Replica {
     /// `None` for someone who has yet to enter.
     fn journey(&self, person: u32, record: &[u32]) -> Option<Journey> {
         let (clock, entrant, left_at) = (self.scene.clock, self.entrant(person), record[LEFT_AT as usize]);
+        let is_removed = record[EXIT as usize] == REMOVED;
         Some(Journey {
             id: i64::from(person) + 1,
             crowd: entrant.crowd,
             profile: entrant.profile,
-            exit: (left_at != 0).then_some(record[EXIT as usize]),
+            exit: (left_at != 0 && !is_removed).then_some(record[EXIT as usize]),
             radius_m: entrant.radius,
             free_speed_m_per_s: entrant.speed,
             start_s: clock.seconds(record[ENTERED_AT as usize].checked_sub(1)?),
-            pre_movement_s: entrant.walks().then(|| clock.seconds(entrant.delay_ticks)),
+            pre_movement_s: (entrant.walks() && !is_removed).then(|| clock.seconds(entrant.delay_ticks)),
             end_s: (left_at != 0).then(|| clock.seconds(left_at)),
             distance_m: wide(record, WALKED) / UNITS_PER_METRE,
         })

@@ -53,6 +53,32 @@ impl Gpu {
 
     /// Uses the caller's device. It needs wgpu's default limits and no features, and keeps its
     /// own error handlers. This call follows wgpu's major version, which a release of Throng may raise.
+    ///
+    /// ```
+    /// use throng::{EXAMPLES, Gpu, Scenario, Scene, Simulation, wgpu};
+    ///
+    /// // A game or a visualiser has these already.
+    /// let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+    /// let adapter = pollster::block_on(instance.request_adapter(&Default::default()))?;
+    /// let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
+    ///
+    /// let gpu = Gpu::from_device(device.clone(), queue.clone());
+    /// let mut crowd = Simulation::new(&gpu, Scene::new(&Scenario::parse(EXAMPLES[0].text)?)?)?;
+    /// let instances = device.create_buffer(&wgpu::BufferDescriptor {
+    ///     label: Some("the host's instances"),
+    ///     size: 8 * crowd.scene().head_count() as u64,
+    ///     usage: wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST,
+    ///     mapped_at_creation: false,
+    /// });
+    /// for _frame in 0..10 {
+    ///     crowd.step(1)?;
+    ///     let positions = crowd.motion()?.positions;
+    ///     let positions: Vec<f32> = positions.as_flattened().iter().map(|&metres| metres as f32).collect();
+    ///     queue.write_buffer(&instances, 0, bytemuck::cast_slice(&positions));
+    /// }
+    /// assert!(crowd.progress().time_s > 0.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn from_device(device: wgpu::Device, queue: wgpu::Queue) -> Self {
         Self {
             fetch: quads::Fetch::suiting(&device.adapter_info()),

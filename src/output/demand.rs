@@ -67,6 +67,8 @@ pub struct Routine {
     /// The text of its scenario.
     #[serde(skip)]
     pub scenario: String,
+    #[serde(skip)]
+    pub(crate) wakes_oddly: bool,
 }
 
 impl Demanded {

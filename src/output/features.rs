@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::{Account, Folder};
 use crate::analysis::ratio;
 use crate::database::Database;
+use crate::engine::Status;
 use crate::error::{Error, Place, Result, Writing, rounded};
 use crate::scenario::Origins;
 use crate::site::geometry::{coord, point, polygon};
@@ -165,8 +166,9 @@ impl Export {
     }
 
     /// Call it once the files are published, so that a server's failure does not cost them.
-    pub fn send(&self) -> Result<()> {
-        let Some(prefix) = &self.prefix else { return Ok(()) };
+    /// A table could not show that its run was interrupted, so it gets none.
+    pub fn send(&self, status: Status) -> Result<()> {
+        let Some(prefix) = self.prefix.as_ref().filter(|_| status != Status::Interrupted) else { return Ok(()) };
         let credit = self.credit.as_deref().unwrap_or_default();
         let sent = Database::connect(&Place::whole("--postgis"))
             .and_then(|mut server| server.replace(prefix, &self.tables, credit, false));

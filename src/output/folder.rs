@@ -1,8 +1,10 @@
 //! The results folder. Files are written beside their places, and moved there once all are whole.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
+use crate::analysis::Layer;
 use crate::error::{Place, Result, Writing};
 
 const STAGING: &str = ".throng-partial";
@@ -74,14 +76,54 @@ impl Folder {
         self.stale.extend(Some(self.path.join(name)).filter(|path| path.is_file()));
     }
 
+    /// Marks the files that only a floor plan's run has, or only a city's, if the earlier run here was of the other kind.
+    pub fn retire_other_kind(&mut self, is_city: bool) {
+        const ONLY: [&[&str]; 2] = [
+            &[
+                "journeys.csv",
+                "states.csv",
+                "outliers.csv",
+                "unreachable.csv",
+                "flows.png",
+                "communities.png",
+                "people-",
+            ],
+            &["counts.csv", "zones.csv", "maps.csv", "runs.csv", "overview.png", "map-"],
+        ];
+        let earlier = fs::read(self.path.join("summary.json"))
+            .ok()
+            .and_then(|bytes| serde_json::from_slice::<serde_json::Value>(&bytes).ok());
+        if earlier.is_some_and(|summary| summary.get(if is_city { "exits" } else { "unreachable_buildings" }).is_some())
+        {
+            let names = fs::read_dir(&self.path)
+                .into_iter()
+                .flatten()
+                .flatten()
+                .filter_map(|entry| entry.file_name().into_string().ok());
+            let is_result = |name: &String| {
+                ONLY[usize::from(is_city)].iter().any(|only| name.strip_prefix(only).is_some_and(is_ending))
+            };
+            Vec::from_iter(names.filter(is_result)).iter().for_each(|name| self.retire(name));
+        }
+    }
+
     /// Moves the new files into place, and then removes the stale ones, among which may be a checkpoint.
     pub fn publish(self) -> Result<()> {
         for name in &self.staged {
             let target = self.path.join(name);
             fs::rename(self.staging.join(name), &target).writing(&target)?;
         }
-        self.stale.iter().try_for_each(|path| fs::remove_file(path).writing(path))
+        let stale =
+            BTreeSet::from_iter(self.stale.iter().filter(|path| self.staged.iter().all(|name| !path.ends_with(name))));
+        stale.into_iter().try_for_each(|path| fs::remove_file(path).writing(path))
     }
+}
+
+/// Whether a result's name may end so, after its stem.
+fn is_ending(rest: &str) -> bool {
+    let is_layer = |name: &str| Layer::USUAL.iter().chain(&Layer::OPTIONAL).any(|layer| layer.style().name == name);
+    let stem = rest.strip_suffix(".png").or(rest.strip_suffix(".asc"));
+    rest.is_empty() || stem.is_some_and(|stem| is_layer(stem) || stem.parse::<u8>().is_ok())
 }
 
 impl Drop for Folder {

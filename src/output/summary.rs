@@ -105,7 +105,7 @@ pub struct Summary {
 pub struct HeadCounts {
     /// With those who were there at the start.
     pub entered: u32,
-    /// Through an exit.
+    /// Through an exit, or by [`Simulation::remove`].
     pub left: u32,
     /// Still inside.
     pub present: u32,

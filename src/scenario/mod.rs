@@ -12,6 +12,7 @@ mod examples;
 mod exposure;
 mod ground;
 mod groups;
+mod home;
 mod item;
 mod journey;
 mod knowledge;
@@ -20,6 +21,7 @@ mod overrides;
 mod profile;
 mod quantity;
 mod reader;
+
 mod sheet;
 mod spec;
 mod timetable;
@@ -34,11 +36,14 @@ pub(crate) use event::{Change, Conditions, Event, Thing};
 pub use examples::{EXAMPLES, Example, TOWN_EXAMPLES};
 pub(crate) use ground::Exit;
 pub(crate) use groups::Groups;
-pub(crate) use item::Item;
+pub(crate) use home::Home;
+pub(crate) use item::{Item, named, names};
 pub(crate) use journey::{Step, StopKind};
 pub(crate) use node::Node;
 pub(crate) use profile::{Manner, Overrides, Part, Profile, RADIUS, SPEED, STAIR_SHARES};
 pub(crate) use quantity::Quantity;
+#[cfg(test)]
+pub(crate) use reader::ASKED;
 pub(crate) use reader::{Bounds, Entry, Label, Labelled, Table};
 pub(crate) use sheet::{Header, Row, Sheet};
 pub(crate) use spec::{ModelReader, Origins, Spec};
@@ -56,8 +61,7 @@ const DEFAULT_MODEL: &str = "walker";
 pub struct Scenario {
     pub(crate) root: Node,
     file: Option<PathBuf>,
-    /// What file names in the scenario are relative to.
-    pub(crate) folder: PathBuf,
+    pub(crate) folder: Home,
     /// The scenario's text and each override, for the hash of the inputs.
     pub(crate) texts: Vec<String>,
 }
@@ -84,8 +88,8 @@ impl Scenario {
         Self::from_text(text.into(), &Place::whole("scenario"), Path::new(""))
     }
 
-    fn from_text(text: String, place: &Place, folder: &Path) -> Result<Self> {
-        Ok(Self { root: Node::parse(&text, place)?, file: None, folder: folder.into(), texts: vec![text] })
+    pub(crate) fn from_text(text: String, place: &Place, folder: &Path) -> Result<Self> {
+        Ok(Self { root: Node::parse(&text, place)?, file: None, folder: Home::at(folder), texts: vec![text] })
     }
 
     /// Whether it has a `[city]` table, and so is for [`City::new`](crate::City::new).

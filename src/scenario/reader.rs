@@ -8,6 +8,12 @@ use super::node::{Node, Value};
 use crate::error::{Fault, Findings, Place, rounded, suggest};
 use crate::limits;
 
+#[cfg(test)]
+thread_local! {
+/// The path of each table that has been read, with the keys that were asked of it.
+pub static ASKED: std::cell::RefCell<Vec<(String, Vec<String>)>> = const { std::cell::RefCell::new(Vec::new()) };
+}
+
 /// The range that a number must lie in, ends included.
 #[derive(Debug, Clone, Copy)]
 pub struct Bounds {
@@ -209,6 +215,8 @@ impl<'a> Entry<'a> {
         };
         let mut table = Table { entry: self.clone(), known: Vec::new(), is_skipped: false };
         let value = read(&mut table);
+        #[cfg(test)]
+        ASKED.with_borrow_mut(|asked| asked.push((self.path.clone(), table.known.clone())));
         for (key, node) in entries.iter().filter(|(key, _)| !table.is_skipped && !table.known.contains(key)) {
             let path = self.child(key, node).path;
             self.findings.refuse(node.place.fault(format!("unknown key `{path}`"), suggest(key, &table.known)));
@@ -226,7 +234,9 @@ pub struct Table<'a> {
 
 impl<'a> Table<'a> {
     pub fn get(&mut self, key: &str) -> Option<Entry<'a>> {
-        self.known.push(key.into());
+        if !self.known.iter().any(|known| known == key) {
+            self.known.push(key.into());
+        }
         self.entry.node.get(key).map(|node| self.entry.child(key, node))
     }
 

@@ -7,11 +7,12 @@ use super::errands::{Extent, Target, read_targets};
 use super::event::{Event, read_event};
 use super::exposure::{Air, read_contacts};
 use super::ground::{Exit, Zone};
-use super::item::{Item, entries, read_named, read_placed};
+use super::item::{Item, entries, named, names, read_named, read_placed};
 use super::journey::{Stop, StopKind, read_stops};
 use super::profile::{Overrides, Profile};
 use super::reader::{Bounds, Entry, Labelled, Table};
 use super::timetable::Tables;
+use crate::error::{Fault, Place, excerpt, suggest};
 use crate::limits;
 
 /// The version of the scenario format that this build reads.
@@ -58,6 +59,8 @@ pub struct Spec {
     /// The distance of a contact, if they are counted.
     pub contact_m: Option<f64>,
     pub air: Option<Air>,
+    /// Sets of exits that a caller may send people to during the run. No key gives them.
+    pub spare_goals: Vec<Vec<usize>>,
 }
 
 /// Checks the `format`, and returns the `name`, the `seed` and the `crs`.
@@ -128,6 +131,19 @@ impl Spec {
             spec.refuse_what_a_ring_lacks(top);
         }
         spec
+    }
+
+    /// The exits of each name or, with none given, of all if they are few.
+    pub fn goals_named(&self, given: Option<&[&str]>) -> Result<Vec<Vec<usize>>, Fault> {
+        const FEW: usize = 8;
+        let known = names(&self.exits);
+        let exits =
+            |name: &&str| match named(name, &self.exits) {
+                exits if exits.is_empty() => Err(Place::whole("goals")
+                    .fault(format!("no exit is named \"{}\"", excerpt(name)), suggest(name, &known))),
+                exits => Ok(exits),
+            };
+        given.unwrap_or(if known.len() <= FEW { &known } else { &[] }).iter().map(exits).collect()
     }
 
     pub fn has_groups(&self) -> bool {

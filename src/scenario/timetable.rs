@@ -1,10 +1,11 @@
 //! Arrivals by a timetable, or by a table of origins and destinations.
 
 use std::cell::RefCell;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
 
+use super::home::Home;
 use super::reader::{Bounds, Entry, Labelled};
 use super::sheet::Sheet;
 use super::spec::TIME;
@@ -33,7 +34,7 @@ pub struct Trip {
 
 /// Reads the tables and other files that a scenario names, and keeps them for the hash of the inputs.
 pub struct Tables<'a> {
-    pub folder: &'a Path,
+    pub folder: &'a Home,
     pub findings: &'a Findings,
     pub read: RefCell<Vec<(PathBuf, String)>>,
 }

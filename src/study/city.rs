@@ -44,22 +44,31 @@ pub fn run_city(
         let stepping = Instant::now();
         flow = simulation.advance(stop_s.unwrap_or(f64::INFINITY), &mut on_progress)?;
         stepping_s += stepping.elapsed().as_secs_f64();
-        let Some(time_s) = stop_s.filter(|&time_s| flow.is_continue() && time_s <= simulation.time_s()) else { break };
+        if stop_s.is_none() || flow.is_break() {
+            break;
+        }
+        let time_s = simulation.time_s();
         let residents = simulation.residents()?;
         people.push(town::people_at(&city, &residents, time_s));
         if city.spec.friends.is_some() && communities.is_none() {
             communities = Some(town::communities_at(&city, &residents, time_s));
         }
+        if simulation.is_over() {
+            break;
+        }
     }
     let chronicle = Chronicle::of(&simulation)?;
 
-    let mut clearances = Vec::from_iter(periods[0].alarm_s.map(|alarm_s| Clearance::of(&chronicle.lives, alarm_s)));
+    let (mut clearances, mut safe_after_s): (Vec<_>, Vec<_>) =
+        periods[0].alarm_s.map(|alarm_s| Clearance::of(&chronicle.lives, alarm_s)).into_iter().unzip();
     for &period in &periods[1..] {
         if flow.is_continue() {
             let mut other = CitySimulation::of_period(gpu, city.clone(), period)?;
             flow = other.advance(f64::INFINITY, &mut on_progress)?;
             let lives = other.lives()?;
-            clearances.extend(period.alarm_s.map(|alarm_s| Clearance::of(&lives, alarm_s)));
+            let (clearance, times_s) = period.alarm_s.map(|alarm_s| Clearance::of(&lives, alarm_s)).unzip();
+            clearances.extend(clearance);
+            safe_after_s.extend(times_s);
         }
     }
     let status = match flow {
@@ -68,16 +77,17 @@ pub fn run_city(
         _ => Status::Complete,
     };
     let mut summary = CitySummary::of(&chronicle, gpu.name(), status, clearances);
-    let pictures = CityPictures { people, communities, flows: town::street_flows(&chronicle) };
+    let pictures = CityPictures { safe_after_s, people, communities, flows: town::street_flows(&chronicle) };
     stage(&mut folder, &chronicle, &summary, &pictures)?;
     let export = export.stage(&mut folder, || chronicle.features())?;
     summary.timing = CityTiming { wall_s: began.elapsed().as_secs_f64(), routes_s: simulation.planning_s, stepping_s };
     write_json(&folder.stage("summary.json")?, &summary)?;
     folder.publish()?;
-    export.send().map(|()| summary)
+    export.send(status).map(|()| summary)
 }
 
 fn stage(folder: &mut Folder, chronicle: &Chronicle<'_>, summary: &CitySummary, pictures: &CityPictures) -> Result<()> {
+    folder.retire_other_kind(true);
     chronicle.write_tables(folder)?;
     folder.stage_pictures("people", pictures.people.iter(), MOST_PICTURES)?;
     for (name, png) in [("flows.png", Some(&pictures.flows)), ("communities.png", pictures.communities.as_ref())] {

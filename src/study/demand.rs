@@ -129,6 +129,12 @@ impl Demand {
         };
         found.city = self.city_offset_h.map(fit).transpose()?;
         found.warnings = log.warnings;
+        if found.city.as_ref().is_some_and(|city| city.wakes_oddly) {
+            found.warnings.push(Place::whole("--utc-offset").fault(
+                "the fitted city does not wake in the morning",
+                "check the hours that turn the rows' times into local ones",
+            ));
+        }
         Ok(found)
     }
 

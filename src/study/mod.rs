@@ -13,6 +13,7 @@ mod learn;
 mod recorder;
 mod routine;
 mod run;
+mod schema;
 mod validation;
 
 pub use analysis::Analysis;
@@ -21,10 +22,11 @@ pub use bench::{Bench, BenchResult, Cost, PlanResult, Profile, Suite, SuiteRow};
 pub use city::run_city;
 pub use contest::Contest;
 pub use demand::Demand;
-pub use ensemble::{Ensemble, EnsembleProgress};
+pub use ensemble::{Distributed, Ensemble, EnsembleProgress};
 pub use fit::{Fit, Fitted, FittedPerson, FittedValue, Score, StepCounts};
 pub use import::{Import, Imported};
 pub use learn::{Forecast, Learned, Learning};
 
 pub use run::{RunOptions, run};
+pub use schema::schema;
 pub use validation::{Comparison, Validation, Verdict};

@@ -43,8 +43,9 @@ impl Routine {
         let anchors: Vec<_> = earlier.par_iter().map(|rows| Anchors::fit(rows)).collect();
         let districts =
             [0, 1].map(|kind| District::fit(anchors.iter().map(|own| (own.0[kind].centre, 1.0)), SPREADS[0]));
-        let scenario =
-            scenario(&crs, people, districts, fit_schedule(anchors.iter().zip(earlier.iter().map(Vec::as_slice))));
+        let schedule = fit_schedule(anchors.iter().zip(earlier.iter().map(Vec::as_slice)));
+        let (scenario, wakes_oddly) =
+            (scenario(&crs, people, districts, schedule), !(4.5..11.0).contains(&(schedule.0[0].mean_s / HOUR_S)));
 
         let mut simulation = CitySimulation::new(&Gpu::new()?, City::new(&Scenario::parse(&scenario)?)?)?;
         simulation.advance_to(f64::INFINITY)?;
@@ -58,6 +59,7 @@ impl Routine {
             scored_users: later.len(),
             likeness: Likeness::of([&later, &made]),
             scenario,
+            wakes_oddly,
         })
     }
 }

@@ -107,6 +107,17 @@ impl RunOptions {
 /// `on_progress` is called many times a second. If it breaks, the run ends as
 /// [`Interrupted`](crate::Status::Interrupted), with valid files. After an error, earlier results
 /// in the folder are as they were.
+///
+/// ```
+/// use std::ops::ControlFlow;
+/// use throng::{EXAMPLES, Gpu, RunOptions, Scenario, Scene, Status};
+///
+/// let (mut scenario, out) = (Scenario::parse(EXAMPLES[0].text)?, tempfile::tempdir()?);
+/// scenario.set("seed", "7")?;
+/// let summary = throng::run(&Gpu::new()?, Scene::new(&scenario)?, &RunOptions::new(out.path()), |_| ControlFlow::Continue(()))?;
+/// assert_eq!(summary.status, Status::Complete);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn run(
     gpu: &Gpu,
     scene: impl Into<Arc<Scene>>,
@@ -124,7 +135,7 @@ pub fn run(
     let (summary, export) = stage_run(gpu, scene.into(), options, &mut folder, on_progress, |_, _| ())?;
     write_json(&folder.staged("summary.json"), &summary)?;
     folder.publish()?;
-    export.send().map(|()| summary)
+    export.send(summary.status).map(|()| summary)
 }
 
 /// Stages all files of a run, and writes all but `summary.json`. `amend` may add to the report.
@@ -149,6 +160,7 @@ pub(super) fn stage_run(
             folder.retire(format.file_name());
         }
     }
+    folder.retire_other_kind(false);
     Account::stage(folder, scene.site.has_several_floors(), &scene.layers())?;
     if scene.cast.states.is_empty() {
         folder.retire(STATE_COUNTS);

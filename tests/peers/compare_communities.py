@@ -28,7 +28,9 @@ class CompareCommunities(unittest.TestCase):
         (folder / "city.toml").write_text(scenario)
         subprocess.run([os.environ["THRONG_BIN"], "run", folder / "city.toml", "--out", folder], check=True)
         found = {}
-        for node, row in zip(sorted(graph), csv.DictReader((folder / "people.csv").read_text().splitlines())):
+        for node, row in zip(
+            sorted(graph), csv.DictReader((folder / "people.csv").read_text().splitlines()), strict=True
+        ):
             found.setdefault(row["community"], set()).add(node)
         self.assertEqual({frozenset(members) for members in found.values()}, set(expected))
         modularity = json.loads((folder / "summary.json").read_bytes())["friends"]["modularity"]

@@ -178,6 +178,12 @@ fn the_command_checks_runs_and_draws_a_city() {
         fs::read(town.path("a.png")).unwrap()
     });
     assert!(pictures[0] != pictures[1] && pictures[1] != pictures[2]);
+    say(folder, "new room", 0);
+    say(folder, "run room.toml --out out", 0);
+    assert!(!town.path("out/journeys.csv").exists() && !town.path("out/people-1.png").exists());
+    say(folder, "run city.toml --out out", 0);
+    assert!(!town.path("out/map-speed.png").exists() && town.path("out/people.csv").exists());
+    assert!(say(folder, "render commuting.toml --to a.gif", 2).contains("24.0 h"));
     for refused in [
         "run city.toml --seeds 2",
         "run city.toml --trajectories txt",

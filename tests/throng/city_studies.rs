@@ -156,3 +156,24 @@ fn helsinki_has_two_rush_hours_and_can_be_cleared() {
     let (cleared, _) = helsinki(format!("people = {}\n[evacuation]\nat = '11:00'", size(3000, 100_000)));
     assert_eq!((cleared.status, cleared.evacuations[0].not_safe), (Status::Complete, 0));
 }
+
+#[test]
+fn long_commutes_are_under_way_at_an_alarm_and_a_safe_zone_is_safe_at_once() {
+    let districts = "homes = [{ centre = [-4000, 0], sd = 100 }]\noffices = [{ centre = [4000, 0], sd = 100 }]";
+    let city = "[city]\npeople = 100\nmodes = 'foot'\ntime_step = 1\n[evacuation]\nat = '10:30'\ndelay = '5 min'\nsafe = [[3000, -900, 5000, 900]]";
+    let town = Town::on("", &format!("{districts}\n{city}"));
+    town.run();
+    let at_alarm = table(&town.path("states.csv")).into_iter().find(|row| row["clock"] == "10:30").unwrap();
+    let at_once = table(&town.path("people.csv")).iter().filter(|row| number(row, "safe_s") < 37_802.0).count();
+    assert!(number(&at_alarm, "travelling") > 45.0 && at_once as f64 == number(&at_alarm, "at_work"), "{at_alarm:?}");
+}
+
+#[test]
+fn a_rumour_starts_with_someone_who_has_friends_and_they_keep_their_names() {
+    let town = Town::drawn(&rush(1, "people = 200\n[friends]\nfile = 'friends.csv'\n[rumour]"));
+    fs::write(town.path("friends.csv"), "Name A;Name B\nAnn;Bo\nBo;Cy\n").unwrap();
+    assert!(town.city().unwrap().warnings()[0].problem.contains("taken for two people"));
+    town.run();
+    let first = table(&town.path("people.csv")).into_iter().find(|row| !row["infected_s"].is_empty()).unwrap();
+    assert!(first["friends"] != "0" && !first["name"].is_empty());
+}

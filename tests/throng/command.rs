@@ -196,3 +196,11 @@ fn analysing_the_trajectories_of_several_floors_warns() {
         assert!(said.contains("people on different floors"), "{said}");
     }
 }
+
+#[test]
+fn shells_get_their_completions() {
+    let folder = with_room();
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(say(folder.path(), &format!("completions {shell}"), 0).contains("checkpoint-every"));
+    }
+}

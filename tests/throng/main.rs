@@ -45,6 +45,7 @@ mod routes;
 mod scale;
 mod stage;
 mod stalls;
+mod steering;
 mod street_maps;
 mod towns;
 mod twins;

@@ -28,7 +28,7 @@ fn hall(query: &str) -> Town {
     town
 }
 
-const HALL: &str = "SELECT 'a;b' AS name, ST_MakeEnvelope(500000, 5500000, 500020, 5500010, 25832) AS \"the \"\"shape\"\"\"; -- the hall\n";
+const HALL: &str = "SELECT 'a;b' AS name, ST_MakeEnvelope(500000, 5500000, 500020, 5500010, 25832) AS \"the \"\"shape\"\"\"; /* x */ -- the hall; whole\n";
 
 #[test]
 #[ignore = "needs PostGIS"]

@@ -119,3 +119,19 @@ fn real_maps_become_cities_and_ground() {
     });
     assert_eq!(campus, Some([61, 61]));
 }
+
+#[test]
+fn a_node_that_is_missing_in_the_middle_is_no_way_out() {
+    let ring = [[0.0, 0.0], [200.0, 0.0], [400.0, 0.0], [400.0, 300.0], [0.0, 300.0], [0.0, 0.0]];
+    let map = Sketch::two_buildings()
+        .way(&ring, "highway=footway")
+        .way(&[ring[1], [200.0, 150.0], [200.0, 160.0]], "highway=footway")
+        .xml();
+    let map = String::from_iter(map.lines().filter(|line| !line.starts_with("<node id='15'")));
+    assert!(
+        Town::on(&map, &rush(1, "people = 1\nmodes = 'foot'")).city().unwrap().warnings()[0]
+            .problem
+            .contains("far from its edge")
+    );
+    assert!(Town::on(&map, &rush(20, "people = 1\n[evacuation]\nat = '09:00'")).city().is_err());
+}

@@ -42,6 +42,8 @@ pub struct Class {
     pub routes: Vec<usize>,
     /// With limited knowledge: each exit that they may learn of, and the leg to it alone.
     pub ways: Vec<(usize, usize)>,
+    /// The leg to each of the spare goals.
+    pub spares: Vec<usize>,
 }
 
 impl Crowd {
@@ -200,6 +202,7 @@ pub fn share_routes(spec: &Spec, goals_are_sound: bool, findings: &Findings) -> 
                     takes_steps: has_steps.then_some(takes_steps),
                     leg,
                     routes: legs.routes_of(leg),
+                    spares: Vec::new(),
                 });
             }
         }
@@ -211,6 +214,16 @@ pub fn share_routes(spec: &Spec, goals_are_sound: bool, findings: &Findings) -> 
             delay: crowd.delay,
             spots: Vec::new(),
         });
+    }
+    // These come last, so that they change the number of no other leg.
+    for (crowd, _) in crowds
+        .iter_mut()
+        .zip(&spec.crowds)
+        .filter(|(_, given)| !given.roams && given.knowledge.is_none() && given.errands.is_none())
+    {
+        for class in &mut crowd.classes {
+            class.spares = spec.spare_goals.iter().map(|exits| legs.divert(spec, class.routes[0], exits)).collect();
+        }
     }
     if legs.routes.is_empty() {
         legs.routes.push(Route::new(Vec::new(), 0.0, Means::default()));

@@ -57,6 +57,13 @@ impl Legs {
         first
     }
 
+    /// Returns a leg straight to some exits, for the bodies of a route. It ignores jams, so that it costs nothing while unused.
+    pub fn divert(&mut self, spec: &Spec, route: usize, exits: &[usize]) -> usize {
+        let mut body = self.routes[route].clone();
+        body.means.avoids_jams = false;
+        Planner { legs: self, spec, body: &body }.step(&Step::Any(exits.into()), 0, None)
+    }
+
     /// What a body holds for someone who starts a leg.
     pub fn as_stored(&self, leg: usize) -> usize {
         if self.has_journeys() { leg } else { self.routes_of(leg)[0] }

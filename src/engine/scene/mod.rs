@@ -56,6 +56,8 @@ pub struct Scene {
     inputs: Arc<[String]>,
     /// If the scenario came from a file: that, and then the files that it names.
     files: Vec<PathBuf>,
+    /// The latter in any case.
+    pub(crate) named_files: Vec<PathBuf>,
     pub(crate) spec: Arc<Spec>,
     pub(crate) cast: Cast,
     /// Whether all who walk roam. Only then do they keep the run going.
@@ -103,15 +105,22 @@ pub struct Scene {
 impl Scene {
     /// Checks a scenario and prepares it. An [`Error::Input`](crate::Error::Input) lists every fault.
     pub fn new(scenario: &Scenario) -> Result<Self> {
-        Self::within(scenario, None)
+        Self::within(scenario, None, Some(&[]))
     }
 
     /// Like [`Self::new`], but more people than the device holds are refused before any is placed.
     pub fn for_device(scenario: &Scenario, gpu: &Gpu) -> Result<Self> {
-        Self::within(scenario, Some(gpu))
+        Self::within(scenario, Some(gpu), Some(&[]))
     }
 
-    fn within(scenario: &Scenario, gpu: Option<&Gpu>) -> Result<Self> {
+    /// Like [`Self::for_device`], with routes to some exits for [`Simulation::set_goal`](crate::Simulation::set_goal).
+    ///
+    /// Each costs a route field for each kind of body. With `None` they are all exits, if there are no more than eight.
+    pub fn with_goals(scenario: &Scenario, gpu: &Gpu, exits: Option<&[&str]>) -> Result<Self> {
+        Self::within(scenario, Some(gpu), exits)
+    }
+
+    fn within(scenario: &Scenario, gpu: Option<&Gpu>, goals: Option<&[&str]>) -> Result<Self> {
         if let Some(city) = scenario.root.get("city") {
             let remedy = "use it with `throng run`, `check`, `view` or `render`, or from Rust with `City::new`";
             return Err(city.place.fault("this scenario is a city, which this command does not take", remedy).into());
@@ -120,7 +129,8 @@ impl Scene {
         let tables = scenario::Tables { folder: &scenario.folder, findings: &findings, read: Default::default() };
         let read = Entry::root(&scenario.root, &findings).table(|top| {
             let models = models::Reader::new(top.get("model"), &tables);
-            let spec = Spec::read(top, &tables, &models);
+            let mut spec = Spec::read(top, &tables, &models);
+            spec.spare_goals = findings.keep(spec.goals_named(goals))?;
             Some((findings.keep(Cast::new(models.finish(), &spec, &scenario.root.place))?, spec))
         });
         let scene =
@@ -212,6 +222,7 @@ impl Scene {
             inputs_sha256: hash(scenario.texts.iter().chain(inputs.iter().map(|(_, text)| text))),
             texts: scenario.texts.clone(),
             files: scenario.files(inputs.iter().map(|(file, _)| file.clone())),
+            named_files: inputs.iter().map(|(file, _)| file.clone()).collect(),
             inputs: inputs.into_iter().map(|(_, text)| text).collect(),
             duration_ticks: clock.ticks(spec.duration_s),
             stall_ticks: clock.ticks(spec.stall_after_s),

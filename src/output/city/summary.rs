@@ -146,12 +146,16 @@ pub struct CityTiming {
 }
 
 impl Clearance {
-    pub(crate) fn of(lives: &[Life<'_>], alarm_s: f64) -> Self {
+    /// Also the times from the alarm at which people were safe, ascending.
+    pub(crate) fn of(lives: &[Life<'_>], alarm_s: f64) -> (Self, Vec<f64>) {
         let mut times_s = Vec::from_iter(lives.iter().filter_map(|life| Some(life.safe_s? - alarm_s)));
         times_s.sort_by(f64::total_cmp);
         let [half_s, nine_tenths_s, all_s] =
             [5, 9, 10].map(|tenths| times_s.get((tenths * lives.len()).div_ceil(10) - 1).copied());
-        Self { alarm_s, safe: times_s.len(), not_safe: lives.len() - times_s.len(), half_s, nine_tenths_s, all_s }
+        (
+            Self { alarm_s, safe: times_s.len(), not_safe: lives.len() - times_s.len(), half_s, nine_tenths_s, all_s },
+            times_s,
+        )
     }
 }
 

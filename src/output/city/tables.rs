@@ -42,11 +42,21 @@ impl Chronicle<'_> {
                 city.friendships.of(person).len(),
                 city.communities.of[person as usize].map(|community| community + 1),
             );
-            (person + 1, Mode::NAMES[citizen.mode as usize], places, ties, [life.infected_s, life.fled_s, life.safe_s])
+            (
+                person + 1,
+                Mode::NAMES[citizen.mode as usize],
+                places,
+                ties,
+                [life.infected_s, life.fled_s, life.safe_s],
+                [0, 1].map(|axis| life.refuge.map(|spot| rounded(spot[axis]))),
+                city.friendships.names.get(person as usize).map(|name| as_text(name)),
+            )
         });
         write(
             path,
-            &columns("id mode home home_x home_y office office_x office_y friends community infected_s fled_s safe_s"),
+            &columns(
+                "id mode home home_x home_y office office_x office_y friends community infected_s fled_s safe_s safe_x safe_y name",
+            ),
             rows,
         )
     }

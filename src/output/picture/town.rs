@@ -71,6 +71,10 @@ impl<'a> Sheet<'a> {
         let zones = city.safety.as_ref().and_then(|safety| sheet.view.outline(&safety.zones));
         sheet.map.fill(zones.as_ref(), [EXIT[0], EXIT[1], EXIT[2], 40]);
         sheet.map.stroke(zones.as_ref(), EXIT, 2.0);
+        let ends = city.safety.iter().filter(|safety| safety.zones.0.is_empty()).flat_map(|_| &city.town.map.ends);
+        ends.for_each(|&end| {
+            sheet.map.stroke(circle(sheet.view.pixel(city.town.map.points[end as usize]), 5.0).as_ref(), EXIT, 2.0)
+        });
         sheet
     }
 

@@ -29,11 +29,17 @@ pub struct Chart {
 #[derive(Serialize)]
 struct Line {
     name: String,
-    colour: &'static str,
+    colour: String,
     path: String,
 }
 
 impl Chart {
+    /// With other colours for its curves.
+    pub fn coloured(mut self, colours: impl Iterator<Item = [u8; 3]>) -> Self {
+        self.lines.iter_mut().zip(colours).for_each(|(line, colour)| line.colour = format!("#{}", hex::encode(colour)));
+        self
+    }
+
     /// `None` without a point to draw.
     pub fn new(
         title: impl Into<String>,
@@ -59,7 +65,7 @@ impl Chart {
                 let [x, y] = place(DVec2::new(x, y?)).into();
                 Some(format!("{command}{x:.1} {y:.1}"))
             });
-            Line { name: excerpt(name), colour, path: moves.collect() }
+            Line { name: excerpt(name), colour: colour.into(), path: moves.collect() }
         };
         let lines = shown.iter().zip(COLOURS).map(line).collect();
         Some(Self { title: title.into(), x_label, x_ticks, y_ticks, lines, left_out: curves.len() })

@@ -7,6 +7,7 @@ use crate::engine::Status;
 use crate::error::{Fault, excerpt};
 use crate::output::CitySummary;
 use crate::output::city::Chronicle;
+use crate::output::town::{ACTIVITY_KINDS, KINDS, STAGE_KINDS};
 use crate::scenario::city::{DAY_S, HOUR_S, show_clock};
 
 const UNCALIBRATED: &str = "The schedule, the speeds and the rates are the scenario's, and its defaults only illustrate. Fit them to data before relying on a figure.";
@@ -14,8 +15,10 @@ const DETECTORS: &str = "Detectors see only what people did. Precision is the sh
 /// Points of a curve.
 const MOST_POINTS: usize = 600;
 
-/// As PNG.
+/// Pictures are PNG.
 pub struct CityPictures {
+    /// For each alarm, ascending.
+    pub safe_after_s: Vec<Vec<f64>>,
     pub people: Vec<Vec<u8>>,
     pub communities: Option<Vec<u8>>,
     pub flows: Vec<u8>,
@@ -29,20 +32,34 @@ fn minutes(span_s: impl Into<Option<f64>>) -> String {
     figure(span_s.into().map(|span_s| span_s / 60.0), 1)
 }
 
-fn chart<'a, K: Copy>(
+/// Each curve is a class with its name. `kinds` has the colours of the classes, as in the pictures.
+fn chart(
     title: &str,
     censuses: &[Census],
-    curves: impl Iterator<Item = (K, &'a str)>,
-    count: impl Fn(&Census, K) -> u32,
+    curves: &[(usize, &str)],
+    kinds: &[usize],
+    count: fn(&Census, usize) -> u32,
 ) -> Option<Chart> {
     let is_long = censuses[censuses.len() - 1].time_s > 3.0 * DAY_S;
     let (unit_s, label) =
         if is_long { (DAY_S, "Days from the first midnight") } else { (HOUR_S, "Hours from the first midnight") };
     let shown = censuses.iter().step_by(censuses.len().div_ceil(MOST_POINTS)).chain(censuses.last());
-    let curve = |(kind, name): (K, &str)| {
+    let curve = |&(kind, name): &(usize, &str)| {
         (name.into(), shown.clone().map(|census| (census.time_s / unit_s, Some(count(census, kind).into()))).collect())
     };
-    Chart::new(title, label, Vec::from_iter(curves.map(curve)).into_iter())
+    Some(
+        Chart::new(title, label, curves.iter().map(curve))?
+            .coloured(curves.iter().map(|&(class, _)| KINDS[kinds[class]])),
+    )
+}
+
+fn clearance_chart(summary: &CitySummary, safe_after_s: &[Vec<f64>]) -> Option<Chart> {
+    let curves = summary.evacuations.iter().zip(safe_after_s).map(|(clearance, times_s)| {
+        let points = times_s.iter().zip(1..).map(|(time_s, count)| (time_s / 60.0, Some(f64::from(count))));
+        let shown = points.clone().step_by(times_s.len().div_ceil(MOST_POINTS).max(1)).chain(points.last());
+        (show_clock(clearance.alarm_s), [(0.0, Some(0.0))].into_iter().chain(shown).collect())
+    });
+    Chart::new("People who are safe", "Minutes from the alarm", curves)
 }
 
 pub fn city_page(chronicle: &Chronicle<'_>, summary: &CitySummary, pictures: &CityPictures) -> Page {
@@ -50,7 +67,9 @@ pub fn city_page(chronicle: &Chronicle<'_>, summary: &CitySummary, pictures: &Ci
     let under_way = |census: &&Census| census.doing(Activity::Travelling) + census.doing(Activity::Fleeing);
     let peak = censuses.iter().rev().max_by_key(under_way).expect("there is a census");
     let stages = city.spec.contagion.iter().filter_map(|contagion| {
-        chart("People in each stage", censuses, contagion.stages(), |census, stage| census.stages[stage])
+        chart("People in each stage", censuses, &Vec::from_iter(contagion.stages()), &STAGE_KINDS, |census, stage| {
+            census.stages[stage]
+        })
     });
     let clearances = summary.evacuations.iter().map(|one| {
         [show_clock(one.alarm_s)]
@@ -86,7 +105,7 @@ pub fn city_page(chronicle: &Chronicle<'_>, summary: &CitySummary, pictures: &Ci
                 detail: format!("in {} buildings", summary.buildings),
             },
             Fact {
-                label: "Trips",
+                label: if summary.evacuations.is_empty() { "Trips" } else { "Trips before the alarm" },
                 value: summary.trips.to_string(),
                 detail: format!("{} unfinished", summary.unfinished_trips),
             },
@@ -98,7 +117,12 @@ pub fn city_page(chronicle: &Chronicle<'_>, summary: &CitySummary, pictures: &Ci
         ],
         cautions: [UNCALIBRATED.into()].into_iter().chain(city.warnings().iter().map(Fault::as_caution)).collect(),
         sections: vec![
-            Section { title: "Evacuation", tables: clearances.into_iter().collect(), ..Section::default() },
+            Section {
+                title: "Evacuation",
+                tables: clearances.into_iter().collect(),
+                charts: clearance_chart(summary, &pictures.safe_after_s).into_iter().collect(),
+                ..Section::default()
+            },
             Section { title: "Spread", charts: stages.collect(), ..Section::default() },
             states(chronicle),
             Section { title: "The city by the clock", pictures: people.collect(), ..Section::default() },
@@ -116,17 +140,19 @@ pub fn city_page(chronicle: &Chronicle<'_>, summary: &CitySummary, pictures: &Ci
 }
 
 fn states(Chronicle { city, censuses, .. }: &Chronicle<'_>) -> Section {
-    let named = Vec::from_iter(city.activities().into_iter().map(|activity| (activity, activity.name())));
-    let moving =
-        named.iter().copied().filter(|(activity, _)| [Activity::Travelling, Activity::Fleeing].contains(activity));
-    let charts = [
-        chart("People in each state", censuses, named.iter().copied(), Census::doing),
-        chart("People under way", censuses, moving, Census::doing),
-    ];
+    let named = Vec::from_iter(city.activities().into_iter().map(|activity| (activity as usize, activity.name())));
+    let moving = Vec::from_iter(
+        named
+            .iter()
+            .copied()
+            .filter(|&(class, _)| [Activity::Travelling, Activity::Fleeing].contains(&Activity::ALL[class])),
+    );
+    let charts = [("People in each state", &named), ("People under way", &moving)]
+        .map(|(title, curves)| chart(title, censuses, curves, &ACTIVITY_KINDS, |census, class| census.doing[class]));
     let hourly = censuses.iter().filter(|census| census.time_s % HOUR_S == 0.0).map(|census| {
         [show_clock(census.time_s)]
             .into_iter()
-            .chain(named.iter().map(|&(activity, _)| census.doing(activity).to_string()))
+            .chain(named.iter().map(|&(class, _)| census.doing[class].to_string()))
             .collect()
     });
     let columns = Vec::from_iter(["Time"].into_iter().chain(named.iter().map(|&(_, name)| name)));

@@ -14,11 +14,11 @@ use super::item::{one_or_more, read_named};
 use super::quantity::BODY_TAILS;
 use super::spec::read_heading;
 use super::{Bounds, Entry, Item, Label, Labelled, PlanFile, Quantity, Table};
+use crate::error::Fault;
 use crate::limits;
 
 pub const MOST_PICTURES: usize = 12;
-/// A day begins this long before an alarm, so that those who are under way by then have set off.
-const LEAD_S: f64 = HOUR_S;
+
 /// The width of centre lines, in m.
 const PATH_WIDTH: f64 = 3.0;
 
@@ -49,6 +49,8 @@ pub struct CitySpec {
     /// Times count from the first midnight.
     start_s: Option<f64>,
     duration_s: Option<f64>,
+    /// Without a `start`, a run begins this long before an alarm, so that those who are under way by then have set off.
+    pub lead_s: f64,
     pictures_s: Option<Labelled<Vec<f64>>>,
     pub ticks_per_s: u32,
     /// For each [`Mode`].
@@ -85,6 +87,7 @@ impl CitySpec {
             buildings: None,
             people: 0,
             start_s: None,
+            lead_s: HOUR_S,
             duration_s: top.get("duration").and_then(|span| read_span(&span, Bounds::new(1.0, limits::CITY_TIME, "s"))),
             pictures_s: None,
             ticks_per_s: 4,
@@ -178,22 +181,45 @@ impl CitySpec {
                 top.note(evacuation.label.fault(problem, "remove `duration`, or make it longer"));
             }
         }
-        let period = self.periods()[0];
-        let late = self.pictures_s(period).into_iter().find(|&time_s| time_s > period.end_s);
-        if let Some((time_s, pictures)) = late.zip(self.pictures_s.as_ref()) {
-            let problem = format!("has {}, when the run is over", show_clock(time_s));
-            top.note(pictures.label.fault(problem, "remove it, or make `duration` longer"));
-        }
         Some(())
+    }
+
+    /// What is likely to be a slip in its times.
+    pub fn doubts(&self) -> Vec<Fault> {
+        let (period @ Period { start_s, end_s, .. }, mut doubts) = (self.periods()[0], Vec::new());
+        let late = self.pictures_s(period).into_iter().find(|&time_s| time_s > end_s);
+        if let Some((time_s, pictures)) = late.zip(self.pictures_s.as_ref()) {
+            doubts.push(
+                pictures
+                    .label
+                    .fault(format!("has {}, when the run is over", show_clock(time_s)), "its end is drawn instead"),
+            );
+        }
+        if self.outliers.is_some() && next_at(DAWN_S, start_s) + DAY_S > end_s {
+            doubts.push(self.label.fault(
+                "has no whole day from 04:00 to 04:00, so no outlier is looked for",
+                "start at 04:00, or run for longer",
+            ));
+        }
+        let evacuation = self.evacuation.as_ref().filter(|_| self.start_s.is_some());
+        if let Some(evacuation) =
+            evacuation.filter(|evacuation| evacuation.alarms_s.iter().any(|&alarm_s| alarm_s < start_s))
+        {
+            doubts.push(evacuation.label.fault(
+                "is before the `start`, so it is taken to be on the next day",
+                "remove `start`, or make it earlier",
+            ));
+        }
+        doubts
     }
 
     /// One for each alarm, or else one.
     pub fn periods(&self) -> Vec<Period> {
         let period = |alarm_s: Option<f64>| {
-            let alarm_s = alarm_s.map(|alarm_s| next_at(alarm_s, self.start_s.unwrap_or(LEAD_S)));
-            let start_s = self.start_s.or(alarm_s.map(|alarm_s| alarm_s - LEAD_S)).unwrap_or(DAWN_S);
-            let end_s =
-                self.duration_s.map_or(alarm_s.unwrap_or(start_s) + DAY_S, |duration_s| start_s + duration_s.ceil());
+            let alarm_s = alarm_s.map(|alarm_s| next_at(alarm_s, self.start_s.unwrap_or(self.lead_s)));
+            let start_s = self.start_s.or(alarm_s.map(|alarm_s| alarm_s - self.lead_s)).unwrap_or(DAWN_S);
+            let from_s = alarm_s.filter(|_| self.start_s.is_none() || self.duration_s.is_none()).unwrap_or(start_s);
+            let end_s = from_s + self.duration_s.map_or(DAY_S, f64::ceil);
             Period { start_s, end_s, alarm_s }
         };
         match &self.evacuation {
@@ -219,7 +245,7 @@ impl CitySpec {
 }
 
 /// When the clock first shows a time, from `start_s` on.
-fn next_at(time_s: f64, start_s: f64) -> f64 {
+pub fn next_at(time_s: f64, start_s: f64) -> f64 {
     time_s + DAY_S * ((start_s - time_s) / DAY_S).ceil().max(0.0)
 }
 

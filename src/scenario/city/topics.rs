@@ -10,6 +10,7 @@ use crate::scenario::quantity::WHOLE_TAILS;
 use crate::scenario::{Area, Bounds, Label, Labelled, Quantity, Table};
 
 const SHARE: Bounds = Bounds::new(0.0, 1.0, "");
+const DELAY: Bounds = Bounds::new(0.0, DAY_S, "s");
 const MOST_ALARMS: usize = 48;
 const MOST_STOPS: usize = 200;
 
@@ -126,8 +127,10 @@ impl Evacuation {
             hours => Vec::from_iter(hours.iter().map(read_clock)).into_iter().collect(),
         });
         let delays_s = [("delay", 300.0), ("delay_asleep", 900.0)].map(|(key, median_s)| {
-            let given =
-                table.get(key).and_then(|delay| Quantity::read(&delay, Bounds::new(0.0, DAY_S, "s"), WHOLE_TAILS));
+            let given = table.get(key).and_then(|delay| match delay.node.text() {
+                Some(_) => read_span(&delay, DELAY).map(Quantity::fixed),
+                None => Quantity::read(&delay, DELAY, WHOLE_TAILS),
+            });
             given.unwrap_or(Quantity::log_normal(median_s, 0.5, WHOLE_TAILS))
         });
         let safe = read_areas(table, "safe");

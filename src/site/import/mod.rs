@@ -20,10 +20,11 @@ use glam::DVec2;
 
 pub use self::drawing::{Drawing, Form, Role, Shape};
 pub use self::projection::{EARTH_RADIUS_M, Globe, Projection, utm_zone};
+pub use self::shapefile::with_companions;
 pub use self::town::read_map;
 use super::lattice::show;
 use crate::error::{Fault, Findings, Place};
-use crate::scenario::{Area, Label, Origins, PlanFile, Spec};
+use crate::scenario::{Area, Home, Label, Origins, PlanFile, Spec};
 use crate::{limits, text};
 
 /// A run warns of this many repairs to one file. `throng import` lists them all.
@@ -59,7 +60,7 @@ impl Note {
 }
 
 impl Plan {
-    pub fn read(file: &PlanFile, folder: &Path, named: &Label, projection: &mut Projection) -> Result<Self, Fault> {
+    pub fn read(file: &PlanFile, folder: &Home, named: &Label, projection: &mut Projection) -> Result<Self, Fault> {
         let mut repairs = Vec::new();
         if file.is_osm() {
             let map = osm::read(file, &folder.join(&file.name), named, projection, &mut repairs)?;
@@ -75,7 +76,7 @@ impl Plan {
 /// In metres, and with the label by which to blame the file.
 fn read_drawing(
     file: &PlanFile,
-    folder: &Path,
+    folder: &Home,
     named: &Label,
     projection: &mut Projection,
     notes: &mut Vec<Note>,
@@ -152,7 +153,7 @@ fn fingerprint(bytes: &[u8]) -> String {
 }
 
 /// Replaces each area that names a file by its polygons. Returns the files with their fingerprints, or `None` after a fault.
-pub fn read_all(spec: &mut Spec, folder: &Path, findings: &Findings) -> Option<Vec<(PathBuf, String)>> {
+pub fn read_all(spec: &mut Spec, folder: &Home, findings: &Findings) -> Option<Vec<(PathBuf, String)>> {
     let mut projection = findings.keep(Projection::new(spec.crs.as_ref()))?;
     let (mut known, mut inputs) = (Vec::<(PlanFile, Option<Arc<[Polygon]>>)>::new(), Vec::new());
     let mut credit = None;

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Cursor;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use geo::{Area, Geometry, Intersects, LineString, Polygon};
 use shapefile::dbase::{self, FieldValue};
@@ -84,11 +84,23 @@ fn check_lengths(shp: &[u8]) -> Option<()> {
     Some(())
 }
 
+/// The paths of its members, where they are there.
+fn paths(shp: &Path) -> [Option<PathBuf>; 4] {
+    EXTENSIONS.map(|extension| {
+        let beside = [extension.into(), extension.to_uppercase()].map(|extension| shp.with_extension(extension));
+        if extension == "shp" { Some(shp.into()) } else { beside.into_iter().find(|path| path.is_file()) }
+    })
+}
+
+/// Any file, with the other members if it is a shapefile.
+pub fn with_companions(path: &Path) -> Vec<PathBuf> {
+    let is_shapefile = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("shp"));
+    if is_shapefile { paths(path).into_iter().flatten().collect() } else { vec![path.into()] }
+}
+
 fn gather(path: &Path, named: &Label) -> Result<Members, Fault> {
     let mut members = Members::default();
-    for (member, extension) in members.iter_mut().zip(EXTENSIONS) {
-        let beside = [extension.into(), extension.to_uppercase()].map(|extension| path.with_extension(extension));
-        let found = if extension == "shp" { Some(path.into()) } else { beside.into_iter().find(|path| path.is_file()) };
+    for (member, found) in members.iter_mut().zip(paths(path)) {
         *member = found
             .map(|path| text::read_bytes(File::open(&path), &path, &named.place, limits::FILE_BYTES))
             .transpose()?;

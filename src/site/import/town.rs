@@ -1,12 +1,10 @@
 //! Maps and centre lines, as walkable ground or as a city's map.
 
-use std::path::Path;
-
 use geo::{BooleanOps, Buffer, MultiLineString};
 
 use super::{Drawing, Form, Note, Plan, Projection, Role, Shape, osm, read_drawing};
 use crate::error::Fault;
-use crate::scenario::{Label, Labelled, PlanFile};
+use crate::scenario::{Home, Label, Labelled, PlanFile};
 use crate::site::geometry::polygon;
 use crate::site::town::{Building, Ground, Map, map_of_lines};
 
@@ -54,7 +52,7 @@ pub(super) fn widen_lines(drawing: &mut Drawing, width_m: f64, label: &Label) {
 pub fn read_map(
     Labelled { value: file, label: named }: &Labelled<PlanFile>,
     buildings: Option<&Labelled<PlanFile>>,
-    folder: &Path,
+    folder: &Home,
     projection: &mut Projection,
     notes: &mut Vec<Note>,
 ) -> Result<Map, Fault> {

@@ -1,14 +1,12 @@
 //! A recording on its plan, with the lines and zones to measure it by.
 
-use std::path::Path;
-
 use glam::DVec2;
 
 use super::Analysis;
 use crate::analysis::{Recording, Setting};
 use crate::error::{Fault, Findings, Place, excerpt};
 use crate::limits;
-use crate::scenario::{Area, Building, Floor, Label, Labelled, PlanFile, Spec};
+use crate::scenario::{Area, Building, Floor, Home, Label, Labelled, PlanFile, Spec};
 use crate::site::geometry::{Rectangle, Segment};
 use crate::site::{Named, Region, Site, import};
 
@@ -133,7 +131,7 @@ fn load_site(
     let plan = Labelled { value: plan, label: Label { place, subject: "the plan".into() } };
     let floor = Floor { plan, unit_m: Some(1.0), obstacles: Vec::new(), elevation_m: 0.0, is_periodic: false };
     let mut spec = Spec { building: Building::of(floor), ..Spec::default() };
-    import::read_all(&mut spec, Path::new(""), findings)?;
+    import::read_all(&mut spec, &Home::default(), findings)?;
     Some((Site::load(&spec.building, &[], findings)?, origin))
 }
 

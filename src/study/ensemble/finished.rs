@@ -30,16 +30,18 @@ impl Finished {
     /// One summary to a line.
     pub const FILE_NAME: &str = "finished-runs.jsonl";
 
-    /// To `resume`, takes up those that the folder has from this version and device: unfinished and finished ensembles alike.
-    pub fn open(folder: &Path, resume: bool, gpu: &Gpu) -> Result<Self> {
+    /// To `resume`, takes up those that the folder has from this version, and from the device if one is given: unfinished and finished ensembles alike.
+    pub fn open(folder: &Path, resume: bool, gpu: Option<&Gpu>) -> Result<Self> {
         let (path, mut runs) = (folder.join(Self::FILE_NAME), Vec::new());
         if resume {
             // A lone run's summary has no `runs`, and a kill may have torn a line. What is not read is run again.
             runs = serde_json::from_slice::<Earlier>(&read(&folder.join("summary.json"))?).unwrap_or_default().runs;
             runs.extend(read(&path)?.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()));
         }
-        let device = gpu.name();
-        runs.retain(|run| run.version == env!("CARGO_PKG_VERSION") && run.device == device);
+        let device = gpu.map(Gpu::name);
+        runs.retain(|run| {
+            run.version == env!("CARGO_PKG_VERSION") && device.as_ref().is_none_or(|name| run.device == *name)
+        });
         Ok(Self { path, skipped: 0, runs: runs.into_iter().map(|run| (run.inputs_sha256.clone(), run)).collect() })
     }
 
@@ -52,9 +54,13 @@ impl Finished {
         self.runs.len() > hashes.iter().filter(|hash| self.runs.contains_key(**hash)).count()
     }
 
-    /// Writes all that it holds, in the form that it reads.
+    /// All that it holds, in the form that it reads.
+    pub fn text(&self) -> Result<String> {
+        lines(self.runs.values()).writing(&self.path)
+    }
+
     pub fn write(&self, path: &Path) -> Result<()> {
-        fs::write(path, lines(self.runs.values()).writing(path)?).writing(path)
+        fs::write(path, self.text()?).writing(path)
     }
 
     /// Keeps those that are over.

@@ -1,5 +1,6 @@
 //! Many runs of one scenario: several seeds, and variants of its values.
 
+mod distributed;
 mod finished;
 mod packs;
 
@@ -10,6 +11,7 @@ use std::time::Instant;
 
 use serde_json::Value;
 
+pub use self::distributed::Distributed;
 use self::finished::Finished;
 pub(super) use self::packs::Packs;
 use super::run::{RunOptions, stage_run};
@@ -49,29 +51,13 @@ impl Ensemble {
     /// Checks every variant. The seeds count up from the scenario's, and each sweep is a key with its values, as for
     /// [`Scenario::set`].
     pub fn new(gpu: &Gpu, scenario: &Scenario, seeds: u32, sweeps: &[(String, Vec<String>)]) -> Result<Self> {
-        check(seeds, sweeps)?;
-        let mut variants = vec![(Sweep::new(), scenario.clone())];
-        for (key, values) in sweeps {
-            let vary = |((sweep, scenario), value): (&(Sweep, Scenario), &String)| {
-                let (mut sweep, mut scenario) = (sweep.clone(), scenario.clone());
-                sweep.insert(key.clone(), value.parse().map_or_else(|_| value.as_str().into(), Value::Number));
-                scenario.vary(key, value).map(|()| (sweep, scenario))
-            };
-            let pairs = variants.iter().flat_map(|variant| values.iter().map(move |value| (variant, value)));
-            variants = pairs.map(vary).collect::<Result<_>>()?;
-        }
-        let (mut first, mut faults, mut warnings) = (None, Vec::new(), Vec::new());
-        for (_, scenario) in &variants {
-            match Scene::for_device(scenario, gpu) {
-                Ok(scene) => {
-                    add_new(&mut warnings, scene.warnings());
-                    first.get_or_insert(scene);
-                }
-                Err(Error::Input(found)) => add_new(&mut faults, &found),
-                Err(other) => return Err(other),
-            }
-        }
-        let first = first.filter(|_| faults.is_empty()).ok_or(Error::Input(faults))?;
+        let (variants, mut first) = (variants(scenario, seeds, sweeps)?, None);
+        let warnings = prepare_each(
+            &variants,
+            |scenario| Scene::for_device(scenario, gpu),
+            |scene| _ = first.get_or_insert(scene),
+        )?;
+        let first = first.expect("there is a variant");
         Ok(Self { gpu: gpu.clone(), variants, seeds, first, warnings })
     }
 
@@ -96,6 +82,16 @@ impl Ensemble {
     pub fn run(
         &self,
         options: &RunOptions,
+        on_progress: impl FnMut(EnsembleProgress) -> ControlFlow<()>,
+    ) -> Result<Option<EnsembleSummary>> {
+        self.run_beside(Some(&self.gpu), options, on_progress)
+    }
+
+    /// The same, taking up the finished runs of one device, or of any.
+    fn run_beside(
+        &self,
+        device: Option<&Gpu>,
+        options: &RunOptions,
         mut on_progress: impl FnMut(EnsembleProgress) -> ControlFlow<()>,
     ) -> Result<Option<EnsembleSummary>> {
         let (began, mut folder) = (Instant::now(), options.open()?);
@@ -103,7 +99,7 @@ impl Ensemble {
         let scene = Arc::new(self.first.reseeded(self.first.seed)?);
         // A checkpoint that does not fit is refused now, and not after all other runs.
         options.load_checkpoint(&scene)?;
-        let mut finished = Finished::open(&options.out, options.resume, &self.gpu)?;
+        let mut finished = Finished::open(&options.out, options.resume, device)?;
         let Some(others) = self.run_others(&mut finished, options, &mut on_progress)? else { return Ok(None) };
 
         // The first run comes last, since its report tells of all.
@@ -136,7 +132,7 @@ impl Ensemble {
             folder.retire(Finished::FILE_NAME);
         }
         folder.publish()?;
-        export.send()?;
+        export.send(first.status)?;
         Ok(Some(summary))
     }
 
@@ -178,6 +174,42 @@ impl Ensemble {
         }
         Ok(simulate(packs.take(), &packs, finished, &mut over)?.then_some(hashes))
     }
+}
+
+/// Each combination of the values.
+fn variants(scenario: &Scenario, seeds: u32, sweeps: &[(String, Vec<String>)]) -> Result<Vec<(Sweep, Scenario)>> {
+    check(seeds, sweeps)?;
+    let mut variants = vec![(Sweep::new(), scenario.clone())];
+    for (key, values) in sweeps {
+        let vary = |((sweep, scenario), value): (&(Sweep, Scenario), &String)| {
+            let (mut sweep, mut scenario) = (sweep.clone(), scenario.clone());
+            sweep.insert(key.clone(), value.parse().map_or_else(|_| value.as_str().into(), Value::Number));
+            scenario.vary(key, value).map(|()| (sweep, scenario))
+        };
+        let pairs = variants.iter().flat_map(|variant| values.iter().map(move |value| (variant, value)));
+        variants = pairs.map(vary).collect::<Result<_>>()?;
+    }
+    Ok(variants)
+}
+
+/// Shows each variant's scene to `look`. Returns the warnings of all, or the faults of all.
+fn prepare_each(
+    variants: &[(Sweep, Scenario)],
+    prepare: impl Fn(&Scenario) -> Result<Scene>,
+    mut look: impl FnMut(Scene),
+) -> Result<Vec<Fault>> {
+    let (mut faults, mut warnings) = (Vec::new(), Vec::new());
+    for (_, scenario) in variants {
+        match prepare(scenario) {
+            Ok(scene) => {
+                add_new(&mut warnings, scene.warnings());
+                look(scene);
+            }
+            Err(Error::Input(found)) => add_new(&mut faults, &found),
+            Err(other) => return Err(other),
+        }
+    }
+    if faults.is_empty() { Ok(warnings) } else { Err(Error::Input(faults)) }
 }
 
 fn add_new(known: &mut Vec<Fault>, found: &[Fault]) {

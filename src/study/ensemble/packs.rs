@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use crate::engine::{Observer, Progress, Scene, Schedule, Simulation};
+use crate::engine::{Progress, Scene, Schedule, Simulation};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::output::Summary;
@@ -26,14 +26,6 @@ pub struct Packs<'a> {
     open: Vec<Arc<Scene>>,
     /// The share of the open pack that is taken.
     load: f64,
-}
-
-struct Watcher<F>(F);
-
-impl<F: FnMut(Progress) -> ControlFlow<()>> Observer for Watcher<F> {
-    fn progress(&mut self, progress: Progress) -> ControlFlow<()> {
-        (self.0)(progress)
-    }
 }
 
 impl<'a> Packs<'a> {
@@ -72,7 +64,7 @@ impl<'a> Packs<'a> {
         let (began, schedule) = (Instant::now(), Schedule { maps: self.has_maps, ..Schedule::default() });
         let mut simulation = Simulation::packed(self.gpu, pack, schedule, self.batch_steps)?;
         let stepping = Instant::now();
-        simulation.finish_observed(&mut Watcher(on_progress))?;
+        simulation.finish_while(on_progress)?;
         let (stepping_s, bodies) = (stepping.elapsed().as_secs_f64(), simulation.bodies()?);
         let summaries = simulation.replicas.par_iter().map(|replica| {
             let totals = replica.totals(&bodies)?;

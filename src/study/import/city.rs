@@ -10,7 +10,7 @@ use crate::error::{Findings, Place, Result, Writing};
 use crate::output::city::write_unreachable;
 use crate::output::town::network;
 use crate::scenario::city::CitySpec;
-use crate::scenario::{Entry, Label, Node};
+use crate::scenario::{Entry, Home, Label, Node};
 use crate::site::import::{Projection, read_map};
 use crate::site::town::Town;
 
@@ -34,8 +34,10 @@ impl Import {
 
         let (file, mut notes) = (spec.map.as_ref().expect("the draft names one"), Vec::new());
         let mut projection = Projection::new(spec.crs.as_ref())?;
-        let town =
-            Town::new(read_map(file, spec.buildings.as_ref(), folder, &mut projection, &mut notes)?, &file.label)?;
+        let town = Town::new(
+            read_map(file, spec.buildings.as_ref(), &Home::at(folder), &mut projection, &mut notes)?,
+            &file.label,
+        )?;
         let (picture, list) = (self.to.with_extension("plan.png"), self.to.with_extension("unreachable.csv"));
         fs::write(&picture, network(&town, name)).writing(&picture)?;
         let mut repairs = Vec::from_iter(notes.into_iter().map(|note| note.fault));

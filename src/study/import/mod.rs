@@ -13,7 +13,7 @@ use toml::Value;
 use crate::engine::Scene;
 use crate::error::{Error, Fault, Findings, Place, Result, Writing};
 use crate::output::survey;
-use crate::scenario::{Entry, Label, Labelled, Node, PlanFile, Scenario};
+use crate::scenario::{Entry, Home, Label, Labelled, Node, PlanFile, Scenario};
 use crate::site::geometry::{Rectangle, polygon};
 use crate::site::import::{Plan, Projection};
 
@@ -142,7 +142,7 @@ impl Import {
             let file = Entry::root(&node, &findings).table(|table| PlanFile::read(&table.get("file")?, table));
             let file = PlanFile { name: path.to_string_lossy().into(), ..findings.conclude(file)?.0 };
             let named = Label { place: Place::whole(path.display()), subject: "the plan".into() };
-            plans.push(Plan::read(&file, Path::new(""), &named, &mut projection)?);
+            plans.push(Plan::read(&file, &Home::default(), &named, &mut projection)?);
         }
 
         let mut notes: Vec<_> = plans.iter().flat_map(|plan| plan.repairs.clone()).collect();

@@ -20,12 +20,15 @@ use super::subject::Subject;
 use crate::error::{Findings, Place, Result, Writing, rounded};
 use crate::gpu::Gpu;
 use crate::scenario::Bounds;
+use crate::scenario::city::next_at;
 
 const SIDE: Bounds = Bounds::new(320.0, 4096.0, "pixels");
 pub(super) const SPEED: Bounds = Bounds::new(0.01, 100_000.0, "times real time");
 /// Browsers slow down a GIF that is any faster.
 const GIF_FPS: Bounds = Bounds::new(1.0, 50.0, "frames per second");
 const MP4_FPS: Bounds = Bounds::new(1.0, 120.0, "frames per second");
+/// A day at real time would fill a disk.
+const LONGEST_CITY_FILM_S: f64 = 3600.0;
 /// How often progress is told while the simulation runs up to a frame.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 
@@ -115,6 +118,14 @@ impl Film {
         subject: &Subject,
         on_progress: impl FnMut(f64) -> ControlFlow<()>,
     ) -> Result<Filmed> {
+        // In a city, a time before the start is that of the next day.
+        let is_early = |time_s: &f64| subject.town().is_some() && (0.0..subject.span_s()[0]).contains(time_s);
+        if self.at_s.iter().chain(&self.until_s).any(is_early) {
+            let [at_s, until_s] = [self.at_s, self.until_s].map(|time_s| {
+                time_s.map(|time_s| if is_early(&time_s) { next_at(time_s, subject.span_s()[0]) } else { time_s })
+            });
+            return Self { at_s, until_s, ..self.clone() }.render(gpu, subject, on_progress);
+        }
         let format = self.check(subject)?;
         let partial = self.to.with_added_extension("partial");
         fs::File::create(&partial).writing(&self.to)?;
@@ -200,6 +211,18 @@ impl Film {
             self.size.filter(|size| format == Some(Format::Mp4) && (size[0] | size[1]) % 2 == 1)
         {
             refuse("--size", format!("an MP4 cannot be {width}x{height}"), "give even numbers");
+        }
+        let length_s = (self.until_s.unwrap_or(end_s).min(end_s) - self.at_s.unwrap_or(start_s)) / self.speed;
+        if subject.town().is_some()
+            && format != Some(Format::Png)
+            && SPEED.contains(self.speed)
+            && length_s > LONGEST_CITY_FILM_S
+        {
+            refuse(
+                "--speed",
+                format!("the film would last up to {:.1} h", length_s / 3600.0),
+                "give a speed such as 3600, or a part with --at and --until",
+            );
         }
         self.look.check(subject, &findings);
         Ok(findings.conclude(format)?.0)

@@ -12,6 +12,7 @@ use crate::engine::Status;
 use crate::error::{Place, Result};
 use crate::gpu::Gpu;
 use crate::output::Summary;
+use crate::scenario::Thing;
 use crate::scenario::amend::{self, Switch};
 use crate::view::feed::{Count, Feed, Moment, Needs, Picker};
 use crate::view::subject::Subject;
@@ -152,7 +153,7 @@ impl Worker {
         };
         let name = simulation.scene().exits[exit].name.clone();
         self.switches.push(Switch { at_s: simulation.progress().time_s, exit: name, opens });
-        self.gpu.guarded(|| simulation.set_exit(exit, opens))
+        simulation.switch(&[Thing::Exit(exit)], opens)
     }
 
     fn save(&mut self) -> Result<()> {

@@ -12,7 +12,7 @@ use glam::DVec2;
 use rustc_hash::FxHashMap;
 
 use self::extract::{Element, Extract};
-use super::{Note, Projection, fingerprint};
+use super::{EARTH_RADIUS_M, Note, Projection, fingerprint};
 use crate::error::{Fault, Place, excerpt};
 use crate::scenario::{Label, PlanFile};
 use crate::site::geometry::{Rectangle, Segment, coord, point, polygon};
@@ -22,6 +22,7 @@ use crate::{limits, text};
 const CREDIT: &str = "© OpenStreetMap contributors, ODbL";
 /// No larger box fits the limit on a plan's size, in degrees.
 const WIDEST_BOX: f64 = 0.45;
+const NEAR_EDGE_M: f64 = 50.0;
 
 pub fn read(
     file: &PlanFile,
@@ -85,11 +86,18 @@ struct Builder<'a> {
     map: Map,
     /// By a node's id, its index among the map's points.
     indices: FxHashMap<i64, u32>,
+    loose_ends: Vec<i64>,
 }
 
 impl<'a> Builder<'a> {
     fn new(extract: &'a Extract, window: Rectangle) -> Self {
-        Self { extract, window, map: Map::within(polygon(window.corners())), indices: FxHashMap::default() }
+        Self {
+            extract,
+            window,
+            map: Map::within(polygon(window.corners())),
+            indices: FxHashMap::default(),
+            loose_ends: Vec::new(),
+        }
     }
 
     fn build(mut self, label: &Label, notes: &mut Vec<Note>) -> Map {
@@ -118,6 +126,13 @@ impl<'a> Builder<'a> {
                 members.iter().for_each(|nodes| self.add_street(nodes, street));
             }
             broken.extend(self.add_area(relation, &members, true));
+        }
+        if let Some(first) = self.loose_ends.first() {
+            let problem = format!(
+                "lacks the next node of {} ways far from its edge, such as after node/{first}",
+                self.loose_ends.len()
+            );
+            notes.push(label.fault(problem, "they are dead ends; an extract with complete ways has them").into());
         }
         if let Some(first) = broken.first() {
             let problem = format!("lacks a part of the outline of {} buildings, such as {first}", broken.len());
@@ -164,12 +179,7 @@ impl<'a> Builder<'a> {
             let ends = [from, to].map(|node| self.extract.nodes.get(&node).copied());
             let within = ends[0].zip(ends[1]).and_then(|(a, b)| Segment { a, b }.within(self.window));
             let Some(Segment { a, b }) = within else {
-                for node in [from, to] {
-                    if self.extract.nodes.get(&node).is_some_and(|&spot| self.window.distance(spot) == 0.0) {
-                        let end = self.point(node);
-                        self.map.ends.push(end);
-                    }
-                }
+                [from, to].into_iter().for_each(|node| self.break_off_at(node));
                 self.finish(&mut run, street);
                 continue;
             };
@@ -182,6 +192,21 @@ impl<'a> Builder<'a> {
             }
         }
         self.finish(&mut run, street);
+    }
+
+    /// Near the edge, a way whose next node is missing has been cut there. Further in, it must not pass for a way out.
+    fn break_off_at(&mut self, node: i64) {
+        let Some(&spot) = self.extract.nodes.get(&node).filter(|&&spot| self.window.distance(spot) == 0.0) else {
+            return;
+        };
+        let to_edges =
+            (spot - self.window.min).min(self.window.max - spot) * DVec2::new(spot.y.to_radians().cos(), 1.0);
+        if to_edges.min_element().to_radians() * EARTH_RADIUS_M < NEAR_EDGE_M {
+            let end = self.point(node);
+            self.map.ends.push(end);
+        } else {
+            self.loose_ends.push(node);
+        }
     }
 
     fn finish(&mut self, run: &mut Vec<u32>, street: Street) {

@@ -200,7 +200,7 @@ impl Tags {
     pub fn building(&self) -> Option<(Purpose, f64, bool)> {
         let kind = self.get("building").filter(|&kind| kind != "no")?;
         let purpose = match kind {
-            _ if UNUSED.contains(&kind) => Purpose::None,
+            _ if UNUSED.contains(&kind) || kind == "tower" || self.is("man_made", &["tower"]) => Purpose::None,
             _ if HOMES.contains(&kind) => Purpose::Homes,
             _ if OFFICES.contains(&kind)
                 || ["amenity", "office", "shop", "tourism"].iter().any(|key| self.has(key)) =>

@@ -1,0 +1,96 @@
+//! A simulation that is stepped from Python. Arrays cross as bytes, so that the wheel fits every version of numpy.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use pyo3::prelude::*;
+use throng::{Motion, Progress, Scene, Summary};
+
+use crate::host::{detached, interruptible, on_device, warn};
+use crate::scenario::Scenario;
+use pyo3::types::PyBytes;
+
+/// The lock is only taken without the GIL, since a thread that holds it asks for the GIL to check for Ctrl-C.
+#[pyclass(frozen, module = "throng._throng")]
+pub struct Simulation(Mutex<throng::Simulation>);
+
+impl Simulation {
+    fn locked(&self) -> MutexGuard<'_, throng::Simulation> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[pymethods]
+impl Simulation {
+    #[new]
+    fn new(
+        python: Python<'_>,
+        scenario: &Scenario,
+        goals: Option<Vec<String>>,
+        device: Option<&str>,
+    ) -> PyResult<Self> {
+        let goals = goals.as_ref().map(|goals| Vec::from_iter(goals.iter().map(String::as_str)));
+        let start = |gpu: &_| throng::Simulation::new(gpu, Scene::with_goals(&scenario.0, gpu, goals.as_deref())?);
+        let simulation = detached(python, || on_device(device, start))?;
+        warn(python, simulation.scene().warnings())?;
+        Ok(Self(simulation.into()))
+    }
+
+    /// To the end if `steps` is `None`.
+    fn step(&self, python: Python<'_>, steps: Option<u32>) -> PyResult<()> {
+        interruptible(python, |stop| {
+            let on_progress = |_| stop.check(|_| Ok(()));
+            match steps {
+                Some(steps) => self.locked().step_while(steps, on_progress).map(drop),
+                None => self.locked().finish_while(on_progress).map(drop),
+            }
+        })
+    }
+
+    /// The status, the time and its step in s, and how many have entered and left.
+    fn progress(&self, python: Python<'_>) -> (String, f64, f64, u32, u32) {
+        python.detach(|| {
+            let simulation = self.locked();
+            let Progress { time_s, entered, left, .. } = simulation.progress();
+            (simulation.status().to_string(), time_s, simulation.scene().time_step_s(), entered, left)
+        })
+    }
+
+    fn motion<'py>(&self, python: Python<'py>) -> PyResult<[Bound<'py, PyBytes>; 3]> {
+        let Motion { ids, positions, velocities, .. } = detached(python, || self.locked().motion())?;
+        let columns: [&[u8]; 3] =
+            [bytemuck::cast_slice(&ids), bytemuck::cast_slice(&positions), bytemuck::cast_slice(&velocities)];
+        Ok(columns.map(|bytes| PyBytes::new(python, bytes)))
+    }
+
+    /// Each one's crowd and floor.
+    fn labels(&self, python: Python<'_>) -> PyResult<(Vec<String>, Vec<String>)> {
+        detached(python, || {
+            Ok(self.locked().people()?.iter().map(|person| (person.crowd.to_owned(), person.floor.to_owned())).unzip())
+        })
+    }
+
+    /// Returns the first of their ids.
+    fn add(&self, python: Python<'_>, crowd: &str, positions: Vec<[f64; 2]>) -> PyResult<u32> {
+        let added = detached(python, || self.locked().add(crowd, &positions))?;
+        warn(python, &added.warnings).map(|()| added.ids.start)
+    }
+
+    fn remove(&self, python: Python<'_>, ids: Vec<u32>) -> PyResult<()> {
+        detached(python, || self.locked().remove(&ids))
+    }
+
+    fn set_goal(&self, python: Python<'_>, ids: Vec<u32>, exit: &str) -> PyResult<()> {
+        detached(python, || self.locked().set_goal(&ids, exit))
+    }
+
+    fn set_open(&self, python: Python<'_>, name: &str, is_open: bool) -> PyResult<()> {
+        detached(python, || self.locked().set_open(name, is_open))
+    }
+
+    /// As JSON.
+    fn summary(&self, python: Python<'_>) -> PyResult<String> {
+        detached(python, || {
+            Ok(serde_json::to_string(&Summary::of(&self.locked())?).expect("numbers and text make valid JSON"))
+        })
+    }
+}

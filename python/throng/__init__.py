@@ -1,0 +1,31 @@
+"""Crowd simulation on any GPU, from one room to a city.
+
+`run` simulates a scenario, `study` does so for many seeds and variants, and a `Simulation` steps under your control.
+"""
+
+import os
+import sys
+
+from ._result import Result
+from ._runs import run, study
+from ._simulation import Simulation
+from ._throng import VERSION
+from .errors import DeviceError, InputError, OutputError, SimulationError, ThrongError, ThrongWarning
+
+__version__ = VERSION
+__all__ = [
+    "DeviceError",
+    "InputError",
+    "OutputError",
+    "Result",
+    "Simulation",
+    "SimulationError",
+    "ThrongError",
+    "ThrongWarning",
+    "run",
+    "study",
+]
+
+# Throng ranks the adapters itself. Mesa's layer for that prints errors where there is no desktop.
+if sys.platform == "linux" and "XDG_RUNTIME_DIR" not in os.environ:
+    os.environ.setdefault("NODEVICE_SELECT", "1")

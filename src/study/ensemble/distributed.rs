@@ -1,0 +1,235 @@
+//! An ensemble whose runs are made on other machines, by any scheduler.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::finished::Finished;
+use super::{Ensemble, Packs, prepare_each, variants};
+use crate::engine::Scene;
+use crate::error::{Error, Fault, Place, Result, Writing};
+use crate::gpu::Gpu;
+use crate::output::{Folder, Summary};
+use crate::scenario::{Home, Scenario};
+use crate::site::import::with_companions;
+use crate::study::RunOptions;
+use crate::text;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// The same runs as an [`Ensemble`], as tasks of plain bytes for machines that share no files with this one.
+///
+/// It needs no adapter itself. Send each of its tasks with the parcel to [`Distributed::perform`], in any order and as often
+/// as it takes, and hand the answers to [`Distributed::accept`]. Then do the same with the last task, which makes the report.
+///
+/// ```
+/// use throng::{Distributed, EXAMPLES, Gpu, Scenario};
+///
+/// let (out, gpu) = (tempfile::tempdir()?, Gpu::new()?);
+/// let mut study = Distributed::new(&Scenario::parse(EXAMPLES[0].text)?, 3, &[], out.path())?;
+/// for task in study.tasks(2) {
+///     study.accept(&Distributed::perform(&gpu, study.parcel(), &task)?)?;
+/// }
+/// let answer = Distributed::perform(&gpu, study.parcel(), &study.last_task()?)?;
+/// println!("{}", study.conclude(&answer)?);
+/// assert!(out.path().join("report.html").exists());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Distributed {
+    parcel: Vec<u8>,
+    /// Each run but the first: its variant, its seed, and the hash of its inputs.
+    runs: Vec<(usize, u64, String)>,
+    finished: Finished,
+    folder: Folder,
+    out: PathBuf,
+    warnings: Vec<Fault>,
+}
+
+/// All that the tasks share.
+#[derive(Serialize, Deserialize)]
+struct Parcel {
+    /// The scenario's name in messages, its text with each override, and its folder.
+    source: String,
+    texts: Vec<String>,
+    folder: PathBuf,
+    files: BTreeMap<PathBuf, Vec<u8>>,
+    seeds: u32,
+    sweeps: Vec<(String, Vec<String>)>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Task {
+    /// Variants with seeds.
+    Runs(Vec<(usize, u64)>),
+    /// With the finished runs.
+    Last(String),
+}
+
+/// The headline, and the results by name.
+type Conclusion = (String, Vec<(String, Vec<u8>)>);
+
+fn encoded<T: Serialize>(value: &T) -> Result<Vec<u8>> {
+    postcard::to_stdvec(&(VERSION, value))
+        .map_err(|_| Error::System { message: "a file's name is not Unicode\n  rename it".into() })
+}
+
+fn decoded<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
+    let value = postcard::take_from_bytes::<&str>(bytes).ok().filter(|&(version, _)| version == VERSION);
+    value.and_then(|(_, rest)| postcard::from_bytes(rest).ok()).ok_or_else(foreign)
+}
+
+fn foreign() -> Error {
+    Error::System {
+        message: format!("a study's message is not from Throng {VERSION}\n  install the same version on all machines"),
+    }
+}
+
+impl Distributed {
+    /// Checks every variant and takes the folder `out`. Runs that it holds are not made again, whichever device made them.
+    pub fn new(scenario: &Scenario, seeds: u32, sweeps: &[(String, Vec<String>)], out: &Path) -> Result<Self> {
+        let (mut runs, mut paths, mut variant) = (Vec::new(), Vec::new(), 0);
+        let warnings = prepare_each(&variants(scenario, seeds, sweeps)?, Scene::new, |scene| {
+            let seeds = (u64::from(variant == 0)..seeds.into()).map(|later| scene.seed.wrapping_add(later));
+            runs.extend(seeds.map(|seed| (variant, seed, scene.hash_with(seed))));
+            paths.extend(scene.named_files.iter().flat_map(|path| with_companions(path)));
+            variant += 1;
+        })?;
+        let (here, place) = (std::env::current_dir().writing(Path::new("."))?, &scenario.root.place);
+        let read = |path: PathBuf| {
+            Ok((here.join(&path), fs::read(&path).map_err(|cause| text::unreadable(&path, place, &cause))?))
+        };
+        paths.sort();
+        paths.dedup();
+        let parcel = Parcel {
+            source: place.source.to_string(),
+            texts: scenario.texts.clone(),
+            folder: here.join(&scenario.folder.folder),
+            files: paths.into_iter().map(read).collect::<Result<_>>()?,
+            seeds,
+            sweeps: sweeps.into(),
+        };
+        let folder = Folder::open(out)?;
+        Ok(Self {
+            parcel: encoded(&parcel)?,
+            runs,
+            finished: Finished::open(out, true, None)?,
+            folder,
+            out: out.into(),
+            warnings,
+        })
+    }
+
+    /// Those of all variants.
+    pub fn warnings(&self) -> &[Fault] {
+        &self.warnings
+    }
+
+    /// The scenario with its files, which goes with every task.
+    pub fn parcel(&self) -> &[u8] {
+        &self.parcel
+    }
+
+    /// How many runs are finished, and how many there are. The first is made by the last task.
+    pub fn progress(&self) -> [usize; 2] {
+        [self.runs.len() - self.pending().count(), self.runs.len() + 1]
+    }
+
+    fn pending(&self) -> impl Iterator<Item = (usize, u64)> {
+        self.runs
+            .iter()
+            .filter(|(.., hash)| self.finished.get(hash).is_none())
+            .map(|&(variant, seed, _)| (variant, seed))
+    }
+
+    /// The runs that are not finished, with up to so many in a task. Those of a task share dispatches where they can.
+    pub fn tasks(&self, runs_each: usize) -> Vec<Vec<u8>> {
+        let task = |runs: &[(usize, u64)]| encoded(&Task::Runs(runs.into())).expect("numbers can be encoded");
+        Vec::from_iter(self.pending()).chunks(runs_each.max(1)).map(task).collect()
+    }
+
+    /// Keeps the runs of a task's answer, on disk too.
+    pub fn accept(&mut self, answer: &[u8]) -> Result<()> {
+        self.finished.add(serde_json::from_str(decoded(answer)?).map_err(|_| foreign())?)
+    }
+
+    /// Makes the first run, any that are still missing, and the results of all.
+    pub fn last_task(&self) -> Result<Vec<u8>> {
+        encoded(&Task::Last(self.finished.text()?))
+    }
+
+    /// Writes the results that the last task has answered with, and returns their headline.
+    pub fn conclude(mut self, answer: &[u8]) -> Result<String> {
+        let (headline, files): Conclusion = decoded(answer)?;
+        if files.iter().all(|(name, _)| name != Finished::FILE_NAME) {
+            self.folder.retire(Finished::FILE_NAME);
+        }
+        for (name, bytes) in &files {
+            let name = Path::new(name).file_name().ok_or_else(foreign)?.to_string_lossy();
+            fs::write(self.folder.stage(&name)?, bytes).writing(&self.out)?;
+        }
+        self.folder.publish().map(|()| headline)
+    }
+
+    /// Does a task, on any machine, and returns its answer.
+    pub fn perform(gpu: &Gpu, parcel: &[u8], task: &[u8]) -> Result<Vec<u8>> {
+        let (parcel, scratch): (Parcel, _) = (decoded(parcel)?, tempfile::tempdir().writing(&std::env::temp_dir())?);
+        let scenario = parcel.unpack(&scratch.path().join("files"))?;
+        match decoded(task)? {
+            Task::Runs(runs) => {
+                let summaries = simulate(gpu, &variants(&scenario, parcel.seeds, &parcel.sweeps)?, &runs)?;
+                encoded(&serde_json::to_string(&summaries).writing(scratch.path())?)
+            }
+            Task::Last(finished) => {
+                let options = RunOptions { resume: true, ..RunOptions::new(scratch.path().join("results")) };
+                let out = &options.out;
+                fs::create_dir(out).and_then(|()| fs::write(out.join(Finished::FILE_NAME), finished)).writing(out)?;
+                let ensemble = Ensemble::new(gpu, &scenario, parcel.seeds, &parcel.sweeps)?;
+                let summary =
+                    ensemble.run_beside(None, &options, |_| ControlFlow::Continue(()))?.expect("nothing interrupts it");
+                let file =
+                    |entry: fs::DirEntry| Ok((entry.file_name().to_string_lossy().into(), fs::read(entry.path())?));
+                let mut files: Vec<(String, _)> =
+                    fs::read_dir(out).and_then(|entries| entries.map(|entry| file(entry?)).collect()).writing(out)?;
+                // Whoever waits for the summary finds the rest in place.
+                files.sort_by_key(|(name, _)| name == "summary.json");
+                encoded::<Conclusion>(&(summary.headline(), files))
+            }
+        }
+    }
+}
+
+impl Parcel {
+    fn unpack(&self, mirror: &Path) -> Result<Scenario> {
+        let home = Home { folder: self.folder.clone(), mirror: Some(mirror.into()) };
+        for (path, bytes) in self.files.iter().map(|(path, bytes)| (home.join(path), bytes)) {
+            fs::create_dir_all(path.parent().unwrap_or(mirror))
+                .and_then(|()| fs::write(&path, bytes))
+                .writing(&path)?;
+        }
+        let (text, overrides) = self.texts.split_first().ok_or_else(foreign)?;
+        let mut scenario = Scenario::from_text(text.clone(), &Place::whole(&self.source), mirror)?;
+        scenario.folder = home;
+        overrides
+            .iter()
+            .filter_map(|text| text.split_once('='))
+            .try_for_each(|(key, value)| scenario.set(key, value))?;
+        Ok(scenario)
+    }
+}
+
+fn simulate<S>(gpu: &Gpu, variants: &[(S, Scenario)], runs: &[(usize, u64)]) -> Result<Vec<Summary>> {
+    let (mut packs, mut summaries) = (Packs::new(gpu, true, None), Vec::new());
+    for own in runs.chunk_by(|a, b| a.0 == b.0) {
+        let scene = Scene::for_device(&variants.get(own[0].0).ok_or_else(foreign)?.1, gpu)?;
+        let mut seeds = own.iter().map(|&(_, seed)| seed).collect();
+        while let Some(full) = packs.fill(&scene, &mut seeds)? {
+            summaries.extend(packs.simulate(&full, |_| ControlFlow::Continue(()))?);
+        }
+    }
+    let last = packs.take();
+    summaries.extend(packs.simulate(&last, |_| ControlFlow::Continue(()))?);
+    Ok(summaries)
+}
