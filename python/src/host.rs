@@ -14,7 +14,15 @@ import_exception!(throng.errors, SimulationError);
 import_exception!(throng.errors, OutputError);
 import_exception!(throng.errors, ThrongError);
 
-pub fn raised(error: Error) -> PyErr {
+/// A dict has no lines, though the text that was made of it has.
+fn without_line(fault: &mut Fault) {
+    fault.line.take_if(|_| fault.source == "scenario");
+}
+
+pub fn raised(mut error: Error) -> PyErr {
+    if let Error::Input(faults) = &mut error {
+        faults.iter_mut().for_each(without_line);
+    }
     let message = error.to_string();
     match error {
         Error::Input(_) => InputError::new_err(message),
@@ -27,7 +35,10 @@ pub fn raised(error: Error) -> PyErr {
 
 pub fn warn(python: Python<'_>, warnings: &[Fault]) -> PyResult<()> {
     let errors = python.import("throng.errors")?;
-    warnings.iter().try_for_each(|warning| errors.call_method1("_warn", (warning.to_string(),)).map(drop))
+    warnings.iter().cloned().try_for_each(|mut warning| {
+        without_line(&mut warning);
+        errors.call_method1("_warn", (warning.to_string(),)).map(drop)
+    })
 }
 
 /// Runs a call without the GIL.

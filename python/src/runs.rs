@@ -11,31 +11,31 @@ use crate::scenario::Scenario;
 
 type Sweeps = Vec<(String, Vec<String>)>;
 
-/// What to write beside the usual results.
+/// `_Outputs` of `throng/_runs.py`, which has checked it.
 #[derive(FromPyObject)]
-pub struct Extras(Option<String>, f64, bool);
+pub struct Outputs {
+    out: PathBuf,
+    trajectories: Option<String>,
+    fps: f64,
+    geojson: bool,
+}
+
+impl From<Outputs> for RunOptions {
+    fn from(Outputs { out, trajectories, fps, geojson }: Outputs) -> Self {
+        let mut options = Self::new(out);
+        (options.fps, options.geojson) = (fps, geojson);
+        options.trajectories = trajectories.map(|format| match &*format {
+            "txt" => Trajectories::Txt,
+            "sqlite" => Trajectories::Sqlite,
+            _ => Trajectories::Parquet,
+        });
+        options
+    }
+}
 
 #[pyfunction]
-pub fn run(
-    python: Python<'_>,
-    scenario: &Scenario,
-    out: PathBuf,
-    extras: Extras,
-    device: Option<&str>,
-) -> PyResult<String> {
-    let (Scenario(scenario), mut options, Extras(format, fps, geojson)) = (scenario, RunOptions::new(out), extras);
-    (options.fps, options.geojson) = (fps, geojson);
-    options.trajectories = match format.as_deref() {
-        None => None,
-        Some("txt") => Some(Trajectories::Txt),
-        Some("sqlite") => Some(Trajectories::Sqlite),
-        Some("parquet") => Some(Trajectories::Parquet),
-        Some(other) => {
-            return Err(PyValueError::new_err(format!(
-                "trajectories={other:?} is no format\n  give \"txt\", \"sqlite\" or \"parquet\""
-            )));
-        }
-    };
+pub fn run(python: Python<'_>, scenario: &Scenario, outputs: Outputs, device: Option<&str>) -> PyResult<String> {
+    let (Scenario(scenario), options) = (scenario, outputs.into());
     if scenario.is_city() {
         let city = detached(python, || City::new(scenario))?;
         warn(python, city.warnings())?;
@@ -59,13 +59,13 @@ pub fn study(
     scenario: &Scenario,
     seeds: u32,
     sweeps: Sweeps,
-    out: PathBuf,
+    outputs: Outputs,
     device: Option<&str>,
     on_progress: Py<PyAny>,
 ) -> PyResult<String> {
     let ensemble = detached(python, || on_device(device, |gpu| Ensemble::new(gpu, &scenario.0, seeds, &sweeps)))?;
     warn(python, ensemble.warnings())?;
-    let (mut options, mut told) = (RunOptions::new(out), None);
+    let (mut options, mut told) = (RunOptions::from(outputs), None);
     options.resume = true;
     let summary = interruptible(python, |stop| {
         ensemble.run(&options, |progress| {

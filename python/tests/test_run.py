@@ -1,10 +1,12 @@
 import gc
 import json
+import pickle
 import tomllib
 from pathlib import Path
 
 import jsonschema
 import numpy
+import pandas
 import pytest
 import shapely
 
@@ -29,7 +31,9 @@ def test_python_and_the_command_give_the_same_bytes(command, files):
         "--trajectories",
         "txt",
     )
-    throng.run("room.toml", out="b", seed=4, set={"crowds.guests.count": numpy.int64(25)}, model="orca", trajectories="txt")
+    throng.run(
+        "room.toml", out="b", seed=4, set={"crowds.guests.count": numpy.int64(25)}, model="orca", trajectories="txt"
+    )
     assert files("a") == files("b") and len(files("a")) > 15
 
 
@@ -95,3 +99,25 @@ def test_the_schema_passes_every_example_and_catches_slips(command):
         "crowds = [{ route = 'best' }]",
     ):
         assert not validator.is_valid(tomllib.loads(slip)), slip
+
+
+def test_a_result_outlasts_its_folder_its_files_and_its_process(hall, monkeypatch):
+    Path("plan.wkt").write_text(shapely.box(0, 0, 20, 10).wkt)
+    hall["floors"] = [{"file": "plan.wkt"}]
+    first, _ = (
+        throng.run(hall, set={"crowds.guests.count": count}, out="same", trajectories="sqlite") for count in (3, 7)
+    )
+    Path("same/notes.csv").write_text("a,b\n1\n")
+    monkeypatch.chdir("same")
+    assert len(pickle.loads(pickle.dumps(first)).tables["people"]["id"]) == first.to_pedpy()[0].data.id.nunique() == 3
+    Path("../plan.wkt").write_text(shapely.box(0, 0, 20, 11).wkt)
+    with pytest.raises(throng.ThrongError, match="have changed"):
+        first.to_pedpy()
+
+
+def test_text_stays_text_and_a_dict_has_no_lines(hall):
+    hall["floors"][0]["obstacles"] = shapely.MultiPolygon([shapely.box(1, 1, 2, 2), shapely.box(3, 3, 4, 4)])
+    hall["crowds"] = [{"positions": pandas.DataFrame({"x": [15.0, 16], "y": [5, 5]})}]
+    assert throng.run(hall, set={"name": "2024"}).summary["name"] == "2024"
+    with pytest.raises(throng.InputError, match=r"^scenario: seed = -1"):
+        throng.run(hall | {"seed": -1})

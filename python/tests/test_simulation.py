@@ -69,3 +69,10 @@ def test_another_thread_runs_meanwhile_and_ctrl_c_stops_a_long_step(hall):
     stopped = simulation.time
     simulation.step()
     assert stopped < simulation.time < 900_000
+
+
+def test_time_does_not_drift_between_steps(hall):
+    simulation = throng.Simulation(hall)
+    for _ in range(30):
+        simulation.advance(1 / 30)
+    assert simulation.time == pytest.approx(1)

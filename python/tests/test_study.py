@@ -89,3 +89,12 @@ def test_faults_come_before_any_task_and_from_workers(client, scenario):
         throng.study(scenario, sweep={"model": "orca"})
     with pytest.raises(throng.ThrongError, match="no such"):
         throng.study(scenario, seeds=2, client=client, device="no such")
+
+
+def test_nothing_of_an_earlier_run_stays_and_any_name_travels(client, files, hall):
+    throng.run(hall | {"contacts": {}}, out="out", trajectories="sqlite")
+    hall["crowds"][0]["name"] = "v=1"
+    options = {"sweep": {"model": ["orca", "walker"]}, "set": {"crowds.v=1.count": 4, "model.time_step": 0.02}}
+    result = throng.study(hall, out="out", client=client, **options)
+    assert files("out") == files(throng.study(hall, out="local", **options).folder)
+    assert result.to_pedpy()[0].data.id.nunique() == 4

@@ -1,8 +1,10 @@
 """The results of a run or a study."""
 
 import base64
+import contextlib
 import csv
 import html
+import io
 import json
 import os
 import shutil
@@ -19,6 +21,7 @@ from .errors import ThrongError
 
 Table = dict[str, NDArray[Any]]
 
+_TABLES = ("people", "counts", "zones", "maps", "states", "runs", "journeys", "outliers", "unreachable", "state-counts")
 # Their values stay text even where they look like numbers, as the default names do.
 _NAMES = {"crowd", "exit", "profile", "name", "zone", "floor", "home", "office", "building"}
 
@@ -27,7 +30,7 @@ class Folder:
     """The user's folder for results, or a temporary one that goes with this object."""
 
     def __init__(self, out: str | os.PathLike[str] | None) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix="throng-") if out is None else out).absolute()
+        self.path = Path(tempfile.mkdtemp(prefix="throng-") if out is None else out).expanduser().absolute()
         if out is None:
             weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
 
@@ -47,31 +50,30 @@ def _column(name: str, cells: tuple[str, ...]) -> NDArray[Any]:
 
 
 class _Tables(Mapping[str, Table]):
-    """Each is read when it is asked for."""
+    """The files are read at once, since a later run may replace them, and parsed when they are asked for."""
 
-    def __init__(self, folder: Folder) -> None:
-        self._folder = folder
-        self._names = sorted(path.stem for path in folder.path.glob("*.csv"))
+    def __init__(self, folder: Path) -> None:
+        paths = {name: folder / f"{name}.csv" for name in _TABLES}
+        self._files = {name: path.read_bytes() for name, path in paths.items() if path.exists()}
 
     def __getitem__(self, name: str) -> Table:
-        if name not in self._names:
-            raise KeyError(f"there is no table {name!r}; the choices are: {', '.join(self._names)}")
-        with (self._folder.path / f"{name}.csv").open(encoding="utf-8", newline="") as file:
-            columns = list(zip(*csv.reader(file), strict=True))
-        return {column[0]: _column(column[0], column[1:]) for column in columns}
+        if name not in self._files:
+            raise KeyError(f"there is no table {name!r}; the choices are: {', '.join(self)}")
+        rows = csv.reader(io.StringIO(self._files[name].decode(), newline=""))
+        return {column[0]: _column(column[0], column[1:]) for column in zip(*rows, strict=True)}
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
+        return iter(self._files)
 
     def __len__(self) -> int:
-        return len(self._names)
+        return len(self._files)
 
     def __repr__(self) -> str:
-        return f"<tables {', '.join(self._names)}>"
+        return f"<tables {', '.join(self)}>"
 
 
 class Result:
-    """What `run` and `study` return.
+    """What `run` and `study` return. It can be pickled, without its files.
 
     Attributes:
         headline: One sentence on how it ended.
@@ -83,10 +85,28 @@ class Result:
     def __init__(self, folder: Folder, headline: str, record: Callable[[], "Result"]) -> None:
         self.headline = headline
         self.folder = folder.path
-        self.summary: dict[str, Any] = json.loads((folder.path / "summary.json").read_bytes())
-        self.tables: Mapping[str, Table] = _Tables(folder)
-        self._record = record
-        self._recorded: Result | None = None
+        self._written = (folder.path / "summary.json").read_bytes()
+        self.summary: dict[str, Any] = json.loads(self._written)
+        self.tables: Mapping[str, Table] = _Tables(folder.path)
+        self._picture = (folder.path / ("overview.png" if "model" in self.summary else "flows.png")).read_bytes()
+        self._keep = folder
+        self._record: Callable[[], Result] | None = record
+        self._working_folder = Path.cwd()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_record": None}
+
+    def _with_trajectories(self) -> "Result":
+        if (self.folder / "trajectories.sqlite").exists() and (
+            self.folder / "summary.json"
+        ).read_bytes() == self._written:
+            return self
+        if self._record is not None:
+            with contextlib.chdir(self._working_folder):
+                again = self._record()
+            if all(again.summary[key] == self.summary[key] for key in ("inputs_sha256", "device")):
+                return again
+        raise ThrongError("it has no trajectories, and its files or its device have changed\n  make the run again")
 
     def to_pedpy(self) -> tuple[Any, Any]:
         """PedPy's `TrajectoryData` and `WalkableArea`, of the first run if there are several.
@@ -95,15 +115,8 @@ class Result:
         """
         import pedpy
 
-        file = self.folder / "trajectories.sqlite"
-        if not file.exists():
-            self._recorded = self._recorded or self._record()
-            if (
-                self._recorded.summary["people"] != self.summary["people"]
-                or self._recorded.summary["simulated_s"] != self.summary["simulated_s"]
-            ):
-                raise ThrongError('the run did not repeat, so its inputs have changed\n  give it trajectories="sqlite"')
-            file = self._recorded.folder / file.name
+        recorded = self._with_trajectories()
+        file = recorded.folder / "trajectories.sqlite"
         return (
             pedpy.load_trajectory_from_jupedsim_sqlite(trajectory_file=file),
             pedpy.load_walkable_area_from_jupedsim_sqlite(trajectory_file=file),
@@ -124,7 +137,6 @@ class Result:
                 )
                 parts.append(f"<tr><td>{html.escape(label)}</td>{cells}</tr>")
             parts.append("</table>")
-        picture = self.folder / ("overview.png" if "model" in self.summary else "flows.png")
-        encoded = base64.b64encode(picture.read_bytes()).decode()
+        encoded = base64.b64encode(self._picture).decode()
         parts.append(f'<img alt="The paths" width="720" src="data:image/png;base64,{encoded}">')
         return "".join(parts)

@@ -3,7 +3,9 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
-from typing import Any, Literal
+from numbers import Integral
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
 from . import _throng
 from ._result import Folder, Result
@@ -13,6 +15,13 @@ from .errors import InputError
 # Each worker gets about this many tasks, so that none idles for long at the end.
 _TASKS_PER_WORKER = 4
 _MOST_RUNS_PER_TASK = 256
+
+
+class _Outputs(NamedTuple):
+    out: Path
+    trajectories: str | None = None
+    fps: float = 10
+    geojson: bool = False
 
 
 def run(
@@ -35,18 +44,15 @@ def run(
         set: Overrides by name, as in `{"crowds.audience.count": 500}`.
         out: The folder for the results. By default it is a temporary one.
     """
-    return _run(read(scenario, seed, model, duration, set), out, (trajectories, fps, geojson), device)
+    if trajectories not in (None, "txt", "sqlite", "parquet"):
+        raise InputError(f'trajectories={trajectories!r} is no format\n  give "txt", "sqlite" or "parquet"')
+    given = read(scenario, seed, model, duration, set)
 
+    def make(folder: Folder, trajectories: str | None, geojson: bool) -> Result:
+        headline = _throng.run(given, _Outputs(folder.path, trajectories, fps, geojson), device)
+        return Result(folder, headline, lambda: make(Folder(None), "sqlite", False))
 
-def _run(
-    scenario: _throng.Scenario,
-    out: str | os.PathLike[str] | None,
-    extras: tuple[str | None, float, bool],
-    device: str | None,
-) -> Result:
-    folder = Folder(out)
-    headline = _throng.run(scenario, folder.path, extras, device)
-    return Result(folder, headline, lambda: _run(scenario, None, ("sqlite", extras[1], False), device))
+    return make(Folder(out), trajectories, geojson)
 
 
 def study(
@@ -56,7 +62,7 @@ def study(
     sweep: Mapping[str, Iterable[Any]] | None = None,
     client: Any = None,
     batch: int | None = None,
-    on_progress: Callable[[int, int], object] = lambda finished, runs: None,
+    on_progress: Callable[[int, int], object] | None = None,
     seed: int | None = None,
     model: str | None = None,
     duration: float | None = None,
@@ -75,28 +81,37 @@ def study(
         batch: The runs in one task for a worker. By default each worker gets about four tasks.
         on_progress: Is told how many runs are finished, and how many there are.
     """
-    if not isinstance(seeds, int) or not 0 < seeds < 2**32:
-        raise InputError(f"seeds={seeds!r} is not a number of seeds\n  give how many to run, and the first as `seed`")
+    for name, count in {"seeds": seeds, "batch": 1 if batch is None else batch}.items():
+        if not isinstance(count, Integral) or not 0 < int(count) < 2**32:
+            raise InputError(f"{name}={count!r} is not a number of runs\n  give a whole number from 1 on")
+    if client is not None and not hasattr(client, "nthreads"):
+        raise InputError(f"client={client!r} is not a Dask client\n  give distributed.Client(cluster)")
+    on_progress = on_progress or _ignore
     sweeps = [(key, _values(key, values)) for key, values in (sweep or {}).items()]
     given, folder = read(scenario, seed, model, duration, set), Folder(out)
     if client is None:
-        headline = _throng.study(given, seeds, sweeps, folder.path, device, on_progress)
+        headline = _throng.study(given, seeds, sweeps, _Outputs(folder.path), device, on_progress)
     else:
         with closing(_throng.Distributed(given, seeds, sweeps, folder.path)) as plan:
             headline = _distribute(plan, client, batch, device, on_progress)
 
     def first_run() -> Result:
-        for key, values in sweeps:
-            given.set_model(values[0]) if key == "model" else given.set(key, values[0])
-        return _run(given, None, ("sqlite", 10, False), device)
+        firsts, scratch = [(key, values[:1]) for key, values in sweeps], Folder(None)
+        return Result(
+            scratch, _throng.study(given, 1, firsts, _Outputs(scratch.path, "sqlite"), device, _ignore), first_run
+        )
 
     result = Result(folder, headline, first_run)
     on_progress(len(result.summary["runs"]), len(result.summary["runs"]))
     return result
 
 
+def _ignore(finished: int, runs: int) -> None:
+    pass
+
+
 def _values(key: str, values: Iterable[Any]) -> list[str]:
-    if isinstance(values, str) or not isinstance(values, Iterable):
+    if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
         raise InputError(f"sweep {key}: {values!r} is one value\n  give a list, as in [0.9, 1.2]")
     return [spelled(value, key) for value in values]
 

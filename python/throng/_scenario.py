@@ -4,6 +4,8 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+import numpy
+
 from . import _throng
 from .errors import InputError
 
@@ -13,7 +15,13 @@ Source = str | os.PathLike[str] | Mapping[str, Any]
 def plain(value: Any, key: str) -> Any:
     """The same in dicts, lists, text, flags and numbers. `key` names it in a message."""
     if hasattr(value, "geom_type") and hasattr(value, "wkt"):
-        return plain(_shape(value), key)
+        shape = _shape(value)
+        is_one_of_many = key.endswith("obstacles") or (key.endswith("positions") and value.geom_type == "Point")
+        return plain([shape] if is_one_of_many else shape, key)
+    if isinstance(value, numpy.floating):
+        return float(value)
+    if hasattr(value, "to_numpy"):
+        return plain(value.to_numpy(), key)
     if hasattr(value, "tolist"):
         return plain(value.tolist(), key)
     if isinstance(value, Mapping):
@@ -36,11 +44,13 @@ def _shape(geometry: Any) -> Any:
 
 
 def spelled(value: Any, key: str) -> str:
-    """As it would be typed after `--set KEY=`. Text stands as it is, and `None` removes the key."""
+    """As it would be typed after `--set KEY=`. `None` removes the key."""
     if value is None:
         return ""
     value = plain(value, key)
-    return value if isinstance(value, str) else _throng.Scenario.spell(value)
+    # A word needs no quotes there, and with them it would have another hash.
+    is_word = isinstance(value, str) and value[:1].isalpha() and value not in ("true", "false", "inf", "nan")
+    return str(value) if is_word else _throng.Scenario.spell(value)
 
 
 def read(
@@ -56,7 +66,7 @@ def read(
     else:
         scenario = _throng.Scenario.load(source)
     if model is not None:
-        scenario.set_model(model)
+        scenario.set_model(os.fspath(model))
     if duration is not None:
         scenario.set("duration", spelled(duration, "duration"))
     for key, value in (overrides or {}).items():

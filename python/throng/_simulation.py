@@ -1,6 +1,7 @@
 """A simulation under the caller's control."""
 
 import json
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -43,6 +44,7 @@ class Simulation:
         names = [goals] if isinstance(goals, str) else None if goals is None else list(goals)
         self._native = _throng.Simulation(read(scenario, seed, model, duration, set), names, device)
         self._motion: list[bytes] | None = None
+        self._owed_s = 0.0
 
     def _changing(self) -> _throng.Simulation:
         self._motion = None
@@ -60,8 +62,12 @@ class Simulation:
         return self.status
 
     def advance(self, seconds: float) -> str:
-        """The same for the nearest whole number of steps, and at least one."""
-        return self.step(round(seconds / self.time_step) or int(seconds > 0))
+        """The same for the nearest whole number of steps. What is left over counts in the next call."""
+        if not 0 <= seconds < math.inf:
+            raise InputError(f"{seconds} s are out of range\n  a simulation only goes forwards, by a finite time")
+        steps, rest = divmod(self._owed_s + seconds + self.time_step / 2, self.time_step)
+        self._owed_s = rest - self.time_step / 2
+        return self.step(int(steps))
 
     def finish(self) -> str:
         """Advances until the run completes, stalls or reaches its time limit. Returns `status`."""

@@ -97,7 +97,7 @@ impl Simulation {
         );
         if things.is_empty() {
             let problem = format!("no exit or door is named \"{}\"", excerpt(name));
-            return Err(Place::whole("set_open")
+            return Err(Place::whole(if is_open { "open" } else { "shut" })
                 .fault(problem, suggest(name, &[names(exits), names(doors)].concat()))
                 .into());
         }

@@ -1,6 +1,9 @@
 //! Shader assembly, pipelines and bind groups.
 
 use std::borrow::Cow;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::FxHashMap;
 
 use super::Gpu;
 use super::quads::{self, Fetch, Quads};
@@ -19,6 +22,8 @@ pub(crate) use wgsl;
 const WORKGROUP: u32 = 64;
 /// The most workgroups that one dimension of a dispatch may hold.
 const GROUPS_PER_ROW: u32 = 65_535;
+/// Shaders that a device keeps for later runs.
+const SHELVED: usize = 64;
 
 /// What a kernel binds.
 #[derive(Clone, Copy)]
@@ -87,19 +92,62 @@ pub(crate) fn bind_numbered<'a>(
 }
 
 /// A compiled module. WGSL has no imports, so its parts are joined into one text.
-pub(crate) struct Shader(pub(super) wgpu::ShaderModule);
+#[derive(Debug, Clone)]
+pub(crate) struct Shader {
+    pub(super) module: wgpu::ShaderModule,
+    /// By entry point, which always has the same kinds of binding.
+    pipelines: Arc<Mutex<FxHashMap<&'static str, wgpu::ComputePipeline>>>,
+}
+
+/// A device's latest shaders by their label and text, the newest last. A small run takes less time than compiling them.
+#[derive(Debug, Default)]
+pub(super) struct Shelf(Mutex<Vec<([String; 2], Shader)>>);
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Shelf {
+    fn find(&self, key: &[String; 2]) -> Option<Shader> {
+        let mut shaders = locked(&self.0);
+        let index = shaders.iter().position(|(known, _)| known == key)?;
+        shaders[index..].rotate_left(1);
+        shaders.last().map(|(_, shader)| shader.clone())
+    }
+
+    fn keep(&self, key: [String; 2], module: wgpu::ShaderModule) -> Shader {
+        let (mut shaders, shader) = (locked(&self.0), Shader { module, pipelines: Arc::default() });
+        if shaders.len() == SHELVED {
+            shaders.remove(0);
+        }
+        shaders.push((key, shader.clone()));
+        shader
+    }
+
+    /// After an error, any of them may be invalid.
+    pub fn clear(&self) {
+        locked(&self.0).clear();
+    }
+}
 
 impl Shader {
     pub fn new(gpu: &Gpu, label: &str, parts: &[&str]) -> Self {
-        Self::create(gpu, label, wgpu::ShaderSource::Wgsl(Self::text(gpu, parts).into()))
+        let key = [label.into(), Self::text(gpu, parts)];
+        gpu.shelf.find(&key).unwrap_or_else(|| {
+            let module = Self::create(gpu, label, wgpu::ShaderSource::Wgsl(key[1].as_str().into()));
+            gpu.shelf.keep(key, module)
+        })
     }
 
-    /// The same, with a change to its intermediate form.
+    /// The same, with a change to its intermediate form that goes with the label.
     pub fn edited(gpu: &Gpu, label: &str, parts: &[&str], edit: fn(&mut wgpu::naga::Module)) -> Result<Self> {
-        let mut module =
-            wgpu::naga::front::wgsl::parse_str(&Self::text(gpu, parts)).map_err(|error| gpu.failed(error))?;
+        let key = [label.into(), Self::text(gpu, parts)];
+        if let Some(known) = gpu.shelf.find(&key) {
+            return Ok(known);
+        }
+        let mut module = wgpu::naga::front::wgsl::parse_str(&key[1]).map_err(|error| gpu.failed(error))?;
         edit(&mut module);
-        Ok(Self::create(gpu, label, wgpu::ShaderSource::Naga(Cow::Owned(module))))
+        Ok(gpu.shelf.keep(key, Self::create(gpu, label, wgpu::ShaderSource::Naga(Cow::Owned(module)))))
     }
 
     fn text(gpu: &Gpu, parts: &[&str]) -> String {
@@ -107,8 +155,8 @@ impl Shader {
         format!("const WORKGROUP = {WORKGROUP}u;\n{fetch}\n{indices}\n{}", parts.join("\n"))
     }
 
-    fn create(gpu: &Gpu, label: &str, source: wgpu::ShaderSource<'_>) -> Self {
-        Self(gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source }))
+    fn create(gpu: &Gpu, label: &str, source: wgpu::ShaderSource<'_>) -> wgpu::ShaderModule {
+        gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
     }
 
     /// One entry point, with a layout for each of its bind groups.
@@ -128,18 +176,21 @@ impl Shader {
     }
 
     fn compile(&self, gpu: &Gpu, entry: &'static str, layout: Option<&wgpu::PipelineLayout>) -> Kernel {
-        let pipeline = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some(entry),
-            layout,
-            module: &self.0,
-            entry_point: Some(entry),
-            compilation_options: wgpu::PipelineCompilationOptions {
-                constants: &[],
-                zero_initialize_workgroup_memory: false,
-            },
-            cache: None,
+        let mut pipelines = locked(&self.pipelines);
+        let pipeline = pipelines.entry(entry).or_insert_with(|| {
+            gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(entry),
+                layout,
+                module: &self.module,
+                entry_point: Some(entry),
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants: &[],
+                    zero_initialize_workgroup_memory: false,
+                },
+                cache: None,
+            })
         });
-        Kernel { pipeline, name: entry }
+        Kernel { pipeline: pipeline.clone(), name: entry }
     }
 }
 

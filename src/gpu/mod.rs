@@ -23,13 +23,14 @@ pub(crate) use uniform::{UniformTable, uniform_struct};
 
 use crate::error::{Error, Place, Result};
 
-/// A device to simulate on. Clones share it.
+/// A device to simulate on. Clones share it, and the kernels that it has lately compiled.
 #[derive(Debug, Clone)]
 pub struct Gpu {
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
     /// How kernels read [`Quads`].
     fetch: quads::Fetch,
+    shelf: Arc<kernel::Shelf>,
     /// The first error that wgpu reported outside any call.
     failure: Arc<OnceLock<String>>,
     /// What a window needs to draw with the device. Unknown for a caller's own.
@@ -85,6 +86,7 @@ impl Gpu {
             device,
             queue,
             failure: Arc::default(),
+            shelf: Arc::default(),
             origin: None,
             stopwatch: None,
             #[cfg(feature = "probe")]
@@ -167,6 +169,9 @@ impl Gpu {
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
         let result = calls();
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        if !errors.is_empty() {
+            self.shelf.clear();
+        }
         errors.first().map_or(result, |error| Err(self.failed(error)))
     }
 

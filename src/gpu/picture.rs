@@ -58,13 +58,13 @@ impl Shader {
             label: Some(fragment),
             layout: None,
             vertex: wgpu::VertexState {
-                module: &self.0,
+                module: &self.module,
                 entry_point: Some(vertex),
                 compilation_options: Default::default(),
                 buffers: &[],
             },
             fragment: Some(wgpu::FragmentState {
-                module: &self.0,
+                module: &self.module,
                 entry_point: Some(fragment),
                 compilation_options: Default::default(),
                 targets: &[Some(wgpu::ColorTargetState { format, blend, write_mask: wgpu::ColorWrites::ALL })],

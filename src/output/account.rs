@@ -53,13 +53,17 @@ impl Account<'_> {
     pub fn stage(folder: &mut Folder, has_several_floors: bool, layers: &[Layer]) -> Result<()> {
         // A grid has no floors, so `maps.csv` must do for several.
         let extensions = if has_several_floors { &["png"][..] } else { &["png", "asc"] };
-        layers.iter().filter(|_| has_several_floors).for_each(|&layer| folder.retire(&map_file(layer, "asc")));
-        for layer in Layer::OPTIONAL.into_iter().filter(|layer| !layers.contains(layer)) {
-            ["png", "asc"].into_iter().for_each(|extension| folder.retire(&map_file(layer, extension)));
-        }
+        Self::retire_maps(folder);
         let maps = layers.iter().flat_map(|&layer| extensions.iter().map(move |extension| map_file(layer, extension)));
         let mut names = TABLES.map(|(name, _)| name).into_iter().chain([OVERVIEW]).map(String::from).chain(maps);
         names.try_for_each(|name| folder.stage(&name).map(drop))
+    }
+
+    /// Marks all maps of an earlier run. Those that are staged stay.
+    pub fn retire_maps(folder: &mut Folder) {
+        for layer in Layer::USUAL.into_iter().chain(Layer::OPTIONAL) {
+            ["png", "asc"].into_iter().for_each(|extension| folder.retire(&map_file(layer, extension)));
+        }
     }
 
     /// Writes the tables, the grids and the pictures.

@@ -71,7 +71,7 @@ impl Folder {
         self.staging.join(name)
     }
 
-    /// Marks a file of an earlier run for removal.
+    /// Marks a file of an earlier run for removal, unless one of its name is staged.
     pub fn retire(&mut self, name: &str) {
         self.stale.extend(Some(self.path.join(name)).filter(|path| path.is_file()));
     }

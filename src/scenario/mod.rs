@@ -64,6 +64,8 @@ pub struct Scenario {
     pub(crate) folder: Home,
     /// The scenario's text and each override, for the hash of the inputs.
     pub(crate) texts: Vec<String>,
+    /// The latter as keys and values, since a key may hold an = too.
+    pub(crate) overrides: Vec<(String, String)>,
 }
 
 impl Scenario {
@@ -89,7 +91,13 @@ impl Scenario {
     }
 
     pub(crate) fn from_text(text: String, place: &Place, folder: &Path) -> Result<Self> {
-        Ok(Self { root: Node::parse(&text, place)?, file: None, folder: Home::at(folder), texts: vec![text] })
+        Ok(Self {
+            root: Node::parse(&text, place)?,
+            file: None,
+            folder: Home::at(folder),
+            texts: vec![text],
+            overrides: Vec::new(),
+        })
     }
 
     /// Whether it has a `[city]` table, and so is for [`City::new`](crate::City::new).
@@ -107,6 +115,7 @@ impl Scenario {
     pub fn set(&mut self, key: &str, value: &str) -> Result<()> {
         overrides::set(&mut self.root, key, value)?;
         self.texts.push(format!("{key}={value}"));
+        self.overrides.push((key.into(), value.into()));
         Ok(())
     }
 
@@ -124,12 +133,10 @@ impl Scenario {
         if key != "model" {
             return self.set(key, value);
         }
-        let earlier = self.texts[1..].to_vec();
+        let earlier = self.overrides.clone();
         self.set_model(value)?;
-        let mut parameters = earlier
-            .iter()
-            .filter_map(|text| text.split_once('='))
-            .filter(|&(key, value)| key.starts_with("model.") && key != "model.kind" && !value.is_empty());
+        let mut parameters =
+            earlier.iter().filter(|(key, value)| key.starts_with("model.") && key != "model.kind" && !value.is_empty());
         Ok(parameters.try_for_each(|(key, value)| overrides::set(&mut self.root, key, value))?)
     }
 }

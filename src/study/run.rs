@@ -1,7 +1,7 @@
 //! One scene, simulated to its end, with its results written.
 
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -155,16 +155,9 @@ pub(super) fn stage_run(
     let every_s = options.checkpoint_every_s.or(saved.as_ref().map(|saved| saved.every_s));
     let writer =
         trajectories.map(|format| format.create(&folder.stage(format.file_name())?, &scene, *fps)).transpose()?;
-    for format in Trajectories::ALL.into_iter().filter(|&format| Some(format) != trajectories) {
-        if format.wrote(&options.out.join(format.file_name())) {
-            folder.retire(format.file_name());
-        }
-    }
-    folder.retire_other_kind(false);
+    retire_optional(folder, &options.out);
     Account::stage(folder, scene.site.has_several_floors(), &scene.layers())?;
-    if scene.cast.states.is_empty() {
-        folder.retire(STATE_COUNTS);
-    } else {
+    if !scene.cast.states.is_empty() {
         folder.stage(STATE_COUNTS)?;
     }
     // The summary comes last, so that whoever waits for it finds the rest in place.
@@ -222,6 +215,14 @@ pub(super) fn stage_run(
     let work = [agent_steps(&summary, &totals, from_s), summary.simulated_s - from_s];
     summary.timing = timing(work, began.elapsed().as_secs_f64(), stepping_s);
     Ok((summary, export))
+}
+
+/// Marks the files of an earlier run that not every run has. Those that are staged stay.
+pub(super) fn retire_optional(folder: &mut Folder, out: &Path) {
+    let trajectories = Trajectories::ALL.into_iter().filter(|format| format.wrote(&out.join(format.file_name())));
+    trajectories.map(Trajectories::file_name).chain([STATE_COUNTS]).for_each(|name| folder.retire(name));
+    folder.retire_other_kind(false);
+    Account::retire_maps(folder);
 }
 
 /// For the captions of pictures.

@@ -12,10 +12,10 @@ use super::{Ensemble, Packs, prepare_each, variants};
 use crate::engine::Scene;
 use crate::error::{Error, Fault, Place, Result, Writing};
 use crate::gpu::Gpu;
-use crate::output::{Folder, Summary};
-use crate::scenario::{Home, Scenario};
+use crate::output::{Export, Folder, Summary};
+use crate::scenario::{Home, Origins, Scenario};
 use crate::site::import::with_companions;
-use crate::study::RunOptions;
+use crate::study::run::{RunOptions, retire_optional};
 use crate::text;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -51,9 +51,10 @@ pub struct Distributed {
 /// All that the tasks share.
 #[derive(Serialize, Deserialize)]
 struct Parcel {
-    /// The scenario's name in messages, its text with each override, and its folder.
+    /// The scenario's name in messages, its text, its overrides and its folder.
     source: String,
-    texts: Vec<String>,
+    text: String,
+    overrides: Vec<(String, String)>,
     folder: PathBuf,
     files: BTreeMap<PathBuf, Vec<u8>>,
     seeds: u32,
@@ -105,7 +106,8 @@ impl Distributed {
         paths.dedup();
         let parcel = Parcel {
             source: place.source.to_string(),
-            texts: scenario.texts.clone(),
+            text: scenario.texts[0].clone(),
+            overrides: scenario.overrides.clone(),
             folder: here.join(&scenario.folder.folder),
             files: paths.into_iter().map(read).collect::<Result<_>>()?,
             seeds,
@@ -163,9 +165,9 @@ impl Distributed {
     /// Writes the results that the last task has answered with, and returns their headline.
     pub fn conclude(mut self, answer: &[u8]) -> Result<String> {
         let (headline, files): Conclusion = decoded(answer)?;
-        if files.iter().all(|(name, _)| name != Finished::FILE_NAME) {
-            self.folder.retire(Finished::FILE_NAME);
-        }
+        self.folder.retire(Finished::FILE_NAME);
+        retire_optional(&mut self.folder, &self.out);
+        Export::new(&Origins::default(), &self.out, false, None, &[])?.stage(&mut self.folder, Vec::new)?;
         for (name, bytes) in &files {
             let name = Path::new(name).file_name().ok_or_else(foreign)?.to_string_lossy();
             fs::write(self.folder.stage(&name)?, bytes).writing(&self.out)?;
@@ -209,13 +211,10 @@ impl Parcel {
                 .and_then(|()| fs::write(&path, bytes))
                 .writing(&path)?;
         }
-        let (text, overrides) = self.texts.split_first().ok_or_else(foreign)?;
-        let mut scenario = Scenario::from_text(text.clone(), &Place::whole(&self.source), mirror)?;
+
+        let mut scenario = Scenario::from_text(self.text.clone(), &Place::whole(&self.source), mirror)?;
         scenario.folder = home;
-        overrides
-            .iter()
-            .filter_map(|text| text.split_once('='))
-            .try_for_each(|(key, value)| scenario.set(key, value))?;
+        self.overrides.iter().try_for_each(|(key, value)| scenario.set(key, value))?;
         Ok(scenario)
     }
 }
