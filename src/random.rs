@@ -78,7 +78,7 @@ impl Random {
     }
 }
 
-/// For [`Random::weighted`].
+/// Each is the sum up to and including its weight, as [`Random::weighted`] takes them.
 pub fn running_sums(weights: impl IntoIterator<Item = f64>) -> Vec<f64> {
     let add = |sum: &mut f64, weight| {
         *sum += weight;

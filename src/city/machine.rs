@@ -111,7 +111,8 @@ pub struct Machine {
 
 impl Machine {
     pub fn new(gpu: &Gpu, city: &City, diaries: &Diaries) -> Result<Self> {
-        let (Tables { params, words: content, firsts }, place) = (Tables::new(city, diaries), &city.spec.label.place);
+        let (Tables { params, words: content, firsts, flees }, place) =
+            (Tables::new(city, diaries), &city.spec.label.place);
         let (count, links) = (city.people.len(), city.town.streets.links.len());
         let appointments = diaries.appointments.iter().map(|own| own.len() + 1).sum();
         let tables = gpu.quads_for(place, "streets, routes and diaries", content.len() / 4)?;
@@ -177,7 +178,7 @@ impl Machine {
         let [muster, mingle, tick, glimpse] =
             ["muster", "mingle", "tick", "glimpse"].map(|entry| shader.kernel(gpu, entry, &[&layout]));
         let groups = bindings.map(|bindings| bind(gpu, &bindings));
-        let flees = (0..diaries.appointments.len()).map(|person| super::tables::flees(city, diaries, person)).collect();
+
         Ok(Self {
             gpu: gpu.clone(),
             params,

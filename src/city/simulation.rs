@@ -32,6 +32,11 @@ pub struct Census {
 }
 
 impl Census {
+    /// How many are travelling or fleeing.
+    pub fn under_way(&self) -> u32 {
+        self.doing(Activity::Travelling) + self.doing(Activity::Fleeing)
+    }
+
     /// How many are at an activity.
     pub fn doing(&self, activity: Activity) -> u32 {
         self.doing[activity as usize]

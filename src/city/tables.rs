@@ -30,9 +30,9 @@ uniform_struct! {
         appointments: u32,
         contacts: u32,
         routes: u32,
-escapes: u32,
-/// A tick.
-alarm: u32,
+        escapes: u32,
+        /// A tick.
+        alarm: u32,
         /// Of the neighbour grid, which wraps round: its cells along a side, and their size.
         grid_side: u32,
         cell_m: f32,
@@ -51,6 +51,8 @@ pub struct Tables {
     pub words: Vec<u32>,
     /// By person, the number of their first appointment among all. A last one that never comes ends each diary.
     pub firsts: Vec<u32>,
+    /// By person, the tick at which they heed the alarm.
+    pub flees: Vec<u32>,
 }
 
 /// The kernels' positions count from the middle of the map.
@@ -86,8 +88,9 @@ impl Tables {
             first as u32
         };
         let cases = first_cases(city);
+        let flees = Vec::from_iter((0..city.people.len()).map(|person| flees(city, diaries, person)));
         let traits_of = |person: usize| {
-            traits(city, diaries, person, [lists[person], contacts[person].len() as u32], cases[person])
+            traits(city, person, flees[person], [lists[person], contacts[person].len() as u32], cases[person])
         };
         let premises = city.town.premises.iter().flat_map(|own| {
             let is_safe = city.safety.as_ref().is_some_and(|safety| safety.zones.intersects(&coord(own.middle)));
@@ -117,7 +120,7 @@ impl Tables {
             company: contagion.map_or(0.0, |contagion| contagion.company as f32),
             seed: Random::new(spec.seed, 0, Purpose::Shader).bits() as u32,
         };
-        Self { params, words, firsts }
+        Self { params, words, firsts, flees }
     }
 }
 
@@ -159,7 +162,7 @@ fn link(city: &City, link: &Link) -> [u32; 16] {
 }
 
 /// The tick at which someone heeds the alarm.
-pub fn flees(city: &City, diaries: &Diaries, person: usize) -> u32 {
+fn flees(city: &City, diaries: &Diaries, person: usize) -> u32 {
     city.spec.evacuation.as_ref().zip(diaries.period.alarm_s).map_or(NEVER, |(evacuation, alarm_s)| {
         let is_asleep = diaries.appointments[person].last().is_some_and(|last| last.activity == Activity::Asleep);
         let mut random = Random::new(city.spec.seed, person as u32, Purpose::Alarm);
@@ -168,7 +171,7 @@ pub fn flees(city: &City, diaries: &Diaries, person: usize) -> u32 {
 }
 
 /// Three records.
-fn traits(city: &City, diaries: &Diaries, person: usize, contacts: [u32; 2], is_case: bool) -> [u32; 12] {
+fn traits(city: &City, person: usize, flees: u32, contacts: [u32; 2], is_case: bool) -> [u32; 12] {
     let (spec, citizen) = (&city.spec, &city.people[person]);
     let mut health = Random::new(spec.seed, person as u32, Purpose::Health);
     let [resistance, latency, illness] = [(); 3].map(|()| health.exponential());
@@ -179,7 +182,7 @@ fn traits(city: &City, diaries: &Diaries, person: usize, contacts: [u32; 2], is_
     let [walking, riding] = citizen.speeds_m_per_s.map(single);
     let community = city.communities.of[person].unwrap_or(END);
     let records = [
-        [walking, riding, citizen.mode as u32 | u32::from(citizen.is_aloof) << 2, flees(city, diaries, person)],
+        [walking, riding, citizen.mode as u32 | u32::from(citizen.is_aloof) << 2, flees],
         [contacts[0], contacts[1], community, 0],
         [
             single(if is_case { -1.0 } else { resistance }),

@@ -83,11 +83,6 @@ pub fn four_numbers(text: &str) -> Option<[f64; 4]> {
 }
 
 impl Changes {
-    /// Reads and checks the scenario, and prints its warnings.
-    pub fn scene(&self, file: &Path) -> Result<Scene> {
-        Scene::new(&self.scenario(file)?).inspect(|scene| warn(scene.warnings()))
-    }
-
     pub fn scenario(&self, file: &Path) -> Result<Scenario> {
         let mut scenario = Scenario::load(file)?;
         if let Some(model) = &self.model {
@@ -99,6 +94,11 @@ impl Changes {
         self.seed.iter().try_for_each(|seed| scenario.set("seed", seed))?;
         Ok(scenario)
     }
+}
+
+/// Checks it, and prints its warnings.
+pub fn prepare(scenario: &Scenario) -> Result<Scene> {
+    Scene::new(scenario).inspect(|scene| warn(scene.warnings()))
 }
 
 pub fn warn(warnings: &[Fault]) {
@@ -116,9 +116,6 @@ impl Input {
         let check =
             || if scenario.is_city() { City::new(&scenario).map(drop) } else { Scene::new(&scenario).map(drop) };
         device.open().or_else(|error| check().and(Err(error))).map(|gpu| (scenario, gpu))
-    }
-    pub fn scene(&self) -> Result<Scene> {
-        self.changes.scene(&self.scenario)
     }
 
     pub fn describe(&self, scene: &Scene) -> String {

@@ -37,8 +37,8 @@ impl Meter {
     pub fn show_city(&mut self, census: &Census, start_s: f64, people: usize) {
         let share =
             ((census.time_s - start_s) / self.duration_s).max(f64::from(census.doing(Activity::Safe)) / people as f64);
-        let under_way = census.doing(Activity::Travelling) + census.doing(Activity::Fleeing);
-        self.draw(share, format!("{}, {under_way} under way", show_clock(census.time_s)));
+
+        self.draw(share, format!("{}, {} under way", show_clock(census.time_s), census.under_way()));
     }
 
     /// How near it is to either end: everyone out, or the time limit.

@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use throng::{Colouring, Look, Overlay, Result, Scenario, Scene, Source, Subject};
 
-use super::input::{Changes, four_numbers};
+use super::input::{Changes, four_numbers, prepare};
 use super::{city, print};
 
 #[derive(Clone, clap::Args)]
@@ -99,7 +99,7 @@ impl Shown {
             return if scenario.is_city() {
                 Subject::city(city::prepare(&scenario)?)
             } else {
-                self.changes.scene(&self.file).map(Subject::scene)
+                prepare(&scenario).map(Subject::scene)
             };
         }
         if self.changes != Changes::default() {

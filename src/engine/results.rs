@@ -112,7 +112,7 @@ impl Simulation {
         Ok(self.bodies()?.into_iter().filter(|body| !body.is_away()).map(person).collect())
     }
 
-    /// The same people with only their positions and velocities, which is several times quicker.
+    /// The same people with only their positions and velocities, which reads back less.
     pub fn motion(&self) -> Result<Motion> {
         let (site, [motions, identities]) = (&self.scene().site, self.machine.buffers.read_planes(&self.machine.gpu)?);
         let mut slots = vec![None; self.scene().entrants.len() + self.lead().added.len()];

@@ -6,6 +6,7 @@ use glam::DVec2;
 
 use super::geometry::{Rectangle, Segment, Triangle, point};
 use crate::random::Random;
+use crate::random::running_sums;
 
 #[derive(Debug, Clone)]
 pub struct Region {
@@ -25,13 +26,7 @@ impl Region {
         let solid = shape.iter().filter(|polygon| polygon.exterior().0.len() > 3);
         let triangles = solid.flat_map(|polygon| polygon.earcut_triangles()).map(anticlockwise);
         let triangles: Vec<_> = triangles.filter(|triangle| triangle.area() > 1e-10).collect();
-        let running_area = triangles
-            .iter()
-            .scan(0.0, |sum, triangle| {
-                *sum += triangle.area();
-                Some(*sum)
-            })
-            .collect();
+        let running_area = running_sums(triangles.iter().map(|triangle| triangle.area()));
         (!triangles.is_empty()).then_some(Self { shape, triangles, running_area })
     }
 

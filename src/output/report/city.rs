@@ -64,8 +64,8 @@ fn clearance_chart(summary: &CitySummary, safe_after_s: &[Vec<f64>]) -> Option<C
 
 pub fn city_page(chronicle: &Chronicle<'_>, summary: &CitySummary, pictures: &CityPictures) -> Page {
     let (city, censuses) = (chronicle.city, &chronicle.censuses);
-    let under_way = |census: &&Census| census.doing(Activity::Travelling) + census.doing(Activity::Fleeing);
-    let peak = censuses.iter().rev().max_by_key(under_way).expect("there is a census");
+
+    let peak = censuses.iter().rev().max_by_key(|census| census.under_way()).expect("there is a census");
     let stages = city.spec.contagion.iter().filter_map(|contagion| {
         chart("People in each stage", censuses, &Vec::from_iter(contagion.stages()), &STAGE_KINDS, |census, stage| {
             census.stages[stage]
@@ -111,7 +111,7 @@ pub fn city_page(chronicle: &Chronicle<'_>, summary: &CitySummary, pictures: &Ci
             },
             Fact {
                 label: "Most under way",
-                value: under_way(&peak).to_string(),
+                value: peak.under_way().to_string(),
                 detail: format!("at {}", show_clock(peak.time_s)),
             },
         ],

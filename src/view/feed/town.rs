@@ -87,7 +87,7 @@ impl Town {
         };
         let mut moment = Moment {
             ending: self.simulation.is_over().then(|| ending.into()),
-            present: census.doing(Activity::Travelling) + census.doing(Activity::Fleeing),
+            present: census.under_way(),
             left: if has_alarm { left } else { census.doing(Activity::Asleep) },
             is_open: vec![true; self.scape.setting().exits.len()],
             censuses: self.simulation.censuses().into(),
