@@ -3,7 +3,8 @@
 //! A [`Scenario`] is what the user wrote. A [`Scene`] is a scenario that has been checked, with its
 //! routes planned and its people placed. [`run`] simulates a scene to its end and writes the
 //! results, as `throng run` does, and an [`Ensemble`] does so for many seeds and variants. A [`Simulation`] steps a scene
-//! under your control. A [`Film`] draws one into a file. A scenario with a `[city]` table is a [`City`], for [`run_city`] or a
+//! under your control. A [`Film`] draws one into a file, and an [`Animation`] exports its footsteps or its figures.
+//! A scenario with a `[city]` table is a [`City`], for [`run_city`] or a
 //! [`CitySimulation`].
 //!
 //! ```
@@ -75,7 +76,7 @@ pub use study::{
     Fitted, FittedPerson, FittedValue, Forecast, Import, Imported, Learned, Learning, PlanResult, Profile, RunOptions,
     Score, StepCounts, Suite, SuiteRow, Validation, Verdict, run, run_city, schema,
 };
-pub use view::{Colouring, Film, Filmed, FrameTimes, Look, Overlay, Subject};
+pub use view::{Animated, Animation, Clip, Colouring, Film, Filmed, FrameTimes, Look, Overlay, Subject, Viewpoint};
 #[cfg(feature = "view")]
 pub use view::{Viewed, Viewer};
 /// The version of wgpu that [`Gpu::from_device`] takes its device from.

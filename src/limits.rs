@@ -47,6 +47,12 @@ pub const CITY_TIME: f64 = 400.0 * 86_400.0;
 pub const FRIENDSHIPS: u32 = 10_000_000;
 /// Links in all of a city's distinct routes.
 pub const ROUTE_LINKS: usize = 250_000_000;
+/// Joints of a motion clip, and its frames.
+pub const JOINTS: usize = 1_000;
+pub const CLIP_FRAMES: usize = 200_000;
+/// People in a glTF file, and its poses: their number times that of its frames.
+pub const ANIMATED_PEOPLE: usize = 2_000;
+pub const ANIMATED_POSES: usize = 2_000_000;
 /// People that one neighbour search looks at. The fixed-point sums are sized for it.
 pub const NEIGHBOURS: u32 = 10_000;
 
@@ -60,7 +66,8 @@ mod tests {
         let listed: Vec<_> = rows.map(|row| row.split('|').nth(2).unwrap().trim()).collect();
         let limits = format!(
             "{} MiB, {} MiB, {RECORDED_POSITIONS}, {SIGHTINGS}, {PEOPLE}, {RUNS}, {SITE_SPAN} m, {COORDINATE} m, {LINE_LENGTH} m, {PERIOD} m, {VERTICES}, {TILES}, {TILE_LIST_ENTRIES}, {ONE_TILE_ENTRIES}, \
-             {} MiB, {FLOORS}, {ITEMS}, {GOALS}, {TIME} s, {MAP_NODES}, {PERSON_DAYS}, {CITY_TIME} s, {FRIENDSHIPS}, {ROUTE_LINKS}, {NEIGHBOURS}",
+             {} MiB, {FLOORS}, {ITEMS}, {GOALS}, {TIME} s, {MAP_NODES}, {PERSON_DAYS}, {CITY_TIME} s, {FRIENDSHIPS}, {ROUTE_LINKS}, \
+             {JOINTS}, {CLIP_FRAMES}, {ANIMATED_PEOPLE}, {ANIMATED_POSES}, {NEIGHBOURS}",
             FILE_BYTES >> 20,
             RECORDING_BYTES >> 20,
             FIELD_BYTES >> 20,

@@ -27,6 +27,7 @@ pub enum Purpose {
     Friends = 20,
     Health = 21,
     Alarm = 22,
+    Physique = 23,
 }
 
 /// A SplitMix64 stream. Spelled out here because results must not change with a library's version.

@@ -7,6 +7,7 @@ struct Glimpse {
     activity: u32,
     stage: u32,
     community: u32,
+    // With the mode of someone in the street in its high half.
     whereabouts: u32,
 }
 
@@ -30,8 +31,10 @@ fn glimpse(thread: Thread) {
     keep_appointments(&person, beat.tick, false);
     var position = person.position;
     var velocity = vec2f();
+    var mode = FOOT;
     if person.whereabouts == IN_STREET {
-        let aim = aim_point(id, link_at(person.entry & ~RIDDEN), mode_on(person.entry, traits_of(id)));
+        mode = mode_on(person.entry, traits_of(id));
+        let aim = aim_point(id, link_at(person.entry & ~RIDDEN), mode);
         let heading = direction_of(aim - position);
         velocity = heading * person.velocity.x + left_of(heading) * person.velocity.y;
     } else if person.whereabouts == INDOORS {
@@ -50,5 +53,5 @@ fn glimpse(thread: Thread) {
         }
     }
     let stage = stage_of(id, person.infected, beat.tick);
-    glimpses[id] = Glimpse(position, velocity, person.activity, stage, ties_of(id).community, person.whereabouts);
+    glimpses[id] = Glimpse(position, velocity, person.activity, stage, ties_of(id).community, person.whereabouts | (mode << 16u));
 }

@@ -166,13 +166,7 @@ fn spot_at(index: u32) -> Spot {
     return Spot(bitcast<vec2f>(record.xy), bitcast<f32>(record.z), record.w);
 }
 
-// From 0 up to 1, and the same for the same two numbers. The mixing is Chris Wellons's "lowbias32", in the public domain.
+// From 0 up to 1, and the same for the same two numbers.
 fn chance(id: u32, occasion: u32) -> f32 {
-    return f32(mixed(mixed(id ^ params.seed) + occasion) >> 8u) / 16777216.0;
-}
-
-fn mixed(bits: u32) -> u32 {
-    let once = (bits ^ (bits >> 16u)) * 0x7feb352du;
-    let twice = (once ^ (once >> 15u)) * 0x846ca68bu;
-    return twice ^ (twice >> 16u);
+    return f32(hash(hash(id ^ params.seed) + occasion) >> 8u) / 16777216.0;
 }

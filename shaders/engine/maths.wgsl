@@ -90,12 +90,6 @@ fn all_finite(a: vec4f) -> bool {
     return all((bitcast<vec4u>(a) & vec4u(0x7f800000u)) != vec4u(0x7f800000u));
 }
 
-fn hash(value: u32) -> u32 {
-    var bits = (value ^ (value >> 16u)) * 0x7feb352du;
-    bits = (bits ^ (bits >> 15u)) * 0x846ca68bu;
-    return bits ^ (bits >> 16u);
-}
-
 // A hash of (seed, person, tick, purpose).
 fn random_bits(person: u32, purpose: u32) -> u32 {
     return hash(hash(hash(scene.seed ^ person) + now.tick) + purpose);

@@ -22,3 +22,14 @@ struct Footprint {
 fn footprint_index(trail: u32, sample: u32) -> u32 {
     return trail * TRAIL_SAMPLES + sample % TRAIL_SAMPLES;
 }
+
+// From 0 up to 1, and the same for the same two numbers.
+fn chance(person: u32, occasion: u32) -> f32 {
+    return f32(hash(hash(person + 1u) + occasion) >> 8u) / 16777216.0;
+}
+
+// A muted colour of any hue.
+fn own_shirt(person: u32) -> vec3f {
+    let hue = 0.5 + 0.5 * cos(6.2831853 * (chance(person, 8u) - vec3f(0.0, 1.0, 2.0) / 3.0));
+    return mix(vec3f(0.2 + 0.75 * chance(person, 9u)), 0.08 + 0.8 * hue * hue, 0.75 * chance(person, 10u));
+}

@@ -58,19 +58,19 @@ fn average(thread: Thread) {
 }
 
 // The density under a pixel, and how strongly to show it.
-fn heat_at(in: Fill) -> vec2f {
-    let read = textureSampleLevel(heat, smoothly, in.on_heat, 0.0);
+fn heat_at(on_heat: vec2f) -> vec2f {
+    let read = textureSampleLevel(heat, smoothly, on_heat, 0.0);
     return vec2f(read.x / max(read.y, 1e-3), smoothstep(0.0, 1.0, read.y) * lens.heat_opacity);
 }
 
 @fragment
 fn ground_by_density(in: Fill) -> @location(0) vec4f {
-    let found = heat_at(in);
+    let found = heat_at(in.on_heat);
     return vec4f(mix(in.colour.rgb, density_colour(found.x), found.y), 1.0);
 }
 
 @fragment
 fn ground_by_level(in: Fill) -> @location(0) vec4f {
-    let found = heat_at(in);
+    let found = heat_at(in.on_heat);
     return vec4f(mix(in.colour.rgb, level_colour(found.x, max(fwidth(found.x), 1e-4)), found.y), 1.0);
 }

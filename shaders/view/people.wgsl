@@ -7,12 +7,13 @@
 const LEAST_RADIUS = 1.25;
 const ARROWHEAD_RADII = vec2f(2.5, 4.0);
 
-fn colour_of(figure: Figure) -> vec3f {
+fn colour_of(figure: Figure, person: u32) -> vec3f {
     let goal = figure.kinds >> 16u;
     switch lens.colouring {
         case BY_SPEED: { return speed_colour(figure.speed); }
         case BY_DENSITY: { return density_colour(figure.density); }
         case BY_GOAL, BY_STATE, BY_HEALTH, BY_COMMUNITY: { return select(kind_colour(goal), NEUTRAL, goal == NO_GOAL); }
+        case BY_CLOTHES: { return own_shirt(person); }
         default: { return kind_colour(figure.kinds & 0xffffu); }
     }
 }
@@ -33,7 +34,7 @@ fn disc_corner(@builtin(vertex_index) vertex: u32) -> Disc {
     let within = corner * (radius + 0.5);
     let ahead = unpack2x16snorm(figure.heading);
     let clip = to_clip(to_pixels(figure.position) + ahead * within.x + vec2f(-ahead.y, ahead.x) * within.y);
-    return Disc(select(HIDDEN, clip, figure.radius > 0.0), vec4f(colour_of(figure), radius), within);
+    return Disc(select(HIDDEN, clip, figure.radius > 0.0), vec4f(colour_of(figure, vertex / 3u), radius), within);
 }
 
 @fragment
@@ -52,21 +53,33 @@ fn disc(in: Disc) -> @location(0) vec4f {
     return translucent(mix(mix(body, 0.6 * body, rim), contrast, 0.9 * arrowhead), coverage(depth) * lens.people_opacity);
 }
 
-// Each trail has one stroke per sample, from the person back. It fades with its age.
-@vertex
-fn trail_corner(@builtin(vertex_index) vertex: u32) -> Stroke {
-    let trail = vertex / (3u * TRAIL_SAMPLES);
-    let age = vertex / 3u % TRAIL_SAMPLES;
-    let figure = figures[trail * lens.trail_stride];
+struct TrailPiece {
+    start: vec2i,
+    end: vec2i,
+    colour: vec4f,
+    is_shown: bool,
+}
+
+// Each trail has one piece per sample, from the person back. It fades with its age.
+fn trail_piece(index: u32) -> TrailPiece {
+    let trail = index / TRAIL_SAMPLES;
+    let age = index % TRAIL_SAMPLES;
+    let person = trail * lens.trail_stride;
+    let figure = figures[person];
     let sample = lens.newest_sample - min(age, lens.newest_sample);
     let older = footprints[footprint_index(trail, sample)];
     let newer = footprints[footprint_index(trail, sample + 1u)];
     let start = select(newer.position, figure.position, age == 0u);
     let is_known = older.stamp + age == lens.newest_sample + 1u && older.stamp > 0u && (age == 0u || newer.stamp == sample + 2u);
     let is_jump = distance(to_metres(start), to_metres(older.position)) > lens.longest_stride_m;
+    let colour = translucent(colour_of(figure, person), 0.75 * (1.0 - f32(age) / f32(TRAIL_SAMPLES)) * lens.people_opacity);
+    return TrailPiece(start, older.position, colour, figure.radius > 0.0 && is_known && !is_jump);
+}
 
-    let colour = translucent(colour_of(figure), 0.75 * (1.0 - f32(age) / f32(TRAIL_SAMPLES)) * lens.people_opacity);
-    var out = around_stroke(vertex, to_pixels(start), to_pixels(older.position), 1.3 * lens.pixels_per_point, colour);
-    out.clip = select(HIDDEN, out.clip, figure.radius > 0.0 && is_known && !is_jump);
+@vertex
+fn trail_corner(@builtin(vertex_index) vertex: u32) -> Stroke {
+    let piece = trail_piece(vertex / 3u);
+    var out = around_stroke(vertex, to_pixels(piece.start), to_pixels(piece.end), 1.3 * lens.pixels_per_point, piece.colour);
+    out.clip = select(HIDDEN, out.clip, piece.is_shown);
     return out;
 }

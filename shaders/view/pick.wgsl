@@ -9,9 +9,11 @@
 fn pick(thread: Thread) {
     let index = thread_index(thread);
     if index < arrayLength(&figures) && figures[index].radius > 0.0 {
-        let distance = length(vec2f(figures[index].position - vec2i(click.x, click.y))) / GRAINS_PER_METRE;
-        let share = distance / (figures[index].radius + click.reach_m);
-        if share <= 1.0 {
+        let offset = vec2f(figures[index].position - vec2i(click.x, click.y)) / GRAINS_PER_METRE;
+        let ray = vec2f(click.ray_x_m, click.ray_y_m);
+        let reach = figures[index].radius + click.reach_m;
+        if distance(offset, ray * saturate(dot(offset, ray) / max(dot(ray, ray), 1e-6))) <= reach {
+            let share = length(offset) / (length(ray) + reach);
             atomicMax(&found, (u32(255.0 - 254.0 * share) << 24u) | index);
         }
     }

@@ -40,7 +40,10 @@ fn figure_of(me: Body, density: f32) -> Figure {
     if posing.shows_states != 0u {
         goal = (named_state(me) - 1u) & NO_GOAL;
     }
-    let position = wrapped(shifted(me.position, -posing.lag_s * me.velocity));
+    var position = wrapped(shifted(me.position, -posing.lag_s * me.velocity));
+    if STAIRS {
+        position = through_portals(me.position, position);
+    }
     let kinds = half_of(crowds[me.person / 2u], me.person) | (goal << 16u);
     return Figure(in_grains(position), pack2x16snorm(me.heading), me.radius, length(me.velocity), density, me.clearance, kinds);
 }

@@ -23,7 +23,9 @@ fn cast_figures(thread: Thread) {
     }
     let speed = length(motion.zw);
     let heading = select(vec2f(0.0, 1.0), motion.zw / max(speed, 1e-3), speed > 1e-3);
-    let position = vec2i(casting.middle_x, casting.middle_y) + vec2i(motion.xy * GRAINS_PER_METRE);
+    let position = vec2i(casting.middle_x, casting.middle_y) + vec2i((motion.xy - casting.lag_s * motion.zw) * GRAINS_PER_METRE);
     let radius = select(RADIUS_M, 0.0, state.x == SAFE);
-    figures[id] = Figure(position, pack2x16snorm(heading), radius, speed, 0.0, 0.0, kind << 16u);
+    // A city has no crowds, so their half of the word tells how each travels.
+    let carriage = select(state.w >> 16u, ABOARD, (state.w & 0xffffu) == IN_TRANSIT);
+    figures[id] = Figure(position, pack2x16snorm(heading), radius, speed, 0.0, 0.0, carriage | (kind << 16u));
 }

@@ -15,6 +15,7 @@ pub const MOST_STEPS: u32 = 254;
 const LINK_MARKS: usize = 24;
 pub const INDOORS: u32 = 0;
 pub const IN_STREET: u32 = 2;
+pub const IN_TRANSIT: u32 = 3;
 
 uniform_struct! {
     /// What changes from one dispatch to the next.
@@ -71,7 +72,8 @@ pub struct Glimpse {
     pub activity: u32,
     pub stage: u32,
     pub community: u32,
-    pub whereabouts: u32,
+    pub whereabouts: u16,
+    pub mode: u16,
 }
 
 impl Tally {

@@ -17,6 +17,7 @@ pub(crate) use self::communities::Communities;
 pub use self::diaries::Activity;
 pub(crate) use self::diaries::{Diaries, Life, Visit};
 pub(crate) use self::friends::Friendships;
+pub(crate) use self::machine::IN_TRANSIT;
 pub(crate) use self::people::{Citizen, Places};
 use self::safety::Safety;
 pub use self::simulation::{Census, CitySimulation, Resident};

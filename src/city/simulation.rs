@@ -196,7 +196,7 @@ impl CitySimulation {
             position: (centre + wide(seen.position)).into(),
             velocity: wide(seen.velocity).into(),
             activity: Activity::ALL[seen.activity as usize],
-            is_in_street: seen.whereabouts == IN_STREET,
+            is_in_street: u32::from(seen.whereabouts) == IN_STREET,
             stage: seen.stage as usize,
             community: seen.community.checked_add(1),
         });

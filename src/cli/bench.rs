@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use throng::{Bench, BenchResult, Cost, FrameTimes, Profile, Result, Scenario, Subject, Suite, SuiteRow};
 
 use super::run::Format;
-use super::shown::Colours;
+use super::shown::{Colours, Lens};
 use super::{Device, print};
 
 #[derive(clap::Args)]
@@ -52,6 +52,8 @@ pub struct Arguments {
     device: Device,
     #[command(flatten, next_help_heading = "For --frames")]
     colours: Colours,
+    #[command(flatten)]
+    lens: Lens,
 }
 
 #[derive(serde::Serialize)]
@@ -83,8 +85,9 @@ pub fn bench(arguments: &Arguments) -> Result<ExitCode> {
         }
         return Ok(ExitCode::SUCCESS);
     }
-    let time_frames =
-        |frames| FrameTimes::measure(&gpu, &Subject::scene(bench.scene()?), &arguments.colours.look(), frames);
+    let time_frames = |frames| {
+        FrameTimes::measure(&gpu, &Subject::scene(bench.scene()?), &arguments.lens.look(&arguments.colours)?, frames)
+    };
     let results = Results { steps: bench.run(&gpu)?, frame_times: arguments.frames.map(time_frames).transpose()? };
     if arguments.json {
         print::json(&results);

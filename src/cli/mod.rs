@@ -1,6 +1,7 @@
 //! The command line: arguments in, library calls, text out.
 
 mod analyze;
+mod animate;
 mod bench;
 mod check;
 mod city;
@@ -45,6 +46,8 @@ enum Command {
     View(view::Arguments),
     /// Draw a scenario or trajectories into a picture or a film, without a window
     Render(render::Arguments),
+    /// Write people's footsteps as CSV, or their walking figures as glTF
+    Animate(animate::Arguments),
     /// List every fault of a scenario, and simulate nothing
     Check(input::Input),
     /// List the built-in examples, or write one into the current folder
@@ -109,6 +112,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Run(arguments) => run::run(&arguments),
         Command::View(arguments) => view::view(&arguments),
         Command::Render(arguments) => render::render(&arguments),
+        Command::Animate(arguments) => animate::animate(&arguments),
         Command::Check(input) => check::check(&input),
         Command::New(arguments) => new::new(&arguments),
         Command::Analyze(arguments) => analyze::analyze(&arguments),

@@ -26,16 +26,19 @@ pub struct Arguments {
     /// Frames per second of film [default: 12.5 for a GIF, 25 for an MP4]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     frame_rate: Option<f64>,
-    /// In pixels [default: to suit the plan]
+    /// In pixels [default: to suit the plan, or 1280x800 in 3-D]
     #[arg(long, value_name = "WxH", value_parser = size)]
     size: Option<[u32; 2]>,
+    /// Turn the camera clockwise by this many degrees in each second of film
+    #[arg(long, value_name = "DEGREES", default_value_t = 0.0, allow_negative_numbers = true, help_heading = "In 3-D")]
+    spin: f64,
     #[command(flatten)]
     device: Device,
     #[command(flatten)]
     shown: Shown,
 }
 
-fn time(text: &str) -> Result<f64, &'static str> {
+pub fn time(text: &str) -> Result<f64, &'static str> {
     throng::parse_clock(text).or(text.parse().ok()).ok_or("write seconds, or a time of day such as 09:30")
 }
 
@@ -48,9 +51,10 @@ fn size(text: &str) -> Result<[u32; 2], &'static str> {
 
 pub fn render(arguments: &Arguments) -> Result<ExitCode> {
     let mut film = Film::new(&arguments.to);
-    (film.look, film.at_s, film.until_s) = (arguments.shown.look(), arguments.at, arguments.until);
+    (film.look, film.at_s, film.until_s) = (arguments.shown.look()?, arguments.at, arguments.until);
     (film.speed, film.fps, film.size) = (arguments.speed, arguments.frame_rate, arguments.size);
-    let (subject, gpu) = (arguments.shown.subject()?, arguments.device.open()?);
+    film.spin_deg_per_s = arguments.spin;
+    let (subject, gpu) = (arguments.shown.watched.subject()?, arguments.device.open()?);
     interrupt::catch();
     let spinner = ProgressBar::new_spinner();
     let outcome = film.render(&gpu, &subject, |time_s| {

@@ -4,21 +4,17 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
-use throng::{Colouring, Look, Overlay, Result, Scenario, Scene, Source, Subject};
+use throng::{Clip, Colouring, Look, Overlay, Result, Scenario, Scene, Source, Subject, Viewpoint};
 
 use super::input::{Changes, four_numbers, prepare};
 use super::{city, print};
 
 #[derive(Clone, clap::Args)]
 pub struct Shown {
-    /// A scenario (.toml), or trajectories in any format that `analyze` reads
-    file: PathBuf,
     #[command(flatten)]
-    pub colours: Colours,
-    /// Show this rectangle, in metres [default: the whole plan]
-    #[arg(long, value_name = "X0,Y0,X1,Y1", value_parser = area, allow_hyphen_values = true)]
-    area: Option<[f64; 4]>,
-    /// Show this floor [default: all, side by side]
+    colours: Colours,
+
+    /// Show this floor, and in 3-D those below it [default: all]
     #[arg(long, value_name = "NAME")]
     floor: Option<String>,
     /// Keep this person in the middle, with their route and what they can see
@@ -27,6 +23,18 @@ pub struct Shown {
     /// Show this crowd's routes [default for the overlay: the first that walks]
     #[arg(long, value_name = "CROWD")]
     routes_of: Option<String>,
+    #[command(flatten)]
+    lens: Lens,
+    #[command(flatten)]
+    pub watched: Watched,
+}
+
+/// The file, and what it does not say itself.
+#[derive(Clone, clap::Args)]
+pub struct Watched {
+    /// A scenario (.toml), or trajectories in any format that `analyze` reads
+    #[arg(help_heading = "Arguments")]
+    file: PathBuf,
     #[command(flatten, next_help_heading = "For a scenario")]
     changes: Changes,
     #[command(flatten, next_help_heading = "For trajectories")]
@@ -41,6 +49,64 @@ pub struct Colours {
     /// What to draw on the ground; may be a list
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = one_of(Overlay::ALL, Overlay::name))]
     overlay: Vec<Overlay>,
+    /// Show this rectangle, in metres [default: the whole plan]
+    #[arg(long, value_name = "X0,Y0,X1,Y1", value_parser = area, allow_hyphen_values = true)]
+    area: Option<[f64; 4]>,
+}
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "In 3-D")]
+pub struct Lens {
+    /// 3d looks on from outside; follow goes behind the person of --follow, and eye sees what they see
+    #[arg(long, value_name = "KIND", default_value = "map", value_parser = one_of(Viewpoint::ALL, Viewpoint::name))]
+    camera: Viewpoint,
+    /// The way to look, clockwise from north, or from ahead with follow and eye [default: 25 for 3d, else 0]
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
+    bearing: Option<f64>,
+    /// How far to look down: 0 is from the side, and 90 from above [default: 35, 18 for follow, 6 for eye]
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
+    tilt: Option<f64>,
+    /// From the camera to what it looks at [default: to fit the area, or 7 from a person]
+    #[arg(long, value_name = "M", allow_negative_numbers = true)]
+    distance: Option<f64>,
+    /// Cut walls and buildings off at this height [default: walls at 1.2, but for eye]
+    #[arg(long, value_name = "M", allow_negative_numbers = true)]
+    cut: Option<f64>,
+    #[command(flatten)]
+    mocap: Mocap,
+}
+
+#[derive(Clone, clap::Args)]
+pub struct Mocap {
+    /// A BVH file of someone who walks or runs, to move by; may be repeated for other speeds
+    #[arg(long, value_name = "FILE")]
+    mocap: Vec<PathBuf>,
+}
+
+impl Mocap {
+    /// Reads the files, and tells what was cut from each.
+    pub fn clips(&self) -> Result<Vec<Clip>> {
+        let load = |file: &PathBuf| {
+            let clip = Clip::load(file)?;
+            let ([first, last], speed, stride) = (clip.frames(), clip.speed_m_per_s(), clip.stride_m());
+            print::note(format!(
+                "{}: frames {first} to {last}, a stride of {stride:.2} m at {speed:.2} m/s",
+                file.display()
+            ));
+            Ok(clip)
+        };
+        self.mocap.iter().map(load).collect()
+    }
+}
+
+impl Lens {
+    pub fn look(&self, colours: &Colours) -> Result<Look> {
+        let mut look = Look::default();
+        (look.colouring, look.overlays, look.area) = (colours.colour, colours.overlay.clone(), colours.area);
+        (look.viewpoint, look.bearing_deg, look.tilt_deg) = (self.camera, self.bearing, self.tilt);
+        (look.distance_m, look.cut_m, look.clips) = (self.distance, self.cut, self.mocap.clips()?);
+        Ok(look)
+    }
 }
 
 #[derive(Clone, Default, PartialEq, clap::Args)]
@@ -69,23 +135,16 @@ fn area(text: &str) -> Result<[f64; 4], &'static str> {
     four_numbers(text).ok_or("write four numbers, as in 0,0,20,10")
 }
 
-impl Colours {
-    pub fn look(&self) -> Look {
-        let mut look = Look::default();
-        (look.colouring, look.overlays) = (self.colour, self.overlay.clone());
-        look
+impl Shown {
+    pub fn look(&self) -> Result<Look> {
+        let mut look = self.lens.look(&self.colours)?;
+        (look.floor, look.follow, look.routes_of) = (self.floor.clone(), self.follow, self.routes_of.clone());
+        look.overlays.extend(self.routes_of.as_ref().map(|_| Overlay::Routes));
+        Ok(look)
     }
 }
 
-impl Shown {
-    pub fn look(&self) -> Look {
-        let mut look = self.colours.look();
-        look.floor = self.floor.clone();
-        (look.area, look.follow, look.routes_of) = (self.area, self.follow, self.routes_of.clone());
-        look.overlays.extend(self.routes_of.as_ref().map(|_| Overlay::Routes));
-        look
-    }
-
+impl Watched {
     /// Reads the file, and prints its warnings.
     pub fn subject(&self) -> Result<Subject> {
         let misplaced = |message: &str| clap::Error::raw(ErrorKind::ArgumentConflict, format!("{message}\n")).exit();

@@ -27,11 +27,11 @@ fn speed(text: &str) -> Result<f64, &'static str> {
 
 #[cfg(feature = "view")]
 pub fn view(arguments: &Arguments) -> Result<ExitCode> {
-    let (mut viewer, shown) = (throng::Viewer::default(), arguments.shown.clone());
-    (viewer.look, viewer.speed, viewer.is_paused) = (shown.look(), arguments.speed, arguments.paused);
+    let (mut viewer, watched) = (throng::Viewer::default(), arguments.shown.watched.clone());
+    (viewer.look, viewer.speed, viewer.is_paused) = (arguments.shown.look()?, arguments.speed, arguments.paused);
     super::interrupt::catch();
     viewer.goes_on = super::interrupt::check;
-    let viewed = viewer.show(&arguments.device.open()?, move || shown.subject())?;
+    let viewed = viewer.show(&arguments.device.open()?, move || watched.subject())?;
     if let Some(mut summary) = viewed.summary {
         if summary.status == throng::Status::Running {
             summary.status = throng::Status::Interrupted;

@@ -94,7 +94,7 @@ pub(crate) fn bind_numbered<'a>(
 /// A compiled module. WGSL has no imports, so its parts are joined into one text.
 #[derive(Debug, Clone)]
 pub(crate) struct Shader {
-    pub(super) module: wgpu::ShaderModule,
+    pub module: wgpu::ShaderModule,
     /// By entry point, which always has the same kinds of binding.
     pipelines: Arc<Mutex<FxHashMap<&'static str, wgpu::ComputePipeline>>>,
 }
@@ -151,8 +151,8 @@ impl Shader {
     }
 
     fn text(gpu: &Gpu, parts: &[&str]) -> String {
-        let (fetch, indices) = (gpu.fetch.wgsl(), wgsl!("gpu/indices.wgsl"));
-        format!("const WORKGROUP = {WORKGROUP}u;\n{fetch}\n{indices}\n{}", parts.join("\n"))
+        let (fetch, shared) = (gpu.fetch.wgsl(), [wgsl!("gpu/indices.wgsl"), wgsl!("gpu/hash.wgsl")].concat());
+        format!("const WORKGROUP = {WORKGROUP}u;\n{fetch}\n{shared}\n{}", parts.join("\n"))
     }
 
     fn create(gpu: &Gpu, label: &str, source: wgpu::ShaderSource<'_>) -> wgpu::ShaderModule {

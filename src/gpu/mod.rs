@@ -205,7 +205,7 @@ impl Gpu {
     }
 
     /// Says by how much an input is too large for the device.
-    fn check_size(&self, place: &Place, content: &str, words: usize, limit: usize) -> Result<()> {
+    pub(crate) fn check_size(&self, place: &Place, content: &str, words: usize, limit: usize) -> Result<()> {
         if words > limit {
             let (needed, limit) = (words.div_ceil(1 << 18), limit >> 18);
             let problem = format!(
@@ -225,7 +225,7 @@ impl Gpu {
         self.buffer(label, words.max(4).next_multiple_of(4), Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)
     }
 
-    fn buffer(&self, label: &str, words: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    pub(crate) fn buffer(&self, label: &str, words: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
         let size = words as u64 * 4;
         self.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some(label),
@@ -233,6 +233,13 @@ impl Gpu {
             usage,
             mapped_at_creation: false,
         })
+    }
+
+    /// One that holds `data`, or a zeroed record if there is none, since a binding may not be empty.
+    pub(crate) fn upload<T: bytemuck::Pod>(&self, label: &str, data: &[T], usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let buffer = self.buffer(label, data.len().max(1) * size_of::<T>() / 4, usage | wgpu::BufferUsages::COPY_DST);
+        self.write(&buffer, 0, data);
+        buffer
     }
 
     /// Writes `data` at word `start`, ahead of the next submit.
@@ -248,6 +255,16 @@ impl Gpu {
             return Ok(Vec::new());
         }
         Readback::once(self, words.len(), |readback, encoder| readback.copy(encoder, buffer, words), <[u32]>::to_vec)
+    }
+
+    /// The same for a range of an array.
+    pub(crate) fn read_records<T: bytemuck::Pod>(
+        &self,
+        buffer: &wgpu::Buffer,
+        records: std::ops::Range<usize>,
+    ) -> Result<Vec<T>> {
+        let words = size_of::<T>() / 4;
+        Ok(bytemuck::pod_collect_to_vec(&self.read(buffer, records.start * words..records.end * words)?))
     }
 
     pub(crate) fn encoder(&self) -> wgpu::CommandEncoder {

@@ -42,7 +42,7 @@ pub use states::StateSummary;
 pub(crate) use states::{STATE_COUNTS, write_state_counts};
 pub(crate) use summary::write_json;
 pub use summary::{HeadCounts, Summary, Timing};
-pub(crate) use tables::write_shapes;
+pub(crate) use tables::{as_text, write_shapes};
 pub(crate) use trails::Trails;
 pub(crate) use trajectories::Aside;
 pub use trajectories::Trajectories;

@@ -29,6 +29,22 @@ pub struct Floor {
     pub elevation_m: f64,
     /// Whether its east end leads into its west end.
     pub is_periodic: bool,
+    /// Known once its plan has been read, if that is a street map.
+    pub surroundings: Option<std::sync::Arc<crate::site::town::Surroundings>>,
+}
+
+impl Floor {
+    /// One with nothing but a plan in metres.
+    pub fn bare(plan: Labelled<Area>) -> Self {
+        Self {
+            plan,
+            unit_m: Some(1.0),
+            obstacles: Vec::new(),
+            elevation_m: 0.0,
+            is_periodic: false,
+            surroundings: None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -240,5 +256,5 @@ fn read_plan(table: &mut Table<'_>) -> Option<Floor> {
     let elevation_m = table.number("elevation", ELEVATION).unwrap_or(0.0);
     let is_periodic = table.get("periodic").map_or(Some(false), |periodic| periodic.flag());
 
-    Some(Floor { plan: plan?, unit_m: unit_m?, obstacles, elevation_m, is_periodic: is_periodic? })
+    Some(Floor { plan: plan?, unit_m: unit_m?, obstacles, elevation_m, is_periodic: is_periodic?, surroundings: None })
 }

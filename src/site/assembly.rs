@@ -1,5 +1,7 @@
 //! From floors, stairs and lifts to one sheet of walkable ground.
 
+use std::sync::Arc;
+
 use geo::{Area as _, BooleanOps, Buffer, CoordsIter, MapCoordsInPlace, MinimumRotatedRect, MultiPolygon, Polygon};
 use glam::DVec2;
 
@@ -53,8 +55,10 @@ impl Site {
             return findings.keep(Err(label.fault(problem, remedy)));
         }
 
-        let mut grounds = Vec::new();
+        let (mut grounds, mut outlines) = (Vec::new(), Vec::new());
         for (drawn, copies) in &drawn {
+            let rings = drawn.polygons.iter().map(|polygon| Polygon::new(polygon.exterior().clone(), Vec::new()));
+            outlines.extend(std::iter::repeat_n(rings.collect(), *copies));
             let (ground, first) =
                 (findings.keep(bare_ground(drawn, sheet.origin(grounds.len()), findings))?, grounds.len());
             for offset in (first..first + copies).map(|floor| sheet.offset(floor) - sheet.offset(first)) {
@@ -62,7 +66,7 @@ impl Site {
             }
         }
         let elevation_m = |floor: usize| building.floors[floor].value.as_ref().map_or(0.0, |floor| floor.elevation_m);
-        let mut assembly = Assembly { building, sheet, grounds, findings };
+        let mut assembly = Assembly { building, sheet, grounds, outlines, findings };
         findings.keep(assembly.narrow_openings(exits))?;
         let stairs = building.stairs.iter().map(|given| {
             let shape = findings.keep(Stairs::new(given, sheet, [given.bottom_floor, given.floor].map(elevation_m)))?;
@@ -161,6 +165,7 @@ struct Assembly<'a> {
     sheet: Sheet,
     /// Of each floor, without its stairs and lifts.
     grounds: Vec<MultiPolygon>,
+    outlines: Vec<Arc<[Polygon]>>,
     findings: &'a Findings,
 }
 
@@ -282,6 +287,8 @@ impl Assembly<'_> {
         };
         let level = Region::new(level)
             .ok_or_else(|| given.label.fault("is wholly taken up by stairs and lifts", "make it larger"))?;
-        Ok(Storey { name: given.name.clone(), elevation_m, walkable, level })
+        let (outline, surroundings) =
+            (self.outlines[floor].clone(), given.value.as_ref().and_then(|floor| floor.surroundings.clone()));
+        Ok(Storey { name: given.name.clone(), elevation_m, walkable, level, outline, surroundings })
     }
 }

@@ -14,6 +14,8 @@ pub mod tiles;
 pub mod town;
 pub mod walls;
 
+use std::sync::Arc;
+
 use geo::{Area as _, BooleanOps, Buffer, LinesIter, MultiPolygon, Polygon};
 use glam::DVec2;
 
@@ -50,6 +52,10 @@ pub struct Storey {
     pub walkable: MultiPolygon,
     /// Without them.
     pub level: Region,
+    /// The outer rings of its plan, in the plan's metres.
+    pub outline: Arc<[Polygon]>,
+    /// If its plan is a street map.
+    pub surroundings: Option<Arc<town::Surroundings>>,
 }
 
 /// The walkable ground of all floors.

@@ -46,6 +46,10 @@ impl Sheet {
         self.pitch
     }
 
+    pub fn columns(self) -> u32 {
+        self.size.x
+    }
+
     pub fn origin(self, floor: usize) -> Origin {
         self.origin.moved(self.offset(floor))
     }
@@ -56,6 +60,11 @@ impl Sheet {
 
     pub fn span_m(self) -> f64 {
         ((self.size - 1).as_dvec2() * self.pitch + self.first_page.size()).max_element()
+    }
+
+    /// A local point as it lies on the first page, which is where it is once the floors are stacked.
+    pub fn stacked(self, point: DVec2) -> DVec2 {
+        point - self.offset(self.floor_at(point))
     }
 
     /// The floor whose page is nearest to a local point.

@@ -22,6 +22,8 @@ const FLIGHT_PORTAL: f64 = 0.012;
 const OVERLAP: f64 = 0.01;
 /// The ground that each end needs in front of it, in m.
 const THRESHOLD: f64 = 0.35;
+/// The depth of a tread as it is drawn, in m. No model knows of treads.
+const TREAD: f64 = 0.3;
 const LEAST_WIDTH: f64 = 0.4;
 const LEAST_RUN: f64 = 0.5;
 
@@ -63,6 +65,10 @@ impl Flight {
         self.head.middle().distance(self.foot.middle())
     }
 
+    pub fn treads(self) -> u32 {
+        (self.run_m() / TREAD).round().clamp(1.0, 200.0) as u32
+    }
+
     /// The line across it at a share of the way up.
     pub fn across(self, share: f64) -> Segment {
         Segment { a: self.foot.a.lerp(self.head.a, share), b: self.foot.b.lerp(self.head.b, share) }
@@ -77,7 +83,7 @@ impl Flight {
     }
 
     /// Each has the flight on its left.
-    fn sides(self) -> [Segment; 2] {
+    pub fn sides(self) -> [Segment; 2] {
         [Segment { a: self.foot.b, b: self.head.b }, Segment { a: self.head.a, b: self.foot.a }]
     }
 
@@ -182,20 +188,30 @@ impl Stairs {
         (self.elevations_m[1] - self.elevations_m[0]) / self.flights.iter().map(|flight| flight.run_m()).sum::<f64>()
     }
 
+    /// Each flight with the elevations of its foot and its head, which is that of the landing after it.
+    pub fn rises(&self) -> impl Iterator<Item = (Flight, [f64; 2])> {
+        self.flights.iter().scan(self.elevations_m[0], |foot_m, &flight| {
+            let head_m = *foot_m + self.slope() * flight.run_m();
+            Some((flight, [std::mem::replace(foot_m, head_m), head_m]))
+        })
+    }
+
+    /// An escalator's speed in plan, in m/s, which is negative if it goes down. Zero for any other.
+    pub fn belt_speed(&self) -> f64 {
+        let Climb::Escalator { goes_up, speed_m_per_s } = self.climb else { return 0.0 };
+        speed_m_per_s / self.slope().hypot(1.0) * if goes_up { 1.0 } else { -1.0 }
+    }
+
     /// Of a local point, if it lies on a flight or a landing.
     pub fn elevation_at(&self, point: DVec2) -> Option<f64> {
-        let mut run_m = 0.0;
-        for (index, flight) in self.flights.iter().enumerate() {
+        for (index, (flight, [foot_m, head_m])) in self.rises().enumerate() {
             let [right, left] = flight.sides();
             if [flight.foot, right, flight.head.reversed(), left].iter().all(|edge| edge.side(point) >= 0.0) {
                 let (behind, ahead) = (flight.foot.distance(point), flight.head.distance(point));
-                return Some(
-                    self.elevations_m[0] + self.slope() * (run_m + flight.run_m() * behind / (behind + ahead)),
-                );
+                return Some(foot_m + (head_m - foot_m) * behind / (behind + ahead));
             }
-            run_m += flight.run_m();
             if self.landings.get(index).is_some_and(|landing| landing.contains(point)) {
-                return Some(self.elevations_m[0] + self.slope() * run_m);
+                return Some(head_m);
             }
         }
         None

@@ -3,12 +3,16 @@
 use egui::{Pos2, Rect};
 use glam::DVec2;
 
+use super::feed::{Moment, Portrait};
+use crate::site::Site;
 use crate::site::geometry::Rectangle;
 
 /// Room for the exits' labels around a fitted plan, in points.
 const MARGIN: f32 = 34.0;
 /// The closest view, in points per metre.
-const CLOSEST: f64 = 600.0;
+pub const CLOSEST: f64 = 600.0;
+/// A camera takes about this long to turn with someone, in s.
+const TURNING_S: f64 = 0.7;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Camera {
@@ -17,13 +21,37 @@ pub struct Camera {
     pub points_per_metre: f64,
     /// The map's place on the screen.
     pub rect: Rect,
+    /// These two matter in 3-D, where `centre` is what it looks at, and the scale is that at its distance.
+    pub spun_deg: f64,
+    pub chase: Option<Chase>,
+}
+
+/// Whom a camera goes along with, as it last saw them.
+#[derive(Debug, Clone, Copy)]
+pub struct Chase {
+    pub elevation_m: f64,
+    /// The way that they have lately faced.
+    pub heading: DVec2,
+    time_s: f64,
 }
 
 impl Camera {
     pub fn fitting(area: Rectangle, rect: Rect) -> Self {
         let room = (rect.size() - egui::Vec2::splat(2.0 * MARGIN)).max(0.6 * rect.size()).max(egui::Vec2::splat(1.0));
         let points_per_metre = (DVec2::new(room.x.into(), room.y.into()) / area.size()).min_element().min(CLOSEST);
-        Self { centre: area.centre(), points_per_metre, rect }
+        Self { centre: area.centre(), points_per_metre, rect, spun_deg: 0.0, chase: None }
+    }
+
+    /// Centres on the chosen person, if they are there.
+    pub fn keep_up(&mut self, site: &Site, moment: &Moment) {
+        let Some(&Portrait { position, heading, .. }) = moment.portrait.as_ref() else { return };
+        let turned = |last: Chase| {
+            let share = 1.0 - (-(moment.time_s - last.time_s).abs() / TURNING_S).exp();
+            DVec2::from_angle(share * last.heading.angle_to(heading)).rotate(last.heading)
+        };
+        let heading = self.chase.map_or(heading, turned).normalize_or(DVec2::Y);
+        (self.centre, self.chase) =
+            (position, Some(Chase { elevation_m: site.elevation_m(position), heading, time_s: moment.time_s }));
     }
 
     pub fn to_screen(self, point: DVec2) -> Pos2 {

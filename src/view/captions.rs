@@ -3,7 +3,9 @@
 use egui::{Align, Align2, Color32, FontId, Layout, Painter, Rect, RichText, Stroke, Ui, Vec2, vec2};
 use glam::DVec2;
 
+use super::eye::Eye;
 use super::feed::Moment;
+use super::look::Viewpoint;
 use super::painter::Shot;
 use super::palette::{FAINT_INK, GROUND, INK, LINE, OPEN, SHUT};
 use super::subject::Subject;
@@ -57,21 +59,19 @@ pub fn grouped(count: u32) -> String {
 
 /// Writes on the map. Returns each exit that got a label, with the label's place.
 pub fn annotate(ui: &Ui, shot: Shot<'_>) -> Vec<(usize, Rect)> {
+    if shot.look.is_solid() {
+        return annotate_solid(ui, shot);
+    }
     let Shot { subject, moment, camera, .. } = shot;
     let (painter, setting) = (ui.painter_at(camera.rect), subject.setting());
-    let ring = |point: DVec2, radius_m: f64, colour: Color32| {
-        let radius = (radius_m * camera.points_per_metre) as f32 + 4.5;
-        for stroke in [Stroke::new(4.5, GROUND), Stroke::new(2.0, colour)] {
-            painter.circle_stroke(camera.to_screen(point), radius - stroke.width / 2.0, stroke);
-        }
+    let ring = |point, radius_m: f64, colour| {
+        ring(&painter, camera.to_screen(point), radius_m * camera.points_per_metre, colour)
     };
     moment.stuck.iter().take(MOST_RINGS).for_each(|&point| ring(point, 0.2, SHUT));
     moment.portrait.iter().for_each(|portrait| ring(portrait.position, portrait.radius_m, INK));
 
     let mut names = Names { painter: &painter, taken: vec![scale_bar(&painter, shot)] };
-    if let Some(ending) = &moment.ending {
-        names.put(Rect::from_pos(camera.rect.center_top()), Vec2::DOWN, ending, [GROUND, INK], 15.0);
-    }
+    names.put_ending(moment);
     let on_screen = |corners: [DVec2; 2]| Rect::from_points(&corners.map(|corner| camera.to_screen(corner)));
     for (floor, storey) in setting.site.floors.iter().enumerate().filter(|_| setting.site.has_several_floors()) {
         let page = setting.site.floor_bounds(floor);
@@ -88,14 +88,12 @@ pub fn annotate(ui: &Ui, shot: Shot<'_>) -> Vec<(usize, Rect)> {
     let mut exits = Vec::new();
     for (index, (exit, &is_open)) in setting.exits.iter().zip(&moment.is_open).enumerate() {
         let bounds = exit.shape.bounds();
-        let text = if is_open { excerpt(&exit.name) } else { format!("× {} shut", excerpt(&exit.name)) };
         let side = outer_side(
             bounds.size(),
             bounds.centre() - setting.site.floor_bounds(setting.site.sheet.floor_at(bounds.centre())).centre(),
         );
-        let colours = [GROUND, if is_open { OPEN } else { SHUT }];
         exits.extend(
-            names.put(on_screen([bounds.min, bounds.max]), side, &text, colours, 14.0).map(|rect| (index, rect)),
+            names.put_exit(on_screen([bounds.min, bounds.max]), side, &exit.name, is_open).map(|rect| (index, rect)),
         );
     }
     let backdrop = GROUND.gamma_multiply(0.7);
@@ -122,6 +120,34 @@ pub fn annotate(ui: &Ui, shot: Shot<'_>) -> Vec<(usize, Rect)> {
     exits
 }
 
+/// In 3-D only the exits are named, and only from outside.
+fn annotate_solid(ui: &Ui, shot: Shot<'_>) -> Vec<(usize, Rect)> {
+    let (painter, eye, setting, moment) =
+        (ui.painter_at(shot.camera.rect), Eye::of(shot), shot.subject.setting(), shot.moment);
+    let above =
+        |point, height_m| eye.to_screen(setting.site, point, height_m).filter(|_| !eye.is_hidden(setting.site, point));
+    let marked = moment.stuck.iter().take(MOST_RINGS).map(|&point| (point, SHUT));
+    for (point, colour) in marked.chain(shot.portrait().map(|portrait| (portrait.position, INK))) {
+        above(point, 2.1).into_iter().for_each(|place| ring(&painter, place, 2.0, colour));
+    }
+    let mut names = Names { painter: &painter, taken: Vec::new() };
+    names.put_ending(moment);
+    let exits =
+        setting.exits.iter().zip(&moment.is_open).enumerate().filter(|_| shot.look.viewpoint == Viewpoint::Orbit);
+    let labels = exits.filter_map(|(index, (exit, &is_open))| {
+        let place = Rect::from_pos(above(exit.shape.bounds().centre(), 2.0)?);
+        Some((index, names.put_exit(place, Vec2::UP, &exit.name, is_open)?))
+    });
+    labels.collect()
+}
+
+/// Around a disc of this radius in points.
+fn ring(painter: &Painter, centre: egui::Pos2, radius: f64, colour: Color32) {
+    for stroke in [Stroke::new(4.5, GROUND), Stroke::new(2.0, colour)] {
+        painter.circle_stroke(centre, radius as f32 + 4.5 - stroke.width / 2.0, stroke);
+    }
+}
+
 /// The side of an exit that its label goes on: a long one, and away from the middle of the plan.
 fn outer_side(size: DVec2, from_middle: DVec2) -> Vec2 {
     let is_square = size.max_element() < 1.2 * size.min_element();
@@ -135,6 +161,17 @@ struct Names<'a> {
 }
 
 impl Names<'_> {
+    fn put_ending(&mut self, moment: &Moment) {
+        if let Some(ending) = &moment.ending {
+            self.put(Rect::from_pos(self.painter.clip_rect().center_top()), Vec2::DOWN, ending, [GROUND, INK], 15.0);
+        }
+    }
+
+    fn put_exit(&mut self, thing: Rect, side: Vec2, name: &str, is_open: bool) -> Option<Rect> {
+        let text = if is_open { excerpt(name) } else { format!("× {} shut", excerpt(name)) };
+        self.put(thing, side, &text, [GROUND, if is_open { OPEN } else { SHUT }], 14.0)
+    }
+
     /// Puts a label beside a thing that is in sight, on `side` or else wherever there is room.
     fn put(&mut self, thing: Rect, side: Vec2, text: &str, [ink, fill]: [Color32; 2], size: f32) -> Option<Rect> {
         let map = self.painter.clip_rect();

@@ -2,13 +2,17 @@
 
 use glam::DVec2;
 
+use super::bodies::Clip;
+use super::film::check_numbers;
 use super::subject::Subject;
 use crate::error::{Findings, Place};
 use crate::limits;
+use crate::scenario::Bounds;
 use crate::site::geometry::Rectangle;
 
 /// The width of ground that is shown around someone who is followed from the start, in m.
 const AROUND_FOLLOWED: f64 = 20.0;
+pub(super) const TILT: Bounds = Bounds::new(-45.0, 90.0, "degrees");
 
 /// What the colour of a person tells.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -29,12 +33,22 @@ pub enum Colouring {
     Health,
     /// Their community of friends in a city.
     Community,
+    /// Nothing: everyone wears their own clothes.
+    Clothes,
 }
 
 impl Colouring {
     /// Every colouring.
-    pub const ALL: &[Self] =
-        &[Self::Crowd, Self::Speed, Self::Density, Self::Goal, Self::State, Self::Health, Self::Community];
+    pub const ALL: &[Self] = &[
+        Self::Crowd,
+        Self::Speed,
+        Self::Density,
+        Self::Goal,
+        Self::State,
+        Self::Health,
+        Self::Community,
+        Self::Clothes,
+    ];
 
     /// As `--colour` takes it.
     pub fn name(self) -> &'static str {
@@ -46,6 +60,37 @@ impl Colouring {
             Self::State => "state",
             Self::Health => "health",
             Self::Community => "community",
+            Self::Clothes => "clothes",
+        }
+    }
+}
+
+/// Where the crowd is seen from. All but the map are in 3-D.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Viewpoint {
+    /// From straight above, with people as discs.
+    #[default]
+    Map,
+    /// From outside, at a fixed bearing.
+    Orbit,
+    /// From behind the person who is followed, turning with them.
+    Follow,
+    /// Through their eyes, or else those of someone who stands in the middle of the area.
+    Eye,
+}
+
+impl Viewpoint {
+    /// Every viewpoint.
+    pub const ALL: &[Self] = &[Self::Map, Self::Orbit, Self::Follow, Self::Eye];
+
+    /// As `--camera` takes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Map => "map",
+            Self::Orbit => "3d",
+            Self::Follow => "follow",
+            Self::Eye => "eye",
         }
     }
 }
@@ -89,15 +134,31 @@ pub struct Look {
     pub overlays: Vec<Overlay>,
     /// Two opposite corners `[x0, y0, x1, y1]` of the ground to show, in m. By default it is the whole plan.
     pub area: Option<[f64; 4]>,
-    /// The name of the floor to show, or that `area` is on. By default all are shown side by side.
+    /// The name of the floor to show, or that `area` is on. In 3-D those above it are cut away. By default all are shown.
     pub floor: Option<String>,
     /// The id of a person to keep in the middle, with their route and what they see.
     pub follow: Option<i64>,
     /// The name of the crowd whose routes [`Overlay::Routes`] shows. By default it is the first that walks.
     pub routes_of: Option<String>,
+    /// Where it is seen from. The fields after this one are for 3-D.
+    pub viewpoint: Viewpoint,
+    /// The way that the camera looks, in degrees clockwise from north, or from ahead if it turns with someone.
+    pub bearing_deg: Option<f64>,
+    /// How far it looks down, in degrees.
+    pub tilt_deg: Option<f64>,
+    /// From the camera to what it looks at, in m. By default the area fills the picture.
+    pub distance_m: Option<f64>,
+    /// Walls and buildings are cut off this far above their floor, in m. By default only walls are, unless at eye level.
+    pub cut_m: Option<f64>,
+    /// Motion capture to walk and run by. By default the gait is the built-in one.
+    pub clips: Vec<Clip>,
 }
 
 impl Look {
+    pub(super) fn is_solid(&self) -> bool {
+        self.viewpoint != Viewpoint::Map
+    }
+
     pub(super) fn has(&self, overlay: Overlay) -> bool {
         self.overlays.contains(&overlay)
     }
@@ -123,6 +184,27 @@ impl Look {
         }
     }
 
+    fn check_viewpoint(&self, findings: &Findings) {
+        let refuse =
+            |flag: &str, problem: &str, remedy: &str| findings.refuse(Place::whole(flag).fault(problem, remedy));
+        let numbers = [
+            ("--bearing", self.bearing_deg, Bounds::new(-360.0, 360.0, "degrees")),
+            ("--tilt", self.tilt_deg, TILT),
+            ("--distance", self.distance_m, Bounds::new(1.0, 2.0 * limits::SITE_SPAN, "m")),
+            ("--cut", self.cut_m, Bounds::new(0.05, 1000.0, "m")),
+        ];
+        check_numbers(numbers, findings);
+        for (flag, ..) in numbers.iter().filter(|(_, value, _)| value.is_some() && !self.is_solid()) {
+            refuse(flag, "this has no effect on a map", "add --camera 3d");
+        }
+        if self.viewpoint == Viewpoint::Follow && self.follow.is_none() {
+            refuse("--camera", "there is nobody to follow", "name someone, as in --follow 1");
+        }
+        if self.viewpoint == Viewpoint::Eye && self.distance_m.is_some() {
+            refuse("--distance", "a camera at eye level has none", "leave it out, or use --camera follow");
+        }
+    }
+
     pub(super) fn check(&self, subject: &Subject, findings: &Findings) {
         let refuse =
             |flag: &str, problem: &str, remedy: &str| findings.refuse(Place::whole(flag).fault(problem, remedy));
@@ -134,7 +216,10 @@ impl Look {
         } else if self.has(Overlay::Routes) && subject.simulated().is_none() {
             refuse("--overlay", "a recording has no routes", "leave `routes` out, or give a scenario");
         }
-        if self.colouring != Colouring::Crowd && !subject.colourings().contains(&self.colouring) {
+        self.check_viewpoint(findings);
+        if !matches!(self.colouring, Colouring::Crowd | Colouring::Clothes)
+            && !subject.colourings().contains(&self.colouring)
+        {
             let (problem, remedy) = match self.colouring {
                 Colouring::State => ("nobody here has named states", "give a crowd a `behaviour`"),
                 Colouring::Health => ("nothing spreads here", "give a city an [epidemic] or a [rumour]"),

@@ -1,10 +1,13 @@
 //! Drawing a crowd, in a window or into a file.
 //!
 //! A feed turns a simulation or a recording into moments, whose figures lie on the device. The painter draws one
-//! moment: the renderer does the map, and egui the type around it.
+//! moment: the renderer does the map or the view in 3-D, and egui the type around it.
 
+mod animation;
+mod bodies;
 mod camera;
 mod captions;
+mod eye;
 mod feed;
 mod figure;
 mod film;
@@ -20,8 +23,10 @@ mod townscape;
 #[cfg(feature = "view")]
 mod window;
 
+pub use animation::{Animated, Animation};
+pub use bodies::Clip;
 pub use film::{Film, Filmed, FrameTimes};
-pub use look::{Colouring, Look, Overlay};
+pub use look::{Colouring, Look, Overlay, Viewpoint};
 pub use subject::Subject;
 #[cfg(feature = "view")]
 pub use window::{Viewed, Viewer};

@@ -3,10 +3,11 @@
 use glam::UVec2;
 
 use super::camera::Camera;
-use super::feed::{Moment, Needs};
+use super::feed::{Moment, Needs, Portrait};
 use super::look::{Colouring, Look};
-use super::renderer::Renderer;
+use super::renderer::{Renderer, Solid};
 use super::subject::Subject;
+use crate::error::Result;
 use crate::gpu::Gpu;
 
 /// Between these scales, in points per metre, a large crowd fades from discs into a density picture.
@@ -26,7 +27,8 @@ pub struct Shot<'a> {
 impl<'a> Shot<'a> {
     /// What a moment must hold for a shot like this one.
     pub fn needs(self, chosen: Option<i64>) -> Needs {
-        let is_far = self.camera.points_per_metre < BLURRING[0] && self.moment.figure_count > FEW;
+        let is_far =
+            !self.look.is_solid() && self.camera.points_per_metre < BLURRING[0] && self.moment.figure_count > FEW;
         let shows_density = self.look.colouring == Colouring::Density || self.look.on_ground().is_some();
         Needs { density: is_far || shows_density || chosen.is_some(), colouring: self.colouring(), chosen }
     }
@@ -43,7 +45,13 @@ impl<'a> Shot<'a> {
     /// How far people have faded into the density picture, from 0 to 1.
     pub fn blur(self) -> f32 {
         let share = (BLURRING[0] - self.camera.points_per_metre) / (BLURRING[0] - BLURRING[1]);
-        if self.moment.has_density && self.moment.figure_count > FEW { share.clamp(0.0, 1.0) as f32 } else { 0.0 }
+        let can_blur = self.moment.has_density && self.moment.figure_count > FEW && !self.look.is_solid();
+        if can_blur { share.clamp(0.0, 1.0) as f32 } else { 0.0 }
+    }
+
+    /// The person whose route and sight are drawn. In 3-D they would spoil the film of someone who is followed.
+    pub fn portrait(self) -> Option<&'a Portrait> {
+        self.moment.portrait.as_ref().filter(|_| !self.look.is_solid() || self.camera.chase.is_none())
     }
 
     /// The route whose field is shown, and the name of a crowd that follows it. A chosen person's comes first.
@@ -67,23 +75,48 @@ impl Target {
     pub fn size(&self) -> UVec2 {
         UVec2::new(self.view.texture().width(), self.view.texture().height())
     }
+
+    /// The first pixel of a rectangle, and its size.
+    pub fn pixels_of(&self, rect: egui::Rect) -> [UVec2; 2] {
+        let [min, max] = [rect.min, rect.max]
+            .map(|corner| (glam::vec2(corner.x, corner.y) * self.pixels_per_point).round().as_uvec2().min(self.size()));
+        [min, max.saturating_sub(min)]
+    }
 }
 
 pub struct Painter {
     gpu: Gpu,
-    pub map: Renderer,
+    map: Renderer,
+    /// Made for the first shot in 3-D.
+    solid: Option<Solid>,
+    format: wgpu::TextureFormat,
+    smooths: bool,
     panels: egui_wgpu::Renderer,
 }
 
 impl Painter {
-    /// `format` must not be sRGB, since colours are blended as they are stored.
-    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, subject: &Subject) -> Self {
+    /// `format` must not be sRGB, since colours are blended as they are stored. `smooths` multisamples edges in 3-D.
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, subject: &Subject, smooths: bool) -> Self {
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         let panels = egui_wgpu::Renderer::new(&gpu.device, format, options);
-        Self { gpu: gpu.clone(), map: Renderer::new(gpu, format, subject), panels }
+        Self { gpu: gpu.clone(), map: Renderer::new(gpu, format, subject), solid: None, format, smooths, panels }
     }
 
-    /// Submits a frame. `output` is what `context` has laid out around the shot.
+    #[cfg(feature = "view")]
+    pub fn show(&mut self, subject: &Subject) {
+        self.map.show(subject);
+        self.solid = None;
+    }
+
+    /// Makes what a shot needs, which a device may have no room for.
+    pub fn prepare(&mut self, shot: Shot<'_>) -> Result<()> {
+        if shot.look.is_solid() && self.solid.is_none() {
+            self.solid = Some(self.gpu.guarded(|| Solid::new(&self.gpu, self.format, self.smooths, shot))?);
+        }
+        Ok(())
+    }
+
+    /// Submits the frame of a prepared shot. `output` is what `context` has laid out around the shot.
     pub fn paint(&mut self, target: &Target, shot: Shot<'_>, context: &egui::Context, mut output: egui::FullOutput) {
         let Gpu { device, queue, .. } = &self.gpu;
         for (id, changes) in output.textures_delta.set.drain() {
@@ -94,7 +127,12 @@ impl Painter {
         let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: target.size().into(), pixels_per_point };
         let mut encoder = self.gpu.encoder();
         let before = self.panels.update_buffers(device, queue, &mut encoder, &meshes, &screen);
-        self.panels.render(&mut self.map.draw(&mut encoder, target, shot), &meshes, &screen);
+        let mut pass = match self.solid.as_mut().filter(|_| shot.look.is_solid()) {
+            Some(solid) => solid.draw(&mut encoder, target, shot),
+            None => self.map.draw(&mut encoder, target, shot),
+        };
+        self.panels.render(&mut pass, &meshes, &screen);
+        drop(pass);
         queue.submit(before.into_iter().chain([encoder.finish()]));
         output.textures_delta.free.drain().for_each(|id| self.panels.free_texture(&id));
     }

@@ -21,6 +21,8 @@ pub const LINE: Color32 = Color32::from_rgb(123, 50, 148);
 pub const ACCENT: Color32 = Color32::from_rgb(0, 98, 168);
 pub const SIGHT: Color32 = Color32::from_rgb(255, 200, 40);
 
+pub const SKY: Color32 = Color32::from_rgb(222, 231, 240);
+
 pub const BUILT: Color32 = Color32::from_rgb(town::BUILT[0], town::BUILT[1], town::BUILT[2]);
 pub const WATER: Color32 = Color32::from_rgb(town::WATER[0], town::WATER[1], town::WATER[2]);
 /// For crowds and goals. They repeat from the ninth on.
@@ -74,7 +76,7 @@ pub fn levels() -> [Color32; 6] {
     LEVEL_COLOURS.map(|[r, g, b, _]| Color32::from_rgb(r, g, b))
 }
 
-fn vector(colour: Color32) -> String {
+pub fn vector(colour: Color32) -> String {
     format!("(vec3f({}, {}, {}) / 255.0)", colour.r(), colour.g(), colour.b())
 }
 

@@ -23,9 +23,9 @@ const ARROW_SPACING: f64 = 22.0;
 #[repr(C)]
 #[derive(Debug, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct Mark {
-    corners: [IVec2; 3],
-    colour: Color32,
-    width_points: f32,
+    pub corners: [IVec2; 3],
+    pub colour: Color32,
+    pub width_points: f32,
 }
 
 #[derive(Default)]
@@ -42,9 +42,16 @@ impl Sketch {
         if let Some(scape) = subject.town() {
             return Self::of_town(scape);
         }
-        let (setting, mut sketch) = (subject.setting(), Self::default());
-        let site = setting.site;
+        let (site, mut sketch) = (subject.site(), Self::of_markings(subject, |_| true));
         sketch.fill(&site.ground.triangles, GROUND);
+        fittings::walls(site)
+            .for_each(|wall| sketch.stroke(wall, if subject.has_walls() { INK } else { NEUTRAL }, 1.7));
+        sketch
+    }
+
+    /// Zones, lines, and the fittings of some kinds.
+    pub fn of_markings(subject: &Subject, shows: fn(Kind) -> bool) -> Self {
+        let (setting, mut sketch) = (subject.setting(), Self::default());
         for zone in setting.zones {
             sketch.outline(&zone.shape, NEUTRAL, 1.2);
         }
@@ -52,14 +59,11 @@ impl Sketch {
             sketch.stroke(line.shape, LINE, 1.6);
         }
         for Drawing { kind, strokes, hatching, .. } in fittings::drawings(&setting) {
-            hatching.into_iter().for_each(|tread| sketch.stroke(tread, NEUTRAL, 1.0));
-            strokes
-                .into_iter()
-                .filter(|_| !matches!(kind, Kind::Door(_)))
-                .for_each(|stroke| sketch.stroke(stroke, FAINT_INK, 1.6));
+            if shows(kind) && !matches!(kind, Kind::Door(_)) {
+                hatching.into_iter().for_each(|tread| sketch.stroke(tread, NEUTRAL, 1.0));
+                strokes.into_iter().for_each(|stroke| sketch.stroke(stroke, FAINT_INK, 1.6));
+            }
         }
-        fittings::walls(site)
-            .for_each(|wall| sketch.stroke(wall, if subject.has_walls() { INK } else { NEUTRAL }, 1.7));
         sketch
     }
 
@@ -103,7 +107,7 @@ impl Sketch {
         if shot.look.has(Overlay::Routes) {
             sketch.route_field(shot);
         }
-        if let Some(portrait) = &shot.moment.portrait {
+        if let Some(portrait) = shot.portrait() {
             sketch.portrait(|point| setting.site.sheet.floor_at(point), portrait);
         }
         for (exit, &is_open) in setting.exits.iter().zip(&shot.moment.is_open) {

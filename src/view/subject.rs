@@ -9,7 +9,8 @@ use super::townscape::Townscape;
 use crate::analysis::{Setting, Source};
 use crate::city::City;
 use crate::engine::{Crowd, Scene};
-use crate::error::{Fault, Findings, Result};
+use crate::error::{Fault, Findings, Place, Result};
+use crate::scenario::city::next_at;
 use crate::site::Site;
 use crate::study::{Analysis, Placed};
 
@@ -110,6 +111,21 @@ impl Subject {
         }
     }
 
+    /// Its file as a whole, for faults that only a device can find.
+    pub(super) fn place(&self) -> Place {
+        match &self.kind {
+            Kind::Simulated(scene) => scene.place.clone(),
+            Kind::Recorded(placed) => placed.recording.place.clone(),
+            Kind::City(scape) => scape.city.spec.label.place.clone(),
+        }
+    }
+
+    /// In a city, a time before the start is that of the next day.
+    pub(super) fn meant_time_s(&self, time_s: f64) -> f64 {
+        let start_s = self.span_s()[0];
+        if self.town().is_some() && (0.0..start_s).contains(&time_s) { next_at(time_s, start_s) } else { time_s }
+    }
+
     /// Without a plan, the ground is a mere rectangle around everyone.
     pub(super) fn has_walls(&self) -> bool {
         !matches!(&self.kind, Kind::Recorded(placed) if placed.plan.is_none())
@@ -166,6 +182,16 @@ impl Subject {
             Kind::Simulated(scene) => [1, scene.head_count() as i64],
             Kind::City(scape) => [1, scape.city.head_count() as i64],
             Kind::Recorded(placed) => [0, placed.recording.tracks.len() - 1].map(|end| placed.recording.tracks[end].id),
+        }
+    }
+
+    /// In their order.
+    pub(super) fn ids(&self) -> Box<dyn Iterator<Item = i64> + '_> {
+        match &self.kind {
+            Kind::Simulated(_) | Kind::City(_) => Box::new(1..=self.id_range()[1]),
+            Kind::Recorded(placed) => {
+                Box::new(placed.recording.tracks.chunk_by(|a, b| a.id == b.id).map(|tracks| tracks[0].id))
+            }
         }
     }
 

@@ -24,7 +24,7 @@ impl Townscape {
     pub fn new(city: Arc<City>) -> Result<Self> {
         let (bounds, findings) = (city.town.map.bounds(), Findings::default());
         let plan = Labelled { value: Area::Rectangle([bounds.min, bounds.max]), label: city.spec.label.clone() };
-        let floor = Floor { plan, unit_m: Some(1.0), obstacles: Vec::new(), elevation_m: 0.0, is_periodic: false };
+        let floor = Floor { surroundings: Some(city.town.map.surroundings().into()), ..Floor::bare(plan) };
         let site = Site::load(&Building::of(floor), &[], &findings);
         let mut scape = Self { site: findings.conclude(site)?.0, city, safe_zones: Vec::new() };
         let zones = scape.city.safety.iter().flat_map(|safety| &safety.zones).filter_map(|zone| scape.region(zone));

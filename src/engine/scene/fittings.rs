@@ -119,10 +119,10 @@ impl Scene {
                     Climb::Ramp => {
                         Walking { pace: Pace::Shares([stairs.slope(), -stairs.slope()].map(on_slope)), ..flight }
                     }
-                    Climb::Escalator { goes_up, speed_m_per_s } => Walking {
+                    Climb::Escalator { goes_up, .. } => Walking {
                         direction: if goes_up { up } else { -up },
                         is_one_way: true,
-                        pace: Pace::Belt(speed_m_per_s / stairs.slope().hypot(1.0)),
+                        pace: Pace::Belt(stairs.belt_speed().abs()),
                         ..flight
                     },
                 }

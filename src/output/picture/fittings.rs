@@ -8,7 +8,6 @@ use crate::site::geometry::{Rectangle, Segment};
 use crate::site::{Site, Stairs};
 
 /// In m.
-const TREAD: f64 = 0.3;
 const ARROWHEAD: f64 = 0.3;
 const DESK_MARK: f64 = 0.3;
 
@@ -80,8 +79,8 @@ pub fn drawings<'a>(Setting { site, doors, services, places, .. }: &Setting<'a>)
 fn draw_stairs<'a>(name: &'a str, stairs: &Stairs, offset: DVec2) -> Drawing<'a> {
     let (mut strokes, mut hatching) = (Vec::new(), Vec::new());
     for flight in &stairs.flights {
-        let treads = if stairs.climb == Climb::Ramp { 1.0 } else { (flight.run_m() / TREAD).round().clamp(1.0, 200.0) };
-        hatching.extend((0..=treads as u32).map(|tread| flight.across(f64::from(tread) / treads).moved(offset)));
+        let treads = if stairs.climb == Climb::Ramp { 1 } else { flight.treads() };
+        hatching.extend((0..=treads).map(|tread| flight.across(f64::from(tread) / f64::from(treads)).moved(offset)));
         let shaft = Segment { a: flight.across(0.15).middle(), b: flight.across(0.85).middle() }.moved(offset);
         let shaft = if let Climb::Escalator { goes_up: false, .. } = stairs.climb { shaft.reversed() } else { shaft };
         let barb = |angle: f64| Segment {

@@ -23,6 +23,7 @@ pub use self::projection::{EARTH_RADIUS_M, Globe, Projection, utm_zone};
 pub use self::shapefile::with_companions;
 pub use self::town::read_map;
 use super::lattice::show;
+use super::town::Surroundings;
 use crate::error::{Fault, Findings, Place};
 use crate::scenario::{Area, Home, Label, Origins, PlanFile, Spec};
 use crate::{limits, text};
@@ -45,6 +46,8 @@ pub struct Plan {
     pub ground: Result<Vec<Polygon>, Note>,
     /// Whom its licence wants named.
     pub credit: Option<String>,
+    /// Of a street map.
+    pub surroundings: Option<Arc<Surroundings>>,
 }
 
 impl From<Fault> for Note {
@@ -69,7 +72,7 @@ impl Plan {
         let (mut drawing, label) = read_drawing(file, folder, named, projection, &mut repairs)?;
         file.width_m.into_iter().for_each(|width_m| town::widen_lines(&mut drawing, width_m, &label));
         let ground = repair::ground(&mut drawing, file.tolerance_m, &label, &mut repairs);
-        Ok(Self { drawing, repairs, ground, credit: None })
+        Ok(Self { drawing, repairs, ground, credit: None, surroundings: None })
     }
 }
 
@@ -156,7 +159,7 @@ fn fingerprint(bytes: &[u8]) -> String {
 pub fn read_all(spec: &mut Spec, folder: &Home, findings: &Findings) -> Option<Vec<(PathBuf, String)>> {
     let mut projection = findings.keep(Projection::new(spec.crs.as_ref()))?;
     let (mut known, mut inputs) = (Vec::<(PlanFile, Option<Arc<[Polygon]>>)>::new(), Vec::new());
-    let mut credit = None;
+    let (mut credit, mut maps) = (None, Vec::new());
     for area in spec.areas_mut() {
         let Area::File(file) = &area.value else { continue };
         let index = known.iter().position(|(read, _)| read == &**file).unwrap_or_else(|| {
@@ -164,12 +167,18 @@ pub fn read_all(spec: &mut Spec, folder: &Home, findings: &Findings) -> Option<V
                 warn_of(plan.repairs, &area.label, findings);
                 credit = credit.take().or(plan.credit);
                 inputs.push((folder.join(&file.name), plan.drawing.fingerprint));
+                maps.extend(plan.surroundings.map(|around| (known.len(), around)));
                 findings.keep(plan.ground.map_err(|note| note.fault))
             });
             known.push((PlanFile::clone(file), ground.map(Into::into)));
             known.len() - 1
         });
         known[index].1.iter().for_each(|polygons| area.value = Area::Polygons(polygons.clone()));
+    }
+    for floor in spec.building.floors.iter_mut().flat_map(|floor| &mut floor.value) {
+        let Area::Polygons(plan) = &floor.plan.value else { continue };
+        let is_plan = |file: usize| known[file].1.as_ref().is_some_and(|read| Arc::ptr_eq(read, plan));
+        floor.surroundings = maps.iter().find(|(file, _)| is_plan(*file)).map(|(_, around)| around.clone());
     }
     spec.origins = Origins { crs: projection.in_use(), credit };
     known.iter().all(|(_, polygons)| polygons.is_some()).then_some(inputs)

@@ -34,6 +34,7 @@ pub(super) fn plan_of(map: Map, level: i8, named: &Label, mut repairs: Vec<Note>
         false => Ok(pieces),
     };
     Plan {
+        surroundings: Some(map.surroundings().into()),
         drawing: Drawing { shapes, fingerprint: map.fingerprint, ..Drawing::default() },
         repairs,
         ground,

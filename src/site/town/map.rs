@@ -6,6 +6,7 @@ use glam::DVec2;
 use crate::site::geometry::{Rectangle, Segment, coord, point};
 
 pub const PAVEMENT_M: f64 = 2.0;
+pub const STOREY_M: f64 = 3.0;
 
 /// A kind of street or path. Pairs are for left and right, or for along the way and against it.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -88,6 +89,14 @@ impl Building {
     }
 }
 
+/// What stands and lies around the streets, in the scenario's metres.
+#[derive(Debug)]
+pub struct Surroundings {
+    /// Each with its height in m.
+    pub buildings: Vec<(Polygon, f64)>,
+    pub water: Vec<Polygon>,
+}
+
 /// In the scenario's metres.
 #[derive(Debug, Clone)]
 pub struct Map {
@@ -149,6 +158,14 @@ impl Map {
 
     pub fn solid_buildings(&self) -> impl Iterator<Item = &Polygon> {
         self.buildings.iter().filter(|building| building.is_solid).map(|building| &building.outline)
+    }
+
+    pub fn surroundings(&self) -> Surroundings {
+        let solid = self.buildings.iter().filter(|building| building.is_solid);
+        Surroundings {
+            buildings: solid.map(|building| (building.outline.clone(), building.storeys * STOREY_M)).collect(),
+            water: self.water.iter().flat_map(|water| geo::BooleanOps::intersection(water, &self.frame)).collect(),
+        }
     }
 
     pub fn move_points(&mut self, change: impl Fn(DVec2) -> DVec2) {

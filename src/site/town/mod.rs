@@ -17,7 +17,7 @@ use rstar::primitives::{GeomWithData, Rectangle as Extent};
 pub use self::centre_lines::map_of_lines;
 use self::doors::Kerbs;
 pub use self::ground::Ground;
-pub use self::map::{Building, Map, Purpose, Street, Way};
+pub use self::map::{Building, Map, Purpose, STOREY_M, Street, Surroundings, Way};
 pub use self::streets::{Link, Ride, Streets};
 use self::walls::Walls;
 pub use self::walls::sides;

@@ -129,7 +129,7 @@ fn load_site(
         }
     };
     let plan = Labelled { value: plan, label: Label { place, subject: "the plan".into() } };
-    let floor = Floor { plan, unit_m: Some(1.0), obstacles: Vec::new(), elevation_m: 0.0, is_periodic: false };
+    let floor = Floor::bare(plan);
     let mut spec = Spec { building: Building::of(floor), ..Spec::default() };
     import::read_all(&mut spec, &Home::default(), findings)?;
     Some((Site::load(&spec.building, &[], findings)?, origin))

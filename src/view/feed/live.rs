@@ -25,7 +25,7 @@ pub struct Live {
     /// One for every `count_stride`-th sample of the trails.
     pub counts: Vec<Count>,
     count_stride: u32,
-    stage: Stage,
+    pub(super) stage: Stage,
     poser: Poser,
     /// By program. Each is made when it is first needed, since it takes a while to compile.
     step_options: BTreeMap<usize, StepOptions>,

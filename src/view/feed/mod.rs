@@ -8,8 +8,9 @@ mod poser;
 mod replay;
 mod town;
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use glam::DVec2;
 
@@ -32,6 +33,9 @@ use crate::site::walls::Walls;
 const SIGHT_RAYS: u32 = 192;
 /// So long a piece of a route or a trail leads to another floor. No two are nearer on the sheet.
 pub const LEAST_JUMP_M: f64 = 3.9;
+
+/// How often progress is told while a simulation runs up to a frame.
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 
 /// What costs time to work out, and so is only in a moment that is asked for it.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -73,8 +77,7 @@ pub struct Moment {
 impl Moment {
     /// `None` for someone who is not there.
     fn read_figure(&self, gpu: &Gpu, person: usize) -> Result<Option<Figure>> {
-        let words = gpu.read(&self.figures, person * Figure::WORDS..(person + 1) * Figure::WORDS)?;
-        Ok(Some(bytemuck::cast_slice::<_, Figure>(&words)[0]).filter(|figure| figure.radius_m > 0.0))
+        Ok(gpu.read_records::<Figure>(&self.figures, person..person + 1)?.pop().filter(|figure| figure.radius_m > 0.0))
     }
 }
 
@@ -82,6 +85,8 @@ impl Moment {
 #[cfg_attr(not(feature = "view"), expect(dead_code, reason = "only the window lists the figures"))]
 pub struct Portrait {
     pub position: DVec2,
+    /// A unit vector.
+    pub heading: DVec2,
     pub radius_m: f64,
     pub speed_m_per_s: f32,
     pub density_per_m2: f32,
@@ -116,6 +121,7 @@ impl Portrait {
         let walls = walls.filter(|walls| walls.enclose(position));
         Self {
             position,
+            heading: glam::Vec2::from(figure.heading).as_dvec2(),
             radius_m: figure.radius_m.into(),
             speed_m_per_s: figure.speed_m_per_s,
             density_per_m2: figure.density_per_m2,
@@ -217,6 +223,37 @@ impl Feed {
         Ok(())
     }
 
+    /// Goes all the way to a time, unless it ends before or `on_progress` breaks.
+    pub fn reach(
+        &mut self,
+        time_s: f64,
+        mut on_progress: impl FnMut(f64) -> ControlFlow<()>,
+    ) -> Result<ControlFlow<()>> {
+        while !self.is_over() && self.time_s() <= time_s - 1e-6 {
+            self.advance(time_s, Instant::now() + PROGRESS_INTERVAL)?;
+            if on_progress(self.time_s()).is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    pub fn figure_count(&self) -> u32 {
+        match self {
+            Self::Live(live) => live.stage.count,
+            Self::Replay(replay) => replay.stage.count,
+            Self::Town(town) => town.stage.count,
+        }
+    }
+
+    /// The figures that may be there now, in their order, each with the id of the person whom it stands for.
+    pub fn ids(&self) -> Vec<(u32, i64)> {
+        match self {
+            Self::Live(_) | Self::Town(_) => (0..self.figure_count()).zip(1..).collect(),
+            Self::Replay(replay) => replay.ids(),
+        }
+    }
+
     pub fn moment(&mut self, needs: Needs) -> Result<Moment> {
         match self {
             Self::Live(live) => live.moment(needs),
@@ -246,14 +283,6 @@ impl Feed {
             Self::Live(live) => [&live.counts[..], &[live.count()]].concat(),
             Self::Replay(replay) => replay.counts(),
             Self::Town(_) => Vec::new(),
-        }
-    }
-
-    /// The id of the person whom a figure stands for now.
-    pub fn id_of(&self, figure: u32) -> Option<i64> {
-        match self {
-            Self::Live(_) | Self::Town(_) => Some(i64::from(figure) + 1),
-            Self::Replay(replay) => replay.id_of(figure),
         }
     }
 }

@@ -1,9 +1,8 @@
 //! Finds who was clicked, with `shaders/view/pick.wgsl`.
 
-use glam::DVec2;
-
 use crate::error::Result;
 use crate::gpu::{Gpu, Kernel, Shader, UniformTable, bind_numbered, uniform_struct, wgsl};
+use crate::site::geometry::Segment;
 use crate::view::figure::{self, Figure, to_grains};
 
 const INDEX_BITS: u32 = 24;
@@ -14,7 +13,10 @@ uniform_struct! {
         /// In grains.
         x: i32,
         y: i32,
-        /// How far beside a body it may land.
+        /// From there, the ground over which the line of sight passes at the height of a body.
+ ray_x_m: f32,
+ ray_y_m: f32,
+/// How far beside a body it may land.
         reach_m: f32,
     }
 }
@@ -28,10 +30,14 @@ impl Picker {
         )
     }
 
-    /// The index of the figure that is nearest to a local point, if one is in reach.
-    pub fn pick(&self, gpu: &Gpu, figures: &wgpu::Buffer, point: DVec2, reach_m: f64) -> Result<Option<u32>> {
+    /// The index of the figure that is nearest to the start of a local ray, among those in reach of it.
+    pub fn pick(&self, gpu: &Gpu, figures: &wgpu::Buffer, ray: Segment, reach_m: f64) -> Result<Option<u32>> {
         let (click, found, mut encoder) = (UniformTable::new(gpu, 1), gpu.storage("picked", 1), gpu.encoder());
-        click.write(gpu, &[Click { x: to_grains(point).x, y: to_grains(point).y, reach_m: reach_m as f32 }]);
+        let (start, along) = (to_grains(ray.a), ray.along().as_vec2());
+        click.write(
+            gpu,
+            &[Click { x: start.x, y: start.y, ray_x_m: along.x, ray_y_m: along.y, reach_m: reach_m as f32 }],
+        );
         let bindings = (0..).zip([click.resource(), figures.as_entire_binding(), found.as_entire_binding()]);
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_bind_group(0, &bind_numbered(gpu, &self.0.layout(), bindings), &[]);

@@ -27,7 +27,7 @@ pub struct Replay {
     pub time_s: f64,
     /// For each track, the figure that it uses while it lasts, and its goal.
     parts: Vec<(u32, u16)>,
-    stage: Stage,
+    pub(super) stage: Stage,
 }
 
 impl Replay {
@@ -53,6 +53,12 @@ impl Replay {
 
     fn present(&self) -> impl Iterator<Item = (&Track, (u32, u16))> {
         self.recording().tracks.iter().zip(self.parts.iter().copied()).filter(|(track, _)| lasts(track, self.time_s))
+    }
+
+    pub fn ids(&self) -> Vec<(u32, i64)> {
+        let mut ids = Vec::from_iter(self.present().map(|(track, (figure, _))| (figure, track.id)));
+        ids.sort_unstable();
+        ids
     }
 
     /// People whose last track is over.
@@ -117,10 +123,6 @@ impl Replay {
 
 #[cfg(feature = "view")]
 impl Replay {
-    pub fn id_of(&self, figure: u32) -> Option<i64> {
-        self.present().find(|&(_, (own, _))| own == figure).map(|(track, _)| track.id)
-    }
-
     pub fn counts(&self) -> Vec<super::Count> {
         const STEPS: u32 = 200;
         let Recording { span_s: [start_s, end_s], tracks, .. } = self.recording();

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::{Moment, Needs, Portrait, Stage};
-use crate::city::{Activity, CitySimulation};
+use crate::city::{Activity, CitySimulation, IN_TRANSIT};
 use crate::error::Result;
 use crate::gpu::{Gpu, Kernel, Shader, UniformTable, bind_numbered, uniform_struct, wgsl};
 use crate::output::town::{ACTIVITY_KINDS, STAGE_KINDS};
+use crate::view::bodies::physique::ABOARD;
 use crate::view::figure::{self, to_grains};
 use crate::view::look::Colouring;
 use crate::view::townscape::Townscape;
@@ -18,7 +19,9 @@ uniform_struct! {
         /// The middle of the map, in grains.
         middle_x: i32,
         middle_y: i32,
-        people: u32,
+        /// How long before the simulation's last tick the moment is.
+ lag_s: f32,
+people: u32,
         colouring: u32,
     }
 }
@@ -27,9 +30,9 @@ pub struct Town {
     gpu: Gpu,
     scape: Arc<Townscape>,
     pub simulation: CitySimulation,
-    /// The time to show, which lies within half a tick of the simulation's.
+    /// The time to show, which lies within the simulation's last tick.
     pub time_s: f64,
-    stage: Stage,
+    pub(super) stage: Stage,
     uniform: UniformTable<Casting>,
     kernel: Kernel,
 }
@@ -48,6 +51,7 @@ impl Town {
         let (health, community, safe) = (Colouring::Health as u32, Colouring::Community as u32, Activity::Safe as u32);
         let numbers = format!("const BY_HEALTH = {health}u; const BY_COMMUNITY = {community}u; const SAFE = {safe}u;");
         let parts = [
+            &format!("const IN_TRANSIT = {IN_TRANSIT}u; const ABOARD = {ABOARD}u;"),
             Casting::WGSL,
             &numbers,
             &table("ACTIVITY_KINDS", &ACTIVITY_KINDS),
@@ -70,7 +74,9 @@ impl Town {
     pub fn advance(&mut self, until_s: f64, deadline: Instant) -> Result<()> {
         let in_time =
             |_: &_| if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
-        let is_there = self.simulation.advance(until_s, in_time)?.is_continue() && !self.simulation.is_over();
+        let rate = f64::from(self.scape.city.spec.ticks_per_s);
+        let is_there = self.simulation.advance((until_s * rate - 1e-6).ceil() / rate, in_time)?.is_continue()
+            && !self.simulation.is_over();
         self.time_s = if is_there { until_s.max(self.time_s) } else { self.simulation.time_s() };
         Ok(())
     }
@@ -99,7 +105,13 @@ impl Town {
         gpu.attempt(|| {
             self.uniform.write(
                 gpu,
-                &[Casting { middle_x: middle.x, middle_y: middle.y, people, colouring: needs.colouring as u32 }],
+                &[Casting {
+                    middle_x: middle.x,
+                    middle_y: middle.y,
+                    lag_s: (self.simulation.time_s() - self.time_s) as f32,
+                    people,
+                    colouring: needs.colouring as u32,
+                }],
             );
             let bindings =
                 (0..).zip([self.uniform.resource(), glimpses.as_entire_binding(), moment.figures.as_entire_binding()]);

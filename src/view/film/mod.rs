@@ -8,7 +8,6 @@ mod timing;
 use std::fs;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 use glam::UVec2;
 
@@ -20,8 +19,8 @@ use super::subject::Subject;
 use crate::error::{Findings, Place, Result, Writing, rounded};
 use crate::gpu::Gpu;
 use crate::scenario::Bounds;
-use crate::scenario::city::next_at;
 
+const SOLID_SIZE: UVec2 = UVec2::new(1280, 800);
 const SIDE: Bounds = Bounds::new(320.0, 4096.0, "pixels");
 pub(super) const SPEED: Bounds = Bounds::new(0.01, 100_000.0, "times real time");
 /// Browsers slow down a GIF that is any faster.
@@ -29,8 +28,7 @@ const GIF_FPS: Bounds = Bounds::new(1.0, 50.0, "frames per second");
 const MP4_FPS: Bounds = Bounds::new(1.0, 120.0, "frames per second");
 /// A day at real time would fill a disk.
 const LONGEST_CITY_FILM_S: f64 = 3600.0;
-/// How often progress is told while the simulation runs up to a frame.
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
+const SPIN: Bounds = Bounds::new(-360.0, 360.0, "degrees per second");
 
 /// A picture or a film to make.
 #[derive(Debug, Clone)]
@@ -50,6 +48,8 @@ pub struct Film {
     pub fps: Option<f64>,
     /// Width and height in pixels. By default they suit the plan.
     pub size: Option<[u32; 2]>,
+    /// How fast a camera in 3-D turns clockwise, in degrees per second of film.
+    pub spin_deg_per_s: f64,
 }
 
 /// What a [`Film`] came to.
@@ -105,7 +105,16 @@ impl Reel for Destination<'_> {
 impl Film {
     /// The whole plan from the start, in real time.
     pub fn new(to: impl Into<PathBuf>) -> Self {
-        Self { to: to.into(), look: Look::default(), at_s: None, until_s: None, speed: 1.0, fps: None, size: None }
+        Self {
+            to: to.into(),
+            look: Look::default(),
+            at_s: None,
+            until_s: None,
+            speed: 1.0,
+            fps: None,
+            size: None,
+            spin_deg_per_s: 0.0,
+        }
     }
 
     /// Simulates or replays the subject and writes the file, as `throng render` does.
@@ -118,23 +127,15 @@ impl Film {
         subject: &Subject,
         on_progress: impl FnMut(f64) -> ControlFlow<()>,
     ) -> Result<Filmed> {
-        // In a city, a time before the start is that of the next day.
-        let is_early = |time_s: &f64| subject.town().is_some() && (0.0..subject.span_s()[0]).contains(time_s);
-        if self.at_s.iter().chain(&self.until_s).any(is_early) {
-            let [at_s, until_s] = [self.at_s, self.until_s].map(|time_s| {
-                time_s.map(|time_s| if is_early(&time_s) { next_at(time_s, subject.span_s()[0]) } else { time_s })
-            });
-            return Self { at_s, until_s, ..self.clone() }.render(gpu, subject, on_progress);
-        }
-        let format = self.check(subject)?;
-        let partial = self.to.with_added_extension("partial");
-        fs::File::create(&partial).writing(&self.to)?;
+        let [at_s, until_s] = [self.at_s, self.until_s].map(|time_s| time_s.map(|time_s| subject.meant_time_s(time_s)));
+        let film = Self { at_s, until_s, ..self.clone() };
+        let format = film.check(subject)?;
         let fps = self.fps.unwrap_or(if format == Format::Gif { 12.5 } else { 25.0 });
-        let size = self.size.map_or_else(|| suiting_size(self.look.framed(subject).size()), UVec2::from);
-        let destination = Destination { partial: &partial, name: &self.to, size, fps };
-        let filmed = self.shoot(gpu, subject, (format, destination), on_progress);
-        let published = filmed.and_then(|filmed| fs::rename(&partial, &self.to).writing(&self.to).map(|()| filmed));
-        published.inspect_err(|_| drop(fs::remove_file(&partial)))
+        let usual = if self.look.is_solid() { SOLID_SIZE } else { suiting_size(self.look.framed(subject).size()) };
+        let size = self.size.map_or(usual, UVec2::from);
+        write_whole(&self.to, |partial| {
+            film.shoot(gpu, subject, (format, Destination { partial, name: &self.to, size, fps }), on_progress)
+        })
     }
 
     fn shoot(
@@ -157,11 +158,8 @@ impl Film {
             Filmed { frames: 0, span_s: [0.0; 2], size: destination.size.into(), ending: None, is_interrupted: false };
         loop {
             let time_s = (first_s + filmed.frames as f64 * self.speed / destination.fps).min(last_s);
-            let is_there = |feed: &Feed| feed.is_over() || feed.time_s() > time_s - 1e-6;
-            while !is_there(&feed) && !filmed.is_interrupted {
-                feed.advance(time_s, Instant::now() + PROGRESS_INTERVAL)?;
-                filmed.is_interrupted = on_progress(feed.time_s()).is_break();
-            }
+            filmed.is_interrupted = feed.reach(time_s, &mut on_progress)?.is_break();
+            studio.spun_deg = self.spin_deg_per_s * filmed.frames as f64 / destination.fps;
             let moment = studio.draw(&mut feed)?;
             reel.add(studio.pixels()?)?;
             filmed.span_s = [if filmed.frames == 0 { moment.time_s } else { filmed.span_s[0] }, moment.time_s];
@@ -184,25 +182,21 @@ impl Film {
             refuse("--to", problem, "name a file that ends in .png, .gif or .mp4");
         }
         let [start_s, end_s] = subject.span_s();
-        // The ends as a message prints them must pass.
-        let span = |from_s: f64| Bounds::new(from_s.min(rounded(from_s)), end_s.max(rounded(end_s)), "s");
+        check_span(subject, [self.at_s, self.until_s], &findings);
         let [width, height] = [0, 1].map(|side| self.size.map(|size| f64::from(size[side])));
-        for (flag, value, bounds) in [
-            ("--at", self.at_s, span(start_s)),
-            (
-                "--until",
-                self.until_s.map(|until_s| if until_s > end_s { end_s } else { until_s }),
-                span(self.at_s.filter(|&at_s| span(start_s).contains(at_s)).unwrap_or(start_s).min(end_s)),
-            ),
+        let numbers = [
+            ("--spin", Some(self.spin_deg_per_s), SPIN),
             ("--speed", Some(self.speed), SPEED),
             ("--frame-rate", self.fps, if format == Some(Format::Gif) { GIF_FPS } else { MP4_FPS }),
             ("--size", width, SIDE),
             ("--size", height, Bounds { min: 240.0, ..SIDE }),
-        ] {
-            if let Some(value) = value.filter(|&value| !bounds.contains(value)) {
-                let bounds = Bounds { min: rounded(bounds.min), max: rounded(bounds.max), ..bounds };
-                refuse(flag, format!("{value} is out of range"), &format!("give {bounds}"));
-            }
+        ];
+        check_numbers(numbers, &findings);
+        if !self.look.clips.is_empty() && !self.look.is_solid() {
+            refuse("--mocap", "a map has no bodies".into(), "add --camera 3d");
+        }
+        if self.spin_deg_per_s != 0.0 && !self.look.is_solid() {
+            refuse("--spin", "a map cannot turn".into(), "add --camera 3d");
         }
         if format == Some(Format::Png) && self.until_s.is_some() {
             refuse("--until", "a picture has one time".into(), "give it with --at, or write a .gif or an .mp4");
@@ -227,6 +221,36 @@ impl Film {
         self.look.check(subject, &findings);
         Ok(findings.conclude(format)?.0)
     }
+}
+
+/// Writes a file beside its place, and moves it there once it is whole.
+pub(super) fn write_whole<T>(path: &Path, write: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+    let partial = path.with_added_extension("partial");
+    fs::File::create(&partial).writing(path)?;
+    let published = write(&partial).and_then(|made| fs::rename(&partial, path).writing(path).map(|()| made));
+    published.inspect_err(|_| drop(fs::remove_file(&partial)))
+}
+
+/// Each is an option's name, its value if it has one, and its range.
+pub(super) fn check_numbers(
+    numbers: impl IntoIterator<Item = (&'static str, Option<f64>, Bounds)>,
+    findings: &Findings,
+) {
+    for (flag, value, bounds) in numbers {
+        if let Some(value) = value.filter(|&value| !bounds.contains(value)) {
+            let bounds = Bounds { min: rounded(bounds.min), max: rounded(bounds.max), ..bounds };
+            findings.refuse(Place::whole(flag).fault(format!("{value} is out of range"), format!("give {bounds}")));
+        }
+    }
+}
+
+pub(super) fn check_span(subject: &Subject, [at_s, until_s]: [Option<f64>; 2], findings: &Findings) {
+    let [start_s, end_s] = subject.span_s();
+    // The ends as a message prints them must pass.
+    let span = |from_s: f64| Bounds::new(from_s.min(rounded(from_s)), end_s.max(rounded(end_s)), "s");
+    let from_s = at_s.filter(|&at_s| span(start_s).contains(at_s)).unwrap_or(start_s).min(end_s);
+    let until_s = until_s.map(|until_s| if until_s > end_s { end_s } else { until_s });
+    check_numbers([("--at", at_s, span(start_s)), ("--until", until_s, span(from_s))], findings);
 }
 
 /// For ground of this extent, with room for the captions. Both sides are even, as an MP4 needs.

@@ -26,6 +26,8 @@ pub struct Studio<'a> {
     /// As of the last frame.
     camera: Option<Camera>,
     needs: Needs,
+    /// How far a camera in 3-D has turned clockwise.
+    pub spun_deg: f64,
 }
 
 impl<'a> Studio<'a> {
@@ -34,8 +36,18 @@ impl<'a> Studio<'a> {
             let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
             let pixels_per_point = (size.as_vec2() / USUAL_SIZE).min_element().max(1.0);
             let target = Target { view: gpu.texture("film", size.into(), FORMAT, usage), pixels_per_point };
-            let (painter, needs) = (Painter::new(gpu, FORMAT, subject), Needs::default());
-            Ok(Self { gpu, subject, look, painter, context: theme::context(), target, camera: None, needs })
+            let (painter, needs) = (Painter::new(gpu, FORMAT, subject, true), Needs::default());
+            Ok(Self {
+                gpu,
+                subject,
+                look,
+                painter,
+                context: theme::context(),
+                target,
+                camera: None,
+                needs,
+                spun_deg: 0.0,
+            })
         })
     }
 
@@ -57,16 +69,19 @@ impl<'a> Studio<'a> {
         input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point =
             Some(self.target.pixels_per_point);
 
-        let camera = self.camera.unwrap_or(Camera::fitting(look.framed(subject), screen));
+        let camera = self.camera.unwrap_or(look.camera(subject, look.framed(subject), screen));
         let mut shot = Shot { subject, moment: &moment, look, camera };
         let output = self.context.run_ui(input, |ui| {
             captions::heading(ui, subject, &moment, None);
             legend::legend(ui, shot);
-            shot.camera = Camera::fitting(look.framed(subject), ui.available_rect_before_wrap());
-            shot.camera.centre = moment.portrait.as_ref().map_or(camera.centre, |portrait| portrait.position);
+            let fitted = look.camera(subject, look.framed(subject), ui.available_rect_before_wrap());
+            let (centre, chase) = (camera.centre, camera.chase);
+            shot.camera = Camera { centre, chase, spun_deg: self.spun_deg, ..fitted };
+            shot.camera.keep_up(subject.site(), &moment);
             captions::annotate(ui, shot);
         });
         (self.camera, self.needs) = (Some(shot.camera), shot.needs(look.follow));
+        self.painter.prepare(shot)?;
         self.gpu.attempt(|| self.painter.paint(&self.target, shot, &self.context, output))?;
         Ok(moment)
     }

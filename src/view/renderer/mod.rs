@@ -4,16 +4,16 @@
 
 mod heat;
 mod lens;
-
-use wgpu::util::DeviceExt;
+mod solid;
 
 use self::heat::Heat;
 use self::lens::Lens;
+pub use self::solid::Solid;
 use super::figure::{self, TRAIL_SAMPLES};
 use super::look::{Colouring, Overlay};
 use super::painter::{Shot, Target};
 use super::palette;
-use super::sketch::{Mark, Sketch};
+use super::sketch::Sketch;
 use super::subject::Subject;
 use crate::gpu::{Gpu, Shader, UniformTable, bind_numbered, wgsl};
 
@@ -46,16 +46,9 @@ struct Uploaded {
 
 impl Uploaded {
     fn new(gpu: &Gpu, sketch: &Sketch) -> Self {
-        // A binding may not be empty.
-        let marks =
-            [&sketch.fills[..], &sketch.strokes, &sketch.dots, &[<Mark as bytemuck::Zeroable>::zeroed()]].concat();
-        let marks = gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: Some("marks"),
-            contents: bytemuck::cast_slice(&marks),
-            usage: wgpu::BufferUsages::STORAGE,
-        });
+        let marks = [&sketch.fills[..], &sketch.strokes, &sketch.dots].concat();
         Self {
-            marks,
+            marks: gpu.upload("marks", &marks, wgpu::BufferUsages::STORAGE),
             fills: sketch.fills.len() as u32,
             strokes: sketch.strokes.len() as u32,
             dots: sketch.dots.len() as u32,
@@ -75,15 +68,18 @@ impl Uploaded {
     }
 }
 
+/// The view in 3-D builds on this.
+fn map_wgsl() -> String {
+    let colourings =
+        Colouring::ALL.iter().map(|&by| format!("const BY_{} = {}u;", by.name().to_uppercase(), by as u32));
+    let constants = colourings.collect::<String>() + &format!("const HEAT_SIDE = {}u;", heat::SIDE);
+    let parts = [wgsl!("view/lens.wgsl"), wgsl!("view/marks.wgsl"), wgsl!("view/people.wgsl"), wgsl!("view/heat.wgsl")];
+    [constants, Lens::WGSL.into(), figure::wgsl(), palette::wgsl(), parts.concat()].concat()
+}
+
 impl Renderer {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, subject: &Subject) -> Self {
-        let colourings =
-            Colouring::ALL.iter().map(|&by| format!("const BY_{} = {}u;", by.name().to_uppercase(), by as u32));
-        let constants = colourings.collect::<String>() + &format!("const HEAT_SIDE = {}u;", heat::SIDE);
-        let parts =
-            [wgsl!("view/lens.wgsl"), wgsl!("view/marks.wgsl"), wgsl!("view/people.wgsl"), wgsl!("view/heat.wgsl")];
-        let shader =
-            Shader::new(gpu, "map", &[&constants, Lens::WGSL, &figure::wgsl(), &palette::wgsl(), &parts.concat()]);
+        let shader = Shader::new(gpu, "map", &[&map_wgsl()]);
         let blended = |vertex, fragment| shader.drawing(gpu, [vertex, fragment], format, true);
         Self {
             gpu: gpu.clone(),
@@ -161,9 +157,7 @@ fn begin(encoder: &mut wgpu::CommandEncoder, target: &Target, shot: Shot<'_>) ->
     };
     let descriptor = wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
     let mut pass = encoder.begin_render_pass(&descriptor).forget_lifetime();
-    let [min, max] = [shot.camera.rect.min, shot.camera.rect.max]
-        .map(|corner| (glam::vec2(corner.x, corner.y) * target.pixels_per_point).round().as_uvec2().min(target.size()));
-    let size = max.saturating_sub(min);
-    pass.set_scissor_rect(min.x, min.y, size.x, size.y);
+    let [corner, size] = target.pixels_of(shot.camera.rect);
+    pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
     pass
 }

@@ -15,6 +15,7 @@ use super::worker::{Order, Reply, Request};
 use super::{LEAST_SIZE, SIZE, no_display};
 use crate::error::Result;
 use crate::gpu::Gpu;
+use crate::view::look::Viewpoint;
 use crate::view::painter::{Painter, Target};
 use crate::view::theme;
 
@@ -66,7 +67,9 @@ impl App {
         let attributes =
             Window::default_attributes().with_title(self.title()).with_inner_size(size).with_min_inner_size(least);
         let screen = Screen::new(&self.gpu, event_loop.create_window(attributes).map_err(no_display)?)?;
-        let painter = self.gpu.guarded(|| Ok(Painter::new(&self.gpu, screen.format, &self.session.subject)))?;
+        let painter = self
+            .gpu
+            .guarded(|| Ok(Painter::new(&self.gpu, screen.format, &self.session.subject, !self.gpu.is_software())))?;
         let scale = Some(screen.window.scale_factor() as f32);
         let input = egui_winit::State::new(theme::context(), egui::ViewportId::ROOT, &screen.window, scale, None, None);
         Ok(Shown { screen, painter, input })
@@ -82,6 +85,11 @@ impl App {
         let mut output = context.run_ui(input.take_egui_input(&screen.window), |ui| self.session.lay_out(ui));
         input.handle_platform_output(&screen.window, std::mem::take(&mut output.platform_output));
         self.redraw_at = Instant::now().checked_add(output.viewport_output[&egui::ViewportId::ROOT].repaint_delay);
+        if let Err(error) = painter.prepare(self.session.shot()) {
+            self.session.look_from(Viewpoint::Map);
+            self.session.not_solid = Some(error.to_string());
+            screen.window.request_redraw();
+        }
         let target =
             Target { view: frame.texture.create_view(&Default::default()), pixels_per_point: output.pixels_per_point };
         self.gpu.attempt(|| painter.paint(&target, self.session.shot(), &context, output))?;
@@ -118,7 +126,7 @@ impl ApplicationHandler<Reply> for App {
         self.yields_to_input = true;
         if is_new {
             screen.window.set_title(&title);
-            let outcome = self.gpu.attempt(|| painter.map.show(&self.session.subject));
+            let outcome = self.gpu.attempt(|| painter.show(&self.session.subject));
             self.end_on_error(event_loop, outcome);
         }
     }

@@ -1,29 +1,36 @@
 //! The keys, and the mouse on the map.
 
-use egui::{CursorIcon, Event, Key, Rect, Response, Sense, Ui, Vec2};
+use egui::{CursorIcon, Event, Key, PointerButton, Rect, Response, Sense, Ui, Vec2};
 
 use super::session::Session;
 use super::worker::Order;
-use crate::view::camera::Camera;
+use crate::site::geometry::Segment;
+use crate::view::camera::{CLOSEST, Camera};
 use crate::view::captions;
-use crate::view::look::Overlay;
+use crate::view::eye::Eye;
+use crate::view::look::{Overlay, TILT, Viewpoint};
 
 /// A click may miss a person or an exit by this many points.
 const REACH: f64 = 7.0;
+const DEGREES_PER_POINT: f64 = 0.3;
+const LOW_CUT_M: f64 = 0.2;
 const ZOOM_STEP: f64 = 1.5;
 /// The logarithm of the zoom for each point that the wheel scrolls.
 const ZOOM_PER_POINT: f32 = 0.005;
 
 /// `docs/viewing.md` has the same table, and a test keeps the two in step.
-pub const HELP: [(&str, &str); 18] = [
+pub const HELP: [(&str, &str); 21] = [
     ("Space", "play or pause"),
     ("Right, Left", "one step on, or back in a recording"),
     ("Up, Down", "faster, slower"),
     ("R", "restart"),
-    ("Drag", "pan"),
+    ("V", "next camera: map, 3-D, and behind or as a chosen person"),
+    ("Drag", "pan, or in 3-D turn"),
+    ("Right or Shift drag", "pan in 3-D"),
     ("Wheel, +, -", "zoom"),
     ("F", "fit the plan"),
     ("Page up, down", "next floor, or all"),
+    ("X", "in 3-D, cut walls and buildings low, or not"),
     ("C", "next colouring"),
     ("D, L", "density, level of service"),
     ("T, A", "trails, arrows of the route field"),
@@ -64,10 +71,16 @@ impl Session {
             (Key::PageUp, _) => self.change_floor(1),
             (Key::PageDown, _) => self.change_floor(-1),
             (Key::C, _) => {
-                let all = self.subject.colourings();
+                let all = self.colourings();
                 let now = all.iter().position(|&one| one == self.shot().colouring()).unwrap_or(0);
                 self.look.colouring = all[(now + 1) % all.len()];
             }
+            (Key::V, _) => {
+                let all = self.viewpoints();
+                let now = all.iter().position(|&one| one == self.look.viewpoint).unwrap_or(all.len() - 1);
+                self.look_from(all[(now + 1) % all.len()]);
+            }
+            (Key::X, _) => self.look.cut_m = self.look.cut_m.is_none().then_some(LOW_CUT_M),
             (Key::D, _) => self.toggle(Overlay::Density),
             (Key::L, _) => self.toggle(Overlay::LevelOfService),
             (Key::T, _) => self.toggle(Overlay::Trails),
@@ -82,9 +95,42 @@ impl Session {
     }
 
     fn move_camera(&mut self, zoom: f64, pivot: egui::Pos2, drag: Vec2) {
-        self.camera = self.camera.moved(zoom, pivot, drag, self.subject.site().bounds);
+        self.camera = if self.look.is_solid() {
+            self.moved_in_3d(zoom, drag)
+        } else {
+            self.camera.moved(zoom, pivot, drag, self.subject.site().bounds)
+        };
         self.fitted = None;
         self.is_following &= drag == Vec2::ZERO;
+    }
+
+    /// The focus keeps to its floor's page.
+    fn moved_in_3d(&self, zoom: f64, drag: Vec2) -> Camera {
+        let (site, camera, eye) = (self.subject.site(), self.camera, Eye::of(self.shot()));
+        let (page, right) = (site.floor_bounds(site.sheet.floor_at(camera.centre)), eye.axes[0].truncate());
+        let shift = right.perp() * f64::from(drag.y) / (-eye.axes[2].z).max(0.3) - right * f64::from(drag.x);
+        let farthest = (self
+            .look
+            .camera(&self.subject, page, camera.rect)
+            .points_per_metre
+            .min(eye.focal_points / page.size().length())
+            / 4.0)
+            .min(camera.points_per_metre);
+        Camera {
+            centre: (camera.centre + shift * eye.distance_m() / eye.focal_points).clamp(page.min, page.max),
+            points_per_metre: (camera.points_per_metre * zoom).min(CLOSEST).max(farthest),
+            ..camera
+        }
+    }
+
+    fn turn_camera(&mut self, drag: Vec2) {
+        // At eye level the scene follows the pointer, as it does around a focus.
+        let rate = DEGREES_PER_POINT * if self.look.viewpoint == Viewpoint::Eye { -0.4 } else { 1.0 };
+        let [bearing_deg, tilt_deg] = self.look.angles_deg();
+        let least = if self.look.viewpoint == Viewpoint::Eye { TILT.min } else { 0.0 };
+        self.look.bearing_deg = Some((bearing_deg + rate * f64::from(drag.x)) % 360.0);
+        self.look.tilt_deg = Some((tilt_deg + rate * f64::from(drag.y)).clamp(least, TILT.max));
+        self.fitted = None;
     }
 
     /// Gives the map what is left of the window.
@@ -95,15 +141,25 @@ impl Session {
         if rect != self.camera.rect {
             ui.ctx().request_repaint();
         }
-        let fitted = self.fitted.map(|area| Camera::fitting(area, rect));
+        let fitted = self.fitted.map(|area| self.look.camera(&self.subject, area, rect));
         self.camera = Camera { rect, ..fitted.unwrap_or(self.camera) };
         let wheel = ui.input(|input| input.zoom_delta() * (ZOOM_PER_POINT * input.smooth_scroll_delta().y).exp());
         let zoom = if response.hovered() { wheel } else { 1.0 };
-        if zoom != 1.0 || response.drag_delta() != Vec2::ZERO {
-            self.move_camera(zoom.into(), response.hover_pos().unwrap_or(rect.center()), response.drag_delta());
+        let turns = self.look.is_solid()
+            && response.dragged_by(PointerButton::Primary)
+            && !ui.input(|input| input.modifiers.shift);
+        let pan = if turns { Vec2::ZERO } else { response.drag_delta() };
+        if turns {
+            self.turn_camera(response.drag_delta());
         }
-        if let Some(portrait) = self.moment.portrait.as_ref().filter(|_| self.is_following) {
-            (self.camera.centre, self.fitted) = (portrait.position, None);
+        if zoom != 1.0 || pan != Vec2::ZERO {
+            self.move_camera(zoom.into(), response.hover_pos().unwrap_or(rect.center()), pan);
+        }
+        if !self.is_following {
+            self.let_go();
+        } else if self.moment.portrait.is_some() {
+            self.camera.keep_up(self.subject.site(), &self.moment);
+            self.fitted = None;
         }
         let labels = captions::annotate(ui, self.shot());
         self.point_at(response, &labels);
@@ -112,13 +168,18 @@ impl Session {
     fn point_at(&mut self, response: Response, labels: &[(usize, Rect)]) {
         let Some(pointer) = response.interact_pointer_pos().or(response.hover_pos()) else { return };
         let (point, reach_m) = (self.camera.to_ground(pointer), REACH / self.camera.points_per_metre);
+        let ray = match self.look.is_solid() {
+            true => Eye::of(self.shot()).ray(self.subject.site(), pointer),
+            false => Some(Segment { a: point, b: point }),
+        };
         let exits = self.subject.simulated().map_or(&[][..], |scene| &scene.exits);
         let on_label = labels.iter().find(|(_, label)| label.contains(pointer)).map(|&(exit, _)| exit);
         let exit = on_label
             .filter(|_| !exits.is_empty())
-            .or_else(|| exits.iter().position(|exit| exit.shape.distance(point) <= reach_m));
+            .or_else(|| exits.iter().position(|exit| ray.is_some_and(|ray| exit.shape.distance(ray.b) <= reach_m)));
         if response.clicked() {
-            self.order(exit.map_or(Order::Pick { point, reach_m }, |exit| Order::Switch { exit }));
+            let order = exit.map(|exit| Order::Switch { exit }).or(ray.map(|ray| Order::Pick { ray, reach_m }));
+            order.into_iter().for_each(|order| self.order(order));
         } else if let Some(exit) = exit {
             let hint = if self.moment.is_open[exit] { "Click to shut" } else { "Click to open" };
             response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text_at_pointer(hint);

@@ -6,6 +6,7 @@ use super::controls::HELP;
 use super::pace::SPEEDS;
 use super::session::Session;
 use super::worker::Order;
+use crate::view::look::Viewpoint;
 use crate::view::palette::{FAINT_INK, SHUT};
 use crate::view::{captions, legend, theme};
 
@@ -70,6 +71,16 @@ impl Session {
             if button(ui, "Fit", "F") {
                 self.fit();
             }
+            let camera = |viewpoint: Viewpoint| format!("Camera: {}", viewpoint.name());
+            let selector =
+                egui::ComboBox::from_id_salt("camera").width(130.0).selected_text(camera(self.look.viewpoint));
+            selector.show_ui(ui, |ui| {
+                for &viewpoint in self.viewpoints() {
+                    if ui.selectable_label(self.look.viewpoint == viewpoint, camera(viewpoint)).clicked() {
+                        self.look_from(viewpoint);
+                    }
+                }
+            });
             if !self.is_live() {
                 self.time_slider(ui);
             }
@@ -100,6 +111,7 @@ impl Session {
             text.iter().for_each(|text| _ = notice(ui, title, text, FAULT_FILL, false));
         }
         self.not_saved.take_if(|text| notice(ui, "The events were not saved.", text, FAULT_FILL, true));
+        self.not_solid.take_if(|text| notice(ui, "This cannot be shown in 3-D.", text, FAULT_FILL, true));
         if self.shows_warnings && self.fault.is_none() && !self.subject.warnings().is_empty() {
             let text: Vec<_> = self.subject.warnings().iter().take(MOST_LINES).map(ToString::to_string).collect();
             self.shows_warnings = !notice(ui, "Warning", &text.join("\n"), WARNING_FILL, true);

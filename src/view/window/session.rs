@@ -10,7 +10,7 @@ use crate::scenario::amend::Switch;
 use crate::site::geometry::Rectangle;
 use crate::view::camera::Camera;
 use crate::view::feed::{Count, Moment, Needs};
-use crate::view::look::{Look, Overlay};
+use crate::view::look::{Colouring, Look, Overlay, Viewpoint};
 use crate::view::painter::Shot;
 use crate::view::subject::Subject;
 
@@ -35,6 +35,7 @@ pub struct Session {
     pub fault: Option<String>,
     pub failure: Option<String>,
     pub not_saved: Option<String>,
+    pub not_solid: Option<String>,
     /// Whether the file has saved clicks that the scene was loaded without.
     pub has_saved: bool,
     pub shows_warnings: bool,
@@ -56,7 +57,7 @@ impl Session {
             switches: Vec::new(),
             is_over: false,
             look: viewer.look.clone(),
-            camera: Camera::fitting(area, egui::Rect::from_min_size(egui::Pos2::ZERO, super::SIZE)),
+            camera: viewer.look.camera(&subject, area, egui::Rect::from_min_size(egui::Pos2::ZERO, super::SIZE)),
             fitted: Some(area),
             chosen: viewer.look.follow,
             is_following: viewer.look.follow.is_some(),
@@ -66,6 +67,7 @@ impl Session {
             fault: None,
             failure: None,
             not_saved: None,
+            not_solid: None,
             has_saved: false,
             goes_on: viewer.goes_on,
             shows_warnings: !subject.warnings().is_empty(),
@@ -107,8 +109,42 @@ impl Session {
     }
 
     pub fn fit(&mut self) {
-        (self.is_following, self.look.area, self.look.follow) = (false, None, None);
+        self.let_go();
+        (self.look.area, self.look.follow, self.look.distance_m) = (None, None, None);
+        if self.look.viewpoint == Viewpoint::Eye {
+            self.look_from(Viewpoint::Orbit);
+        }
         self.fitted = Some(self.look.framed(&self.subject));
+    }
+
+    /// Stops going along with the chosen person, and stays on their floor.
+    pub fn let_go(&mut self) {
+        if self.camera.chase.take().is_some() && self.look.is_solid() {
+            self.look.floor = self.subject.site().floor_name(self.camera.centre).map(Into::into);
+            if self.look.viewpoint != Viewpoint::Orbit {
+                self.look_from(Viewpoint::Orbit);
+            }
+        }
+        self.is_following = false;
+    }
+
+    /// Those that there are to choose from now.
+    pub fn viewpoints(&self) -> &'static [Viewpoint] {
+        if self.chosen.is_some() { Viewpoint::ALL } else { &[Viewpoint::Map, Viewpoint::Orbit] }
+    }
+
+    pub fn look_from(&mut self, viewpoint: Viewpoint) {
+        let look = &mut self.look;
+        (look.viewpoint, look.bearing_deg, look.tilt_deg, look.distance_m) = (viewpoint, None, None, None);
+        if matches!(viewpoint, Viewpoint::Follow | Viewpoint::Eye) {
+            (look.follow, look.area, look.floor, self.is_following) = (self.chosen, None, None, true);
+            self.fitted = Some(look.framed(&self.subject));
+        }
+    }
+
+    /// Clothes tell nothing, and so are of use only in 3-D.
+    pub fn colourings(&self) -> Vec<Colouring> {
+        self.subject.colourings().into_iter().chain(self.look.is_solid().then_some(Colouring::Clothes)).collect()
     }
 
     /// The view of all floors lies between the last and the first.
@@ -208,7 +244,7 @@ impl Session {
             });
         }
         self.watcher.watch(subject.files());
-        if !subject.colourings().contains(&self.look.colouring) {
+        if self.look.colouring != Colouring::Clothes && !subject.colourings().contains(&self.look.colouring) {
             self.look.colouring = Default::default();
         }
         self.chosen = self.chosen.filter(|&id| subject.has_person(id));

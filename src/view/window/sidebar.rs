@@ -77,7 +77,7 @@ impl Session {
         }
         title(ui, "Colour by");
         ui.horizontal_wrapped(|ui| {
-            for colouring in self.subject.colourings() {
+            for colouring in self.colourings() {
                 if button(ui, colouring.name(), self.shot().colouring() == colouring) {
                     self.look.colouring = colouring;
                 }

@@ -193,7 +193,12 @@ fn a_click_picks_the_nearest_person_in_reach() {
     ask(&mut worker, &[], 0.0, Needs::default());
     for (x, y, id) in [(2.25, 2.0, Some(1)), (2.35, 2.0, Some(2)), (7.0, 7.4, Some(3)), (5.0, 5.0, None)] {
         let point = simulation(&worker).scene().site.local(DVec2::new(x, y), None);
-        let reply = ask(&mut worker, &[Order::Pick { point, reach_m: 0.3 }], 0.0, Needs::default());
+        let reply = ask(
+            &mut worker,
+            &[Order::Pick { ray: crate::site::geometry::Segment { a: point, b: point }, reach_m: 0.3 }],
+            0.0,
+            Needs::default(),
+        );
         assert_eq!((reply.picked, reply.moment.unwrap().portrait.is_some()), (Some(id), id.is_some()));
     }
 }

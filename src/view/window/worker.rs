@@ -6,14 +6,13 @@ use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use glam::DVec2;
-
 use crate::engine::Status;
 use crate::error::{Place, Result};
 use crate::gpu::Gpu;
 use crate::output::Summary;
 use crate::scenario::Thing;
 use crate::scenario::amend::{self, Switch};
+use crate::site::geometry::Segment;
 use crate::view::feed::{Count, Feed, Moment, Needs, Picker};
 use crate::view::subject::Subject;
 
@@ -31,7 +30,7 @@ pub enum Order {
     Reload,
     Switch { exit: usize },
     SaveSwitches,
-    Pick { point: DVec2, reach_m: f64 },
+    Pick { ray: Segment, reach_m: f64 },
 }
 
 pub struct Request {
@@ -129,9 +128,11 @@ impl Worker {
             }
             Order::Switch { exit } => self.switch(exit)?,
             Order::SaveSwitches => reply.not_saved = self.save().err().map(|error| error.to_string()),
-            Order::Pick { point, reach_m } => {
-                let figure = self.figures.as_ref().map(|figures| self.picker.pick(&self.gpu, figures, point, reach_m));
-                reply.picked = Some(figure.transpose()?.flatten().and_then(|figure| self.feed.id_of(figure)));
+            Order::Pick { ray, reach_m } => {
+                let figure = self.figures.as_ref().map(|figures| self.picker.pick(&self.gpu, figures, ray, reach_m));
+                let id_of =
+                    |picked| self.feed.ids().into_iter().find(|&(figure, _)| figure == picked).map(|(_, id)| id);
+                reply.picked = Some(figure.transpose()?.flatten().and_then(id_of));
             }
         }
         Ok(())

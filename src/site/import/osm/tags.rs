@@ -1,6 +1,6 @@
 //! What OpenStreetMap's tags mean for walking, cycling and driving. `docs/maps.md` has the same in words.
 
-use crate::site::town::{Purpose, Street};
+use crate::site::town::{Purpose, STOREY_M, Street};
 
 /// Each with its usual width in m.
 const PATHS: [(&str, f64); 11] = [
@@ -30,7 +30,7 @@ const ROADS: [(&str, f64); 10] = [
     ("living_street", 10.0),
 ];
 const LANE_M: f64 = 3.0;
-const STOREY_M: f64 = 3.0;
+
 const ALLOWED: &[&str] = &["yes", "designated", "permissive", "destination"];
 const BARRED: &[&str] = &["no", "private"];
 const HOMES: &[&str] = &[

@@ -1,0 +1,98 @@
+// Brings the chosen people's gaits up to the moment, and poses them. One thread for each.
+// Needs:  nobody is chosen twice, and all who are chosen are there.
+// Leaves: the figures as they are.
+
+@group(0) @binding(0) var<uniform> beat: Beat;
+@group(0) @binding(2) var<storage, read> figures: array<Figure>;
+@group(0) @binding(4) var<storage, read_write> gaits: array<Gait>;
+// The number of people who are chosen, which may be more than there is room for. Then each with their shirt.
+@group(0) @binding(5) var<storage, read> chosen: array<vec2u>;
+
+// The longest slice of time, in s.
+const SLICE = 0.04;
+// Someone who was not posed in the last frame is taken to have come straight here for this long, in s.
+const RUN_UP = 1.2;
+// A look lasts about this long in s, at a companion this near in m, and turns the head this far in rad.
+const GLANCE = 2.0;
+const CHATTING_DISTANCE = 3.0;
+const FARTHEST_GAZE = radians(65.0);
+const GAZE_LAG = 0.22;
+
+// To the left in rad. Each looks at one companion or another for half of the time.
+fn wanted_gaze(person: u32) -> f32 {
+    let glance = u32(beat.clock_s / GLANCE + 100.0 * chance(person, 1u));
+    let choice = 2.0 * chance(person, 100u + glance);
+    if physique.party < 2u || choice >= 1.0 {
+        return 0.0;
+    }
+    let rank = (physique.rank + 1u + u32(choice * f32(physique.party - 1u))) % physique.party;
+    let companion = figures[person - physique.rank + rank];
+    let way = metres_between(body, companion.position);
+    let ahead = facing(gait.yaw);
+    let angle = atan2(dot(way, left_of(ahead)), dot(way, ahead) + 1e-6);
+    let is_in_sight = companion.radius > 0.0 && length(way) < CHATTING_DISTANCE && abs(angle) < 2.0 * FARTHEST_GAZE;
+    return select(0.0, clamp(angle, -FARTHEST_GAZE, FARTHEST_GAZE), is_in_sight);
+}
+
+fn keep_up(person: u32, figure: Figure, footing: Footing) {
+    let position = figure.position - page.offset;
+    let ahead = unpack2x16snorm(figure.heading);
+    let heading = atan2(ahead.y, ahead.x + 1e-9);
+    var span = beat.elapsed_s;
+    var way = metres_between(gait.position, position);
+    // A lift, the end of a periodic floor and a seek in a recording all move people at once.
+    let has_jumped = length(way) > 0.6 + (1.5 * max(figure.speed, length(gait.velocity)) + 0.5) * span
+        || abs(footing.level - gait.level) > 0.5 + length(way);
+    if has_jumped || gait.until + 1u != beat.frame {
+        span = RUN_UP;
+        way = ahead * figure.speed * span;
+        gait = Gait();
+        gait.velocity = ahead * figure.speed - footing.belt;
+        gait.phase = fract(chance(person, 0u) + 0.9 * beat.clock_s);
+        gait.yaw = heading;
+        gait.level = footing.level - dot(footing.gradient, way);
+        gait.climbing = f32(footing.tread > 0.0);
+        gait.tread = 0.3;
+        gait.since = beat.frame;
+        body = moved_by(figure.position, -way);
+        plant_feet();
+    }
+    let slices = ceil(span / SLICE - 1e-3);
+    let rise = footing.level - gait.level;
+    for (var left = slices - 1.0; left >= 0.0; left -= 1.0) {
+        body = moved_by(figure.position, -way * left / slices);
+        gait.level = footing.level - rise * left / slices;
+        stride_on(way / slices, span / slices, heading, footing);
+    }
+    // Without a slice, the way that was gone is still to be walked.
+    gait.position = select(gait.position, position, slices > 0.0);
+    body = figure.position;
+    gait.gaze = mix(gait.gaze, wanted_gaze(person), 1.0 - exp(-span / GAZE_LAG));
+    gait.until = beat.frame;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn animate(thread: Thread) {
+    let slot = thread_index(thread);
+    if slot >= min(chosen[0].x, beat.room) {
+        return;
+    }
+    let person = chosen[1u + slot].x;
+    let figure = figures[person];
+    physique = physique_of(person, figure);
+    page = page_under(figure.position);
+    gait = gaits[person];
+    keep_up(person, figure, footing_of_body(figure.position, page));
+    gaits[person] = gait;
+
+    first_record = slot * POSE_RECORDS;
+    origin = metres_between(vec2i(beat.centre_x, beat.centre_y), gait.position);
+    let root = keep(ROOT, Frame(about(UP, gait.yaw), UP * gait.level));
+    if physique.carriage == ON_FOOT {
+        pose_on_foot(root);
+    } else {
+        pose_seated(root);
+    }
+    let shirt = chosen[1u + slot].y;
+    dress(person, select(shirt, pack4x8unorm(vec4f(own_shirt(person), 1.0)), shirt == 0u));
+}

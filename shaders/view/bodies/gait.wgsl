@@ -1,0 +1,246 @@
+// The phase of the gait, and where the feet go. The simulation moves the body, and the feet keep up with it.
+// Points in plan are in m from the body. A planted foot keeps its place on the ground.
+
+// Host twins of both: `src/view/bodies/mod.rs`.
+struct Foot {
+    // The sole under the ankle, as if the foot lay flat and were not lifted.
+    at: vec2f,
+    // Where it is going to land.
+    goal: vec2f,
+    height: f32,
+    yaw: f32,
+    // Its toe's pitch down on a ramp, in rad.
+    incline: f32,
+    // The phase at which it left the ground, or PLANTED.
+    lifted_at: f32,
+    // Since it last landed or left, in s.
+    age: f32,
+    unused: f32,
+}
+
+struct Gait {
+    feet: array<Foot, 2>,
+    // With the floors stacked.
+    position: vec2i,
+    // Over the ground or the belt, in m/s, and smoothed.
+    velocity: vec2f,
+    // From 0 to 1 in two steps. The left foot lands at 0.
+    phase: f32,
+    yaw: f32,
+    // The head's turn to the left, in rad.
+    gaze: f32,
+    level: f32,
+    climbing: f32,
+    tread: f32,
+    // The first and the last of the frames for which it has gone on unbroken.
+    since: u32,
+    until: u32,
+}
+
+const PLANTED = -1.0;
+// Anyone slower stands, in m/s.
+const STANDING = 0.05;
+// Of the steps that bring the feet back under a standing body, per s.
+const SETTLING_FREQUENCY = 1.7;
+// They are taken for a foot that is out by this many m or rad.
+const MISPLACED = vec2f(0.1, 0.6);
+// In rad per s.
+const FASTEST_TURN = TAU;
+// The times over which a change takes hold, in s.
+const VELOCITY_LAG = 0.08;
+const POSTURE_LAG = 0.15;
+// A foot keeps its goal from this share of its swing on, or it would jerk from tread to tread.
+const COMMITTED = 0.75;
+// As shares of the leg in plan. From the first on, a trailing foot hurries the steps. At the second it must let go.
+const OVERSTRETCH = vec2f(0.7, 0.82);
+
+// Those of this thread's person.
+var<private> gait: Gait;
+var<private> physique: Physique;
+var<private> page: Page;
+// On the sheet.
+var<private> body: vec2i;
+
+fn facing(yaw: f32) -> vec2f {
+    return vec2f(cos(yaw), sin(yaw));
+}
+
+// In rad, the shorter way round.
+fn turn_between(start: f32, end: f32) -> f32 {
+    return end - start - TAU * round((end - start) / TAU);
+}
+
+fn leftness(side: u32) -> f32 {
+    return 1.0 - 2.0 * f32(side);
+}
+
+fn phase_of(side: u32, phase: f32) -> f32 {
+    return fract(phase + 0.5 * f32(side));
+}
+
+fn own_style() -> Style {
+    return style_at(length(gait.velocity), physique, gait.climbing, gait.tread);
+}
+
+fn swing_share(foot: Foot, phase: f32) -> f32 {
+    return saturate((phase - foot.lifted_at) / (1.0 - foot.lifted_at));
+}
+
+// From the ankle to the middle of the sole.
+fn to_middle_of_foot(yaw: f32) -> vec2f {
+    return facing(yaw) * physique.scale * (TOE_AHEAD - HEEL_BEHIND) / 2.0;
+}
+
+fn footing_under(at: vec2f, yaw: f32) -> Footing {
+    var footing = footing_of_foot(moved_by(body, at + to_middle_of_foot(yaw)), page, gait.level);
+    if footing.tread == 0.0 {
+        footing.height -= dot(footing.gradient, to_middle_of_foot(yaw));
+    }
+    return footing;
+}
+
+fn incline_on(footing: Footing, yaw: f32) -> f32 {
+    return select(0.0, -atan(dot(footing.gradient, facing(yaw))), footing.tread == 0.0);
+}
+
+// The footprint for a foot that lands in `left_s` seconds.
+fn aim(side: u32, style: Style, left_s: f32) -> vec2f {
+    let ahead = facing(gait.yaw);
+    let outwards = leftness(side) * left_of(ahead);
+    var lead = gait.velocity * style.lead / style.frequency;
+    // In a step to the side, the trailing foot stays on its own side.
+    lead -= outwards * min(dot(lead, outwards), 0.0);
+    var goal = gait.velocity * left_s + lead + outwards * OFFSETS[THIGH].y * physique.scale;
+    goal += out_of_walls(body, goal + ahead * TOE_AHEAD * physique.scale, 0.02);
+    goal += out_of_walls(body, goal, HEEL_BEHIND * physique.scale);
+    return goal + footing_under(goal, gait.yaw).to_middle;
+}
+
+// The ankle's frame. The foot rolls over its heel and then over its toe, and whichever is down stays put.
+fn ankle_of(side: u32, style: Style) -> Frame {
+    let foot = gait.feet[side];
+    let phase = phase_of(side, gait.phase);
+    let is_planted = foot.lifted_at == PLANTED;
+    let curves = foot_curves(style, side, select(swing_share(foot, phase), saturate(phase / style.stance), is_planted));
+    let pitch = select(curves.swing_pitch, curves.stance_pitch, is_planted);
+    let lift = select(curves.lift * physique.scale, 0.0, is_planted);
+    let sole = Frame(product(about(UP, foot.yaw), about(LEFT, foot.incline)), vec3f(foot.at, foot.height + lift));
+    let pivot = FORWARD * select(-HEEL_BEHIND, TOE_AHEAD, pitch > 0.0) * physique.scale;
+    return linked(linked(sole, pivot, about(LEFT, pitch)), UP * ANKLE_HEIGHT * physique.scale - pivot, UNTURNED);
+}
+
+// How far a planted foot is from under its hip, as a share of the leg.
+fn stretch_of(side: u32, style: Style) -> f32 {
+    let hip = leftness(side) * left_of(facing(gait.yaw)) * OFFSETS[THIGH].y * physique.scale;
+    return select(0.0, distance(ankle_of(side, style).at.xy, hip) / (LEG * physique.scale), gait.feet[side].lifted_at == PLANTED);
+}
+
+fn is_settled(side: u32, style: Style) -> bool {
+    let foot = gait.feet[side];
+    return foot.lifted_at == PLANTED
+        && abs(turn_between(foot.yaw, gait.yaw)) < MISPLACED.y
+        && distance(foot.at, aim(side, style, 0.0)) < MISPLACED.x;
+}
+
+// The share of the rest of a way that is covered as its progress goes from `was` to `now`.
+fn share_of_rest(was: f32, now: f32) -> f32 {
+    return saturate((now - was) / max(1.0 - was, 1e-5));
+}
+
+// A foot rises before it goes on, and sinks after, so that it clears the steps.
+fn vertical_progress(share: f32, rises: bool) -> f32 {
+    let early = 1.0 - saturate(share / 0.7);
+    return select(smoothstep(0.35, 1.0, share), 1.0 - early * early, rises);
+}
+
+// From the phase `was` to the present one, at `rate` cycles per s.
+fn move_foot(side: u32, style: Style, was: f32, rate: f32) {
+    var foot = gait.feet[side];
+    let before = phase_of(side, was);
+    var now = phase_of(side, gait.phase);
+    now += f32(now < before);
+    if foot.lifted_at == PLANTED {
+        if now < style.stance && stretch_of(side, style) < OVERSTRETCH.y {
+            return;
+        }
+        foot.lifted_at = clamp(style.stance, before, now);
+        foot.age = (now - foot.lifted_at) / rate;
+    }
+    let shares = vec2f(swing_share(foot, before), swing_share(foot, now));
+    if shares.x < COMMITTED {
+        foot.goal = aim(side, style, (1.0 - now) / rate);
+    }
+    let progress = share_of_rest(foot_curves(style, side, shares.x).progress, foot_curves(style, side, shares.y).progress);
+    let share = select(progress, 1.0, now >= 1.0);
+    foot.at = mix(foot.at, foot.goal, share);
+    foot.yaw += turn_between(foot.yaw, gait.yaw) * share;
+    let footing = footing_under(foot.goal, gait.yaw);
+    let rises = footing.height > foot.height;
+    foot.height = mix(foot.height, footing.height, share_of_rest(vertical_progress(shares.x, rises), vertical_progress(shares.y, rises)));
+    foot.incline = mix(foot.incline, incline_on(footing, gait.yaw), share);
+    if now >= 1.0 {
+        foot = Foot(foot.goal, foot.goal, footing.height, foot.yaw, foot.incline, PLANTED, (now - 1.0) / rate, 0.0);
+    }
+    gait.feet[side] = foot;
+}
+
+// The body has gone `way` metres in `span` seconds, on a belt that may carry the feet along.
+fn leave_behind(side: u32, way: vec2f, span: f32, under_body: Footing) {
+    var foot = gait.feet[side];
+    var carried = under_body.belt * span;
+    if foot.lifted_at != PLANTED {
+        foot.height += dot(under_body.gradient, carried);
+    } else if foot.incline != 0.0 {
+        let footing = footing_under(foot.at - way, foot.yaw);
+        carried = footing.belt * span;
+        foot.height = footing.height + dot(footing.gradient, carried) * f32(footing.tread == 0.0);
+        foot.incline = incline_on(footing, foot.yaw);
+    } else {
+        carried = vec2f();
+    }
+    foot.at += carried - way;
+    foot.goal += carried - way;
+    foot.age += span;
+    gait.feet[side] = foot;
+}
+
+// One short slice of time, at whose end the body is at `body`, on `footing`.
+fn stride_on(way: vec2f, span: f32, heading: f32, footing: Footing) {
+    gait.velocity = mix(gait.velocity, way / span - footing.belt, 1.0 - exp(-span / VELOCITY_LAG));
+    let settling = 1.0 - exp(-span / POSTURE_LAG);
+    gait.climbing = mix(gait.climbing, f32(footing.tread > 0.0), settling);
+    gait.tread = select(gait.tread, footing.tread, footing.tread > 0.0);
+    let is_moving = length(gait.velocity) >= STANDING;
+    // Those who shuffle in a queue turn slowly, or they would spin with every push.
+    let eagerness = saturate(length(way) / span / 0.6) * f32(length(way) >= STANDING * span);
+    let turn = turn_between(gait.yaw, heading) * eagerness * (1.0 - exp(-span / VELOCITY_LAG));
+    gait.yaw = turn_between(0.0, gait.yaw + clamp(turn, -FASTEST_TURN * span, FASTEST_TURN * span));
+
+    let style = own_style();
+    var stretch = 0.0;
+    var is_at_rest = !is_moving;
+    for (var side = 0u; side < 2u; side++) {
+        leave_behind(side, way, span, footing);
+        stretch = max(stretch, stretch_of(side, style));
+        is_at_rest = is_at_rest && is_settled(side, style);
+    }
+    if is_at_rest {
+        return;
+    }
+    let hurry = 1.0 + 15.0 * clamp(stretch - OVERSTRETCH.x, 0.0, 0.1);
+    let rate = select(SETTLING_FREQUENCY, style.frequency, is_moving) * hurry / 2.0;
+    let was = gait.phase;
+    gait.phase = fract(was + rate * span);
+    for (var side = 0u; side < 2u; side++) {
+        move_foot(side, style, was, rate);
+    }
+}
+
+// Both feet down, under a body at `body`.
+fn plant_feet() {
+    for (var side = 0u; side < 2u; side++) {
+        let at = aim(side, Style(1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, vec2u(), 0.0), 0.0);
+        let footing = footing_under(at, gait.yaw);
+        gait.feet[side] = Foot(at, at, footing.height, gait.yaw, incline_on(footing, gait.yaw), PLANTED, 0.0, 0.0);
+    }
+}

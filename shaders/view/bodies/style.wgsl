@@ -1,0 +1,157 @@
+// How someone moves at their speed: by formulae, or by the clips of motion capture that bracket it.
+// Lengths are those of the figure as it is built. A side is 0 for left and 1 for right.
+
+// Slowest first, each as `Baked` in `src/view/bodies/clip.rs`.
+@group(0) @binding(1) var<storage, read> clips: array<vec4f>;
+
+const TAU = 6.2831853;
+// In steps per s. No one takes more than the most treads one at a time.
+const LEAST_FREQUENCY = 1.0;
+const MOST_TREADS = 3.2;
+// Between these speeds a walk turns into a run, in m/s.
+const BREAKS_INTO_RUN = vec2f(2.0, 2.4);
+// A runner moves on by this much over a planted foot, in m.
+const RUNNING_CONTACT = 0.96;
+// Steps that are shorter move the limbs less, in m.
+const FULL_STEP = 0.7;
+const HEEL_STRIKE = radians(-15.0);
+const TOE_OFF = radians(50.0);
+const WALKING_LIFT = 0.05;
+const RUNNING_LIFT = 0.26;
+
+struct Style {
+    // In steps per s.
+    frequency: f32,
+    // The share of the cycle for which a foot is down.
+    stance: f32,
+    // How far ahead of the hips a foot lands, as a share of the step.
+    lead: f32,
+    // These go from 0 to 1.
+    vigour: f32,
+    running: f32,
+    climbing: f32,
+    captured: f32,
+    // The first records of two clips, and the share of the second.
+    clips: vec2u,
+    between: f32,
+}
+
+// Seitz and Köster's line, for a body of the built height. In m.
+fn usual_step(speed: f32) -> f32 {
+    return 0.4625 + 0.2345 * speed;
+}
+
+fn with_clips(usual: Style, speed: f32) -> Style {
+    var style = usual;
+    for (var clip = 1u; clip < beat.clips && clips[style.clips.y].x < speed; clip++) {
+        style.clips = vec2u(clip - 1u, clip) * CLIP_RECORDS;
+    }
+    let speeds = vec2f(clips[style.clips.x].x, clips[style.clips.y].x);
+    style.between = saturate((speed - speeds.x) / max(speeds.y - speeds.x, 1e-3));
+    // Far outside the speeds that were captured, and on stairs, the formulae take over.
+    let sets_in = select(vec2f(0.35, 0.7) * clips[0].x, vec2f(1.8, BREAKS_INTO_RUN.x), clips[0].x > BREAKS_INTO_RUN.x);
+    let fades = max(1.3 * clips[(beat.clips - 1u) * CLIP_RECORDS].x, BREAKS_INTO_RUN.x);
+    style.captured = smoothstep(sets_in.x, sets_in.y, speed) * (1.0 - smoothstep(fades, fades + 0.4, speed)) * (1.0 - style.climbing);
+    return style;
+}
+
+// `tread` is the depth of the stairs' treads in m, as far as they are `climbing`.
+fn style_at(speed: f32, physique: Physique, climbing: f32, tread: f32) -> Style {
+    var style = Style();
+    style.running = smoothstep(BREAKS_INTO_RUN.x, BREAKS_INTO_RUN.y, speed);
+    style.climbing = climbing;
+    var step = usual_step(speed);
+    // With a share of 0.6, a fast walker's hips would sink to reach the trailing foot.
+    let walking_stance = 0.6 - 0.05 * smoothstep(1.35, BREAKS_INTO_RUN.x, speed);
+    style.stance = mix(walking_stance, min(0.38, RUNNING_CONTACT / (2.0 * step)), style.running);
+    style.lead = mix(0.4, style.stance * 2.0 / 3.0, style.running);
+    if beat.clips > 0u {
+        style = with_clips(style, speed);
+        // Speed, stride, stance and lead.
+        let clip = mix(clips[style.clips.x], clips[style.clips.y], style.between);
+        step *= mix(1.0, clip.y / (2.0 * usual_step(clip.x)), style.captured);
+        style.stance = mix(style.stance, clip.z, style.captured);
+        style.lead = mix(style.lead, clip.w, style.captured);
+    }
+    step = mix((step + physique.step_bias) * physique.scale, tread * max(ceil(speed / (tread * MOST_TREADS)), 1.0), climbing);
+    style.frequency = max(speed / step, LEAST_FREQUENCY);
+    style.vigour = saturate(speed / (style.frequency * FULL_STEP * physique.scale));
+    return style;
+}
+
+// The two keys around a share from 0 to 1, and how far it is between them. The last key repeats the first.
+fn keys_around(share: f32, channel: u32) -> vec3f {
+    let place = min(saturate(share) * f32(POSES), f32(POSES) - 1e-3);
+    let first = f32(1u + channel) + floor(place) * f32(CHANNELS);
+    return vec3f(first, first + f32(CHANNELS), fract(place));
+}
+
+fn captured_numbers(style: Style, share: f32, channel: u32) -> vec4f {
+    let keys = keys_around(share, channel);
+    let before = style.clips + u32(keys.x);
+    let after = style.clips + u32(keys.y);
+    return mix(mix(clips[before.x], clips[after.x], keys.z), mix(clips[before.y], clips[after.y], keys.z), style.between);
+}
+
+fn captured_turn(style: Style, phase: f32, channel: u32) -> vec4f {
+    let keys = keys_around(phase, channel);
+    let before = style.clips + u32(keys.x);
+    let after = style.clips + u32(keys.y);
+    return blended(blended(clips[before.x], clips[after.x], keys.z), blended(clips[before.y], clips[after.y], keys.z), style.between);
+}
+
+struct FootCurves {
+    // Of a swing: the share of the way that is done, the sole's height in m, and the toe's pitch down in rad.
+    progress: f32,
+    lift: f32,
+    swing_pitch: f32,
+    stance_pitch: f32,
+}
+
+// At a share of the swing, or for the last of the stance.
+fn foot_curves(style: Style, side: u32, share: f32) -> FootCurves {
+    let ease = smoothstep(0.0, 1.0, share);
+    let strike = HEEL_STRIKE * (1.0 - style.climbing) * (1.0 - 0.6 * style.running);
+    // A runner's heel flies up early.
+    let lift = mix(WALKING_LIFT, RUNNING_LIFT, style.running) * sin(TAU / 2.0 * (share + 0.7 * style.running * share * (1.0 - share)));
+    let roll = strike * (1.0 - smoothstep(0.0, 0.14, share)) + TOE_OFF * saturate(2.0 * share - 1.0);
+    var curves = vec4f(ease, lift, mix(TOE_OFF, strike, ease), roll);
+    if style.captured > 0.0 {
+        curves = mix(curves, captured_numbers(style, share, FEET_CHANNEL + side), style.captured);
+    }
+    return FootCurves(curves.x, curves.y * max(style.vigour, 0.4), curves.z * style.vigour, curves.w * style.vigour);
+}
+
+// The turn within its parent of a bone from the pelvis to the forearms.
+fn posture(style: Style, phase: f32, bone: u32) -> vec4f {
+    // It is 1 while the left leg is ahead.
+    let swing = cos(TAU * phase) * style.vigour;
+    let lean = radians(2.0 * style.vigour + 8.0 * style.running + 4.0 * style.climbing);
+    let hand = select(-1.0, 1.0, bone == UPPER_ARM || bone == FOREARM);
+    var turn = about(LEFT, -0.7 * lean);
+    if bone == PELVIS {
+        turn = about(UP, radians(-4.0) * swing);
+    } else if bone == CHEST {
+        turn = product(about(UP, radians(8.0 + 5.0 * style.running) * swing), about(LEFT, lean));
+    } else if bone >= FOREARM {
+        turn = about(LEFT, -radians(mix(12.0 + 8.0 * style.vigour, 88.0, style.running) - 10.0 * hand * swing));
+    } else if bone >= UPPER_ARM {
+        let back = radians(mix(20.0, 36.0, style.running)) * hand * swing + radians(3.0 + 10.0 * style.running);
+        turn = product(about(LEFT, back), about(FORWARD, hand * radians(5.0)));
+    }
+    if style.captured > 0.0 {
+        turn = blended(turn, captured_turn(style, phase, bone - PELVIS), style.captured);
+    }
+    return turn;
+}
+
+// How far the hips are ahead and to the left of the body's position, and how high they would be if the legs reached.
+fn hips_place(style: Style, phase: f32) -> vec3f {
+    let bounce = -0.06 - 0.035 * cos(2.0 * TAU * (phase - style.stance / 2.0));
+    let sway = 0.015 * sin(TAU * phase) * min(3.0 * style.vigour, 1.0) * (1.0 - style.running);
+    let place = vec3f(0.0, sway, OFFSETS[PELVIS].z + mix(0.0, bounce, style.running));
+    if style.captured > 0.0 {
+        return mix(place, captured_numbers(style, phase, HIPS_CHANNEL).xyz, style.captured);
+    }
+    return place;
+}

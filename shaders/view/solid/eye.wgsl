@@ -1,0 +1,47 @@
+// From the stacked floors to the screen, and the light on the way. Points are in m: in plan from the point that the
+// camera looks at, and with their elevation.
+
+// Host twin: `view::renderer::solid::Optics`.
+struct Optics {
+    to_clip: mat4x4f,
+    to_shadow: mat4x4f,
+    sight: Sight,
+}
+
+@group(0) @binding(10) var<uniform> optics: Optics;
+@group(0) @binding(11) var shadows: texture_depth_2d;
+@group(0) @binding(12) var nearer: sampler_comparison;
+
+const SUNLIGHT = vec3f(0.4, 0.38, 0.33);
+const SKYLIGHT = vec3f(0.7, 0.72, 0.77);
+const GROUND_LIGHT = vec3f(0.62, 0.6, 0.57);
+
+fn eye_position() -> vec3f {
+    return vec3f(optics.sight.x, optics.sight.y, optics.sight.z);
+}
+
+fn in_view(stacked: vec2i, elevation: f32) -> vec3f {
+    return vec3f(metres_between(vec2i(optics.sight.centre_x, optics.sight.centre_y), stacked), elevation);
+}
+
+fn is_cut_away(base: f32) -> bool {
+    return base > optics.sight.top_m;
+}
+
+// The share of the sun that reaches a surface. Shadows fade towards the edge of their map.
+fn sunshine(point: vec3f, normal: vec3f) -> f32 {
+    let seen = (optics.to_shadow * vec4f(point + normal * 1.5 * optics.sight.shadow_texel_m, 1.0)).xyz;
+    let open = textureSampleCompareLevel(shadows, nearer, vec2f(0.5, -0.5) * seen.xy + 0.5, seen.z);
+    return mix(open, 1.0, smoothstep(0.85, 1.0, max(abs(seen.x), abs(seen.y))));
+}
+
+fn haze_at(point: vec3f) -> f32 {
+    return smoothstep(0.2, 1.0, distance(point, eye_position()) / optics.sight.horizon_m);
+}
+
+fn lit(colour: vec3f, point: vec3f, normal: vec3f) -> vec4f {
+    let direct = SUNLIGHT * max(dot(normal, SUN), 0.0) * sunshine(point, normal);
+    // Some light from the side tells apart the faces that the sun misses.
+    let ambient = mix(GROUND_LIGHT, SKYLIGHT, 0.5 + 0.5 * normal.z) + 0.05 * dot(normal.xy, vec2f(0.8, -0.6));
+    return vec4f(mix(colour * (ambient + direct), SKY, haze_at(point)), 1.0);
+}

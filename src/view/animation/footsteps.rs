@@ -1,0 +1,92 @@
+//! The table of footsteps. A row is written when its foot leaves the ground.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::path::Path;
+
+use glam::DVec3;
+
+use super::{Actor, Record};
+use crate::error::{Result, Writing, rounded};
+use crate::output::as_text;
+use crate::site::Site;
+use crate::view::bodies::Bodies;
+use crate::view::bodies::physique::ON_FOOT;
+use crate::view::figure::from_grains;
+
+const COLUMNS: [&str; 9] = ["id", "side", "x", "y", "z", "floor", "yaw_deg", "touch_down_s", "lift_off_s"];
+
+struct Print {
+    /// In the plan's coordinates.
+    position: DVec3,
+    floor: usize,
+    yaw_rad: f32,
+    /// Unknown if the foot was down when its owner came in sight.
+    touch_down_s: Option<f64>,
+}
+
+pub struct Footsteps<'a> {
+    site: &'a Site,
+    name: &'a Path,
+    table: csv::Writer<File>,
+    /// By the id of each who walked in the last frame: the frame since which they have, and their planted feet.
+    walkers: BTreeMap<i64, (u32, [Option<Print>; 2])>,
+    listed: BTreeSet<i64>,
+    rows: u64,
+}
+
+impl<'a> Footsteps<'a> {
+    pub fn create(site: &'a Site, partial: &Path, name: &'a Path) -> Result<Self> {
+        let mut table = csv::Writer::from_path(partial).writing(name)?;
+        table.write_record(COLUMNS).writing(name)?;
+        Ok(Self { site, name, table, walkers: BTreeMap::new(), listed: BTreeSet::new(), rows: 0 })
+    }
+
+    fn write(&mut self, id: i64, side: usize, print: Option<Print>, lift_off_s: Option<f64>) -> Result<()> {
+        let Some(Print { position, floor, yaw_rad, touch_down_s }) = print else { return Ok(()) };
+        let place = (position.to_array().map(rounded), as_text(&self.site.floors[floor].name));
+        let yaw_deg = (f64::from(yaw_rad).to_degrees() * 10.0).round().rem_euclid(3600.0) / 10.0 + 0.0;
+        self.listed.insert(id);
+        self.rows += 1;
+        let times = [touch_down_s, lift_off_s].map(|time_s| time_s.map(rounded));
+        self.table.serialize((id, ["left", "right"][side], place, yaw_deg, times)).writing(self.name)
+    }
+
+    /// For someone who is gone, or has been moved at once.
+    fn write_last(&mut self, id: i64, prints: [Option<Print>; 2]) -> Result<()> {
+        prints.into_iter().enumerate().try_for_each(|(side, print)| self.write(id, side, print, None))
+    }
+}
+
+impl Record for Footsteps<'_> {
+    fn add(&mut self, time_s: f64, actors: &[Actor], bodies: &Bodies) -> Result<()> {
+        let mut before = std::mem::take(&mut self.walkers);
+        let first = actors.first().map_or(0, |actor| actor.figure as usize);
+        let gaits = bodies.read_gaits(first..actors.last().map_or(0, |actor| actor.figure as usize + 1))?;
+        for &Actor { id, figure, position, .. } in actors.iter().filter(|actor| actor.carriage == ON_FOOT) {
+            let (gait, (since, mut prints)) = (&gaits[figure as usize - first], before.remove(&id).unwrap_or_default());
+            let is_new = since != gait.since;
+            if is_new {
+                self.write_last(id, std::mem::take(&mut prints))?;
+            }
+            for (side, foot) in gait.feet.iter().enumerate() {
+                let changed_s = (!is_new).then(|| time_s - f64::from(foot.age_s));
+                if !foot.is_planted() {
+                    self.write(id, side, prints[side].take(), changed_s)?;
+                } else if prints[side].is_none() {
+                    let sole = self.site.sheet.origin(0).in_plan(from_grains(gait.position) + foot.at.as_dvec2());
+                    let (position, floor) = (sole.extend(foot.height_m.into()), self.site.sheet.floor_at(position));
+                    prints[side] = Some(Print { position, floor, yaw_rad: foot.yaw_rad, touch_down_s: changed_s });
+                }
+            }
+            self.walkers.insert(id, (gait.since, prints));
+        }
+        before.into_iter().try_for_each(|(id, (_, prints))| self.write_last(id, prints))
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<(usize, Option<u64>)> {
+        std::mem::take(&mut self.walkers).into_iter().try_for_each(|(id, (_, prints))| self.write_last(id, prints))?;
+        self.table.flush().writing(self.name)?;
+        Ok((self.listed.len(), Some(self.rows)))
+    }
+}

@@ -1,0 +1,198 @@
+//! Walking bodies for the figures of a moment. They only read it, so nothing here can change a result.
+//!
+//! Whoever is chosen for a frame gets their gait brought up to its time, and then a pose.
+
+mod bvh;
+mod clip;
+mod cycle;
+pub mod mesh;
+pub mod physique;
+pub mod skeleton;
+mod survey;
+mod take;
+#[cfg(test)]
+mod tests;
+
+use glam::{DVec2, IVec2, Quat, Vec2, Vec4};
+
+pub use self::clip::Clip;
+use self::physique::Physique;
+use self::skeleton::BONES;
+pub use self::survey::Survey;
+use super::figure::{self, to_grains};
+use super::subject::Subject;
+use crate::error::Result;
+use crate::gpu::{Gpu, Kernel, Shader, UniformTable, bind_numbered, uniform_struct, wgsl};
+
+/// After a longer time between two frames, in s, gaits start afresh.
+const LONGEST_FRAME_S: f64 = 1.0;
+
+/// Declares whole numbers in WGSL under the names that they have in Rust.
+macro_rules! indices {
+    ($($name:ident),*) => { [$(format!("const {} = {}u;", stringify!($name), $name)),*].concat() };
+}
+pub(super) use indices;
+
+uniform_struct! {
+    struct Beat {
+        frame: u32,
+        elapsed_s: f32,
+        clock_s: f32,
+        /// The point of the stacked floors that poses are measured from, in grains.
+        centre_x: i32,
+        centre_y: i32,
+        room: u32,
+        clips: u32,
+    }
+}
+
+/// This and the next are word for word as `shaders/view/bodies/gait.wgsl` has them.
+#[repr(C)]
+#[derive(Debug, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Foot {
+    pub at: Vec2,
+    goal: Vec2,
+    pub height_m: f32,
+    pub yaw_rad: f32,
+    incline_rad: f32,
+    lifted_at: f32,
+    pub age_s: f32,
+    unused: f32,
+}
+
+#[repr(C)]
+#[derive(Debug, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Gait {
+    pub feet: [Foot; 2],
+    pub position: IVec2,
+    velocity: Vec2,
+    phase: f32,
+    yaw_rad: f32,
+    gaze_rad: f32,
+    level_m: f32,
+    climbing: f32,
+    tread_m: f32,
+    pub since: u32,
+    until: u32,
+}
+
+impl Foot {
+    pub fn is_planted(&self) -> bool {
+        self.lifted_at < 0.0
+    }
+}
+
+#[repr(C)]
+#[derive(Debug, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Frame {
+    pub turn: Quat,
+    /// Where the bone starts, and the figure's scale.
+    pub place: Vec4,
+}
+
+#[repr(C)]
+#[derive(Debug, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Pose {
+    pub bones: [Frame; BONES.len()],
+    /// In sRGB, by [`mesh::Paint`].
+    pub colours: [[u8; 4]; 6],
+    grounds_m: [f32; 2],
+}
+
+pub struct Bodies {
+    gpu: Gpu,
+    kernel: Kernel,
+    uniform: UniformTable<Beat>,
+    beat: Beat,
+    /// Of the last frame.
+    time_s: f64,
+    pub survey: Survey,
+    clips: wgpu::Buffer,
+    gaits: wgpu::Buffer,
+    /// A count and a spare word. Then for each pose its figure, and a shirt or zero for their own.
+    pub chosen: wgpu::Buffer,
+    pub poses: wgpu::Buffer,
+}
+
+/// What any shader needs to read poses and the survey.
+pub fn shared_wgsl() -> String {
+    let files = [wgsl!("view/bodies/kinematics.wgsl"), wgsl!("view/bodies/survey.wgsl")].concat();
+    [skeleton::wgsl(), physique::wgsl(), Survey::wgsl(), files].concat()
+}
+
+/// A time that keeps its digits in a shader. Patterns jump when it starts again.
+pub fn clock_s(time_s: f64) -> f32 {
+    time_s.rem_euclid(3600.0) as f32
+}
+
+impl Bodies {
+    /// With a physique for each figure, and room for that many poses.
+    pub fn new(gpu: &Gpu, subject: &Subject, physiques: &[Physique], clips: &[Clip], room: u32) -> Result<Self> {
+        let parts = [
+            Beat::WGSL,
+            &figure::wgsl(),
+            &shared_wgsl(),
+            &clip::wgsl(),
+            wgsl!("view/bodies/style.wgsl"),
+            wgsl!("view/bodies/gait.wgsl"),
+            wgsl!("view/bodies/skeleton.wgsl"),
+            wgsl!("view/bodies/animate.wgsl"),
+        ];
+        let mut clips = clips.to_vec();
+        clips.sort_by(|a, b| a.speed_m_per_s().total_cmp(&b.speed_m_per_s()));
+        let baked = Vec::from_iter(clips.iter().map(|clip| *clip.baked));
+        let (place, room) = (subject.place(), room.max(1));
+        Ok(Self {
+            gaits: gpu.storage_for(&place, "people's gaits", physiques.len().max(1) * size_of::<Gait>() / 4)?,
+            poses: gpu.storage_for(&place, "people's poses", room as usize * size_of::<Pose>() / 4)?,
+            chosen: gpu.storage("chosen people", 2 + 2 * room as usize),
+            clips: gpu.upload("clips", &baked, wgpu::BufferUsages::STORAGE),
+            survey: Survey::new(gpu, subject, physiques)?,
+            kernel: Shader::new(gpu, "bodies", &parts).lone_kernel(gpu, "animate"),
+            uniform: UniformTable::new(gpu, 1),
+            beat: Beat { room, clips: clips.len() as u32, ..Beat::default() },
+            time_s: f64::NEG_INFINITY,
+            gpu: gpu.clone(),
+        })
+    }
+
+    /// Records one frame for those who are chosen by then. `centre` is a point of the stacked floors.
+    pub fn record(&mut self, pass: &mut wgpu::ComputePass<'_>, figures: &wgpu::Buffer, time_s: f64, centre: DVec2) {
+        let elapsed_s = time_s - std::mem::replace(&mut self.time_s, time_s);
+        let follows_on = (0.0..=LONGEST_FRAME_S).contains(&elapsed_s);
+        self.beat = Beat {
+            frame: self.beat.frame + if follows_on { 1 } else { 2 },
+            elapsed_s: if follows_on { elapsed_s as f32 } else { 0.0 },
+            clock_s: clock_s(time_s),
+            centre_x: to_grains(centre).x,
+            centre_y: to_grains(centre).y,
+            ..self.beat
+        };
+        self.uniform.write(&self.gpu, &[self.beat]);
+        let buffers =
+            [&self.clips, figures, &self.poses, &self.gaits, &self.chosen].map(wgpu::Buffer::as_entire_binding);
+        let bindings = (0..).zip([self.uniform.resource()].into_iter().chain(buffers)).chain(self.survey.bindings());
+        pass.set_bind_group(0, &bind_numbered(&self.gpu, &self.kernel.layout(), bindings), &[]);
+        self.kernel.dispatch(pass, self.beat.room);
+    }
+
+    /// Submits a frame for these figures, which must be there. Their poses come in the same order.
+    pub fn animate(&mut self, chosen: &[u32], figures: &wgpu::Buffer, time_s: f64, centre: DVec2) -> Result<()> {
+        let (gpu, list) = (self.gpu.clone(), [chosen.len() as u32].into_iter().chain(chosen.iter().copied()));
+        gpu.attempt(|| {
+            gpu.write(&self.chosen, 0, &Vec::from_iter(list.map(|word| [word, 0])));
+            let mut encoder = gpu.encoder();
+            self.record(&mut encoder.begin_compute_pass(&Default::default()), figures, time_s, centre);
+            gpu.queue.submit([encoder.finish()]);
+        })
+    }
+
+    /// By figure.
+    pub fn read_gaits(&self, figures: std::ops::Range<usize>) -> Result<Vec<Gait>> {
+        self.gpu.read_records(&self.gaits, figures)
+    }
+
+    pub fn read_poses(&self, count: usize) -> Result<Vec<Pose>> {
+        self.gpu.read_records(&self.poses, 0..count)
+    }
+}

@@ -1,0 +1,68 @@
+//! What sets one body apart from the next. The simulation knows none of it.
+
+use crate::random::{Purpose, Random};
+use crate::scenario::Manner;
+use crate::view::subject::Subject;
+
+/// How someone gets about. The first three are a city's modes.
+pub const ON_FOOT: u8 = 0;
+pub const BICYCLE: u8 = 1;
+pub const CAR: u8 = 2;
+/// On a bus or a train, and so out of sight.
+pub const ABOARD: u8 = 3;
+pub const WHEELCHAIR: u8 = 4;
+
+/// Means and standard deviations in cm. Draws are cut off at two of the latter.
+const ADULT_HEIGHT: [f64; 2] = [172.0, 9.0];
+const CHILD_HEIGHT: [f64; 2] = [142.0, 10.0];
+/// That of Seitz and Köster's step lengths, in mm.
+const STEP_SD: f64 = 36.0;
+/// Someone this wide who takes no steps sits in a wheelchair, in m.
+const CHAIR_RADIUS: f32 = 0.3;
+
+/// As `physique_of` in `shaders/view/bodies/survey.wgsl` unpacks it.
+#[repr(C)]
+#[derive(Debug, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Physique {
+    pub height_cm: u8,
+    pub step_bias_mm: i8,
+    pub carriage: u8,
+    /// Their place in their group, and its size in the high four bits.
+    pub party: u8,
+}
+
+impl Physique {
+    /// One for each figure.
+    pub fn of_all(subject: &Subject, figures: u32) -> Vec<Self> {
+        let scene = subject.simulated();
+        let draw = |person: u32| {
+            let mut random = Random::new(scene.map_or(1, |scene| scene.seed), person, Purpose::Physique);
+            let (mut height, mut carriage, mut party) = (ADULT_HEIGHT, ON_FOOT, 0);
+            if let Some(scene) = scene {
+                let entrant = &scene.entrants[person as usize];
+                let profile = &scene.spec.profiles[entrant.profile as usize];
+                if profile.manner == Manner::Eager {
+                    height = CHILD_HEIGHT;
+                }
+                if !profile.takes_steps && entrant.radius >= CHAIR_RADIUS {
+                    carriage = WHEELCHAIR;
+                }
+                if let Some(members) = entrant.group.map(|group| &scene.groups[group as usize].members) {
+                    party = (person - members.start) as u8 | (members.len() as u8) << 4;
+                }
+            }
+            let [tall, long] = [(); 2].map(|()| random.normal().clamp(-2.0, 2.0));
+            Self {
+                height_cm: (height[0] + height[1] * tall) as u8,
+                step_bias_mm: (STEP_SD * long) as i8,
+                carriage,
+                party,
+            }
+        };
+        (0..figures).map(draw).collect()
+    }
+}
+
+pub fn wgsl() -> String {
+    super::indices!(ON_FOOT, BICYCLE, CAR, ABOARD)
+}

@@ -1,0 +1,190 @@
+//! The table from which `shaders/view/bodies/survey.wgsl` learns of floors, stairs, walls and physiques.
+//!
+//! Pieces of stairs and walls are listed in hashed cells, so open ground takes no room.
+
+use glam::{DVec2, IVec2, UVec2};
+
+use super::physique::Physique;
+use crate::error::Result;
+use crate::gpu::{Gpu, UniformTable, uniform_struct};
+use crate::output::fittings;
+use crate::scenario::Climb;
+use crate::site::geometry::{Rectangle, Segment};
+use crate::site::{Site, Stairs};
+use crate::view::figure::to_grains;
+use crate::view::subject::Subject;
+
+/// A cell is two to this power grains wide, which is 1.6 m.
+const CELL_BITS: u32 = 14;
+const CELL_PRIMES: UVec2 = UVec2::new(73_856_093, 19_349_663);
+/// A foot heeds the walls this near, in m, but no more than this many of a cell's.
+const WALL_REACH: f64 = 0.8;
+const MOST_WALLS: usize = 64;
+/// The floor below goes on this far before the foot of stairs, in m, for those who step off them.
+const APRON: f64 = 2.0;
+
+uniform_struct! {
+    struct Contents {
+        /// The middle of the first page, and from one page to the next, in grains.
+        middle_x: f32,
+        middle_y: f32,
+        pitch_x: f32,
+        pitch_y: f32,
+        columns: u32,
+        pages: u32,
+        /// The first record of the cells' lists, and the first word of the physiques.
+        buckets: u32,
+        bucket_mask: u32,
+        physiques: u32,
+        has_stairs: u32,
+        is_city: u32,
+    }
+}
+
+pub struct Survey {
+    contents: UniformTable<Contents>,
+    records: wgpu::Buffer,
+}
+
+/// A convex piece of ground that is not at its page's elevation.
+#[derive(Clone, Copy)]
+struct Piece {
+    /// Anticlockwise, from those of the lower edge. A triangle has its last twice.
+    corners: [DVec2; 4],
+    elevations_m: [f64; 2],
+    treads: u32,
+    /// Whether bodies on its page stand on it. Feet may also land on stairs that lead up, and on the floor below.
+    bears_bodies: bool,
+}
+
+#[derive(Default)]
+struct Listing {
+    records: Vec<[u32; 4]>,
+    /// The hash of a cell, whether it is a wall that lies there, and its record.
+    entries: Vec<(u32, bool, u32)>,
+}
+
+impl Survey {
+    pub fn new(gpu: &Gpu, subject: &Subject, physiques: &[Physique]) -> Result<Self> {
+        let (site, mut listing) = (subject.site(), Listing::default());
+        for (floor, storey) in site.floors.iter().enumerate() {
+            let offset = to_grains(site.sheet.offset(floor)).as_uvec2();
+            listing.records.push([offset.x, offset.y, (storey.elevation_m as f32).to_bits(), 0]);
+        }
+        site.stairs.iter().for_each(|stairs| listing.add_stairs(site, &stairs.shape));
+        if subject.has_walls() && subject.town().is_none() {
+            fittings::walls(site).for_each(|wall| listing.add_wall(wall));
+        }
+        let buckets = (listing.entries.len() / 2).next_power_of_two();
+        let first_bucket = listing.records.len() as u32;
+        let mut words = listing.into_words(buckets);
+        let [middle, pitch] =
+            [site.sheet.page(0).centre(), site.sheet.pitch()].map(|metres| to_grains(metres).as_vec2());
+        let contents = Contents {
+            middle_x: middle.x,
+            middle_y: middle.y,
+            pitch_x: pitch.x,
+            pitch_y: pitch.y,
+            columns: site.sheet.columns(),
+            pages: site.floors.len() as u32,
+            buckets: first_bucket,
+            bucket_mask: buckets as u32 - 1,
+            physiques: words.len() as u32,
+            has_stairs: (!site.stairs.is_empty()).into(),
+            is_city: subject.town().is_some().into(),
+        };
+        words.extend(physiques.iter().map(|&physique| bytemuck::cast::<_, u32>(physique)));
+        let records = gpu.storage_for(&subject.place(), "walls and bodies in 3-D", words.len())?;
+        let survey = Self { contents: UniformTable::new(gpu, 1), records };
+        gpu.write(&survey.records, 0, &words);
+        survey.contents.write(gpu, &[contents]);
+        Ok(survey)
+    }
+
+    pub fn bindings(&self) -> [(u32, wgpu::BindingResource<'_>); 2] {
+        [(8, self.contents.resource()), (9, self.records.as_entire_binding())]
+    }
+
+    pub fn wgsl() -> String {
+        let (contents, [x, y]) = (Contents::WGSL, CELL_PRIMES.to_array());
+        format!("{contents} const CELL_BITS = {CELL_BITS}u; const CELL_PRIMES = vec2u({x}, {y});")
+    }
+}
+
+impl Listing {
+    fn add_stairs(&mut self, site: &Site, stairs: &Stairs) {
+        let flat =
+            |corners, elevation_m| Piece { corners, elevations_m: [elevation_m; 2], treads: 0, bears_bodies: true };
+        let mut pieces = Vec::new();
+        for (index, (flight, elevations_m)) in stairs.rises().enumerate() {
+            let corners = [flight.foot.a, flight.foot.b, flight.head.b, flight.head.a];
+            let treads = if stairs.climb == Climb::Steps { flight.treads() } else { 0 };
+            pieces.push(Piece { corners, elevations_m, treads, bears_bodies: true });
+            let triangles = stairs.landings.get(index).into_iter().flat_map(|landing| &landing.triangles);
+            pieces
+                .extend(triangles.map(|triangle| flat([0, 1, 2, 2].map(|corner| triangle.0[corner]), elevations_m[1])));
+        }
+        let below = site.sheet.offset(stairs.floors[0]) - site.sheet.offset(stairs.floors[1]);
+        for piece in pieces {
+            self.add_piece(stairs, piece);
+            self.add_piece(
+                stairs,
+                Piece { corners: piece.corners.map(|corner| corner + below), bears_bodies: false, ..piece },
+            );
+        }
+        let sill = stairs.flights[0].foot.stretched(APRON / 2.0);
+        let far = sill.moved(-APRON * sill.normal());
+        self.add_piece(
+            stairs,
+            Piece { bears_bodies: false, ..flat([far.a, far.b, sill.b, sill.a], stairs.elevations_m[0]) },
+        );
+    }
+
+    fn add_piece(
+        &mut self,
+        stairs: &Stairs,
+        Piece { corners, elevations_m: [low, high], treads, bears_bodies }: Piece,
+    ) {
+        self.list(Rectangle::around(corners).grown(0.02), false);
+        self.records.extend(bytemuck::cast::<_, [[u32; 4]; 2]>(corners.map(to_grains)));
+        let belt = if low == high { 0.0 } else { stairs.belt_speed() };
+        self.records.push([low, high, stairs.elevations_m[0], belt].map(|number| (number as f32).to_bits()));
+        self.records.push([treads, bears_bodies.into(), 0, 0]);
+    }
+
+    fn add_wall(&mut self, wall: Segment) {
+        let parts = (wall.along().length() / (4.0 * WALL_REACH)).ceil();
+        for part in (0..parts as u32).map(f64::from) {
+            let ends = [part, part + 1.0].map(|done| wall.a.lerp(wall.b, done / parts));
+            self.list(Rectangle::around(ends).grown(WALL_REACH), true);
+        }
+        self.records.push(bytemuck::cast([wall.a, wall.b].map(to_grains)));
+    }
+
+    /// Lists the record that comes next.
+    fn list(&mut self, bounds: Rectangle, is_wall: bool) {
+        let [low, high] = [bounds.min, bounds.max].map(|corner| to_grains(corner) >> CELL_BITS);
+        for cell in (low.y..=high.y).flat_map(|row| (low.x..=high.x).map(move |column| IVec2::new(column, row))) {
+            let hashes = cell.as_uvec2().wrapping_mul(CELL_PRIMES);
+            self.entries.push((hashes.x ^ hashes.y, is_wall, self.records.len() as u32));
+        }
+    }
+
+    /// The records, a record for each bucket, and then the buckets' lists.
+    fn into_words(mut self, buckets: usize) -> Vec<u32> {
+        self.entries.iter_mut().for_each(|entry| entry.0 &= buckets as u32 - 1);
+        self.entries.sort_unstable();
+        self.entries.dedup();
+        let first_bucket = self.records.len();
+        self.records.resize(first_bucket + buckets, [0; 4]);
+        let mut words = self.records.into_flattened();
+        for bucket in self.entries.chunk_by(|a, b| a.0 == b.0) {
+            let pieces = bucket.partition_point(|&(_, is_wall, _)| !is_wall);
+            let bounds = [0, pieces, bucket.len().min(pieces + MOST_WALLS)];
+            let (record, start) = (4 * (first_bucket + bucket[0].0 as usize), words.len());
+            words[record..record + 3].copy_from_slice(&bounds.map(|bound| (start + bound) as u32));
+            words.extend(bucket[..bounds[2]].iter().map(|&(.., record)| record));
+        }
+        words
+    }
+}

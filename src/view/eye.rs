@@ -1,0 +1,170 @@
+//! The camera in 3-D. Its points are those of the stacked floors: local on the first page, with their elevation.
+
+use egui::{Pos2, Rect};
+use glam::{DVec2, DVec3, Vec2Swizzles, Vec3Swizzles};
+
+use super::camera::Camera;
+use super::look::{Look, Viewpoint};
+use super::painter::Shot;
+use super::subject::Subject;
+use crate::site::Site;
+use crate::site::geometry::Rectangle;
+
+/// Above the ground, in m.
+const EYE_HEIGHT: f64 = 1.62;
+const CHEST_HEIGHT: f64 = 1.0;
+const HEAD_ROOM: f64 = 1.8;
+/// Walls are cut off at this height, in m, so that people show between them. At eye level they are whole.
+const WALL_CUT: f64 = 1.2;
+/// From someone who is followed, in m.
+const FOLLOWING_DISTANCE: f64 = 7.0;
+/// The share of the picture that a fitted plan takes.
+const FILLED: f64 = 0.94;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Eye {
+    pub position: DVec3,
+    /// What it looks at. At eye level, this is some way ahead.
+    pub focus: DVec3,
+    /// Unit vectors: to the right, up the screen, and into it.
+    pub axes: [DVec3; 3],
+    /// Points on the screen for a metre at a metre's distance.
+    pub focal_points: f64,
+    pub rect: Rect,
+    /// The elevation of the highest floor that is shown.
+    pub top_m: f64,
+    /// Walls and buildings end this far above their floor.
+    pub cuts_m: [f64; 2],
+}
+
+impl Look {
+    /// The bearing and the tilt.
+    pub(super) fn angles_deg(&self) -> [f64; 2] {
+        let usual = match self.viewpoint {
+            Viewpoint::Follow => [0.0, 18.0],
+            Viewpoint::Eye => [0.0, 6.0],
+            _ => [25.0, 35.0],
+        };
+        [self.bearing_deg.unwrap_or(usual[0]), self.tilt_deg.unwrap_or(usual[1])]
+    }
+
+    fn focal_points(&self, rect: Rect) -> f64 {
+        let field_deg: f64 = if self.viewpoint == Viewpoint::Eye { 58.0 } else { 38.0 };
+        f64::from(rect.height().max(1.0)) / 2.0 / (field_deg.to_radians() / 2.0).tan()
+    }
+
+    /// The elevations of the lowest and the highest floor that it looks at.
+    fn elevations_m(&self, subject: &Subject) -> [f64; 2] {
+        let (floors, chosen) = (&subject.site().floors, self.floor_index(subject));
+        let all = chosen.map_or(&floors[..], |floor| &floors[floor..=floor]).iter().map(|floor| floor.elevation_m);
+        [all.clone().fold(f64::INFINITY, f64::min), all.fold(f64::NEG_INFINITY, f64::max)]
+    }
+
+    /// One that shows this local ground in `rect`.
+    pub(super) fn camera(&self, subject: &Subject, area: Rectangle, rect: Rect) -> Camera {
+        let mut camera = Camera::fitting(area, rect);
+        if !self.is_solid() {
+            return camera;
+        }
+        let area = if self.floor.is_none()
+            && self.area.is_none()
+            && self.follow.is_none()
+            && subject.site().has_several_floors()
+        {
+            subject.site().floor_bounds(0)
+        } else {
+            area
+        };
+        let ([low, high], focal) = (self.elevations_m(subject), self.focal_points(rect));
+        let [right, up, ahead] = axes(self.angles_deg());
+        let room = FILLED / 2.0 * DVec2::new(rect.width().into(), rect.height().into()).max(DVec2::ONE);
+        let needed_m = |corner: DVec3| {
+            (DVec2::new(right.dot(corner), up.dot(corner)).abs() * focal / room).max_element() - ahead.dot(corner)
+        };
+        let heights = [-1.0, 1.0].map(|way| way * ((high - low) / 2.0 + CHEST_HEIGHT));
+        let corners =
+            area.corners().into_iter().flat_map(|corner| heights.map(|height| (corner - area.centre()).extend(height)));
+        let is_close = self.follow.is_some() && self.area.is_none();
+        let fitted_m = if is_close { FOLLOWING_DISTANCE } else { corners.map(needed_m).fold(1.0, f64::max) };
+        (camera.centre, camera.points_per_metre) = (area.centre(), focal / self.distance_m.unwrap_or(fitted_m));
+        camera
+    }
+}
+
+fn axes([bearing_deg, tilt_deg]: [f64; 2]) -> [DVec3; 3] {
+    let (level, (down, along)) = (DVec2::from_angle(bearing_deg.to_radians()).yx(), tilt_deg.to_radians().sin_cos());
+    [(-level.perp()).extend(0.0), (level * down).extend(along), (level * along).extend(-down)]
+}
+
+impl Eye {
+    pub fn of(Shot { subject, look, camera, .. }: Shot<'_>) -> Self {
+        let (site, is_level) = (subject.site(), look.viewpoint == Viewpoint::Eye);
+        let [bearing_deg, tilt_deg] = look.angles_deg();
+        let heading =
+            camera.chase.filter(|_| look.viewpoint != Viewpoint::Orbit).map_or(DVec2::Y, |chase| chase.heading);
+        let axes = axes([bearing_deg + camera.spun_deg + heading.angle_to(DVec2::Y).to_degrees(), tilt_deg]);
+        let ([low, high], focal_points) = (look.elevations_m(subject), look.focal_points(camera.rect));
+        let unfollowed_m = if is_level { site.elevation_m(camera.centre) } else { low.midpoint(high) };
+        let ground =
+            site.sheet.stacked(camera.centre).extend(camera.chase.map_or(unfollowed_m, |chase| chase.elevation_m));
+        let (position, focus) = if is_level {
+            (ground + EYE_HEIGHT * DVec3::Z, ground + 14.0 * axes[2].with_z(0.0))
+        } else {
+            let focus = ground + CHEST_HEIGHT * DVec3::Z;
+            (focus - axes[2] * focal_points / camera.points_per_metre, focus)
+        };
+        let top_m = match camera.chase {
+            _ if look.floor.is_some() && !is_level => high,
+            Some(chase) if !is_level => chase.elevation_m + CHEST_HEIGHT,
+            _ => f32::MAX.into(),
+        };
+        let whole = f32::MAX.into();
+        let cuts_m = [if is_level { whole } else { WALL_CUT }, whole].map(|usual| look.cut_m.unwrap_or(usual));
+        Self { position, focus, axes, focal_points, rect: camera.rect, top_m, cuts_m }
+    }
+
+    pub fn distance_m(&self) -> f64 {
+        self.position.distance(self.focus)
+    }
+
+    /// Of a local point, at a height above its ground. `None` if it is behind the camera or cut away.
+    pub fn to_screen(self, site: &Site, point: DVec2, height_m: f64) -> Option<Pos2> {
+        let ground = site.sheet.stacked(point).extend(site.elevation_m(point));
+        let [right, up, ahead] = self.axes.map(|axis| axis.dot(ground + height_m * DVec3::Z - self.position));
+        let offset = (DVec2::new(right, -up) * self.focal_points / ahead).as_vec2();
+        (ahead > 0.1 && ground.z <= self.top_m + 1e-3).then(|| self.rect.center() + egui::vec2(offset.x, offset.y))
+    }
+
+    /// Whether a floor lies between the camera and the air above a local point.
+    pub fn is_hidden(&self, site: &Site, point: DVec2) -> bool {
+        let target = site.sheet.stacked(point).extend(site.elevation_m(point) + HEAD_ROOM);
+        site.floors.iter().enumerate().filter(|(_, storey)| storey.elevation_m <= self.top_m).any(|(floor, storey)| {
+            let share = (storey.elevation_m - target.z) / (self.position.z - target.z);
+            (0.0..1.0).contains(&share)
+                && site.walls.enclose(target.lerp(self.position, share).xy() + site.sheet.offset(floor))
+        })
+    }
+
+    /// The local ground over which a line of sight sinks from the height of a head to the first floor that it meets.
+    #[cfg(feature = "view")]
+    pub fn ray(&self, site: &Site, pointer: Pos2) -> Option<crate::site::geometry::Segment> {
+        /// One that is nearly level is followed this far past the focus, in m.
+        const FARTHEST: f64 = 30.0;
+        let offset = (pointer - self.rect.center()) / self.focal_points as f32;
+        let way = self.axes[2] + self.axes[0] * f64::from(offset.x) - self.axes[1] * f64::from(offset.y);
+        let at = |elevation_m: f64| {
+            let distance = (elevation_m - self.position.z) / way.z.min(-1e-6);
+            (self.position + way * distance.clamp(0.7, 2.0 * self.distance_m() + FARTHEST)).xy()
+        };
+        let below = |floor: &usize| site.floors[*floor].elevation_m <= self.top_m.min(self.position.z);
+        let mut floors = Vec::from_iter((0..site.floors.len()).filter(below));
+        floors.sort_by(|&a, &b| site.floors[b].elevation_m.total_cmp(&site.floors[a].elevation_m));
+        let mut rays = floors.into_iter().map(|floor| {
+            let [a, b] =
+                [HEAD_ROOM, 0.0].map(|height| at(site.floors[floor].elevation_m + height) + site.sheet.offset(floor));
+            (floor, crate::site::geometry::Segment { a, b })
+        });
+        let is_on = |floor: usize, point: DVec2| site.sheet.floor_at(point) == floor && site.walls.enclose(point);
+        rays.find(|&(floor, ray)| is_on(floor, ray.a) || is_on(floor, ray.b)).map(|(_, ray)| ray)
+    }
+}

@@ -1,0 +1,102 @@
+//! The uniform that tells the shaders in 3-D where the camera and the sun are.
+
+use glam::dcamera::rh::proj::directx::{orthographic, perspective_infinite_reverse};
+use glam::dcamera::rh::view::look_to_mat4;
+use glam::{DVec3, Vec3Swizzles};
+
+use super::architecture::land_reach_m;
+use crate::gpu::uniform_struct;
+use crate::site::town::STOREY_M;
+use crate::view::bodies::clock_s;
+use crate::view::eye::Eye;
+use crate::view::figure::{from_grains, to_grains};
+use crate::view::look::Overlay;
+use crate::view::painter::Shot;
+use crate::view::palette;
+
+/// Texels along each side of the map of shadows.
+pub const SHADOW_SIDE: u32 = 2048;
+/// Towards the sun, which stands 53 degrees high in the south-east.
+const SUN: DVec3 = DVec3::new(0.48, -0.36, 0.8);
+/// Nothing nearer to the camera is drawn, and nothing farther towards the sun throws a shadow. In m.
+const NEAREST: f64 = 0.1;
+const HIGHEST: f64 = 1000.0;
+
+uniform_struct! {
+    struct Sight {
+        /// The point of the stacked floors that it looks at, in grains, and its own place from there in m.
+        centre_x: i32,
+        centre_y: i32,
+        x: f32,
+        y: f32,
+        z: f32,
+        /// Half-widths and half-heights of the picture for a metre at a metre's distance, and then points and pixels.
+        zoom_x: f32,
+        zoom_y: f32,
+        focal_points: f32,
+        focal_pixels: f32,
+        top_m: f32,
+        wall_cut_m: f32,
+        building_cut_m: f32,
+        /// At this distance all is haze.
+        horizon_m: f32,
+        shadow_texel_m: f32,
+        clock_s: f32,
+        shows_levels: u32,
+        /// For poses.
+        room: u32,
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Optics {
+    to_clip: [f32; 16],
+    to_shadow: [f32; 16],
+    sight: Sight,
+}
+
+impl Optics {
+    pub fn new(shot: Shot<'_>, eye: &Eye, pixels_per_point: f32, room: u32) -> Self {
+        let (centre, site) = (to_grains(eye.focus.xy()), shot.subject.site());
+        let (origin, size) = (from_grains(centre).extend(0.0), eye.rect.size().max(egui::Vec2::splat(1.0)));
+        let field = 2.0 * (f64::from(size.y) / 2.0 / eye.focal_points).atan();
+        let projection = perspective_infinite_reverse(field, (size.x / size.y).into(), NEAREST);
+        let position = eye.position - origin;
+
+        // The map moves by whole texels and grows in steps, or the shadows' edges would crawl.
+        let wanted_m = (1.3 * eye.distance_m()).max(16.0);
+        let reach_m = 1.25f64.powf(wanted_m.log(1.25).ceil());
+        let (texel_m, sunward) = (2.0 * reach_m / f64::from(SHADOW_SIDE), look_to_mat4(DVec3::ZERO, -SUN, DVec3::Z));
+        let middle = (sunward.transform_point3(eye.focus) / texel_m).round() * texel_m;
+        let sun_view = look_to_mat4(sunward.inverse().transform_point3(middle) - origin, -SUN, DVec3::Z);
+        let sun_projection = orthographic(-reach_m, reach_m, -reach_m, reach_m, HIGHEST + reach_m, -HIGHEST - reach_m);
+        let sight = Sight {
+            centre_x: centre.x,
+            centre_y: centre.y,
+            x: position.x as f32,
+            y: position.y as f32,
+            z: position.z as f32,
+            zoom_x: projection.x_axis.x as f32,
+            zoom_y: projection.y_axis.y as f32,
+            focal_points: eye.focal_points as f32,
+            focal_pixels: eye.focal_points as f32 * pixels_per_point,
+            top_m: (eye.top_m + 1e-3) as f32,
+            wall_cut_m: eye.cuts_m[0].min(HIGHEST) as f32,
+            building_cut_m: eye.cuts_m[1].min(HIGHEST) as f32,
+            horizon_m: land_reach_m(site).max(6.0 * eye.distance_m()) as f32,
+            shadow_texel_m: texel_m as f32,
+            clock_s: clock_s(shot.moment.time_s),
+            shows_levels: shot.look.has(Overlay::LevelOfService).into(),
+            room,
+        };
+        let [to_clip, to_shadow] =
+            [projection * look_to_mat4(position, eye.axes[2], eye.axes[1]), sun_projection * sun_view];
+        Self { to_clip: to_clip.as_mat4().to_cols_array(), to_shadow: to_shadow.as_mat4().to_cols_array(), sight }
+    }
+
+    pub fn wgsl() -> String {
+        let (sight, sky, DVec3 { x, y, z }) = (Sight::WGSL, palette::vector(palette::SKY), SUN);
+        format!("{sight} const SUN = vec3f({x}, {y}, {z}); const SKY = {sky}; const STOREY = {STOREY_M:?};")
+    }
+}
