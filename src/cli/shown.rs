@@ -13,7 +13,6 @@ use super::{city, print};
 pub struct Shown {
     #[command(flatten)]
     colours: Colours,
-
     /// Show this floor, and in 3-D those below it [default: all]
     #[arg(long, value_name = "NAME")]
     floor: Option<String>,

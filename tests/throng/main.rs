@@ -3,6 +3,7 @@
 mod agreement;
 mod analysis;
 mod bad_input;
+mod bodies;
 mod broken_plans;
 mod buildings;
 mod checkpoints;

@@ -176,6 +176,37 @@ class Session(unittest.TestCase):
         np.testing.assert_allclose(self.find(ORANGE), middle, atol=3)
         self.assertEqual(len(where(self.after("Escape", MAP)[1], SIGHT)), 0)
 
+    def test_turning_choosing_and_following_in_3d(self):
+        window = self.open("doors.toml", "--paused", "--speed", "max")
+        flat = self.still(MAP)
+        _, solid = self.after("v", MAP)
+        self.assertEqual(len(where(solid, ORANGE)), 0, "shirts are lit, and so not the legend's colour")
+
+        def host():
+            red, _, blue = np.moveaxis(self.still(MAP).astype(int), 2, 0)
+            return np.argwhere(red > blue + 110)[:, ::-1] + [0, 43]
+
+        before = host()
+        window.mouse(300, 600, "mousedown", 1)
+        self.still()
+        self.after(lambda: window.mouse(500, 600), MAP)
+        window.mouse(500, 600, "mouseup", 1)
+        self.assertGreater(np.linalg.norm(host().mean(axis=0) - before.mean(axis=0)), 20)
+        self.after("x", MAP)
+        self.after(lambda: window.mouse(*np.median(host(), axis=0), "click", 1), SIDEBAR)
+        self.after("v", MAP)
+        self.assertGreater(len(host()), 5 * len(before))
+        np.testing.assert_allclose(host().mean(axis=0), [498, 360], atol=40)
+        self.after("v", MAP)
+        self.assertEqual(len(host()), 0, "nobody sees themselves")
+        self.after("Escape", SIDEBAR)
+        self.after("v", MAP)
+        window.press("f")
+        self.assertTrue(np.array_equal(self.still(MAP), flat))
+        window.press("v", "space")
+        self.until_it_ends()
+        self.assertEqual([line.split() for line in window.close().splitlines()], self.headless())
+
     def test_shutting_an_exit_reroutes_and_is_saved_for_a_headless_run(self):
         window = self.open("doors.toml", "--paused", "--speed", "max")
         self.after(lambda: window.press(*["Right"] * 7), CLOCK)

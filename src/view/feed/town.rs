@@ -21,7 +21,7 @@ uniform_struct! {
         middle_y: i32,
         /// How long before the simulation's last tick the moment is.
  lag_s: f32,
-people: u32,
+        people: u32,
         colouring: u32,
     }
 }

@@ -2,7 +2,7 @@
 
 mod gif;
 mod mp4;
-mod studio;
+pub(super) mod studio;
 mod timing;
 
 use std::fs;

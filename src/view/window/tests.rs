@@ -16,7 +16,8 @@ use crate::scenario::Scenario;
 use crate::site::lattice::{to_metres, to_units};
 use crate::view::feed::{Feed, Needs};
 use crate::view::figure::{Figure, NO_GOAL, from_grains};
-use crate::view::{Colouring, FrameTimes, Look, Overlay, Subject};
+use crate::view::film::studio::Studio;
+use crate::view::{Colouring, FrameTimes, Look, Overlay, Subject, Viewpoint};
 
 static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().unwrap());
 const EVERYTHING: Needs = Needs { density: true, colouring: crate::Colouring::Goal, chosen: Some(3) };
@@ -96,6 +97,20 @@ fn a_viewed_run_with_saved_clicks_repeats_headless_to_the_bit() {
         assert_eq!(ask(&mut worker, &[Order::SaveSwitches], 0.0, EVERYTHING).switches, []);
         assert_eq!(assert_repeats_headless(&worker, &path), ending, "{model}");
     }
+}
+
+#[test]
+fn a_run_that_is_drawn_with_bodies_repeats_headless_to_the_bit() {
+    let text = format!("duration = 25\n{}", include_str!("../../../scenarios/station.toml"));
+    let (mut worker, path, _folder) = watch(&text);
+    let (subject, look) =
+        (Subject::scene(load(&path)), Look { viewpoint: Viewpoint::Orbit, distance_m: Some(20.0), ..Look::default() });
+    let mut studio = Studio::new(&GPU, &subject, &look, [320, 240].into()).unwrap();
+    while !worker.feed.is_over() {
+        ask(&mut worker, &[], 0.83, Needs::default());
+        studio.draw(&mut worker.feed).unwrap();
+    }
+    assert_eq!(assert_repeats_headless(&worker, &path), Status::TimeLimit);
 }
 
 #[test]
