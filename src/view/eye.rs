@@ -16,6 +16,8 @@ const CHEST_HEIGHT: f64 = 1.0;
 const HEAD_ROOM: f64 = 1.8;
 /// Walls are cut off at this height, in m, so that people show between them. At eye level they are whole.
 const WALL_CUT: f64 = 1.2;
+/// So are the buildings in the foreground from the first of these distances, in m. From the second, no one could be seen anyway.
+const CLEARS_WITHIN: [f64; 2] = [500.0, 700.0];
 /// From someone who is followed, in m.
 const FOLLOWING_DISTANCE: f64 = 7.0;
 /// The share of the picture that a fitted plan takes.
@@ -35,6 +37,8 @@ pub struct Eye {
     pub top_m: f64,
     /// Walls and buildings end this far above their floor.
     pub cuts_m: [f64; 2],
+    /// How far the buildings before the focus are lowered to the walls' height, from 0 to 1.
+    pub clearing: f64,
 }
 
 impl Look {
@@ -120,7 +124,10 @@ impl Eye {
         };
         let whole = f32::MAX.into();
         let cuts_m = [if is_level { whole } else { WALL_CUT }, whole].map(|usual| look.cut_m.unwrap_or(usual));
-        Self { position, focus, axes, focal_points, rect: camera.rect, top_m, cuts_m }
+        let is_free = look.viewpoint == Viewpoint::Orbit && look.cut_m.is_none();
+        let [near_m, far_m] = CLEARS_WITHIN;
+        let clearing = ((far_m - position.distance(focus)) / (far_m - near_m)).clamp(0.0, 1.0) * f64::from(is_free);
+        Self { position, focus, axes, focal_points, rect: camera.rect, top_m, cuts_m, clearing }
     }
 
     pub fn distance_m(&self) -> f64 {

@@ -51,8 +51,8 @@ const VELOCITY_LAG = 0.08;
 const POSTURE_LAG = 0.15;
 // A foot keeps its goal from this share of its swing on, or it would jerk from tread to tread.
 const COMMITTED = 0.75;
-// As shares of the leg in plan. From the first on, a trailing foot hurries the steps. At the second it must let go.
-const OVERSTRETCH = vec2f(0.7, 0.82);
+// How far a trailing foot pulls the hips down, in m. From the first on it hurries the steps, and at the second it lets go.
+const OVERSTRETCH = vec2f(0.08, 0.15);
 
 // Those of this thread's person.
 var<private> gait: Gait;
@@ -129,10 +129,19 @@ fn ankle_of(side: u32, style: Style) -> Frame {
     return linked(linked(sole, pivot, about(LEFT, pitch)), UP * ANKLE_HEIGHT * physique.scale - pivot, UNTURNED);
 }
 
-// How far a planted foot is from under its hip, as a share of the leg.
+// The highest that a hip over `hip` can be while its leg reaches the ankle.
+fn highest_hip(hip: vec2f, ankle: vec3f) -> f32 {
+    let leg = STRAIGHTEST * LEG * physique.scale;
+    let apart = distance(hip, ankle.xy);
+    return ankle.z + sqrt(max(leg * leg - apart * apart, leg * leg / 4.0));
+}
+
+// By how much a planted foot would pull down the hips of the built figure on level ground, in m.
 fn stretch_of(side: u32, style: Style) -> f32 {
+    let foot = gait.feet[side];
     let hip = leftness(side) * left_of(facing(gait.yaw)) * OFFSETS[THIGH].y * physique.scale;
-    return select(0.0, distance(ankle_of(side, style).at.xy, hip) / (LEG * physique.scale), gait.feet[side].lifted_at == PLANTED);
+    let height = (highest_hip(hip, ankle_of(side, style).at) - foot.height) / physique.scale;
+    return select(0.0, STANDING_HIPS - height, foot.lifted_at == PLANTED);
 }
 
 fn is_settled(side: u32, style: Style) -> bool {
@@ -227,7 +236,7 @@ fn stride_on(way: vec2f, span: f32, heading: f32, footing: Footing) {
     if is_at_rest {
         return;
     }
-    let hurry = 1.0 + 15.0 * clamp(stretch - OVERSTRETCH.x, 0.0, 0.1);
+    let hurry = 1.0 + 1.5 * smoothstep(OVERSTRETCH.x, OVERSTRETCH.y, stretch) * (1.0 - style.running);
     let rate = select(SETTLING_FREQUENCY, style.frequency, is_moving) * hurry / 2.0;
     let was = gait.phase;
     gait.phase = fract(was + rate * span);

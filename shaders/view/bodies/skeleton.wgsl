@@ -7,8 +7,6 @@
 var<private> first_record: u32;
 var<private> origin: vec2f;
 
-// A leg that is straighter would snap at the knee.
-const STRAIGHTEST = 0.99;
 // The chest takes this share of a look to the side.
 const CHEST_GAZE = 0.25;
 
@@ -47,12 +45,16 @@ fn pose_on_foot(root: Frame) {
     let style = own_style();
     var pelvis = linked(root, hips_place(style, gait.phase) * physique.scale, posture(style, gait.phase, PELVIS));
     var ankles = array(ankle_of(0u, style), ankle_of(1u, style));
-    let leg = LEG * physique.scale;
     for (var side = 0u; side < 2u; side++) {
+        let foot = gait.feet[side];
         let hip = joint_of(pelvis, THIGH + side);
-        let apart = distance(hip.xy, ankles[side].at.xy);
-        let above = sqrt(max(STRAIGHTEST * STRAIGHTEST * leg * leg - apart * apart, leg * leg / 4.0));
-        pelvis.at.z += min(ankles[side].at.z + above - hip.z, 0.0);
+        var highest = highest_hip(hip.xy, ankles[side].at);
+        if foot.lifted_at != PLANTED {
+            // A foot in the air that lags too far is drawn along.
+            let deepest = mix(OVERSTRETCH.y, OVERSTRETCH.x, style.running);
+            highest = max(highest, foot.height + (STANDING_HIPS - deepest) * physique.scale);
+        }
+        pelvis.at.z += min(highest - hip.z, 0.0);
     }
     let chest = raise_trunk(pelvis, posture(style, gait.phase, CHEST), posture(style, gait.phase, HEAD));
     for (var side = 0u; side < 2u; side++) {

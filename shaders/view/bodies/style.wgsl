@@ -18,6 +18,11 @@ const HEEL_STRIKE = radians(-15.0);
 const TOE_OFF = radians(50.0);
 const WALKING_LIFT = 0.05;
 const RUNNING_LIFT = 0.26;
+// A leg that is straighter would snap at the knee.
+const STRAIGHTEST = 0.99;
+const STANDING_HIPS = ANKLE_HEIGHT + STRAIGHTEST * LEG;
+// Knees are bent on stairs, which lowers the hips by this much, in m.
+const CROUCH = 0.08;
 
 struct Style {
     // In steps per s.
@@ -147,9 +152,11 @@ fn posture(style: Style, phase: f32, bone: u32) -> vec4f {
 
 // How far the hips are ahead and to the left of the body's position, and how high they would be if the legs reached.
 fn hips_place(style: Style, phase: f32) -> vec3f {
-    let bounce = -0.06 - 0.035 * cos(2.0 * TAU * (phase - style.stance / 2.0));
+    // A wave under what the legs allow spares the hips their kinks. Walkers are lowest on two feet, and runners on one.
+    let walking = 0.024 * style.vigour * style.vigour * (1.0 + cos(2.0 * TAU * (phase - 0.06)));
+    let running = 0.05 + 0.035 * cos(2.0 * TAU * (phase - style.stance / 2.0));
     let sway = 0.015 * sin(TAU * phase) * min(3.0 * style.vigour, 1.0) * (1.0 - style.running);
-    let place = vec3f(0.0, sway, OFFSETS[PELVIS].z + mix(0.0, bounce, style.running));
+    let place = vec3f(0.0, sway, STANDING_HIPS - mix(mix(walking, running, style.running), CROUCH, style.climbing));
     if style.captured > 0.0 {
         return mix(place, captured_numbers(style, phase, HIPS_CHANNEL).xyz, style.captured);
     }

@@ -10,6 +10,8 @@ struct Corner {
     @location(3) normal: vec4f,
     @location(4) colour: vec4f,
     @location(5) material: u32,
+    // A building's, in units of MIDDLE_GRAINS.
+    @location(6) middle: vec2i,
 }
 
 struct Face {
@@ -27,9 +29,18 @@ struct Face {
 const PAVING = 1.0;
 const BAY = vec2f(2.6, STOREY);
 const BELT_STEP = 0.4;
+// A building is whole while its middle is this far beyond the focus, and low once it is as far before it. In m.
+const SINKING = 3.0;
+
+// In m. Buildings sink as they come between the camera and what it looks at.
+fn building_cut(corner: Corner) -> f32 {
+    let nearer = dot(in_view(corner.middle * MIDDLE_GRAINS, 0.0).xy, vec2f(optics.sight.back_x, optics.sight.back_y));
+    let sunk = smoothstep(-SINKING, SINKING, nearer) * optics.sight.clearing;
+    return min(optics.sight.building_cut_m, mix(corner.heights.x - corner.heights.y, optics.sight.wall_cut_m, sunk));
+}
 
 fn place_of(corner: Corner) -> vec3f {
-    let cut = select(select(1e9, optics.sight.building_cut_m, corner.material == BUILDING), optics.sight.wall_cut_m, corner.material == WALL);
+    let cut = select(select(1e9, building_cut(corner), corner.material == BUILDING), optics.sight.wall_cut_m, corner.material == WALL);
     return in_view(corner.position - corner.page_offset, min(corner.heights.x, corner.heights.y + cut));
 }
 

@@ -85,8 +85,8 @@ struct Speck {
     @location(2) @interpolate(flat) shares: vec2f,
 }
 
-// In m, and in pixels for the least.
-const SPECK_RADIUS = 0.23;
+// Between a body's half-width and its half-depth, in m, and the least in pixels.
+const SPECK_RADIUS = 0.18;
 const LEAST_SPECK = 0.8;
 
 // One triangle around an ellipse that faces the camera.

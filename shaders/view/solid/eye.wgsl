@@ -14,7 +14,7 @@ struct Optics {
 
 const SUNLIGHT = vec3f(0.4, 0.38, 0.33);
 const SKYLIGHT = vec3f(0.7, 0.72, 0.77);
-const GROUND_LIGHT = vec3f(0.62, 0.6, 0.57);
+const GROUND_LIGHT = vec3f(0.84, 0.8, 0.75);
 
 fn eye_position() -> vec3f {
     return vec3f(optics.sight.x, optics.sight.y, optics.sight.z);

@@ -140,7 +140,10 @@ fn raise_surroundings(faces: &mut Faces, site: &Site, floor: usize, around: &Sur
     }
     for ((area, height_m), [red, green, blue]) in around.buildings.iter().zip(FACADES.into_iter().cycle()) {
         let (heights_m, facade) = ([elevation_m - KERB, elevation_m + height_m], Color32::from_rgb(red, green, blue));
-        local(area).iter().for_each(|region| faces.block(region, heights_m, (BUILDING, facade), (BUILDING, ROOF)));
+        if let Some(region) = local(area) {
+faces.middle = region.bounds().centre();
+faces.block(&region, heights_m, (BUILDING, facade), (BUILDING, ROOF));
+}
     }
 }
 

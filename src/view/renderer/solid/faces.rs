@@ -20,6 +20,8 @@ pub const LAND: u32 = 6;
 
 /// Marks lie this far above the ground, in m.
 const MARKED: f64 = 0.012;
+/// The middle of a building is kept in units of this many grains, which reach as far as any plan.
+const MIDDLE_GRAINS: i32 = 1 << 14;
 
 #[repr(C)]
 #[derive(Debug, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -31,16 +33,17 @@ pub struct Corner {
     normal: [i8; 4],
     colour: Color32,
     material: u32,
+    middle: [i16; 2],
 }
 
 pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
     array_stride: size_of::<Corner>() as u64,
     step_mode: wgpu::VertexStepMode::Vertex,
-    attributes: &wgpu::vertex_attr_array![0 => Sint32x2, 1 => Sint32x2, 2 => Float32x2, 3 => Snorm8x4, 4 => Unorm8x4, 5 => Uint32],
+    attributes: &wgpu::vertex_attr_array![0 => Sint32x2, 1 => Sint32x2, 2 => Float32x2, 3 => Snorm8x4, 4 => Unorm8x4, 5 => Uint32, 6 => Sint16x2],
 };
 
 pub fn wgsl() -> String {
-    indices!(PAVED, TREAD, BELT, WALL, BUILDING, LAND)
+    indices!(PAVED, TREAD, BELT, WALL, BUILDING, LAND) + &format!("const MIDDLE_GRAINS = {MIDDLE_GRAINS};")
 }
 
 /// A material with its colour.
@@ -50,10 +53,12 @@ pub type Finish = (u32, Color32);
 #[derive(Default)]
 pub struct Faces {
     pub corners: Vec<Corner>,
-    /// For those that are added next: their page's offset, the floor that they are shown with, and a belt's speed.
+    /// For those that are added next: their page's offset, the floor that they are shown with, a belt's speed and
+    /// a building's middle.
     pub page_offset: DVec2,
     pub base_m: f64,
     pub belt_m_per_s: f64,
+    pub middle: DVec2,
 }
 
 impl Faces {
@@ -70,8 +75,9 @@ impl Faces {
             base_m: self.base_m as f32,
             normal: normal.to_array().map(|part| (127.0 * part).round() as i8),
             colour,
-            material,
-        }));
+ material,
+ middle: (to_grains(self.middle - self.page_offset) / MIDDLE_GRAINS).as_i16vec2().into(),
+ }));
     }
 
     pub fn quad(&mut self, [a, b, c, d]: [DVec3; 4], finish: Finish) {

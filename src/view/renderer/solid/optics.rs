@@ -21,6 +21,8 @@ const SUN: DVec3 = DVec3::new(0.48, -0.36, 0.8);
 /// Nothing nearer to the camera is drawn, and nothing farther towards the sun throws a shadow. In m.
 const NEAREST: f64 = 0.1;
 const HIGHEST: f64 = 1000.0;
+/// Shadows are kept this far beyond the plan, in m.
+const SHADOW_MARGIN: f64 = 10.0;
 
 uniform_struct! {
     struct Sight {
@@ -38,6 +40,10 @@ uniform_struct! {
         top_m: f32,
         wall_cut_m: f32,
         building_cut_m: f32,
+        /// In plan, the way from the focus to the camera, and how far the buildings on that side are lowered, up to 1.
+        back_x: f32,
+        back_y: f32,
+        clearing: f32,
         /// At this distance all is haze.
         horizon_m: f32,
         shadow_texel_m: f32,
@@ -65,7 +71,9 @@ impl Optics {
         let position = eye.position - origin;
 
         // The map moves by whole texels and grows in steps, or the shadows' edges would crawl.
-        let wanted_m = (1.3 * eye.distance_m()).max(16.0);
+        let corners = site.floor_bounds(0).corners();
+        let plan_m = corners.map(|corner| corner.distance(eye.focus.xy())).into_iter().fold(0.0, f64::max);
+        let wanted_m = (1.3 * eye.distance_m()).min(1.2 * plan_m + SHADOW_MARGIN).max(16.0);
         let reach_m = 1.25f64.powf(wanted_m.log(1.25).ceil());
         let (texel_m, sunward) = (2.0 * reach_m / f64::from(SHADOW_SIDE), look_to_mat4(DVec3::ZERO, -SUN, DVec3::Z));
         let middle = (sunward.transform_point3(eye.focus) / texel_m).round() * texel_m;
@@ -84,6 +92,9 @@ impl Optics {
             top_m: (eye.top_m + 1e-3) as f32,
             wall_cut_m: eye.cuts_m[0].min(HIGHEST) as f32,
             building_cut_m: eye.cuts_m[1].min(HIGHEST) as f32,
+back_x: eye.axes[0].y as f32,
+back_y: -eye.axes[0].x as f32,
+clearing: eye.clearing as f32,
             horizon_m: land_reach_m(site).max(6.0 * eye.distance_m()) as f32,
             shadow_texel_m: texel_m as f32,
             clock_s: clock_s(shot.moment.time_s),
