@@ -52,7 +52,7 @@ const POSTURE_LAG = 0.15;
 // A foot keeps its goal from this share of its swing on, or it would jerk from tread to tread.
 const COMMITTED = 0.75;
 // How far a trailing foot pulls the hips down, in m. From the first on it hurries the steps, and at the second it lets go.
-const OVERSTRETCH = vec2f(0.08, 0.15);
+const OVERSTRETCH = vec2f(0.07, 0.14);
 
 // Those of this thread's person.
 var<private> gait: Gait;
@@ -136,12 +136,12 @@ fn highest_hip(hip: vec2f, ankle: vec3f) -> f32 {
     return ankle.z + sqrt(max(leg * leg - apart * apart, leg * leg / 4.0));
 }
 
-// By how much a planted foot would pull down the hips of the built figure on level ground, in m.
+// By how much a planted foot would pull the hips of the built figure below their place, in m.
 fn stretch_of(side: u32, style: Style) -> f32 {
     let foot = gait.feet[side];
     let hip = leftness(side) * left_of(facing(gait.yaw)) * OFFSETS[THIGH].y * physique.scale;
     let height = (highest_hip(hip, ankle_of(side, style).at) - foot.height) / physique.scale;
-    return select(0.0, STANDING_HIPS - height, foot.lifted_at == PLANTED);
+    return select(0.0, hips_place(style, gait.phase).z + CROUCH * style.climbing - height, foot.lifted_at == PLANTED);
 }
 
 fn is_settled(side: u32, style: Style) -> bool {
