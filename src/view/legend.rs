@@ -16,7 +16,8 @@ const BAR: Vec2 = vec2(200.0, 14.0);
 const GAP: f32 = 14.0;
 
 pub fn legend(ui: &mut Ui, shot: Shot<'_>) {
-    let is_overlaid = shot.look.on_ground().is_some() || shot.look.has(Overlay::Trails) || shot.look.has(Overlay::Routes);
+    let is_overlaid =
+        shot.look.on_ground().is_some() || shot.look.has(Overlay::Trails) || shot.look.has(Overlay::Routes);
     if shot.colouring() == Colouring::Clothes && !is_overlaid && shot.blur() == 0.0 && shot.subject.credit().is_none() {
         return;
     }

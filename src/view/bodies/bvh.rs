@@ -145,8 +145,8 @@ fn columns(joints: &[Joint]) -> usize {
 impl Bvh {
     pub fn parse(text: &str, place: &Place) -> Result<Self, Fault> {
         // Clips from old Macs end their lines with a carriage return alone.
-let text = text.replace("\r\n", "\n").replace('\r', "\n");
-let mut words = Words { place, lines: text.lines(), rest: "", line: 0 };
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let mut words = Words { place, lines: text.lines(), rest: "", line: 0 };
         let joints = words.hierarchy()?;
         words.expect("MOTION")?;
         words.expect("Frames:")?;

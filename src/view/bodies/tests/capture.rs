@@ -121,7 +121,13 @@ fn a_cycle_is_the_same_in_any_rig() {
     let walk = made_up(1.2, 1.0);
     let renamed =
         walk.replace("JOINT Left", "JOINT rig:l_").replace("JOINT Right", "JOINT rig:r_").replace("Foot", "ankle");
-    for text in [&walk, &renamed, &walk.replace('\n', "\r"), &walk.replace('\n', " \r\n\r\n"), &walk.replace("\n{\n", " {\n").to_lowercase()] {
+    for text in [
+        &walk,
+        &renamed,
+        &walk.replace('\n', "\r"),
+        &walk.replace('\n', " \r\n\r\n"),
+        &walk.replace("\n{\n", " {\n").to_lowercase(),
+    ] {
         let clip = clip(text).unwrap();
         assert!((clip.speed_m_per_s() - 1.2).abs() < 1e-3 && (clip.stride_m() - 1.2).abs() < 1e-3, "{clip:?}");
     }

@@ -115,9 +115,10 @@ fn planted_feet_hold_in_a_crowd_that_jostles_and_nobody_is_in_step() {
             people.iter().map(|samples| Vec2::from_angle(2.0 * std::f32::consts::TAU * samples[40].gait.phase));
         let unison = phases.sum::<Vec2>().length() / people.len() as f32;
         let walking = Vec::from_iter(people[..40].iter().flatten());
-let aloft = walking.iter().filter(|now| !now.is_down(0) && !now.is_down(1)).count() as f32 / walking.len() as f32;
-println!("{model}: slide {slide} m, lowest hips {hips} m, unison {unison}, aloft {aloft}");
-assert!(slide < 0.01 && hips > 0.7 && unison < 0.35 && aloft < 0.02);
+        let aloft =
+            walking.iter().filter(|now| !now.is_down(0) && !now.is_down(1)).count() as f32 / walking.len() as f32;
+        println!("{model}: slide {slide} m, lowest hips {hips} m, unison {unison}, aloft {aloft}");
+        assert!(slide < 0.01 && hips > 0.7 && unison < 0.35 && aloft < 0.02);
         people.iter().for_each(|samples| assert_bones_hold(samples));
     }
 }

@@ -141,9 +141,9 @@ fn raise_surroundings(faces: &mut Faces, site: &Site, floor: usize, around: &Sur
     for ((area, height_m), [red, green, blue]) in around.buildings.iter().zip(FACADES.into_iter().cycle()) {
         let (heights_m, facade) = ([elevation_m - KERB, elevation_m + height_m], Color32::from_rgb(red, green, blue));
         if let Some(region) = local(area) {
-faces.middle = region.bounds().centre();
-faces.block(&region, heights_m, (BUILDING, facade), (BUILDING, ROOF));
-}
+            faces.middle = region.bounds().centre();
+            faces.block(&region, heights_m, (BUILDING, facade), (BUILDING, ROOF));
+        }
     }
 }
 

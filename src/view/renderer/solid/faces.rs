@@ -75,9 +75,9 @@ impl Faces {
             base_m: self.base_m as f32,
             normal: normal.to_array().map(|part| (127.0 * part).round() as i8),
             colour,
- material,
- middle: (to_grains(self.middle - self.page_offset) / MIDDLE_GRAINS).as_i16vec2().into(),
- }));
+            material,
+            middle: (to_grains(self.middle - self.page_offset) / MIDDLE_GRAINS).as_i16vec2().into(),
+        }));
     }
 
     pub fn quad(&mut self, [a, b, c, d]: [DVec3; 4], finish: Finish) {
