@@ -59,7 +59,8 @@ fn distance_to_portals(origin: vec2u) -> f32 {
 // The share of `offset` at which it goes through a portal, or FAR.
 fn share_to_portal(portal: Portal, offset: vec2f) -> f32 {
     let depth = -dot(offset, portal.normal);
-    let is_between = cross2(offset, portal.a) <= 0.0 && cross2(offset, portal.b) >= 0.0;
+    // For someone on its line, and above all one who stands still, the two sides tell nothing.
+    let is_between = cross2(offset, portal.a) <= 0.0 && cross2(offset, portal.b) >= 0.0 && (portal.ahead > 0.0 || portal.aside < 0.0);
     return select(FAR, max(portal.ahead, 0.0) / max(depth, 1e-9), portal.ahead > -2e-3 && depth > portal.ahead && is_between);
 }
 
