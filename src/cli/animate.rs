@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use indicatif::ProgressBar;
 use throng::{Animated, Animation, Result};
 
-use super::render::time;
+use super::render::{time, warn_if_over};
 use super::shown::{Mocap, Watched};
 use super::{Device, interrupt, print};
 
@@ -54,6 +54,7 @@ pub fn animate(arguments: &Arguments) -> Result<ExitCode> {
     });
     spinner.finish_and_clear();
     let Animated { people, footsteps, span_s: [first_s, last_s], is_interrupted, .. } = outcome?;
+    warn_if_over(animation.at_s.filter(|_| !is_interrupted), first_s);
     let footsteps = footsteps.map_or(String::new(), |count| format!("{count} footsteps of "));
     print::say(format!(
         "Wrote {}: {footsteps}{}, from {first_s:.2} s to {last_s:.2} s",

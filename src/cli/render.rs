@@ -49,6 +49,12 @@ fn size(text: &str) -> Result<[u32; 2], &'static str> {
     numbers.ok_or("write a width and a height, as in 1920x1080")
 }
 
+pub fn warn_if_over(at_s: Option<f64>, first_s: f64) {
+    if let Some(at_s) = at_s.filter(|&at_s| at_s > first_s + 0.005) {
+        print::note(format!("warning: the run is over before {at_s} s, so this shows its end"));
+    }
+}
+
 pub fn render(arguments: &Arguments) -> Result<ExitCode> {
     let mut film = Film::new(&arguments.to);
     (film.look, film.at_s, film.until_s) = (arguments.shown.look()?, arguments.at, arguments.until);
@@ -62,9 +68,18 @@ pub fn render(arguments: &Arguments) -> Result<ExitCode> {
         interrupt::check()
     });
     spinner.finish_and_clear();
-    let Filmed { frames, span_s: [first_s, last_s], size: [width, height], ending, is_interrupted, .. } = outcome?;
-    if let Some(at_s) = film.at_s.filter(|&at_s| at_s > first_s + 0.005 && !is_interrupted) {
-        print::note(format!("warning: the run is over before {at_s} s, so this shows its end"));
+    let Filmed {
+        frames,
+        span_s: [first_s, last_s],
+        size: [width, height],
+        ending,
+        misses_followed,
+        is_interrupted,
+        ..
+    } = outcome?;
+    warn_if_over(film.at_s.filter(|_| !is_interrupted), first_s);
+    if let Some(id) = film.look.follow.filter(|_| misses_followed) {
+        print::note(format!("warning: person {id} is not there at that time; choose another --follow or --at"));
     }
     let times = if frames == 1 {
         format!("at {first_s:.2} s")

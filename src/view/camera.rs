@@ -3,8 +3,9 @@
 use egui::{Pos2, Rect};
 use glam::DVec2;
 
+use super::bodies::physique::Physique;
 use super::feed::{Moment, Portrait};
-use crate::site::Site;
+use super::subject::Subject;
 use crate::site::geometry::Rectangle;
 
 /// Room for the exits' labels around a fitted plan, in points.
@@ -32,6 +33,9 @@ pub struct Chase {
     pub elevation_m: f64,
     /// The way that they have lately faced.
     pub heading: DVec2,
+    pub eye_height_m: f64,
+    /// In one of a city's buildings.
+    pub is_indoors: bool,
     time_s: f64,
 }
 
@@ -43,15 +47,21 @@ impl Camera {
     }
 
     /// Centres on the chosen person, if they are there.
-    pub fn keep_up(&mut self, site: &Site, moment: &Moment) {
-        let Some(&Portrait { position, heading, .. }) = moment.portrait.as_ref() else { return };
+    pub fn keep_up(&mut self, subject: &Subject, moment: &Moment) {
+        let Some(&Portrait { figure, position, heading, .. }) = moment.portrait.as_ref() else { return };
         let turned = |last: Chase| {
             let share = 1.0 - (-(moment.time_s - last.time_s).abs() / TURNING_S).exp();
             DVec2::from_angle(share * last.heading.angle_to(heading)).rotate(last.heading)
         };
         let heading = self.chase.map_or(heading, turned).normalize_or(DVec2::Y);
-        (self.centre, self.chase) =
-            (position, Some(Chase { elevation_m: site.elevation_m(position), heading, time_s: moment.time_s }));
+        self.centre = position;
+        self.chase = Some(Chase {
+            elevation_m: subject.site().elevation_m(position),
+            heading,
+            eye_height_m: Physique::of(subject, figure).eye_height_m(),
+            is_indoors: subject.town().is_some_and(|scape| scape.is_built_over(position)),
+            time_s: moment.time_s,
+        });
     }
 
     pub fn to_screen(self, point: DVec2) -> Pos2 {

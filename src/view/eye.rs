@@ -16,7 +16,9 @@ const CHEST_HEIGHT: f64 = 1.0;
 const HEAD_ROOM: f64 = 1.8;
 /// Walls are cut off at this height, in m, so that people show between them. At eye level they are whole.
 const WALL_CUT: f64 = 1.2;
-/// So are the buildings in the foreground from the first of these distances, in m. From the second, no one could be seen anyway.
+/// A building that would hide people ends this far above the ground, in m, so that those in it stand on it.
+pub const RAZED: f64 = 0.005;
+/// Those in the foreground do from within the first of these distances, in m. From the second, people are mere dots.
 const CLEARS_WITHIN: [f64; 2] = [500.0, 700.0];
 /// From someone who is followed, in m.
 const FOLLOWING_DISTANCE: f64 = 7.0;
@@ -37,7 +39,7 @@ pub struct Eye {
     pub top_m: f64,
     /// Walls and buildings end this far above their floor.
     pub cuts_m: [f64; 2],
-    /// How far the buildings before the focus are lowered to the walls' height, from 0 to 1.
+    /// How far the buildings before the focus are lowered, from 0 to 1.
     pub clearing: f64,
 }
 
@@ -112,7 +114,10 @@ impl Eye {
         let ground =
             site.sheet.stacked(camera.centre).extend(camera.chase.map_or(unfollowed_m, |chase| chase.elevation_m));
         let (position, focus) = if is_level {
-            (ground + EYE_HEIGHT * DVec3::Z, ground + 14.0 * axes[2].with_z(0.0))
+            (
+                ground + camera.chase.map_or(EYE_HEIGHT, |chase| chase.eye_height_m) * DVec3::Z,
+                ground + 14.0 * axes[2].with_z(0.0),
+            )
         } else {
             let focus = ground + CHEST_HEIGHT * DVec3::Z;
             (focus - axes[2] * focal_points / camera.points_per_metre, focus)
@@ -123,7 +128,9 @@ impl Eye {
             _ => f32::MAX.into(),
         };
         let whole = f32::MAX.into();
-        let cuts_m = [if is_level { whole } else { WALL_CUT }, whole].map(|usual| look.cut_m.unwrap_or(usual));
+        let is_indoors = camera.chase.is_some_and(|chase| chase.is_indoors);
+        let cuts_m = [if is_level { whole } else { WALL_CUT }, if is_indoors { RAZED } else { whole }]
+            .map(|usual| look.cut_m.unwrap_or(usual));
         let is_free = look.viewpoint == Viewpoint::Orbit && look.cut_m.is_none();
         let [near_m, far_m] = CLEARS_WITHIN;
         let clearing = ((far_m - position.distance(focus)) / (far_m - near_m)).clamp(0.0, 1.0) * f64::from(is_free);

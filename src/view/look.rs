@@ -12,7 +12,6 @@ use crate::site::geometry::Rectangle;
 
 /// The width of ground that is shown around someone who is followed from the start, in m.
 const AROUND_FOLLOWED: f64 = 20.0;
-pub(super) const TILT: Bounds = Bounds::new(-45.0, 90.0, "degrees");
 
 /// What the colour of a person tells.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -159,6 +158,11 @@ impl Look {
         self.viewpoint != Viewpoint::Map
     }
 
+    /// Only a camera at eye level can look up, since any other would be underground.
+    pub(super) fn tilts(&self) -> Bounds {
+        Bounds::new(if self.viewpoint == Viewpoint::Eye { -45.0 } else { 0.0 }, 90.0, "degrees")
+    }
+
     pub(super) fn has(&self, overlay: Overlay) -> bool {
         self.overlays.contains(&overlay)
     }
@@ -189,7 +193,7 @@ impl Look {
             |flag: &str, problem: &str, remedy: &str| findings.refuse(Place::whole(flag).fault(problem, remedy));
         let numbers = [
             ("--bearing", self.bearing_deg, Bounds::new(-360.0, 360.0, "degrees")),
-            ("--tilt", self.tilt_deg, TILT),
+            ("--tilt", self.tilt_deg, self.tilts()),
             ("--distance", self.distance_m, Bounds::new(1.0, 2.0 * limits::SITE_SPAN, "m")),
             ("--cut", self.cut_m, Bounds::new(0.05, 1000.0, "m")),
         ];

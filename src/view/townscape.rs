@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use geo::{BooleanOps, MapCoords, Polygon};
+use geo::{BooleanOps, Intersects, MapCoords, Polygon};
+use glam::DVec2;
 
 use super::look::Colouring;
 use crate::analysis::Setting;
@@ -38,6 +39,16 @@ impl Townscape {
             area.intersection(&self.city.town.map.frame)
                 .map_coords(|corner| coord(self.site.local(point(corner), None))),
         )
+    }
+
+    /// Whether a local point lies in a building.
+    pub fn is_built_over(&self, local: DVec2) -> bool {
+        let place = coord(self.site.sheet.origin(0).in_plan(local));
+        self.site.floors[0]
+            .surroundings
+            .iter()
+            .flat_map(|around| &around.buildings)
+            .any(|(area, _)| area.intersects(&place))
     }
 
     pub fn setting(&self) -> Setting<'_> {

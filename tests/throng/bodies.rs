@@ -88,6 +88,24 @@ fn the_camera_follows_someone_or_sees_with_their_eyes() {
     assert!(own.is_empty() && other.len() > 1000);
 }
 
+#[test]
+fn a_wheelchair_user_sees_others_from_lower_down() {
+    let [standing, sitting] = ["adults", "wheelchair"].map(|profile| {
+        let own = format!("{{ positions = [[10, 5]], profile = '{profile}' }}");
+        let text = format!("{ROOM}crowds = [{own}, {{ positions = [[14, 5]], speed = 0 }}]");
+        shirts(&pixels(&text, |look| (look.viewpoint, look.follow) = (Viewpoint::Eye, Some(1))))[1][0]
+    });
+    assert!(sitting + 20 < standing, "{sitting} {standing}");
+}
+
+#[test]
+fn a_time_at_which_people_are_gone_gives_a_warning() {
+    let folder = with_room();
+    let said = say(folder.path(), "render room.toml --to a.png --follow 1 --at 500", 0);
+    assert!(said.contains("warning: person 1 is not there"), "{said}");
+    assert!(say(folder.path(), "animate room.toml --to a.csv --at 500", 0).contains("warning: the run is over"));
+}
+
 fn animate(text: &str, name: &str, choose: impl FnOnce(&mut Animation)) -> (TempDir, PathBuf) {
     let folder = TempDir::new().unwrap();
     let mut animation = Animation::new(folder.path().join(name));
@@ -106,6 +124,8 @@ fn footsteps_alternate_along_the_paths_of_a_run_without_bodies() {
     let paths = Results::of(&text, |options| (options.trajectories, options.fps) = (Some(Trajectories::Txt), 20.0))
         .trajectories();
     let rows = table(&animate(&text, "steps.csv", |_| ()).1);
+    let lifts_s = rows.iter().filter(|row| !row["lift_off_s"].is_empty()).map(|row| number(row, "lift_off_s"));
+    assert!(lifts_s.is_sorted());
     for id in 1..=12 {
         let own = Vec::from_iter(rows.iter().filter(|row| row["id"] == id.to_string()));
         let whole =
@@ -125,6 +145,14 @@ fn footsteps_go_down_stairs_a_tread_at_a_time() {
     let (first, last) = (&rows[0], &rows[rows.len() - 1]);
     assert_eq!([&first["floor"], &first["z"], &last["floor"], &last["z"]], ["'=high", "3.2", "low", "0.0"]);
     assert!(rows.array_windows().all(|[a, b]| (-1e-9..0.36).contains(&(place(a).z - place(b).z))));
+}
+
+#[test]
+fn someone_who_stands_in_line_with_the_foot_of_stairs_stays_on_their_floor_and_takes_no_step() {
+    let text = TWO_FLOORS.replace("[[6, 1]], speed = 0", "[[4.001, 3.7]], speed = 0");
+    let file = fs::read(animate(&text, "one.glb", |animation| animation.until_s = Some(2.0)).1).unwrap();
+    assert!((0..60).all(|key| played(&file, "person 1:Hips", key).y < 1.2));
+    assert!(table(&animate(&text, "steps.csv", |_| ()).1).iter().all(|row| row["id"] == "2"));
 }
 
 /// Where a node is in a key frame, as a player of the file finds it.
@@ -176,13 +204,15 @@ fn options_that_make_no_sense_are_refused_and_nothing_is_written() {
         ("render --to a.gif --spin 20", "--spin: a map cannot turn"),
         ("render --to a.png --camera 3d --tilt 120", "--tilt: 120 is out of range"),
         ("render --to a.png --camera 3d --distance nan", "--distance: NaN is out of range"),
+        ("render --to a.png --camera 3d --tilt -5", "--tilt: -5 is out of range"),
+        ("render --to a.png --camera 3d --spin 5", "--spin: a picture cannot turn"),
         ("render --to a.png --camera follow", "nobody to follow"),
         ("render --to a.png --camera 3d --mocap cut.bvh", "cut.bvh:4: found `x`"),
         ("animate --to a.fbx", "not the name of a table or a glTF file"),
         ("animate --to a.glb --people 3,900", "nobody has the id 900"),
         ("animate --to a.glb --people 9-3", "a first and a last one"),
         ("animate --to a.glb --frame-rate 0", "--frame-rate: 0 is out of range"),
-        ("animate --to a.glb --at 500", "none of them is there"),
+        ("animate --to a.glb --at 500", "--at: nobody who is chosen is there"),
         ("animate --to a.glb --set crowds.guests.count=2001 --set crowds.guests.rate=2", "the limit is 2000"),
     ] {
         let said = say(folder.path(), &format!("{arguments} room.toml"), 2);

@@ -283,7 +283,7 @@ class Session(unittest.TestCase):
         window = self.open("doors-results/trajectories.sqlite", "--paused")
         start = self.still()
         # Late in the run only the host is left, on their way west.
-        _, late = self.after(lambda: window.mouse(1000, 780, "click", 1), MAP)
+        _, late = self.after(lambda: window.mouse(865, 780, "click", 1), MAP)
         self.assertLess(np.ptp(where(late, BLUE), axis=0).max(), 20)
         self.assertLess(self.find(BLUE)[0], 200)
         host = self.find(BLUE)

@@ -36,7 +36,7 @@ const SINKING = 3.0;
 fn building_cut(corner: Corner) -> f32 {
     let nearer = dot(in_view(corner.middle * MIDDLE_GRAINS, 0.0).xy, vec2f(optics.sight.back_x, optics.sight.back_y));
     let sunk = smoothstep(-SINKING, SINKING, nearer) * optics.sight.clearing;
-    return min(optics.sight.building_cut_m, mix(corner.heights.x - corner.heights.y, optics.sight.wall_cut_m, sunk));
+    return min(optics.sight.building_cut_m, mix(corner.heights.x - corner.heights.y, RAZED, sunk));
 }
 
 fn place_of(corner: Corner) -> vec3f {

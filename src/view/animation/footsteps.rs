@@ -31,6 +31,8 @@ pub struct Footsteps<'a> {
     table: csv::Writer<File>,
     /// By the id of each who walked in the last frame: the frame since which they have, and their planted feet.
     walkers: BTreeMap<i64, (u32, [Option<Print>; 2])>,
+    /// The rows of this frame: the id, the side, the print and when its foot left.
+    lifted: Vec<(i64, usize, Print, Option<f64>)>,
     listed: BTreeSet<i64>,
     rows: u64,
 }
@@ -39,22 +41,32 @@ impl<'a> Footsteps<'a> {
     pub fn create(site: &'a Site, partial: &Path, name: &'a Path) -> Result<Self> {
         let mut table = csv::Writer::from_path(partial).writing(name)?;
         table.write_record(COLUMNS).writing(name)?;
-        Ok(Self { site, name, table, walkers: BTreeMap::new(), listed: BTreeSet::new(), rows: 0 })
+        Ok(Self { site, name, table, walkers: BTreeMap::new(), lifted: Vec::new(), listed: BTreeSet::new(), rows: 0 })
     }
 
-    fn write(&mut self, id: i64, side: usize, print: Option<Print>, lift_off_s: Option<f64>) -> Result<()> {
-        let Some(Print { position, floor, yaw_rad, touch_down_s }) = print else { return Ok(()) };
-        let place = (position.to_array().map(rounded), as_text(&self.site.floors[floor].name));
-        let yaw_deg = (f64::from(yaw_rad).to_degrees() * 10.0).round().rem_euclid(3600.0) / 10.0 + 0.0;
-        self.listed.insert(id);
-        self.rows += 1;
-        let times = [touch_down_s, lift_off_s].map(|time_s| time_s.map(rounded));
-        self.table.serialize((id, ["left", "right"][side], place, yaw_deg, times)).writing(self.name)
+    /// A foot that was never seen to land or to leave has taken no step.
+    fn lift(&mut self, id: i64, side: usize, print: Option<Print>, lift_off_s: Option<f64>) {
+        let step = print.filter(|print| print.touch_down_s.or(lift_off_s).is_some());
+        self.lifted.extend(step.map(|print| (id, side, print, lift_off_s)));
     }
 
     /// For someone who is gone, or has been moved at once.
-    fn write_last(&mut self, id: i64, prints: [Option<Print>; 2]) -> Result<()> {
-        prints.into_iter().enumerate().try_for_each(|(side, print)| self.write(id, side, print, None))
+    fn lift_both(&mut self, id: i64, prints: [Option<Print>; 2]) {
+        prints.into_iter().enumerate().for_each(|(side, print)| self.lift(id, side, print, None));
+    }
+
+    /// Those who are gone come last.
+    fn write_lifted(&mut self) -> Result<()> {
+        self.lifted.sort_by(|a, b| a.3.unwrap_or(f64::INFINITY).total_cmp(&b.3.unwrap_or(f64::INFINITY)));
+        for (id, side, Print { position, floor, yaw_rad, touch_down_s }, lift_off_s) in self.lifted.drain(..) {
+            let place = (position.to_array().map(rounded), as_text(&self.site.floors[floor].name));
+            let yaw_deg = (f64::from(yaw_rad).to_degrees() * 10.0).round().rem_euclid(3600.0) / 10.0 + 0.0;
+            self.listed.insert(id);
+            self.rows += 1;
+            let times = [touch_down_s, lift_off_s].map(|time_s| time_s.map(rounded));
+            self.table.serialize((id, ["left", "right"][side], place, yaw_deg, times)).writing(self.name)?;
+        }
+        Ok(())
     }
 }
 
@@ -67,12 +79,12 @@ impl Record for Footsteps<'_> {
             let (gait, (since, mut prints)) = (&gaits[figure as usize - first], before.remove(&id).unwrap_or_default());
             let is_new = since != gait.since;
             if is_new {
-                self.write_last(id, std::mem::take(&mut prints))?;
+                self.lift_both(id, std::mem::take(&mut prints));
             }
             for (side, foot) in gait.feet.iter().enumerate() {
                 let changed_s = (!is_new).then(|| time_s - f64::from(foot.age_s));
                 if !foot.is_planted() {
-                    self.write(id, side, prints[side].take(), changed_s)?;
+                    self.lift(id, side, prints[side].take(), changed_s);
                 } else if prints[side].is_none() {
                     let sole = self.site.sheet.origin(0).in_plan(from_grains(gait.position) + foot.at.as_dvec2());
                     let (position, floor) = (sole.extend(foot.height_m.into()), self.site.sheet.floor_at(position));
@@ -81,11 +93,13 @@ impl Record for Footsteps<'_> {
             }
             self.walkers.insert(id, (gait.since, prints));
         }
-        before.into_iter().try_for_each(|(id, (_, prints))| self.write_last(id, prints))
+        before.into_iter().for_each(|(id, (_, prints))| self.lift_both(id, prints));
+        self.write_lifted()
     }
 
     fn finish(mut self: Box<Self>) -> Result<(usize, Option<u64>)> {
-        std::mem::take(&mut self.walkers).into_iter().try_for_each(|(id, (_, prints))| self.write_last(id, prints))?;
+        std::mem::take(&mut self.walkers).into_iter().for_each(|(id, (_, prints))| self.lift_both(id, prints));
+        self.write_lifted()?;
         self.table.flush().writing(self.name)?;
         Ok((self.listed.len(), Some(self.rows)))
     }

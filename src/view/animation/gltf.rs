@@ -131,8 +131,8 @@ impl Record for Gltf<'_> {
 
     fn finish(self: Box<Self>) -> Result<(usize, Option<u64>)> {
         if self.parts.is_empty() {
-            let problem = "none of them is there at that time";
-            return Err(Place::whole("--people").fault(problem, "choose others, or change --at and --until").into());
+            let remedy = "change --at and --until, or --people";
+            return Err(Place::whole("--at").fault("nobody who is chosen is there at that time", remedy).into());
         }
         let (mut document, mut shapes) = (Document::default(), BTreeMap::new());
         let unbindings =
@@ -141,8 +141,13 @@ impl Record for Gltf<'_> {
         let (mut roots, mut samplers, mut channels) = (Vec::new(), Vec::new(), Vec::new());
         for (&(id, carriage), part) in &self.parts {
             let shape = shapes.entry(carriage).or_insert_with(|| document.shape(carriage));
-            let [skeleton, skin] = document.person(&format!("person {id}"), part, shape, unbindings);
-            roots.extend([skeleton, skin]);
+            let riding = match carriage {
+                BICYCLE => " cycling",
+                CAR => " driving",
+                _ => "",
+            };
+            let [skeleton, rig, skin] = document.person(&format!("person {id}{riding}"), part, shape, unbindings);
+            roots.extend([rig, skin]);
             let (changes, scales) = part.presence(self.times_s.len());
             let [times, changes] = [&part.frames, &changes].map(|frames| document.times(frames, &self.times_s));
             let mut animate = |bone: usize, path: &str, input: usize, output: usize| {
@@ -246,8 +251,8 @@ impl Document {
         primitives
     }
 
-    /// Returns the first node of their skeleton, and that of their mesh.
-    fn person(&mut self, name: &str, part: &Part, shape: &[(usize, Value)], unbindings: usize) -> [usize; 2] {
+    /// Returns the first node of their skeleton, the one that holds it, and that of their mesh.
+    fn person(&mut self, name: &str, part: &Part, shape: &[(usize, Value)], unbindings: usize) -> [usize; 3] {
         let first = self.lists.get("nodes").map_or(0, Vec::len);
         for (index, bone) in BONES.iter().enumerate() {
             let mut node = json!({ "name": format!("{name}:{}", bone.name), "translation": bone.offset.yzx() });
@@ -279,7 +284,9 @@ impl Document {
             json!({ "name": name, "joints": joints, "skeleton": first, "inverseBindMatrices": unbindings }),
         );
         let mesh = self.push("meshes", json!({ "name": name, "primitives": primitives }));
-        [first, self.push("nodes", json!({ "name": name, "mesh": mesh, "skin": skin }))]
+        // Blender makes one armature of all the skeletons that have no parent.
+        let rig = self.push("nodes", json!({ "name": format!("{name} rig"), "children": [first] }));
+        [first, rig, self.push("nodes", json!({ "name": name, "mesh": mesh, "skin": skin }))]
     }
 
     fn into_bytes(self, is_binary: bool) -> Vec<u8> {

@@ -22,8 +22,8 @@ use crate::limits;
 use crate::scenario::Bounds;
 
 const FPS: Bounds = Bounds::new(5.0, 120.0, "frames per second");
-/// No foot both lands and leaves within a frame at this rate.
-const FOOTSTEP_FPS: f64 = 30.0;
+/// A table always has this rate, at which no foot both lands and leaves within a frame.
+const USUAL_FPS: f64 = 30.0;
 
 /// A file of footsteps or of walking figures to make.
 #[derive(Debug, Clone)]
@@ -104,7 +104,7 @@ impl Animation {
             let (first_s, last_s) = (at_s.unwrap_or(feed.time_s()), until_s.unwrap_or(f64::INFINITY));
             let (mut span_s, mut is_interrupted) = ([f64::INFINITY, 0.0], false);
             for frame in 0.. {
-                let time_s = (first_s + f64::from(frame) / self.fps.unwrap_or(FOOTSTEP_FPS)).min(last_s);
+                let time_s = (first_s + f64::from(frame) / self.fps.unwrap_or(USUAL_FPS)).min(last_s);
                 is_interrupted = feed.reach(time_s, &mut on_progress)?.is_break();
                 let moment = feed.moment(Needs::default())?;
                 let figures = gpu.read_records(&moment.figures, 0..physiques.len())?;

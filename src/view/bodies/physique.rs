@@ -19,6 +19,8 @@ const CHILD_HEIGHT: [f64; 2] = [142.0, 10.0];
 const STEP_SD: f64 = 36.0;
 /// Someone this wide who takes no steps sits in a wheelchair, in m.
 const CHAIR_RADIUS: f32 = 0.3;
+/// As shares of the height, of the figure when it stands and when it sits.
+const EYE_LEVEL: [f64; 2] = [0.935, 0.73];
 
 /// As `physique_of` in `shaders/view/bodies/survey.wgsl` unpacks it.
 #[repr(C)]
@@ -34,32 +36,33 @@ pub struct Physique {
 impl Physique {
     /// One for each figure.
     pub fn of_all(subject: &Subject, figures: u32) -> Vec<Self> {
+        (0..figures).map(|figure| Self::of(subject, figure)).collect()
+    }
+
+    pub fn of(subject: &Subject, figure: u32) -> Self {
         let scene = subject.simulated();
-        let draw = |person: u32| {
-            let mut random = Random::new(scene.map_or(1, |scene| scene.seed), person, Purpose::Physique);
-            let (mut height, mut carriage, mut party) = (ADULT_HEIGHT, ON_FOOT, 0);
-            if let Some(scene) = scene {
-                let entrant = &scene.entrants[person as usize];
-                let profile = &scene.spec.profiles[entrant.profile as usize];
-                if profile.manner == Manner::Eager {
-                    height = CHILD_HEIGHT;
-                }
-                if !profile.takes_steps && entrant.radius >= CHAIR_RADIUS {
-                    carriage = WHEELCHAIR;
-                }
-                if let Some(members) = entrant.group.map(|group| &scene.groups[group as usize].members) {
-                    party = (person - members.start) as u8 | (members.len() as u8) << 4;
-                }
+        let mut random = Random::new(scene.map_or(1, |scene| scene.seed), figure, Purpose::Physique);
+        let (mut height, mut carriage, mut party) = (ADULT_HEIGHT, ON_FOOT, 0);
+        if let Some(scene) = scene {
+            let entrant = &scene.entrants[figure as usize];
+            let profile = &scene.spec.profiles[entrant.profile as usize];
+            if profile.manner == Manner::Eager {
+                height = CHILD_HEIGHT;
             }
-            let [tall, long] = [(); 2].map(|()| random.normal().clamp(-2.0, 2.0));
-            Self {
-                height_cm: (height[0] + height[1] * tall) as u8,
-                step_bias_mm: (STEP_SD * long) as i8,
-                carriage,
-                party,
+            if !profile.takes_steps && entrant.radius >= CHAIR_RADIUS {
+                carriage = WHEELCHAIR;
             }
-        };
-        (0..figures).map(draw).collect()
+            if let Some(members) = entrant.group.map(|group| &scene.groups[group as usize].members) {
+                party = (figure - members.start) as u8 | (members.len() as u8) << 4;
+            }
+        }
+        let [tall, long] = [(); 2].map(|()| random.normal().clamp(-2.0, 2.0));
+        Self { height_cm: (height[0] + height[1] * tall) as u8, step_bias_mm: (STEP_SD * long) as i8, carriage, party }
+    }
+
+    /// Above the ground.
+    pub fn eye_height_m(self) -> f64 {
+        EYE_LEVEL[usize::from(self.carriage == WHEELCHAIR)] * f64::from(self.height_cm) / 100.0
     }
 }
 

@@ -146,7 +146,7 @@ impl Live {
         let (Some(figure), scene) = (moment.read_figure(&self.gpu, person)?, self.simulation.scene()) else {
             return Ok(None);
         };
-        let mut portrait = Portrait::of(&figure, Some(&scene.site.walls));
+        let mut portrait = Portrait::of(person, &figure, Some(&scene.site.walls));
         if let Some(route) = self.simulation.route_of(person)? {
             let field = &moment.fields[route];
             portrait.route_index = Some(route);

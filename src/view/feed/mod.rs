@@ -84,6 +84,8 @@ impl Moment {
 /// One person in detail. Points are local, in m.
 #[cfg_attr(not(feature = "view"), expect(dead_code, reason = "only the window lists the figures"))]
 pub struct Portrait {
+    /// The index of their figure.
+    pub figure: u32,
     pub position: DVec2,
     /// A unit vector.
     pub heading: DVec2,
@@ -116,10 +118,11 @@ impl Portrait {
     }
 
     /// Without a route.
-    fn of(figure: &Figure, walls: Option<&Walls>) -> Self {
+    fn of(index: usize, figure: &Figure, walls: Option<&Walls>) -> Self {
         let position = from_grains(figure.position);
         let walls = walls.filter(|walls| walls.enclose(position));
         Self {
+            figure: index as u32,
             position,
             heading: glam::Vec2::from(figure.heading).as_dvec2(),
             radius_m: figure.radius_m.into(),

@@ -80,8 +80,8 @@ impl Replay {
         let densities = if needs.density { local::look_around(&seen, walls) } else { Vec::new() };
 
         let mut figures = vec![Figure::default(); self.stage.count as usize];
-        for (rank, &(track, (figure, goal), (index, position))) in present.iter().enumerate() {
-            let figure = &mut figures[figure as usize];
+        for (rank, &(track, (slot, goal), (index, position))) in present.iter().enumerate() {
+            let figure = &mut figures[slot as usize];
             *figure = Figure {
                 position: to_grains(position),
                 heading: facing(track, index).as_vec2().into(),
@@ -96,8 +96,10 @@ impl Replay {
             if needs.chosen == Some(track.id) {
                 let ahead = track.samples[index + 1..].iter().map(|sample| sample.position);
                 let route = std::iter::once(position).chain(ahead).collect();
-                moment.portrait =
-                    Some(Portrait { route, ..Portrait::of(figure, self.placed.plan.as_ref().map(|_| walls)) });
+                moment.portrait = Some(Portrait {
+                    route,
+                    ..Portrait::of(slot as usize, figure, self.placed.plan.as_ref().map(|_| walls))
+                });
             }
         }
         self.gpu.write(&moment.figures, 0, &figures);

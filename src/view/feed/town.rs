@@ -124,7 +124,7 @@ impl Town {
         })?;
         if let Some(id) = needs.chosen.filter(|id| (1..=people.into()).contains(id)) {
             let figure = moment.read_figure(gpu, id as usize - 1)?;
-            moment.portrait = figure.map(|figure| Portrait::of(&figure, None));
+            moment.portrait = figure.map(|figure| Portrait::of(id as usize - 1, &figure, None));
         }
         Ok(moment)
     }

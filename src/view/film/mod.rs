@@ -64,6 +64,8 @@ pub struct Filmed {
     pub size: [u32; 2],
     /// How the run ended, if the last frame shows that.
     pub ending: Option<String>,
+    /// Whether the person to follow is in none of its frames.
+    pub misses_followed: bool,
     /// Whether the caller cut it short.
     pub is_interrupted: bool,
 }
@@ -154,14 +156,21 @@ impl Film {
             (Feed::new(gpu, subject)?, Studio::new(gpu, subject, &self.look, destination.size)?);
         let first_s = self.at_s.unwrap_or(feed.time_s());
         let last_s = if format == Format::Png { first_s } else { self.until_s.unwrap_or(f64::INFINITY) };
-        let mut filmed =
-            Filmed { frames: 0, span_s: [0.0; 2], size: destination.size.into(), ending: None, is_interrupted: false };
+        let mut filmed = Filmed {
+            frames: 0,
+            span_s: [0.0; 2],
+            size: destination.size.into(),
+            ending: None,
+            misses_followed: self.look.follow.is_some(),
+            is_interrupted: false,
+        };
         loop {
             let time_s = (first_s + filmed.frames as f64 * self.speed / destination.fps).min(last_s);
             filmed.is_interrupted = feed.reach(time_s, &mut on_progress)?.is_break();
             studio.spun_deg = self.spin_deg_per_s * filmed.frames as f64 / destination.fps;
             let moment = studio.draw(&mut feed)?;
             reel.add(studio.pixels()?)?;
+            filmed.misses_followed &= moment.portrait.is_none();
             filmed.span_s = [if filmed.frames == 0 { moment.time_s } else { filmed.span_s[0] }, moment.time_s];
             (filmed.frames, filmed.ending) = (filmed.frames + 1, moment.ending);
             if feed.is_over() || filmed.is_interrupted || time_s > last_s - 1e-6 {
@@ -197,6 +206,8 @@ impl Film {
         }
         if self.spin_deg_per_s != 0.0 && !self.look.is_solid() {
             refuse("--spin", "a map cannot turn".into(), "add --camera 3d");
+        } else if self.spin_deg_per_s != 0.0 && format == Some(Format::Png) {
+            refuse("--spin", "a picture cannot turn".into(), "give --bearing, or write a .gif or an .mp4");
         }
         if format == Some(Format::Png) && self.until_s.is_some() {
             refuse("--until", "a picture has one time".into(), "give it with --at, or write a .gif or an .mp4");

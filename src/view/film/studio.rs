@@ -77,7 +77,7 @@ impl<'a> Studio<'a> {
             let fitted = look.camera(subject, look.framed(subject), ui.available_rect_before_wrap());
             let (centre, chase) = (camera.centre, camera.chase);
             shot.camera = Camera { centre, chase, spun_deg: self.spun_deg, ..fitted };
-            shot.camera.keep_up(subject.site(), &moment);
+            shot.camera.keep_up(subject, &moment);
             captions::annotate(ui, shot);
         });
         (self.camera, self.needs) = (Some(shot.camera), shot.needs(look.follow));

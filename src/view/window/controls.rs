@@ -8,7 +8,7 @@ use crate::site::geometry::Segment;
 use crate::view::camera::{CLOSEST, Camera};
 use crate::view::captions;
 use crate::view::eye::Eye;
-use crate::view::look::{Overlay, TILT, Viewpoint};
+use crate::view::look::{Overlay, Viewpoint};
 
 /// A click may miss a person or an exit by this many points.
 const REACH: f64 = 7.0;
@@ -127,9 +127,9 @@ impl Session {
         // At eye level the scene follows the pointer, as it does around a focus.
         let rate = DEGREES_PER_POINT * if self.look.viewpoint == Viewpoint::Eye { -0.4 } else { 1.0 };
         let [bearing_deg, tilt_deg] = self.look.angles_deg();
-        let least = if self.look.viewpoint == Viewpoint::Eye { TILT.min } else { 0.0 };
+        let tilts = self.look.tilts();
         self.look.bearing_deg = Some((bearing_deg + rate * f64::from(drag.x)) % 360.0);
-        self.look.tilt_deg = Some((tilt_deg + rate * f64::from(drag.y)).clamp(least, TILT.max));
+        self.look.tilt_deg = Some((tilt_deg + rate * f64::from(drag.y)).clamp(tilts.min, tilts.max));
         self.fitted = None;
     }
 
@@ -158,7 +158,7 @@ impl Session {
         if !self.is_following {
             self.let_go();
         } else if self.moment.portrait.is_some() {
-            self.camera.keep_up(self.subject.site(), &self.moment);
+            self.camera.keep_up(&self.subject, &self.moment);
             self.fitted = None;
         }
         let labels = captions::annotate(ui, self.shot());

@@ -8,7 +8,7 @@ use super::architecture::land_reach_m;
 use crate::gpu::uniform_struct;
 use crate::site::town::STOREY_M;
 use crate::view::bodies::clock_s;
-use crate::view::eye::Eye;
+use crate::view::eye::{Eye, RAZED};
 use crate::view::figure::{from_grains, to_grains};
 use crate::view::look::Overlay;
 use crate::view::painter::Shot;
@@ -109,5 +109,6 @@ impl Optics {
     pub fn wgsl() -> String {
         let (sight, sky, DVec3 { x, y, z }) = (Sight::WGSL, palette::vector(palette::SKY), SUN);
         format!("{sight} const SUN = vec3f({x}, {y}, {z}); const SKY = {sky}; const STOREY = {STOREY_M:?};")
+            + &format!("const RAZED = {RAZED:?};")
     }
 }
