@@ -1,18 +1,23 @@
 //! Ctrl-C, which ends a job early and keeps what it has made.
 
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
 use super::print;
 
-static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+/// `timeout` signals both its child and its group, so a signal this soon after the first is the same one.
+const ECHO: Duration = Duration::from_millis(500);
+
+static INTERRUPTED_AT: OnceLock<Instant> = OnceLock::new();
 
 pub fn catch() {
     let caught = ctrlc::set_handler(|| {
-        if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
+        if INTERRUPTED_AT.set(Instant::now()).is_ok() {
+            print::note("\nStopping. Press Ctrl-C again to quit at once, without what is done so far.");
+        } else if INTERRUPTED_AT.wait().elapsed() > ECHO {
             std::process::exit(1);
         }
-        print::note("\nStopping, and saving what is done so far. Press Ctrl-C again to quit at once.");
     });
     if let Err(cause) = caught {
         print::note(format!("warning: Ctrl-C will end this run without results: {cause}"));
@@ -20,5 +25,5 @@ pub fn catch() {
 }
 
 pub fn check() -> ControlFlow<()> {
-    if IS_INTERRUPTED.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    if INTERRUPTED_AT.get().is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
 }

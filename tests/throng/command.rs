@@ -110,7 +110,14 @@ fn ctrl_c_leaves_valid_files() {
         throng(folder.path()).args(endless.split(' ')).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
     assert!(lines.any(|line| line.unwrap().contains("50 people")));
-    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+    // `timeout` sends its signal twice.
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill -INT {0}; sleep 0.005; kill -INT {0}", child.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
     assert_eq!(child.wait().unwrap().code(), Some(1));
 
     let results = folder.path().join("room-results");
