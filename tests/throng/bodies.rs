@@ -149,7 +149,9 @@ fn footsteps_go_down_stairs_a_tread_at_a_time() {
 
 #[test]
 fn someone_who_stands_in_line_with_the_foot_of_stairs_stays_on_their_floor_and_takes_no_step() {
-    let text = TWO_FLOORS.replace("[[6, 1]], speed = 0", "[[4.001, 3.7]], speed = 0");
+    let text = TWO_FLOORS.replace("[[6, 1]], speed = 0", "[[4.004, 3.8]], speed = 0");
+    let paths = Results::of(&text, |options| options.trajectories = Some(Trajectories::Txt)).trajectories();
+    assert!(paths.iter().all(|&(id, _, place)| id == 2 || place.distance(DVec2::new(4.004, 3.8)) < 1e-4));
     let file = fs::read(animate(&text, "one.glb", |animation| animation.until_s = Some(2.0)).1).unwrap();
     assert!((0..60).all(|key| played(&file, "person 1:Hips", key).y < 1.2));
     assert!(table(&animate(&text, "steps.csv", |_| ()).1).iter().all(|row| row["id"] == "2"));
@@ -171,7 +173,9 @@ fn played(file: &[u8], name: &str, key: usize) -> Vec3 {
     let parent = |&node: &usize| {
         nodes.iter().position(|other| other["children"].as_array().is_some_and(|all| all.contains(&node.into())))
     };
-    std::iter::successors(nodes.iter().position(|node| node["name"] == name), parent).fold(Vec3::ZERO, |point, node| {
+    let chain = std::iter::successors(nodes.iter().position(|node| node["name"] == name), parent);
+    // The last is the rig, which stays put.
+    chain.filter(|node| parent(node).is_some()).fold(Vec3::ZERO, |point, node| {
         let rest = serde_json::from_value(nodes[node]["translation"].clone()).unwrap();
         let scale = keyed(node, "scale", 0, 3).map_or(Vec3::ONE, |parts| Vec3::from_slice(&parts));
         let shift = Vec3::from_slice(&keyed(node, "translation", key, 3).unwrap_or(rest));
