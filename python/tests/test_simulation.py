@@ -53,7 +53,15 @@ def test_a_bad_call_changes_nothing(hall, call, cause):
     assert len(simulation.ids) == 30 and simulation.step() == "running"
 
 
-def test_another_thread_runs_meanwhile_and_ctrl_c_stops_a_long_step(hall):
+@pytest.fixture
+def heeds_ctrl_c():
+    """A shell starts its background jobs with SIGINT ignored, and Python leaves it so."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def test_another_thread_runs_meanwhile_and_ctrl_c_stops_a_long_step(hall, heeds_ctrl_c):
     hall["crowds"].append({"count": 5, "speed": 0})
     simulation, is_stepping = throng.Simulation(hall, duration=1e6), threading.Event()
 
