@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use indicatif::ProgressBar;
 use throng::{Animated, Animation, Result};
 
-use super::render::{time, warn_if_over};
+use super::render::{time, warn_if_over, with_spinner};
 use super::shown::{Mocap, Watched};
-use super::{Device, interrupt, print};
+use super::{Device, print};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -46,13 +45,7 @@ pub fn animate(arguments: &Arguments) -> Result<ExitCode> {
     (animation.people, animation.clips) = (arguments.people.clone(), arguments.mocap.clips()?);
     (animation.at_s, animation.until_s, animation.fps) = (arguments.at, arguments.until, arguments.frame_rate);
     let (subject, gpu) = (arguments.watched.subject()?, arguments.device.open()?);
-    interrupt::catch();
-    let spinner = ProgressBar::new_spinner();
-    let outcome = animation.write(&gpu, &subject, |time_s| {
-        spinner.set_message(format!("{time_s:.1} s"));
-        interrupt::check()
-    });
-    spinner.finish_and_clear();
+    let outcome = with_spinner(|on_progress| animation.write(&gpu, &subject, on_progress));
     let Animated { people, footsteps, span_s: [first_s, last_s], is_interrupted, .. } = outcome?;
     warn_if_over(animation.at_s.filter(|_| !is_interrupted), first_s);
     let footsteps = footsteps.map_or(String::new(), |count| format!("{count} footsteps of "));

@@ -1,5 +1,6 @@
 //! `throng render`.
 
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -49,6 +50,18 @@ fn size(text: &str) -> Result<[u32; 2], &'static str> {
     numbers.ok_or("write a width and a height, as in 1920x1080")
 }
 
+/// Shows the time that a job has reached, in s, and lets Ctrl-C end it.
+pub fn with_spinner<T>(job: impl FnOnce(&dyn Fn(f64) -> ControlFlow<()>) -> T) -> T {
+    interrupt::catch();
+    let spinner = ProgressBar::new_spinner();
+    let outcome = job(&|time_s| {
+        spinner.set_message(format!("{time_s:.1} s"));
+        interrupt::check()
+    });
+    spinner.finish_and_clear();
+    outcome
+}
+
 pub fn warn_if_over(at_s: Option<f64>, first_s: f64) {
     if let Some(at_s) = at_s.filter(|&at_s| at_s > first_s + 0.005) {
         print::note(format!("warning: the run is over before {at_s} s, so this shows its end"));
@@ -61,13 +74,7 @@ pub fn render(arguments: &Arguments) -> Result<ExitCode> {
     (film.speed, film.fps, film.size) = (arguments.speed, arguments.frame_rate, arguments.size);
     film.spin_deg_per_s = arguments.spin;
     let (subject, gpu) = (arguments.shown.watched.subject()?, arguments.device.open()?);
-    interrupt::catch();
-    let spinner = ProgressBar::new_spinner();
-    let outcome = film.render(&gpu, &subject, |time_s| {
-        spinner.set_message(format!("{time_s:.1} s"));
-        interrupt::check()
-    });
-    spinner.finish_and_clear();
+    let outcome = with_spinner(|on_progress| film.render(&gpu, &subject, on_progress));
     let Filmed {
         frames,
         span_s: [first_s, last_s],

@@ -14,7 +14,7 @@ uniform_struct! {
         x: i32,
         y: i32,
         /// From there, the ground over which the line of sight passes at the height of a body.
- ray_x_m: f32,
+        ray_x_m: f32,
         ray_y_m: f32,
         /// How far beside a body it may land.
         reach_m: f32,

@@ -20,7 +20,7 @@ uniform_struct! {
         middle_x: i32,
         middle_y: i32,
         /// How long before the simulation's last tick the moment is.
- lag_s: f32,
+        lag_s: f32,
         people: u32,
         colouring: u32,
     }
