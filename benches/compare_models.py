@@ -15,7 +15,7 @@ from typing import Any
 ROOT = Path(__file__).parent.parent
 SCENES = [*sorted((ROOT / "benches/scenes").glob("*.toml")), ROOT / "scenarios/circle.toml"]
 SEEDS = [1, 2, 3]
-BOTTLENECKS = 10
+BOTTLENECKS = 18
 HEADER = ["Model", "Flow error, %", "Rows passed", "Overlap, %", "Deepest, m", "Stalls", "Speed"]
 
 
@@ -38,6 +38,7 @@ def in_laboratory(throng: Path, model: str) -> list[str]:
 def run_scene(throng: Path, model: str, scene: Path, seed: int) -> Any:
     with tempfile.TemporaryDirectory() as folder:
         command = [str(throng), "compare", str(scene), "--models", model, "--seed", str(seed), "--out", folder]
+        command += ["--set", "profile=adults"]
         subprocess.run(command, check=True, capture_output=True)
         return json.loads((Path(folder) / "summary.json").read_text())["contenders"][0]
 

@@ -13,7 +13,7 @@ from desktop import Picture, Window, open_desktop, wait_for
 SQUARE = """
 floors = [{{ area = [0, 0, {length}, {side}] }}]
 exits = [{{ area = [{exit}, 0, {length}, {side}] }}]
-crowds = [{{ count = {agents}, area = [0, 0, {side}, {side}] }}]
+crowds = [{{ count = {agents}, area = [0, 0, {side}, {side}], profile = 'adults' }}]
 """
 CASES = {
     "paused": ["--paused"],

@@ -23,7 +23,7 @@ fn square(model: &str, duration_s: u32, measures: &str) -> Result<Scene> {
         duration = {duration_s}
         floors = [{{ area = [0, 0, 130, 100] }}]
         exits = [{{ area = [129, 0, 130, 100] }}]
-        crowds = [{{ count = 10000, area = [0, 0, 100, 100] }}]
+        crowds = [{{ count = 10000, area = [0, 0, 100, 100], profile = 'adults' }}]
         {measures}"
     ))?)
 }

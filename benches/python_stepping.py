@@ -21,7 +21,7 @@ def scenario(people: int, duration_s: int) -> str:
     return f"""duration = {duration_s}
         floors = [{{ area = [0, 0, {side + 50}, {side}] }}]
         exits = [{{ area = [{side + 49}, 0, {side + 50}, {side}] }}]
-        crowds = [{{ count = {people}, area = [0, 0, {side}, {side}] }}]"""
+        crowds = [{{ count = {people}, area = [0, 0, {side}, {side}], profile = 'adults' }}]"""
 
 
 def by_command(file: Path) -> float:

@@ -40,7 +40,7 @@ fn beside_pillars(count: u32) -> Result<Scenario> {
         "duration = 15
         floors = [{{ area = [0, 0, 560, 310], obstacles = [{}] }}]
         exits = [{{ area = [559, 0, 560, 310] }}]
-        crowds = [{{ count = 10000, area = [400, 100, 500, 200] }}]",
+        crowds = [{{ count = 10000, area = [400, 100, 500, 200], profile = 'adults' }}]",
         String::from_iter(pillars)
     ))
 }
@@ -50,7 +50,7 @@ fn main() -> Result<()> {
     let ring = "duration = 7200
         floors = [{ area = [0, 0, 25, 4], periodic = true }]
         zones = [{ area = [10, 0, 14, 4] }]
-        crowds = [{ count = 100, direction = 'east' }]";
+        crowds = [{ count = 100, direction = 'east', profile = 'adults' }]";
     let mut sizes_mib = Vec::new();
     run(&gpu, &Scenario::parse(ring)?, |progress| {
         if progress.time_s >= 1200.0 * (sizes_mib.len() + 1) as f64 {

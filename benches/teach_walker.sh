@@ -8,6 +8,6 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 for scene in benches/scenes/*.toml scenarios/circle.toml; do
-    "$throng" run "$scene" --seed 100 --trajectories sqlite --out "$scratch/$(basename "$scene" .toml)"
+    "$throng" run "$scene" --seed 100 --set profile=adults --trajectories sqlite --out "$scratch/$(basename "$scene" .toml)"
 done
 "$throng" learn "$scratch"/*/trajectories.sqlite --samples 3000 --out src/models/learned/walker.csv

@@ -45,6 +45,7 @@ def time_throng(binary: Path, plan: str, exits: list[Rectangle], crowd: str, fla
     """Seconds for the whole command, with the shaders in the driver's cache."""
     areas = ", ".join(f"{{ area = {list(area)} }}" for area in exits)
     scenario = f"floors = [{{ area = {json.dumps(plan)} }}]\nexits = [{areas}]\ncrowds = [{{ {crowd} }}]"
+    scenario += "\nprofile = 'adults'"
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "plan.toml").write_text(scenario, encoding="utf-8")
         command = [str(binary.resolve()), "run", "plan.toml", *flags]

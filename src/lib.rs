@@ -49,7 +49,7 @@ mod text;
 mod view;
 
 pub use analysis::demand::{Association, DateOrder, Flow, Likeness, Region, Scale};
-pub use analysis::estimate::Estimate;
+pub use analysis::estimate::{Bracket, Estimate};
 pub use analysis::{Effort, Jam, Outburst, Overlap, Source, Spread};
 pub use city::{Activity, Census, City, CitySimulation, Resident};
 #[cfg(feature = "probe")]
@@ -63,14 +63,16 @@ pub use models::learned::{Library, Walker};
 pub use models::step_choice::{Other, Situation};
 pub use models::{ModelInfo, ParameterInfo, models};
 pub use output::{
-    CitySummary, CityTiming, Clearance, Compared, ContactSummary, ContagionSummary, Contender, Contrast, Demanded,
-    Detection, EnsembleRun, EnsembleSummary, ErrandSummary, ExitSummary, ExposureSummary, FriendsSummary, GroupSummary,
-    HeadCounts, LiftSummary, LineSummary, ModeSummary, Outcome, PlaceSummary, RecordingSummary, Routine,
-    ServiceSummary, ShapeDistance, StateSummary, SteadySummary, Summary, Timing, Trajectories, Travel, Variant,
-    ZoneSummary,
+    CitySummary, CityTiming, Clearance, Clearances, Compared, ContactSummary, ContagionSummary, Contender, Contrast,
+    Demanded, Detection, EnsembleRun, EnsembleSummary, ErrandSummary, ExitSummary, ExposureSummary, FloorSummary,
+    FriendsSummary, GroupSummary, HeadCounts, LiftSummary, LineSummary, ModeSummary, Opening, Outcome, PlaceSummary,
+    RecordingSummary, Routine, ServiceSummary, ShapeDistance, StateSummary, SteadySummary, Summary, Timeliness, Timing,
+    Trajectories, Travel, Variant, ZoneSummary,
 };
 pub use scenario::city::{parse_clock, show_clock};
 pub use scenario::{EXAMPLES, Example, Scenario, TOWN_EXAMPLES};
+#[cfg(feature = "probe")]
+pub use study::summaries;
 pub use study::{
     Analysis, Bench, BenchResult, Comparison, Contest, Cost, Demand, Distributed, Ensemble, EnsembleProgress, Fit,
     Fitted, FittedPerson, FittedValue, Forecast, Import, Imported, Learned, Learning, PlanResult, Profile, RunOptions,

@@ -64,6 +64,25 @@ def test_a_result_has_tables_pedpys_types_and_a_display(hall):
     assert not folder.exists()
 
 
+def test_pedpy_gets_one_floor_of_a_building(hall):
+    hall["floors"] = [{"name": "low", "area": [0, 0, 20, 10]}, {"name": "high", "area": [0, 0, 20, 8], "elevation": 3}]
+    hall["exits"] = [{"floor": ["low", "high"], "area": [19.5, 4, 20, 6]}]
+    hall["crowds"] = [{"floor": "low", "count": 2}, {"floor": "high", "count": 3}]
+    result = throng.run(hall, trajectories="sqlite")
+    trajectories, area = result.to_pedpy("high")
+    assert (trajectories.data.id.nunique(), area.area) == (3, 160)
+    with pytest.raises(throng.InputError, match="high, low"):
+        result.to_pedpy()
+
+
+def test_the_users_own_files_are_no_results(hall, tmp_path):
+    for name in ("runs.csv", "trajectories.sqlite"):
+        (tmp_path / name).write_text("mine")
+    hall["crowds"][0]["count"] = 2
+    result = throng.run(hall, out=tmp_path)
+    assert "runs" not in result.tables and result.to_pedpy()[0].data.id.nunique() == 2
+
+
 def test_a_city_runs_too():
     result = throng.run({"duration": "1 h", "city": {"people": 50, "start": "08:30"}})
     assert result.tables["states"]["travelling"].max() > 0 and "<img" in result._repr_html_()

@@ -8,6 +8,7 @@ import io
 import json
 import os
 import shutil
+import sqlite3
 import tempfile
 import weakref
 from collections.abc import Callable, Iterator, Mapping
@@ -17,11 +18,10 @@ from typing import Any
 import numpy
 from numpy.typing import NDArray
 
-from .errors import ThrongError
+from .errors import InputError, ThrongError
 
 Table = dict[str, NDArray[Any]]
 
-_TABLES = ("people", "counts", "zones", "maps", "states", "runs", "journeys", "outliers", "unreachable", "state-counts")
 # Their values stay text even where they look like numbers, as the default names do.
 _NAMES = {"crowd", "exit", "profile", "name", "zone", "floor", "home", "office", "building"}
 
@@ -33,6 +33,12 @@ class Folder:
         self.path = Path(tempfile.mkdtemp(prefix="throng-") if out is None else out).expanduser().absolute()
         if out is None:
             weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
+
+
+def _written_by_run(folder: Path) -> list[str]:
+    """The names of a run's files, among which the user may keep others."""
+    record = json.loads((folder / ".throng-files.json").read_bytes())
+    return [name for name, entry in record["files"].items() if entry["command"] == "run"]
 
 
 def _column(name: str, cells: tuple[str, ...]) -> NDArray[Any]:
@@ -53,8 +59,8 @@ class _Tables(Mapping[str, Table]):
     """The files are read at once, since a later run may replace them, and parsed when they are asked for."""
 
     def __init__(self, folder: Path) -> None:
-        paths = {name: folder / f"{name}.csv" for name in _TABLES}
-        self._files = {name: path.read_bytes() for name, path in paths.items() if path.exists()}
+        paths = [folder / name for name in _written_by_run(folder) if name.endswith(".csv")]
+        self._files = {path.stem: path.read_bytes() for path in paths}
 
     def __getitem__(self, name: str) -> Table:
         if name not in self._files:
@@ -89,6 +95,7 @@ class Result:
         self.summary: dict[str, Any] = json.loads(self._written)
         self.tables: Mapping[str, Table] = _Tables(folder.path)
         self._picture = (folder.path / ("overview.png" if "model" in self.summary else "flows.png")).read_bytes()
+        self._has_trajectories = "trajectories.sqlite" in _written_by_run(folder.path)
         self._keep = folder
         self._record: Callable[[], Result] | None = record
         self._working_folder = Path.cwd()
@@ -97,9 +104,8 @@ class Result:
         return vars(self) | {"_record": None}
 
     def _with_trajectories(self) -> "Result":
-        if (self.folder / "trajectories.sqlite").exists() and (
-            self.folder / "summary.json"
-        ).read_bytes() == self._written:
+        is_there = self._has_trajectories and (self.folder / "trajectories.sqlite").exists()
+        if is_there and (self.folder / "summary.json").read_bytes() == self._written:
             return self
         if self._record is not None:
             with contextlib.chdir(self._working_folder):
@@ -108,19 +114,31 @@ class Result:
                 return again
         raise ThrongError("it has no trajectories, and its files or its device have changed\n  make the run again")
 
-    def to_pedpy(self) -> tuple[Any, Any]:
+    def to_pedpy(self, floor: str | None = None) -> tuple[Any, Any]:
         """PedPy's `TrajectoryData` and `WalkableArea`, of the first run if there are several.
 
         Unless it was run with `trajectories="sqlite"`, it is run again with them, which gives the same walks.
+
+        Args:
+            floor: The one to take, with the stairs that lead down from it. PedPy knows no heights, so a building needs it.
         """
         import pedpy
 
+        floors = list(self.summary.get("floors", {}))
+        if floor not in floors and (floor is not None or len(floors) > 1):
+            raise InputError(f"floor={floor!r} names no floor, and PedPy takes one\n  give one of: {', '.join(floors)}")
         recorded = self._with_trajectories()
-        file = recorded.folder / "trajectories.sqlite"
-        return (
-            pedpy.load_trajectory_from_jupedsim_sqlite(trajectory_file=file),
-            pedpy.load_walkable_area_from_jupedsim_sqlite(trajectory_file=file),
-        )
+        with tempfile.TemporaryDirectory(prefix="throng-") as scratch:
+            file = recorded.folder / "trajectories.sqlite"
+            if len(floors) > 1:
+                file = Path(shutil.copy(file, scratch))
+                with contextlib.closing(sqlite3.connect(file)) as database, database:
+                    database.execute("DELETE FROM trajectory_data WHERE floor != ?", [floor])
+                    database.execute("DELETE FROM geometry WHERE floor != ?", [floor])
+            return (
+                pedpy.load_trajectory_from_jupedsim_sqlite(trajectory_file=file),
+                pedpy.load_walkable_area_from_jupedsim_sqlite(trajectory_file=file),
+            )
 
     def __repr__(self) -> str:
         return f"<Result: {self.headline}>"

@@ -67,6 +67,16 @@ fn move_since(last: vec2u, position: vec2u, velocity: vec2f) -> vec2f {
     return select(way, velocity * f32(scene.exposure_ticks) * scene.tick_s, length(way) > LONGEST_MOVE);
 }
 
+// Whether a shut door lies between me and the point `offset` metres away.
+fn is_shut_off(me: Body, offset: vec2f) -> bool {
+    var is_shut = false;
+    for (var entry = here.gates; GATES && entry < here.surfaces; entry++) {
+        let gate = load_gate(me, table_word(entry));
+        is_shut |= state_of(gate.facility, SHUT) != 0u && crosses(me.position, shifted(me.position, offset), gate.ends);
+    }
+    return is_shut;
+}
+
 fn heeds(me: Body, offset: vec2f, stage: u32) -> bool {
     return true;
 }
@@ -75,7 +85,7 @@ fn meet(me: Body, other: Neighbour, stage: u32) {
     let last = last_position(other.person);
     let offset_before = other.offset - move_since(last, load_plane(MOTION, other.slot).xy, other.velocity) + my_move;
     let is_new = am_new || last.x == 0u || length(offset_before) >= scene.contact_distance;
-    contacts += select(vec2u(1u, u32(is_new)), vec2u(), is_in(party, other.person));
+    contacts += select(vec2u(1u, u32(is_new)), vec2u(), is_in(party, other.person) || is_shut_off(me, other.offset));
 }
 
 fn count_contacts(me: Body) {
@@ -90,7 +100,15 @@ fn count_contacts(me: Body) {
 
 // Its point, the sides that air passes through, and whether it has ground.
 fn air_cell(cell: u32) -> vec4u {
-    return table_record(scene.air + 2u + cell);
+    return table_record(scene.air + 2u + 2u * cell);
+}
+
+// For each side of a cell, whether a door in it is shut.
+fn shut_sides(cell: u32) -> vec4<bool> {
+    let doors = table_record(scene.air + 3u + 2u * cell);
+    let has_door = doors != vec4u(NOWHERE);
+    let safe = select(vec4u(), doors, has_door);
+    return has_door & (vec4u(state_of(safe.x, SHUT), state_of(safe.y, SHUT), state_of(safe.z, SHUT), state_of(safe.w, SHUT)) != vec4u());
 }
 
 fn load_in(cell: u32) -> vec2f {
@@ -106,7 +124,7 @@ fn cell_breathed(me: Body) -> u32 {
         let cell = map_cell(max(me.position + 2u * half * vec2u(corner & 1u, corner >> 1u), half) - half);
         let way = between(me.position, air_cell(cell).xy);
         let sight = limit(way, LISTED_SIGHT);
-        if air_cell(cell).w != 0u && length(way) < nearest && !wall_hides(me.position, sight, length(sight)) {
+        if air_cell(cell).w != 0u && length(way) < nearest && !wall_hides(me.position, sight, length(sight)) && !is_shut_off(me, sight) {
             best = cell;
             nearest = length(way);
         }
@@ -159,7 +177,10 @@ fn spread(thread: Thread) {
     }
     let air = air_rules();
     let load = load_in(cell);
-    let is_open = (vec4u(air_cell(cell).z) & vec4u(1u, 2u, 4u, 8u)) != vec4u();
+    var is_open = (vec4u(air_cell(cell).z) & vec4u(1u, 2u, 4u, 8u)) != vec4u();
+    if GATES {
+        is_open &= !shut_sides(cell);
+    }
     let beside = select(vec4u(cell), vec4u(cell + 1u, cell + scene.map_columns, cell - 1u, cell - scene.map_columns), is_open);
     let inflow = (load_in(beside.x) - load) + (load_in(beside.y) - load) + (load_in(beside.z) - load) + (load_in(beside.w) - load);
     let breathed = air.breathed * take_people(cell_word(cell, BREATHERS), air) * load;

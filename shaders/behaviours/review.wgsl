@@ -52,7 +52,7 @@ fn review(thread: Thread) {
         return;
     }
     let me = load_own_body(thread_index(thread));
-    if me.space == NOWHERE || reason_for_call() == 0u || goals_to_do(me) == 0u {
+    if has_left(me.space) || reason_for_call() == 0u || goals_to_do(me) == 0u {
         return;
     }
     here = tile_under(me);

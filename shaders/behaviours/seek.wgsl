@@ -7,7 +7,7 @@ fn seek(thread: Thread) {
         return;
     }
     let me = load_own_body(thread_index(thread));
-    if me.space == NOWHERE || reason_for_call() == 0u || !seeks_group(me) {
+    if has_left(me.space) || reason_for_call() == 0u || !seeks_group(me) {
         return;
     }
     let slot = slot_of(of_member(me.person, SOUGHT) - 1u, me.space);

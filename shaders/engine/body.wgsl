@@ -6,7 +6,7 @@ struct Body {
     velocity: vec2f,    // m/s
 
     person: u32,        // stable index; slots change with every sort
-    space: u32,         // replica << 16, with AWAY for someone off the map, or NOWHERE once they have left
+    space: u32,         // replica << 16, with AWAY for someone off the map, and the doorway that they have left by; or NOWHERE
     radius: f32,        // m
     clearance: f32,     // m to the nearest wall, up to `scene.wall_range`
 
@@ -67,6 +67,11 @@ fn load_own_body(slot: u32) -> Body {
 // Whether someone has left, or is away.
 fn is_absent(space: u32) -> bool {
     return (space & AWAY) != 0u;
+}
+
+// Whether someone has left, though their body may still walk on beyond a doorway.
+fn has_left(space: u32) -> bool {
+    return (space & (AWAY - 1u)) != 0u;
 }
 
 fn stands(me: Body) -> bool {

@@ -62,7 +62,7 @@ fn collide(thread: Thread) {
         return;
     }
     let me = load_own_body(slot);
-    if !is_absent(me.space) && !is_frozen() {
+    if me.space != NOWHERE && (!is_absent(me.space) || has_left(me.space)) && !is_frozen() {
         respond(me);
         report_faults(me);
     }

@@ -111,12 +111,12 @@ fn reorient(thread: Thread) {
     }
     var me = load_own_body(slot);
     let remaining = me.remaining;
-    let reason = reason_for_call();
-    if me.space != NOWHERE && reason != 0u {
+    let reason = select(reason_for_call(), 0u, has_left(me.space));
+    if reason != 0u {
         intend(&me, now.tick);
         report_faults(me);
     }
-    if ERRANDS && reason == BY_EVENT && me.space != NOWHERE {
+    if ERRANDS && reason == BY_EVENT {
         set_errand(me, IDLE_REVIEWS, STALE);
     }
     // The old distance was along another route.

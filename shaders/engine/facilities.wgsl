@@ -5,7 +5,7 @@
 // The rest of a facility's words. `src/engine/facilities.rs` has those that the host uses. People count from 1 in them.
 const BID = 4u;
 const GRANT = 5u;
-// That the grant was used, or who stands ready at a service.
+// That the grant was used, by so many cm2 of someone in a lift, or who stands ready at a service.
 const USED = 6u;
 const UNTIL = 7u;
 // A gate's: how far it is ahead of its flow, in people.
@@ -14,6 +14,8 @@ const DEBT = 8u;
 const JOINED = 8u;
 const COMING = 9u;
 const LENGTH = 10u;
+// The complement of the lowest ticket that anyone has shown in this tick, or zero.
+const SHOWN = 11u;
 // A lift's. Its floors count from 0 at AT and NEXT, and from 1 in the others.
 const PHASE = 8u;
 const AT = 9u;
@@ -22,6 +24,8 @@ const BOUND = 11u;
 const ONWARD = 12u;
 const LOAD = 13u;
 const ALIGHTED = 14u;
+// The floor that its riders take up, in cm2.
+const TAKEN = 15u;
 
 const IDLE = 0u;
 const MOVING = 1u;
@@ -29,11 +33,11 @@ const OPENING = 2u;
 const UNLOADING = 3u;
 const LOADING = 4u;
 
-// A person's own words, each plus one: their ticket, the tick at which they came to a stop, whether they chose it by
-// its queue, the cabin that they are in, and the floor that they want.
+// A person's own words: their ticket plus one,
 const TICKET = 0u;
-const SINCE = 1u;
+// in the lowest bit whether they chose their service by its queue, and above that the ticks that they were held up short of it,
 const CHOSE = 2u;
+// and, each plus one, the cabin that they are in and the floor that they want.
 const CABIN = 3u;
 const WISH = 4u;
 

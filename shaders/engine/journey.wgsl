@@ -1,4 +1,4 @@
-// What a person intends at their position, and how their journey ends.
+// What a person intends at their position.
 
 // Bettering the least remaining distance by this much counts as progress, in m.
 const PROGRESS = 0.5;
@@ -9,12 +9,14 @@ struct Triangle {
     c: vec2u,
     // The exit or zone that it is part of.
     owner: u32,
+    // For an exit: how deep it is, in m, up to what lines in it are counted for.
+    depth: f32,
 }
 
 fn load_triangle(record: u32) -> Triangle {
     let first = table_record(record);
     let second = table_record(record + 1u);
-    return Triangle(first.xy, first.zw, second.xy, second.z);
+    return Triangle(first.xy, first.zw, second.xy, second.z, bitcast<f32>(second.w));
 }
 
 fn covers(triangle: Triangle, point: vec2u) -> bool {
@@ -29,22 +31,27 @@ struct NearExit {
     index: u32,
     offset: vec2f,  // from me to its nearest point, m
     distance: f32,  // m, or FAR if none is close and in sight
+    depth: f32,     // m
 }
 
-// The nearest of my open exits.
+// Whether an exit is open, and one of my goals.
+fn is_my_exit(me: Body, exit: u32) -> bool {
+    return (table_word(route_record(me).z + exit / 32u) & (1u << (exit % 32u))) != 0u;
+}
+
+// The nearest of my open exits. Someone who is bound for a doorway must pass that, unless they stand in an exit already.
 fn near_exit(me: Body) -> NearExit {
-    let range = me.radius + EXIT_SIGHT;
-    var found = NearExit(0u, vec2f(), FAR);
+    let range = select(me.radius + EXIT_SIGHT, 1e-6, DOORWAYS && here.has_doorway);
+    var found = NearExit(0u, vec2f(), FAR, 0.0);
     for (var entry = here.exits; entry < here.measures; entry++) {
         let part = load_triangle(table_word(entry));
-        let is_mine = (table_word(route_record(me).z + part.owner / 32u) & (1u << (part.owner % 32u))) != 0u;
         let a = between(me.position, part.a);
         let b = between(me.position, part.b);
         let c = between(me.position, part.c);
         let to_edge = nearer(nearer(closest_on(a, b), closest_on(b, c)), closest_on(c, a));
         let offset = select(to_edge, vec2f(), covers(part, me.position));
-        if is_mine && length(offset) < min(found.distance, range) {
-            found = NearExit(part.owner, offset, length(offset));
+        if is_my_exit(me, part.owner) && length(offset) < min(found.distance, range) {
+            found = NearExit(part.owner, offset, length(offset), part.depth);
         }
     }
     // The exit's nearest point may lie on a wall, so the line of sight stops just short of it.
@@ -64,6 +71,9 @@ fn intend(me: ptr<function, Body>, tick: u32) -> NearExit {
     if JOURNEYS && !roams(*me) {
         me.route = past_fork(*me);
     }
+    if DOORWAYS {
+        open_doorway(*me, tick);
+    }
     let wall = nearest_wall(me.position, vec2f(), scene.wall_range);
     me.clearance = wall.distance;
     if STAIRS {
@@ -74,6 +84,9 @@ fn intend(me: ptr<function, Body>, tick: u32) -> NearExit {
     // Pressed against a wall, someone may be off the field: they step back onto it.
     if course.remaining == FAR && wall.distance < 0.1 {
         course.direction = wall.normal;
+    }
+    if DOORWAYS {
+        course = through_doorway(*me, course);
     }
     let has_errands = is_on_errands(*me, tick);
     if ERRANDS && has_errands {
@@ -105,39 +118,4 @@ fn intend(me: ptr<function, Body>, tick: u32) -> NearExit {
         me.heading = unit_or(course.direction, vec2f(1.0, 0.0));
     }
     return exit;
-}
-
-// After a step of `shift` metres by someone who was due to move: notes progress, and lets them leave.
-fn arrive(me: ptr<function, Body>, shift: vec2f, exit: NearExit) {
-    // The whole step counts, so that a runner cannot jump a thin exit.
-    var touches = exit.distance < FAR && length(closest_on(-exit.offset, -exit.offset - shift)) <= me.radius;
-    if KEPT && touches && table_word(scene.exit_facilities + exit.index) != NOWHERE {
-        let facility = table_word(scene.exit_facilities + exit.index);
-        touches = is_granted(*me, facility);
-        if touches {
-            use_grant(facility);
-        } else {
-            bid(*me, facility, f32(random_bits(me.person, 0u) >> 24u) / 255.0);
-        }
-    }
-    if GATES {
-        if seeks_group(*me) {
-            route_direction = with_group(*me).direction;
-        }
-        approach_gates(*me, route_direction);
-    }
-    if touches || me.remaining < me.best - PROGRESS {
-        me.best = me.remaining;
-        stamp(scene.counters + PROGRESS_AT);
-    }
-    if touches {
-        atomicStore(&ledger[person_word(me.person, LEFT_AT)], now.tick + 1u);
-        atomicStore(&ledger[person_word(me.person, EXIT)], exit.index);
-        atomicStore(&ledger[person_word(me.person, WALKED)], me.walked);
-        atomicAdd(&ledger[scene.counters + LEFT], 1u);
-        if atomicSub(&ledger[scene.counters + TO_LEAVE], 1u) == 1u {
-            atomicStore(&ledger[scene.counters + FINISHED_AT], now.tick + 1u);
-        }
-        me.space = NOWHERE;
-    }
 }

@@ -45,11 +45,20 @@ fn keep_gate(rules: vec4u, bidder: u32) {
 
 // `rules.z` is the word of a person's record for their wait here.
 fn keep_service(rules: vec4u, bidder: u32) {
+    // Tickets that nobody shows have been given up.
+    let shown = take(SHOWN);
+    let passed = select(~shown - 1u, state(JOINED), shown == 0u);
+    if passed > state(SERVED) {
+        put(FORFEITED, state(FORFEITED) + passed - state(SERVED));
+        put(SERVED, passed);
+        put(UNTIL, 0u);
+    }
     if bidder != 0u {
+        let choice = atomicExchange(&ledger[own_word(bidder - 1u, CHOSE)], 0u);
         put(JOINED, state(JOINED) + 1u);
         atomicStore(&ledger[own_word(bidder - 1u, TICKET)], state(JOINED));
-        atomicStore(&ledger[own_word(bidder - 1u, SINCE)], now.tick + 1u);
-        put(COMING, state(COMING) - atomicExchange(&ledger[own_word(bidder - 1u, CHOSE)], 0u));
+        atomicStore(&ledger[own_word(bidder - 1u, SINCE)], now.tick + 1u - (choice >> 1u));
+        put(COMING, state(COMING) - (choice & 1u));
     }
     let head = take(USED);
     if head != 0u && state(UNTIL) == 0u {
@@ -90,11 +99,13 @@ fn oldest_call(cabins: vec4u) -> u32 {
     return oldest.y;
 }
 
-// `rules` holds the capacity, and the ticks that the doors take.
+// `rules` holds the capacity, the ticks that the doors take, and the cabin's floor in cm2.
 fn keep_lift(rules: vec4u, cabins: vec4u, bidder: u32) {
     let dwell = u32(DWELL_S / scene.tick_s);
     let call = scene.lift_calls + cabins.x + state(AT);
-    if take(USED) != 0u {
+    let boarded = take(USED);
+    if boarded != 0u {
+        put(TAKEN, state(TAKEN) + boarded);
         put(BOUND, atomicLoad(&ledger[own_word(state(GRANT) - 1u, WISH)]));
         put(LOAD, state(LOAD) + 1u);
         put(SERVED, state(SERVED) + 1u);
@@ -128,6 +139,7 @@ fn keep_lift(rules: vec4u, cabins: vec4u, bidder: u32) {
         case UNLOADING: {
             if load == 0u {
                 put(BOUND, 0u);
+                put(TAKEN, 0u);
                 enter_phase(LOADING, select(0u, dwell, atomicLoad(&ledger[call]) != 0u));
             } else if is_time && onward != 0u {
                 set_off(cabins, onward - 1u, rules.z);
@@ -144,9 +156,8 @@ fn keep_lift(rules: vec4u, cabins: vec4u, bidder: u32) {
             }
         }
     }
-    // Someone who bid before the first rider had chosen the floor may be bound for another.
-    let wish = atomicLoad(&ledger[own_word(max(bidder, 1u) - 1u, WISH)]);
-    put(GRANT, select(0u, bidder, state(PHASE) == LOADING && (state(BOUND) == 0u || state(BOUND) == wish)));
+    // Someone who bid before the last rider stepped in may no longer fit, or be bound for another floor.
+    put(GRANT, select(0u, bidder, state(PHASE) == LOADING && boarded == 0u));
 }
 
 @compute @workgroup_size(WORKGROUP)

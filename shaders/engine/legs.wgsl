@@ -6,6 +6,7 @@ struct Leg {
     route: u32,
     // The leg after it, or the first of a fork's options.
     next: u32,
+    // Their number. For a service that is one of a fork's options, it is that fork's leg plus one.
     options: u32,
     facility: u32,
     // A fork by share takes the first option whose `limit` is above person x `stride` + `start`.
@@ -24,6 +25,8 @@ const CHOOSING = 2.5;
 // in m/s, or they would circle a spot that is taken.
 const AT_SPOT = 0.6;
 const SETTLING_SPEED = 0.3;
+// Someone who gets on at less than this share of their free speed is held up.
+const HELD_SHARE = 0.5;
 
 fn load_leg(index: u32) -> Leg {
     let first = table_record(scene.legs + 2u * index);
@@ -43,7 +46,7 @@ fn past_fork(me: Body) -> u32 {
     let leg = load_leg(me.route);
     let person = party_of(me).first;
     var option = 0u;
-    while option + 1u < leg.options && load_leg(leg.next + option).limit <= person * leg.stride + leg.start {
+    while leg.kind == BY_SHARE && option + 1u < leg.options && load_leg(leg.next + option).limit <= person * leg.stride + leg.start {
         option++;
     }
     return select(me.route, leg.next + option, leg.kind == BY_SHARE);
@@ -78,15 +81,21 @@ fn is_at_stop(me: Body) -> bool {
     return JOURNEYS && own(me, SINCE) != 0u;
 }
 
-// The option with the fewest people in it or on their way to it, and of those the nearest.
+// The length of my route on another leg, in m, or FAR if there is none.
+fn remaining_on(me: Body, leg: u32) -> f32 {
+    var bound = me;
+    bound.route = leg;
+    bound.route = past_fork(bound);
+    return follow(bound).remaining;
+}
+
+// Of the options that I can reach, the one with the fewest people in it or on their way to it, and of those the nearest.
 fn shortest_queue(me: Body, fork: Leg) -> u32 {
     var best = fork.next;
     var least = vec2f(FAR);
     for (var option = fork.next; option < fork.next + fork.options; option++) {
-        let facility = load_leg(option).facility;
-        let desk = table_record(scene.facilities + 2u * facility + 1u).xy;
-        let wait = vec2f(f32(state_of(facility, LENGTH)), length(between(me.position, desk)));
-        if wait.x < least.x || (wait.x == least.x && wait.y < least.y) {
+        let wait = vec2f(f32(state_of(load_leg(option).facility, LENGTH)), remaining_on(me, option));
+        if wait.y < FAR && (wait.x < least.x || (wait.x == least.x && wait.y < least.y)) {
             best = option;
             least = wait;
         }
@@ -94,21 +103,38 @@ fn shortest_queue(me: Body, fork: Leg) -> u32 {
     return best;
 }
 
+// Being held up while the service has a queue is waiting for it, also where walls keep me from the queue's tail.
+fn note_hold_up(me: Body, facility: u32, free_speed: f32) {
+    if state_of(facility, JOINED) != state_of(facility, SERVED) && dot(me.velocity, me.direction) < HELD_SHARE * free_speed {
+        set_own(me, CHOSE, own(me, CHOSE) + 2u);
+    }
+}
+
 // Joins, is served, waits and chooses. Returns the leg for the next tick.
-fn pursue(me: Body) -> u32 {
+fn pursue(me: Body, ground: Footing) -> u32 {
     let leg = load_leg(me.route);
-    var is_done = false;
+    let free_speed = select(me.speed, ground.speed, SURFACES);
+    var next = me.route;
     set_own(me, ROUTE, leg.route + 1u);
     if leg.kind == TO_SERVICE {
         let range = queue_length(state_of(leg.facility, JOINED) - state_of(leg.facility, SERVED)) + JOINING;
-        if own(me, TICKET) == 0u {
-            if me.remaining <= range {
-                bid(me, leg.facility, 1.0 - me.remaining / range);
+        let has_ticket = own(me, TICKET) != 0u;
+        if has_ticket && (people_ahead(me, leg) < 0 || ground.is_closed) {
+            next = leg.next;
+        } else if me.remaining == FAR && leg.options != 0u {
+            // It has been shut off, so I choose again.
+            atomicSub(&ledger[facility_word(leg.facility, COMING)], own(me, CHOSE) & 1u);
+            set_own(me, CHOSE, 0u);
+            next = leg.options - 1u;
+        } else if has_ticket {
+            atomicMax(&ledger[facility_word(leg.facility, SHOWN)], ~own(me, TICKET));
+            if people_ahead(me, leg) == 0 && me.remaining <= SERVED_WITHIN {
+                atomicStore(&ledger[facility_word(leg.facility, USED)], me.person + 1u);
             }
-        } else if people_ahead(me, leg) == 0 && me.remaining <= SERVED_WITHIN {
-            atomicStore(&ledger[facility_word(leg.facility, USED)], me.person + 1u);
+        } else if me.remaining <= range {
+            bid(me, leg.facility, 1.0 - me.remaining / range);
         } else {
-            is_done = people_ahead(me, leg) < 0;
+            note_hold_up(me, leg.facility, free_speed);
         }
     } else if leg.kind == TO_PLACE {
         if own(me, SINCE) == 0u && me.remaining <= me.radius {
@@ -117,27 +143,33 @@ fn pursue(me: Body) -> u32 {
         }
         if own(me, SINCE) != 0u {
             let release = table_record(scene.facilities + 2u * leg.facility).z;
-            is_done = now.tick + 1u >= max(release, own(me, SINCE) + draw_ticks(party_of(me).first, leg.facility));
-            stamp(scene.counters + PROGRESS_AT);
+            let is_time = now.tick + 1u >= max(release, own(me, SINCE) + draw_ticks(party_of(me).first, leg.facility));
+            // Until the way on opens, the place is where to wait. Nobody stays on ground that has closed.
+            next = select(next, leg.next, ground.is_closed || (is_time && remaining_on(me, leg.next) < FAR));
+            if !is_time {
+                stamp(scene.counters + PROGRESS_AT);
+            }
         }
     } else if leg.kind == BY_QUEUE {
         var option = shortest_queue(me, leg);
         if GROUPS && of_member(me.person, CHOICE) - 1u - leg.next < leg.options {
             option = of_member(me.person, CHOICE) - 1u;
         }
-        let range = queue_length(state_of(load_leg(option).facility, LENGTH) + leg.options) + CHOOSING;
+        let facility = load_leg(option).facility;
+        let range = queue_length(state_of(facility, LENGTH) + leg.options) + CHOOSING;
         if is_granted(me, leg.facility) {
-            atomicAdd(&ledger[facility_word(load_leg(option).facility, COMING)], 1u);
-            set_own(me, CHOSE, 1u);
-            return option;
-        }
-        if me.remaining <= range {
+            atomicAdd(&ledger[facility_word(facility, COMING)], 1u);
+            set_own(me, CHOSE, own(me, CHOSE) | 1u);
+            next = option;
+        } else if me.remaining <= range {
             bid(me, leg.facility, 1.0 - me.remaining / range);
+        } else {
+            note_hold_up(me, facility, free_speed);
         }
     }
-    if is_done {
+    if next != me.route {
         set_own(me, TICKET, 0u);
         set_own(me, SINCE, 0u);
     }
-    return select(me.route, leg.next, is_done);
+    return next;
 }

@@ -15,10 +15,18 @@ fn ride_from(me: Body, cabin: u32) -> u32 {
     return table_word(route_record(me).w + select(cabin, 0u, cabin == NOWHERE));
 }
 
-// A lift takes those who are bound for one floor at a time.
+// The floor that I take up in a cabin, in cm2. This makes 0.19 m2 of someone who stands, by which a car of 1.1 x 1.4 m holds
+// its usual eight, and 1.03 m2 of a wheelchair, which is much longer than its disc.
+fn floor_needed(me: Body) -> u32 {
+    return u32(84000.0 * me.radius * me.radius);
+}
+
+// A lift takes those who are bound for one floor at a time, as far as they fit.
 fn may_board(me: Body, gate: Gate) -> bool {
     let bound = state_of(gate.facility, BOUND);
-    return is_serving(gate) && (bound == 0u || bound == cabin_floor(ride_from(me, gate.cabin)) + 1u);
+    let taken = state_of(gate.facility, TAKEN);
+    let fits = taken == 0u || taken + floor_needed(me) <= table_record(scene.facilities + 2u * gate.facility).w;
+    return is_serving(gate) && fits && (bound == 0u || bound == cabin_floor(ride_from(me, gate.cabin)) + 1u);
 }
 
 // Returns whether I may board now.
@@ -34,7 +42,7 @@ fn call_lift(me: Body, gate: Gate) -> bool {
 fn step_over_sill(me: Body, gate: Gate) {
     if own(me, CABIN) == 0u {
         set_own(me, CABIN, gate.cabin + 1u);
-        use_grant(gate.facility);
+        atomicStore(&ledger[facility_word(gate.facility, USED)], floor_needed(me));
     } else {
         set_own(me, CABIN, 0u);
         atomicAdd(&ledger[facility_word(gate.facility, ALIGHTED)], 1u);

@@ -19,6 +19,13 @@ fn measure(me: Body, end: vec2u) {
     }
 }
 
+// Only the lines, for a way that takes no time.
+fn count_crossings(me: Body, end: vec2u) {
+    for (var entry = here.measures; entry < here.end && table_word(entry) < scene.zones; entry++) {
+        count_crossing(me, end, table_word(entry) - scene.lines, table_record(table_word(entry)));
+    }
+}
+
 fn count_crossing(me: Body, end: vec2u, line: u32, ends: vec4u) {
     let was_left = is_left(ends.xy, ends.zw, me.position);
     if crosses(me.position, end, ends) {
@@ -40,16 +47,28 @@ fn count_presence(me: Body, end: vec2u, part: Triangle) {
 // Both go into one word with one atomic, and only its rare carries into others.
 fn spend(record: u32, me: Body, end: vec2u) {
     const MOST_TICKS = (1u << SPENT_TICK_BITS) - 1u;
-    let amount = (units_between(me.position, end) << SPENT_TICK_BITS) + 1u;
+    let has_set_off = now.tick >= me.moves_at;
+    let amount = (select(0u, units_between(me.position, end), has_set_off) << SPENT_TICK_BITS) + 1u;
     let before = atomicAdd(&ledger[record], amount);
     var carries = (u32((before & MOST_TICKS) == MOST_TICKS) << TICK_CARRIES) | (u32(before > ~amount) << WORD_CARRIES);
+    carries |= u32(!has_set_off) << TICKS_WAITED;
     loop {
-        if carries != 0u {
-            atomicAdd(&ledger[record + firstTrailingBit(carries)], 1u);
+        let word = firstTrailingBit(carries);
+        if carries != 0u && atomicAdd(&ledger[record + word], 1u) == 0xffffffffu && word == TICKS_WAITED {
+            carries |= 2u << TICKS_WAITED;
         }
         carries &= carries - 1u;
         if carries == 0u { break; }
     }
+}
+
+// Notes that someone has just left the floor whose page holds this point, by stairs or in a lift.
+fn note_floor_left(point: vec2u) {
+    // The first page's middle, and then the way to the next page and the number of pages in a row.
+    let middle = table_record(scene.sheet).xy;
+    let pages = table_record(scene.sheet + 1u);
+    let page = vec2u(max(round((vec2f(point) - vec2f(middle)) * METRES_PER_UNIT / bitcast<vec2f>(pages.xy)), vec2f()));
+    stamp(scene.floors_left + page.y * pages.z + page.x);
 }
 
 fn units_between(start: vec2u, end: vec2u) -> u32 {

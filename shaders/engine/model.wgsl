@@ -65,7 +65,7 @@ fn waits(me: Body) -> bool {
 
 // Whether a behaviour says where I want to go.
 fn is_led(me: Body) -> bool {
-    return BEHAVIOURS && LEVEL == MODEL_LEVEL && has_flag(me.role, LED);
+    return BEHAVIOURS && LEVEL == MODEL_LEVEL && has_flag(me.role, LED) && !has_left(me.space);
 }
 
 // A heading for models that have none of their own. It holds still when the person nearly does.
@@ -88,7 +88,7 @@ fn ready(me: Body) -> Body {
     if SURFACES && LEVEL == MODEL_LEVEL {
         walking.speed = footing.speed;
     }
-    if GROUPS && !footing.carries {
+    if GROUPS && !footing.carries && !has_left(me.space) {
         walking = with_group(walking);
     }
     if BEHAVIOURS && is_led(me) && !footing.carries {
@@ -100,6 +100,7 @@ fn ready(me: Body) -> Body {
 }
 
 fn is_mine_to_move(me: Body) -> bool {
-    let is_there = me.space != NOWHERE && (LEVEL == BEHAVIOUR_LEVEL || !is_absent(me.space));
+    // A behaviour also runs for those who are away, and a model for those who walk on beyond a doorway.
+    let is_there = select(LEVEL == BEHAVIOUR_LEVEL || !is_absent(me.space), LEVEL == MODEL_LEVEL && me.space != NOWHERE, has_left(me.space));
     return is_there && load_casting(me.role, LEVEL).program == PROGRAM && !is_frozen();
 }

@@ -7,7 +7,7 @@ struct Move {
     memory: vec2f,
 }
 
-var<private> footing = Footing(0.0, vec2f(), 1.0, false);
+var<private> footing = LEVEL_GROUND;
 
 fn is_finite(wish: Move) -> bool {
     return all_finite(vec4f(wish.velocity, wish.shift)) && all_finite(vec4f(wish.heading, wish.memory));
@@ -21,6 +21,9 @@ fn top_speed(me: Body) -> f32 {
 // Sets `here` and `footing`.
 fn find_ground(me: Body) {
     here = tile_under(me);
+    if DOORWAYS {
+        open_doorway(me, now.tick);
+    }
     if SURFACES {
         footing = footing_under(me);
     }

@@ -12,6 +12,7 @@ struct Neighbour {
     radius: f32,        // m
     direction: vec2f,   // of their route; zero if they stand
     remaining: f32,     // m
+    speed: f32,         // their free speed on the level, m/s
     person: u32,
     space: u32,
     clearance: f32,
@@ -44,7 +45,7 @@ fn load_neighbour(me: Body, slot: u32) -> Neighbour {
     let drawn = bits_to_square((me.person + other.person) * 0x9e3779b9u) * select(-1.0, 1.0, me.person < other.person);
     let towards = normalize(select(offset, drawn, distance == 0.0));
     return Neighbour(
-        offset, distance, towards, other.velocity, other.radius, other.direction, other.remaining,
+        offset, distance, towards, other.velocity, other.radius, other.direction, other.remaining, other.speed,
         other.person, other.space, other.clearance, slot,
     );
 }
@@ -172,7 +173,7 @@ fn visit_chunk(centre: vec2u, me: Body, reach: f32, stage: u32, strips: Strips, 
     }
     loop {
         let other = load_neighbour(me, select(0u, candidate_slot(strips, first + firstTrailingBit(near)), near != 0u));
-        if near != 0u && other.space == me.space {
+        if near != 0u && shares_space(me, other) {
             meet(me, other, stage);
         }
         near &= near - 1u;

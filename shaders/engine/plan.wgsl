@@ -3,8 +3,8 @@
 // Safety: a thread writes only its own person's words, and of those none that a neighbour reads in this kernel.
 
 // What others must know of my new state. Also counts the times that someone has come into it.
-fn mark_state(before: u32) -> u32 {
-    if STATE_COUNT == 0u {
+fn mark_state(me: Body, before: u32) -> u32 {
+    if STATE_COUNT == 0u || has_left(me.space) {
         return 0u;
     }
     let own = round(own_state.x);
@@ -26,7 +26,7 @@ fn make_plan(me: Body) {
     own_state = state_of_person(me.person);
     // Someone who is away still looks at the place that they will come back to.
     var present = me;
-    present.space &= ~AWAY;
+    present.space &= select(~AWAY, NOWHERE, has_left(me.space));
     let wish = decide(ready(present));
     if !is_finite(wish) || !all_finite(own_state) {
         raise(NOT_FINITE);
@@ -38,7 +38,7 @@ fn make_plan(me: Body) {
     set_plan_pair(me.person, first + MEMORY, wish.memory);
     set_plan_pair(me.person, first + NEXT_STATE, own_state.xy);
     set_plan_pair(me.person, first + NEXT_STATE + 2u, own_state.zw);
-    set_plan(me.person, first + MARKS, BEGUN | select(0u, AWAY, stays_away) | mark_state(marks));
+    set_plan(me.person, first + MARKS, BEGUN | select(0u, AWAY, stays_away) | mark_state(me, marks));
 }
 
 @compute @workgroup_size(WORKGROUP)

@@ -14,6 +14,9 @@ fn advance(me: ptr<function, Body>) {
 
     let wanted = limit(wish.shift, top_speed(*me) * scene.tick_s);
     var shift = guarded(*me, wanted);
+    if DOORWAYS {
+        shift = short_of_doorway(*me, shift);
+    }
     let start = me.position;
     var end = stepped(start, shift);
     if GATES {
@@ -21,14 +24,16 @@ fn advance(me: ptr<function, Body>) {
         shift = select(vec2f(), shift, all(allowed == end));
         end = allowed;
     }
+    let was_outside = DOORWAYS && has_left(me.space);
+    let is_leaving = DOORWAYS && passes_doorway(*me, shift);
     if MEASURES {
         measure(*me, end);
     }
-    if MAPS {
+    if MAPS && !was_outside {
         spend(scene.map_spent + SPENT_WORDS * map_cell(start), *me, end);
     }
 
-    let stride = units_between(me.position, end);
+    let stride = select(units_between(me.position, end), 0u, was_outside);
     if me.walked > ~stride {
         atomicAdd(&ledger[person_word(me.person, WALKED + 1u)], 1u);
     }
@@ -41,16 +46,26 @@ fn advance(me: ptr<function, Body>) {
     if LIFTS {
         me.position = ride(*me);
     }
-    me.velocity = select(shift / scene.tick_s, wish.velocity, all(shift == wanted));
+    if (STAIRS || LIFTS) && any(me.position != end) {
+        note_floor_left(start);
+    }
+    me.velocity = select(shift / scene.tick_s, wish.velocity, all(shift == wanted) || is_leaving);
     me.heading = wish.heading;
     me.memory = wish.memory;
+    if is_leaving {
+        step_outside(me);
+    }
+    if is_leaving || was_outside {
+        walk_on(me, shift);
+        return;
+    }
 
     let has_errands = is_on_errands(*me, now.tick);
     if ERRANDS && has_errands && now.tick >= me.moves_at {
         me.best = select(me.best, FAR, run_errands(*me, start));
     }
     if JOURNEYS && !has_errands && now.tick >= me.moves_at && !roams(*me) {
-        let leg = pursue(*me);
+        let leg = pursue(*me, footing);
         me.best = select(FAR, me.best, leg == me.route);
         me.route = leg;
     }
@@ -87,8 +102,10 @@ fn tick(thread: Thread) {
     }
     var me = load_own_body(slot);
     if me.space != NOWHERE && !is_frozen() {
-        take_up_states(&me);
-        if !BEHAVIOURS || !is_absent(me.space) {
+        if !has_left(me.space) {
+            take_up_states(&me);
+        }
+        if !BEHAVIOURS || !is_absent(me.space) || has_left(me.space) {
             advance(&me);
         }
         report_faults(me);

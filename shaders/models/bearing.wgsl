@@ -57,7 +57,7 @@ fn look_at_walls(me: Body) {
 // In rad/s to the left.
 fn turn_rate(me: Body) -> f32 {
     let astray = angle_to(me.heading, me.direction);
-    let goal_rate = cross2(me.velocity, me.direction) / clamp(me.remaining, 0.1, model.sight);
+    let goal_rate = cross2(me.velocity, me.direction) / clamp(distance_to_stop(me), 0.1, model.sight);
     let gentler = select(leftwards, rightwards, abs(rightwards) <= abs(leftwards) + 1e-6);
     let nearer = select(leftwards, rightwards, goal_rate - rightwards <= leftwards - goal_rate);
     let is_threatened = rightwards < goal_rate && goal_rate < leftwards;

@@ -42,7 +42,7 @@ fn situation(me: Body) -> mat4x4f {
     let angles = radians(vec4f(-67.5, -22.5, 22.5, 67.5));
     let xs = cos(angles) * me.direction.x - sin(angles) * me.direction.y;
     let ys = cos(angles) * me.direction.y + sin(angles) * me.direction.x;
-    let own = vec4f(vec3f(in_frame(me.direction, me.velocity), me.speed) / SPEED_SCALE, min(me.remaining, FARTHEST_GOAL));
+    let own = vec4f(vec3f(in_frame(me.direction, me.velocity), me.speed) / SPEED_SCALE, min(distance_to_stop(me), FARTHEST_GOAL));
     return mat4x4f(own, nearness(nearest_now), nearness(nearest_soon), nearness(free_lengths(me, xs, ys, SIGHT)));
 }
 

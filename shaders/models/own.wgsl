@@ -62,7 +62,7 @@ fn decide(me: Body) -> Move {
     asker = me;
     myself = Person(
         me.person + 1u, load_role(me.role).crowd + 1u, plan_position(me), me.velocity, me.heading, me.radius,
-        select(me.speed, 0.0, waits(me)), me.direction, me.remaining, own_state,
+        select(me.speed, 0.0, waits(me)), me.direction, distance_to_stop(me), own_state,
     );
     if is_first_step {
         myself.state = user_first_state(myself);

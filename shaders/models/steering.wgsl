@@ -113,7 +113,7 @@ fn find_target(me: Body) -> Target {
         let offset = way_to_point(me, rule.record);
         return Target(length(offset) <= rule.range, offset, vec2f(), unit(offset));
     }
-    return Target(!stands(me), me.direction * clamp(me.remaining, 0.01, 1e3), vec2f(), me.direction);
+    return Target(!stands(me), me.direction * clamp(distance_to_stop(me), 0.01, 1e3), vec2f(), me.direction);
 }
 
 fn seek(me: Body, offset: vec2f) -> vec2f {

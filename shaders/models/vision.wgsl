@@ -70,7 +70,7 @@ fn best_of(best: Pick, rays: Rays, range: f32) -> Pick {
 // Also adds up the contacts, which is all that it does between two choices.
 fn look_ahead(me: Body) -> Pick {
     // Nobody means to stop at an exit.
-    let range = min(model.sight, max(me.remaining, me.speed * model.relaxation_time));
+    let range = min(model.sight, max(distance_to_stop(me), me.speed * model.relaxation_time));
     open_fan(radians(model.half_angle), range);
     visit_neighbours(me, select(me.radius + scene.largest_radius, model_reach(me), is_choosing), 0u);
     cut_fan_by_walls(me, me.direction, select(-FAR, range, is_choosing), me.radius);

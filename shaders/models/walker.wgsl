@@ -24,8 +24,8 @@ var<private> fan: array<Headings, 3>;
 var<private> risks: array<vec4i, 3>;
 // The soft press (m/s) in xy, and the overlap to undo (m) in zw.
 var<private> presses: ExactSum;
-// How much the routes ahead run together with mine, in x.
-var<private> merging: ExactSum;
+// How much the routes ahead run together with mine in x, and the flow ahead of me (1/s) in y.
+var<private> stream: ExactSum;
 var<private> gap_speed: f32;
 // 1 for someone who is getting on, down to 0 for someone who has been stuck and stops dodging.
 var<private> care: f32;
@@ -124,7 +124,7 @@ fn meet(me: Body, other: Neighbour, stage: u32) {
     let aside = model.sidestep * oncoming * squarely * saturate(1.0 - (other.distance - bulk) / SIDESTEP_RANGE);
     let away = select(1.0, -1.0, cross2(me.direction, seen) > 0.0) * select(0.0, aside, on_my_route) * perp(me.direction);
     presses = plus(presses, vec4f(away - soft * other.towards, -hard * other.towards));
-    merging = plus(merging, vec4f(select(0.0, convergence(me, other, alignment, bulk), on_my_route), 0.0, 0.0, 0.0));
+    stream = plus(stream, vec4f(select(0.0, convergence(me, other, alignment, bulk), on_my_route), flow_of(me, other), 0.0, 0.0));
     mind_core(core_gap, other.towards);
 }
 
@@ -174,7 +174,10 @@ fn decide(me: Body) -> Move {
     care = saturate(headway / model.patience_speed - 1.0);
     slowness = saturate(2.0 - 2.0 * dot(me.velocity, me.direction) / max(me.speed, 1e-6));
     straying = saturate(3.0 * (0.8 - dot(me.heading, me.direction)));
-    time_gap = footing.gap_share * model.time_gap * (1.0 + model.wall_time_gap * shyness) * (1.0 - model.closing_up * me.memory.y);
+    passage = passage_around(me);
+    let squeeze = squeeze_here();
+    let usual_gap = model.time_gap * footing.gap_share * select(1.0, model.stair_gap_share, footing.has_steps);
+    time_gap = usual_gap * (1.0 + model.wall_time_gap * shyness) * (1.0 - model.closing_up * me.memory.y * (1.0 - squeeze));
     gap_speed = FAR;
     fan[0] = turned(me.direction, vec4f(0.0, -12.0, 12.0, -25.0));
     fan[1] = turned(me.direction, vec4f(25.0, -45.0, 45.0, -70.0));
@@ -194,8 +197,11 @@ fn decide(me: Body) -> Move {
         heading = turn_towards(me.heading, chosen, model.turning_time + model.queue_turning_time * held_up);
         // Slowing down for a turn keeps people from overshooting a narrow door.
         let ahead = max(dot(me.heading, chosen), 0.0);
-        let speed = min(me.speed * ahead * ahead, gap_speed);
-        want = limit(speed * heading + press.xy + model.wall_press * shyness * wall.normal, me.speed);
+        let allowed = speed_left(me, total(stream).y);
+        let speed = min(me.speed * ahead * ahead, min(gap_speed, allowed));
+        let resisted = model.squeeze_resistance * squeeze * max(dot(press.xy, me.direction), 0.0) * me.direction;
+        want = limit(speed * heading + press.xy - resisted + model.wall_press * shyness * wall.normal, me.speed);
+        want -= max(dot(want, me.direction) - allowed, 0.0) * me.direction;
     }
     var velocity = me.velocity + dt * limit((want - me.velocity) / model.relaxation_time, model.max_acceleration);
 
@@ -212,7 +218,7 @@ fn decide(me: Body) -> Move {
     shift = stop_short_of_cores(slide_off_cores(shift));
 
     let shortfall = me.memory.x - dt * (dot(me.velocity, me.direction) - headway) / model.memory_time;
-    let change = saturate(model.merge_gain * total(merging).x) - me.memory.y;
+    let change = saturate(model.merge_gain * total(stream).x) - me.memory.y;
     let closeness = me.memory.y + dt * change / select(model.opening_time, model.closing_time, change > 0.0);
     return Move(velocity, shift, heading, select(vec2f(shortfall, closeness), vec2f(), stands(me)));
 }

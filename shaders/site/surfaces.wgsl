@@ -1,18 +1,32 @@
-// Ground that changes how people walk: flights, ramps, escalators, and zones that are slow or one-way.
+// Ground that changes how people walk: flights, ramps, escalators, and zones that are slow, one-way or closed.
 
 struct Footing {
     // Their free speed there, in m/s.
     speed: f32,
+    level_speed: f32,
     // A unit vector that they must not move against, or zero.
     one_way: vec2f,
     // For a model that keeps a time gap: the share of it that they keep there.
     gap_share: f32,
+    // What a metre of its width carries, over what one of level ground does.
+    flow_share: f32,
+    has_steps: bool,
     // Whether it sets the speed for all.
     carries: bool,
+    is_closed: bool,
 }
 
+const LEVEL_GROUND = Footing(0.0, 0.0, vec2f(), 1.0, 1.0, false, false, false);
+// The most flow up and down the usual stairs over that on the level. Fitted so that both come near the hydraulic method's
+// 1.01 / 1.3, and the way down carries no fewer.
+const STAIR_FLOW_SHARES = vec2f(0.73, 0.8);
+// On an escalator and at its ends people brush the sides, and only the steps limit the flow.
+const BRISK_FLOW_SHARE = 1e3;
+
 fn footing_under(me: Body) -> Footing {
-    var footing = Footing(me.speed, vec2f(), 1.0, false);
+    var footing = LEVEL_GROUND;
+    footing.speed = me.speed;
+    footing.level_speed = me.speed;
     var last = NOWHERE;
     for (var entry = here.surfaces; entry < here.fittings_end; entry++) {
         let part = load_triangle(table_word(entry));
@@ -21,17 +35,33 @@ fn footing_under(me: Body) -> Footing {
             // Its direction, the shares of the speed along and against it, and its kind.
             let surface = table_record(scene.surfaces + part.owner);
             let direction = unpack2x16snorm(surface.x);
-            var shares = bitcast<vec2f>(surface.yz);
+            let is_along = dot(me.direction, direction) >= 0.0;
+            let figures = bitcast<vec2f>(surface.yz);
+            var share = select(figures.y, figures.x, is_along);
+            var flow_share = share;
             if (surface.w & STEPS) != 0u {
-                shares = bitcast<vec2f>(table_record(scene.stair_shares + me.role).xy);
-                footing.gap_share = select(GAP_SHARES.y, GAP_SHARES.x, dot(me.direction, direction) >= 0.0);
+                // In place of shares, steps have what their pitch does to the speed and to the flow.
+                let own = table_record(scene.stair_shares + me.role);
+                let way = select(own.yw, own.xz, is_along);
+                share = bitcast<f32>(way.x) * select(1.0, figures.x, way.y != 0u);
+                // Those who are slower on stairs than most keep the same steps between them, and so a longer time.
+                let haste = min(share / (select(STAIR_SHARES.y, STAIR_SHARES.x, is_along) * figures.x), 1.0);
+                footing.gap_share = select(GAP_SHARES.y, GAP_SHARES.x, is_along) / (figures.y * haste);
+                footing.has_steps = true;
+                flow_share = select(STAIR_FLOW_SHARES.y, STAIR_FLOW_SHARES.x, is_along) * figures.y;
             }
-            footing.speed *= select(shares.y, shares.x, dot(me.direction, direction) >= 0.0);
+            footing.speed *= share;
+            footing.flow_share *= flow_share;
             if (surface.w & BELT) != 0u {
-                footing.speed = shares.x;
-                footing.gap_share = GAP_SHARES.z;
+                footing.speed = figures.x;
                 footing.carries = true;
             }
+            if (surface.w & BELT) != 0u || ((surface.w & BRISK) != 0u && dot(me.direction, direction) > -0.5) {
+                footing.gap_share = GAP_SHARES.z;
+                footing.flow_share = BRISK_FLOW_SHARE;
+                footing.has_steps = false;
+            }
+            footing.is_closed |= (surface.w & (CLOSED | STEPS | BELT)) == CLOSED;
             footing.one_way = select(footing.one_way, direction, (surface.w & ONE_WAY) != 0u);
         }
     }

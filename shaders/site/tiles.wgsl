@@ -15,6 +15,9 @@ struct Tile {
     fittings_end: u32,
     // The record of the nearest portal that the person stands in front of, or zero.
     threshold: u32,
+    // Where the walls end. With a doorway open they are another list, which the exits do not follow.
+    walls_end: u32,
+    has_doorway: bool,
 }
 
 // The tile under this thread's person. Everything that asks about walls uses its lists.
@@ -24,7 +27,8 @@ var<private> here: Tile;
 const STEP_UNITS = 10000u;
 
 fn tile_at(position: vec2u, space: u32) -> Tile {
-    // A layer's record holds where its directory starts, and its size in blocks.
+    // A layer's record holds where its directory starts, and its size in blocks. The first layer is the site, and each
+    // of the others is one tile that lies beyond a doorway.
     let layer = table_record(scene.layers + (space & (AWAY - 1u)));
     let smallest = position / (8u * STEP_UNITS);
     let block = min(smallest >> vec2u(5u), layer.yz - 1u);
@@ -38,7 +42,7 @@ fn tile_at(position: vec2u, space: u32) -> Tile {
     if FITTED {
         more = table_record(scene.tile_fittings + (entry >> 3u));
     }
-    return Tile(entry >> 3u, entry & 7u, lists.x, lists.y, lists.z, lists.w, more.x, more.y, more.z, more.w, 0u);
+    return Tile(entry >> 3u, entry & 7u, lists.x, lists.y, lists.z, lists.w, more.x, more.y, more.z, more.w, 0u, lists.y, false);
 }
 
 fn tile_under(me: Body) -> Tile {

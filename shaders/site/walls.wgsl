@@ -10,7 +10,7 @@ struct ListedWall {
 // Whether `entry` is a wall that may be within `range` metres of someone in this tile. Once one is
 // not, no later one is. If so, it is loaded into `wall`.
 fn wall_within(origin: vec2u, entry: u32, range: f32, wall: ptr<function, ListedWall>) -> bool {
-    if entry >= here.exits {
+    if entry >= here.walls_end {
         return false;
     }
     let word = table_word(entry);

@@ -4,6 +4,8 @@ use super::ratio;
 
 /// With fewer people, a flow means little.
 const LEAST_FOR_FLOW: usize = 10;
+/// Over a shorter time, the peak would be chance. In s.
+const PEAK_S: f64 = 15.0;
 
 #[derive(Debug, Clone, Default)]
 pub struct Crossings {
@@ -30,9 +32,25 @@ pub fn flow(times_s: &[f64]) -> Option<f64> {
     ratio((steady_part(times_s)?.len() - 1) as f64, to_s - from_s)
 }
 
+/// The highest flow from one crossing to another, over 15 s and ten people at least. It is never under the steady one.
+pub fn peak_flow(times_s: &[f64]) -> Option<f64> {
+    let from = |(first, &from_s): (usize, &f64)| {
+        let last = times_s.partition_point(|&time_s| time_s < from_s + PEAK_S).max(first + LEAST_FOR_FLOW);
+        ratio((last - first) as f64, times_s.get(last)? - from_s)
+    };
+    Some(times_s.iter().enumerate().map_while(from).fold(flow(times_s)?, f64::max))
+}
+
 #[cfg(test)]
 mod tests {
-    use super::flow;
+    use super::{flow, peak_flow};
+
+    #[test]
+    fn the_peak_flow_is_that_of_the_busier_wave_and_ignores_the_lull() {
+        let waves = (0..40).map(f64::from).chain((0..60).map(|index| 300.0 + 0.5 * f64::from(index)));
+        let times = Vec::from_iter(waves);
+        assert!(peak_flow(&times) == Some(2.0) && flow(&times) < Some(0.3));
+    }
 
     #[test]
     fn flow_leaves_out_the_first_and_last_tenth() {

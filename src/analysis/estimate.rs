@@ -4,14 +4,15 @@ use serde::Serialize;
 use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, StudentsT};
 use statrs::statistics::Statistics;
 
-use super::Spread;
+use super::spread::quantile;
+use super::{Spread, ratio};
 use crate::error::rounded;
 
 const CONFIDENCE: f64 = 0.95;
 /// There are enough seeds when the mean is known to within this share of it.
 pub const PRECISION: f64 = 0.02;
 /// Fewer say too little about the scatter.
-const LEAST_SEEDS: u32 = 10;
+pub const LEAST_SEEDS: u32 = 10;
 /// The fewest of which the longest exceeds the 95th percentile with that confidence.
 pub const SEEDS_FOR_P95: usize = 59;
 
@@ -32,7 +33,62 @@ pub struct Estimate {
     pub p95_bound: Option<f64>,
 }
 
+/// A time from one run. One that is not final is at least this long.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Observed {
+    pub value: f64,
+    pub is_final: bool,
+}
+
+/// What is known of a time that some runs did not reach, each of which counts as at least as long as it ran.
+///
+/// Each figure is the least and the most that it can be. The most is `None` where there is no limit.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Bracket {
+    /// The mean.
+    pub mean: (f64, Option<f64>),
+    /// The shortest.
+    pub min: (f64, Option<f64>),
+    /// The median.
+    pub median: (f64, Option<f64>),
+    /// The 95th percentile.
+    pub p95: (f64, Option<f64>),
+    /// The longest.
+    pub max: (f64, Option<f64>),
+}
+
+impl Bracket {
+    /// `None` if all are final.
+    pub(crate) fn of(times: &[Observed]) -> Option<Self> {
+        let sorted = |open: fn(f64) -> f64| {
+            let mut values =
+                Vec::from_iter(times.iter().map(|time| if time.is_final { time.value } else { open(time.value) }));
+            values.sort_unstable_by(f64::total_cmp);
+            values
+        };
+        let (least, most) = (sorted(|value| value), sorted(|_| f64::INFINITY));
+        let at = |share| (quantile(&least, share), Some(quantile(&most, share)).filter(|most| most.is_finite()));
+        let mean = ratio(least.iter().sum(), least.len() as f64).filter(|_| times.iter().any(|time| !time.is_final))?;
+        Some(Self { mean: (mean, None), min: at(0.0), median: at(0.5), p95: at(0.95), max: at(1.0) })
+    }
+
+    /// One of its figures as text, to a tenth of a second.
+    pub fn show((least, most): (f64, Option<f64>)) -> String {
+        match most {
+            Some(most) if most == least => format!("{least:.1}"),
+            Some(most) => format!("{least:.1} to {most:.1}"),
+            None => format!("at least {least:.1}"),
+        }
+    }
+}
+
 impl Estimate {
+    /// `None` unless all are final.
+    pub(crate) fn of_final(times: &[Observed]) -> Option<Self> {
+        Self::of(times.iter().map(|time| time.value)).filter(|_| times.iter().all(|time| time.is_final))
+    }
+
     /// `None` without values.
     pub(crate) fn of(values: impl Iterator<Item = f64>) -> Option<Self> {
         let mut values: Vec<f64> = values.collect();
@@ -81,6 +137,20 @@ mod tests {
     fn the_bound_of_the_percentile_follows_wilks() {
         let bounds = [58, SEEDS_FOR_P95 as u32, 92, 93, 124].map(|count| up_to(count).p95_bound);
         assert_eq!(bounds, [None, Some(59.0), Some(92.0), Some(92.0), Some(122.0)]);
+    }
+
+    #[test]
+    fn an_unfinished_run_leaves_open_all_that_it_could_change() {
+        let with_one_ended_at = |value: f64| {
+            let finished = [100.0, 110.0, 120.0, 130.0].map(|value| Observed { value, is_final: true });
+            let all = [&finished[..], &[Observed { value, is_final: false }]].concat();
+            assert_eq!(Estimate::of_final(&all), None);
+            Bracket::of(&all).unwrap()
+        };
+        let (late, early) = (with_one_ended_at(140.0), with_one_ended_at(60.0));
+        assert_eq!([late.min, late.median], [(100.0, Some(100.0)), (120.0, Some(120.0))]);
+        assert_eq!([late.mean, late.p95, late.max], [(120.0, None), (138.0, None), (140.0, None)]);
+        assert_eq!([early.min, early.median], [(60.0, Some(100.0)), (110.0, Some(120.0))]);
     }
 
     #[test]

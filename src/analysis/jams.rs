@@ -1,8 +1,11 @@
-//! Jams: connected patches of the congestion map.
+//! Jams: the hills of the congestion map. Queues at two doors may run into each other, and are still two jams.
+
+use std::collections::BTreeSet;
 
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
+use super::landmarks::{self, Landmark};
 use super::{Maps, Setting};
 use crate::error::rounded;
 use crate::site::walls::Walls;
@@ -13,9 +16,14 @@ const SHORTEST_S: f64 = 5.0;
 const SMALLEST_M2: f64 = 2.0;
 /// Wider cells straddle walls, which would only chip pieces off a jam. In m.
 const WIDEST_DIVIDED: f64 = 1.0;
-const MOST_JAMS: usize = 10;
-/// A jam is named after an exit, a line or a zone within this distance, in m.
+const MOST_JAMS: usize = 20;
+/// A jam is named after something within this distance of its worst spot, if it reaches to within that one of it. In m.
 const NEAR: f64 = 5.0;
+const TOUCHING: f64 = 1.0;
+/// Two spots that are this near to different landmarks are those of two jams, in m.
+const AT_LANDMARK: f64 = 2.5;
+/// So are two that are not `NEAR`, if congestion between them lasted under this share of the time at the lesser.
+const SADDLE_SHARE: f64 = 0.75;
 
 /// A patch of 2 m2 or more on which people were in congestion for 5 s or more.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -28,7 +36,7 @@ pub struct Jam {
     /// Its name, if there are several.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub floor: Option<String>,
-    /// The nearest exit, line, door, stairs, service or zone within 5 m, as in `exit east`.
+    /// The exit, door, stairs, lift, service or line that it stands at, as in `exit east`, or else the zone that it is in.
     pub near: Option<String>,
     /// The time in congestion at that spot, in s.
     pub duration_s: f64,
@@ -49,32 +57,76 @@ impl Jam {
     }
 }
 
+/// A cell that was in congestion for longer than those around it.
+#[derive(Clone, Copy)]
+struct Hill {
+    spot: DVec2,
+    congested_s: f64,
+    /// The landmark that it is at, and the nearest that it is `NEAR`.
+    landmark: Option<usize>,
+    nearest: Option<usize>,
+    /// The worse hill that it has become part of.
+    joined: Option<usize>,
+}
+
+impl Hill {
+    /// Whether it is a jam of its own beside a worse one, which it meets at a cell with `saddle_s` of congestion.
+    fn stands_apart(self, worse: Self, saddle_s: f64) -> bool {
+        match self.landmark.zip(worse.landmark) {
+            Some((own, other)) => own != other,
+            // The queue at a wide opening is worst at its two jambs.
+            None if self.nearest.is_some() && self.nearest == worse.nearest => false,
+            None => self.spot.distance(worse.spot) > NEAR && saddle_s < SADDLE_SHARE * self.congested_s,
+        }
+    }
+}
+
 impl Maps {
     /// The longest ones, longest first.
     pub fn jams(&self, setting: &Setting<'_>) -> Vec<Jam> {
         let is_jammed = |cell: usize| self.cells[cell].congested_s >= SHORTEST_S && self.cells[cell].spent.time_s > 0.0;
-        let mut is_left: Vec<bool> = (0..self.cells.len()).map(is_jammed).collect();
-        let mut worst_first: Vec<usize> = (0..is_left.len()).filter(|&cell| is_left[cell]).collect();
+        let mut worst_first: Vec<usize> = (0..self.cells.len()).filter(|&cell| is_jammed(cell)).collect();
         let badness = |cell: usize| (self.cells[cell].congested_s, self.cells[cell].density);
         worst_first.sort_by(|&a, &b| badness(b).partial_cmp(&badness(a)).expect("sums are finite"));
-        let patches = worst_first.into_iter().map(|worst| self.take_patch(worst, &mut is_left, &setting.site.walls));
-        let is_large = |patch: &Vec<usize>| self.area_m2(patch) >= SMALLEST_M2;
-        patches.filter(is_large).take(MOST_JAMS).map(|patch| self.describe(&patch, setting)).collect()
+        let landmarks = landmarks::all(setting);
+        let patches = self
+            .patches(&worst_first, &landmarks, setting)
+            .into_iter()
+            .filter(|patch| self.area_m2(patch) >= SMALLEST_M2);
+        patches.take(MOST_JAMS).map(|patch| self.describe(&patch, &landmarks, setting)).collect()
     }
 
-    /// The cells that are left and connect to `worst`, which comes first. Empty if another patch has taken it.
-    fn take_patch(&self, worst: usize, is_left: &mut [bool], walls: &Walls) -> Vec<usize> {
-        let (mut patch, mut done) = (Vec::from_iter(std::mem::take(&mut is_left[worst]).then_some(worst)), 0);
-        while let Some(&cell) = patch.get(done) {
-            for near in self.grid.around(cell) {
-                if is_left[near] && !self.is_divided(cell, near, walls) {
-                    is_left[near] = false;
-                    patch.push(near);
-                }
+    /// Gives each cell to the worst hill beside it, from the worst cell down. Where two hills meet, the lesser becomes part
+    /// of the other unless it is a jam of its own. Each patch starts with its worst cell, and the worst comes first.
+    fn patches(&self, worst_first: &[usize], landmarks: &[Landmark<'_>], setting: &Setting<'_>) -> Vec<Vec<usize>> {
+        let (walls, mut hills, mut hill_of) = (&setting.site.walls, Vec::<Hill>::new(), vec![None; self.cells.len()]);
+        let whole = |hills: &[Hill], hill: usize| {
+            std::iter::successors(Some(hill), |&part| hills[part].joined).last().unwrap_or(hill)
+        };
+        for &cell in worst_first {
+            let beside =
+                self.grid.around(cell).filter_map(|near| hill_of[near].filter(|_| !self.is_divided(cell, near, walls)));
+            let mut beside = BTreeSet::from_iter(beside.map(|hill| whole(&hills, hill)));
+            let worst = beside.pop_first().unwrap_or_else(|| {
+                let spot = self.walkable_spot(cell, walls);
+                let near = landmarks::near(landmarks, spot, NEAR);
+                let landmark =
+                    near.iter().copied().find(|&index| landmarks[index].is_in_sight(spot, AT_LANDMARK, walls));
+                let (nearest, congested_s) = (near.first().copied(), self.cells[cell].congested_s);
+                hills.push(Hill { spot, landmark, nearest, congested_s, joined: None });
+                hills.len() - 1
+            });
+            for lesser in beside {
+                hills[lesser].joined =
+                    Some(worst).filter(|_| !hills[lesser].stands_apart(hills[worst], self.cells[cell].congested_s));
             }
-            done += 1;
+            hill_of[cell] = Some(worst);
         }
-        patch
+        let mut patches = vec![Vec::new(); hills.len()];
+        for &cell in worst_first {
+            hill_of[cell].into_iter().for_each(|hill| patches[whole(&hills, hill)].push(cell));
+        }
+        patches
     }
 
     fn is_divided(&self, a: usize, b: usize, walls: &Walls) -> bool {
@@ -94,15 +146,23 @@ impl Maps {
     }
 
     /// The worst cell comes first.
-    fn describe(&self, patch: &[usize], setting: &Setting<'_>) -> Jam {
+    fn describe(&self, patch: &[usize], landmarks: &[Landmark<'_>], setting: &Setting<'_>) -> Jam {
         let (cells, spot) =
             (|| patch.iter().map(|&cell| &self.cells[cell]), self.walkable_spot(patch[0], &setting.site.walls));
         let [x, y] = setting.site.origin_at(spot).in_plan(spot).to_array().map(rounded);
+        let (walls, range) = (&setting.site.walls, TOUCHING + self.grid.cell_m / 2.0);
+        let is_reached = |landmark: &&Landmark<'_>| {
+            patch.iter().any(|&cell| landmark.is_in_sight(self.grid.rectangle(cell).centre(), range, walls))
+        };
+        let landmark =
+            landmarks::near(landmarks, spot, NEAR).into_iter().map(|index| &landmarks[index]).find(is_reached);
+        let zones = setting.zones.iter().filter(|zone| zone.shape.distance(spot) <= self.grid.cell_m);
+        let zone = zones.min_by(|a, b| a.shape.area_m2().total_cmp(&b.shape.area_m2()));
         Jam {
             x,
             y,
             floor: setting.site.floor_name(spot).map(String::from),
-            near: nearest_name(spot, setting),
+            near: landmark.map(Landmark::title).or(zone.map(|zone| format!("zone {}", zone.name))),
             duration_s: rounded(self.cells[patch[0]].congested_s),
             from_s: rounded(cells().map(|cell| cell.congested_span_s[0]).fold(f64::MAX, f64::min)),
             to_s: rounded(cells().map(|cell| cell.congested_span_s[1]).fold(f64::MIN, f64::max)),
@@ -110,27 +170,4 @@ impl Maps {
             peak_density_per_m2: rounded(cells().map(|cell| cell.peak_density).fold(0.0, f64::max)),
         }
     }
-}
-
-/// Exits and lines say more about a place than a zone, which may be a whole hall.
-fn nearest_name(spot: DVec2, setting: &Setting<'_>) -> Option<String> {
-    let exits = setting.exits.iter().map(|exit| (exit.shape.distance(spot), "exit", &exit.name));
-    let lines = setting.lines.iter().map(|line| (line.shape.distance(spot), "line", &line.name));
-    let zones = setting.zones.iter().map(|zone| (zone.shape.distance(spot), "zone", &zone.name));
-    let doors = setting.doors.iter().map(|door| (door.shape.distance(spot), "door", &door.name));
-    let services = setting.services.iter().map(|service| (service.shape.distance(spot), "service", &service.name));
-    let stairs = setting.site.stairs.iter().flat_map(|stairs| {
-        let edges =
-            stairs.shape.flights.iter().map(|flight| flight.head).chain(stairs.shape.portals.map(|portal| portal.face));
-        edges.map(|edge| (edge.distance(spot), "stairs", &stairs.name))
-    });
-    let near = exits
-        .chain(lines)
-        .chain(doors)
-        .chain(services)
-        .chain(stairs)
-        .chain(zones)
-        .filter(|&(distance, ..)| distance <= NEAR);
-    let nearest = near.min_by(|a, b| (a.1 == "zone").cmp(&(b.1 == "zone")).then(a.0.total_cmp(&b.0)));
-    nearest.map(|(_, kind, name)| format!("{kind} {name}"))
 }

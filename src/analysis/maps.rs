@@ -49,7 +49,6 @@ pub enum Layer {
 
 impl Layer {
     /// Those that a scenario must ask for.
-    pub const OPTIONAL: [Self; 3] = [Self::Contacts, Self::Airborne, Self::Watched];
     pub const USUAL: [Self; 6] =
         [Self::MeanDensity, Self::PeakDensity, Self::Speed, Self::LevelOfService, Self::Congestion, Self::Pressure];
 }

@@ -6,6 +6,7 @@ pub(crate) mod demand;
 pub(crate) mod estimate;
 mod grid;
 mod jams;
+mod landmarks;
 pub mod local;
 mod maps;
 mod motion;
@@ -17,7 +18,7 @@ mod states;
 mod zones;
 
 pub use behaviour::{Behaviour, Exposed, GroupLife, Visits};
-pub use counts::{Crossings, flow, steady_span};
+pub use counts::{Crossings, flow, peak_flow, steady_span};
 pub use grid::Grid;
 pub use jams::Jam;
 pub use maps::{CellSums, LEVELS_OF_SERVICE, Layer, Maps};
@@ -25,7 +26,7 @@ pub use motion::{Effort, Overlap, Overlaps};
 pub use recording::{FPS, Recording, Sample, Source, Track};
 pub use spread::{Spread, ks_distance};
 pub use states::{Outburst, States};
-pub use zones::{Spent, ZoneSeries};
+pub use zones::{Clearing, Spent, ZoneSeries};
 
 use crate::site::geometry::Segment;
 use crate::site::{Named, Region, Site};
@@ -35,6 +36,8 @@ use crate::site::{Named, Region, Site};
 pub struct Setting<'a> {
     pub site: &'a Site,
     pub exits: &'a [Named<Region>],
+    /// The clear width of each exit that has one, in m.
+    pub exit_widths_m: Vec<Option<f64>>,
     pub lines: &'a [Named<Segment>],
     pub zones: &'a [Named<Region>],
     pub doors: &'a [Named<Segment>],
@@ -51,11 +54,15 @@ pub struct Setting<'a> {
 pub struct Measures {
     pub start_s: f64,
     pub end_s: f64,
+    /// Whether everyone who was to leave has. Until then, more may come to a zone or a floor.
+    pub is_over: bool,
     /// In the order of their ids.
     pub journeys: Vec<Journey>,
     /// In the setting's order.
     pub lines: Vec<Crossings>,
     pub zones: Vec<ZoneSeries>,
+    /// A recording has none.
+    pub floors: Vec<Clearing>,
     pub usage: Usage,
     pub behaviour: Behaviour,
 }

@@ -4,7 +4,9 @@ use glam::DVec2;
 use rayon::prelude::*;
 
 use super::local::{self, Seen};
-use super::{CellSums, Crossings, Grid, Journey, Maps, Measures, Recording, Setting, Spent, Track, ZoneSeries};
+use super::{
+    CellSums, Clearing, Crossings, Grid, Journey, Maps, Measures, Recording, Setting, Spent, Track, ZoneSeries,
+};
 use crate::site::Region;
 use crate::site::geometry::Segment;
 
@@ -28,7 +30,7 @@ impl Recording {
             (
                 sample.time_s,
                 sample.position,
-                Spent { time_s, distance_m: time_s * self.velocity(track, index).length() },
+                Spent { time_s, waiting_s: 0.0, distance_m: time_s * self.velocity(track, index).length() },
             )
         })
     }
@@ -39,6 +41,8 @@ impl Recording {
         let intervals = (self.end_s() - self.span_s[0]) / self.interval_s * setting.zones.len() as f64;
         let interval_s = self.interval_s * (intervals / MOST_ZONE_INTERVALS).ceil();
         Measures {
+            is_over: true,
+            floors: Vec::new(),
             usage: Default::default(),
             behaviour: Default::default(),
             start_s: self.span_s[0],
@@ -80,10 +84,12 @@ impl Recording {
                 last_s = Some(last_s.map_or(time_s, |last_s| last_s.max(time_s)));
             }
         }
-        let cleared_s = last_s
-            .filter(|&last_s| last_s < self.span_s[1])
-            .map(|last_s| crate::error::rounded(last_s + self.interval_s));
-        ZoneSeries { area_m2: zone.area_m2(), start_s, end_s, interval_s, intervals, cleared_s }
+        let clearing = match last_s {
+            None => Clearing::Unused,
+            Some(last_s) if last_s < self.span_s[1] => Clearing::At(crate::error::rounded(last_s + self.interval_s)),
+            Some(_) => Clearing::Occupied,
+        };
+        ZoneSeries { area_m2: zone.area_m2(), start_s, end_s, interval_s, intervals, clearing }
     }
 
     pub fn maps(&self, setting: &Setting<'_>) -> Maps {

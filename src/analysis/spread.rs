@@ -30,13 +30,16 @@ impl Spread {
         let mut values: Vec<f64> = values.collect();
         values.sort_unstable_by(f64::total_cmp);
         let (count, mean) = (values.len(), ratio(values.iter().sum(), values.len() as f64)?);
-        let [p25, median, p75, p95, max] = [0.25, 0.5, 0.75, 0.95, 1.0].map(|share| {
-            let rank = share * (count - 1) as f64;
-            let (below, above) = (values[rank as usize], values[rank.ceil() as usize]);
-            ((below + rank.fract() * (above - below)) * 1e6).round() / 1e6
-        });
+        let [p25, median, p75, p95, max] = [0.25, 0.5, 0.75, 0.95, 1.0].map(|share| quantile(&values, share));
         Some(Self { count, mean, p25, median, p75, p95, max })
     }
+}
+
+/// Of values in ascending order, to six decimals. It is not finite if one that it lies beside is not.
+pub(super) fn quantile(values: &[f64], share: f64) -> f64 {
+    let rank = share * (values.len() - 1) as f64;
+    let (below, above) = (values[rank as usize], values[rank.ceil() as usize]);
+    ((below + rank.fract() * (above - below)) * 1e6).round() / 1e6
 }
 
 /// Kolmogorov and Smirnov's distance: the largest gap between two samples' distribution functions.

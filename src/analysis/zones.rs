@@ -6,20 +6,36 @@ use super::ratio;
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Spent {
     pub time_s: f64,
+    /// The part of that time in which they had not set off. What they were pushed meanwhile is no distance.
+    pub waiting_s: f64,
     pub distance_m: f64,
 }
 
 impl std::ops::AddAssign for Spent {
     fn add_assign(&mut self, other: Self) {
         self.time_s += other.time_s;
+        self.waiting_s += other.waiting_s;
         self.distance_m += other.distance_m;
     }
 }
 
 impl Spent {
+    /// Of those who were under way.
     pub fn speed_m_per_s(self) -> Option<f64> {
-        ratio(self.distance_m, self.time_s).filter(|_| self.time_s > 1e-6)
+        Some(self.time_s - self.waiting_s)
+            .filter(|&time_s| time_s > 1e-6)
+            .and_then(|time_s| ratio(self.distance_m, time_s))
     }
+}
+
+/// How a zone or a floor stands at the end.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Clearing {
+    /// Nobody came.
+    Unused,
+    /// The last person left it at this time, in s.
+    At(f64),
+    Occupied,
 }
 
 #[derive(Debug, Clone)]
@@ -30,8 +46,7 @@ pub struct ZoneSeries {
     /// The length of every interval but the last, which runs to `end_s`.
     pub interval_s: f64,
     pub intervals: Vec<Spent>,
-    /// When the last person left it. `None` if nobody came, or if someone is still there.
-    pub cleared_s: Option<f64>,
+    pub clearing: Clearing,
 }
 
 impl ZoneSeries {
@@ -43,8 +58,12 @@ impl ZoneSeries {
             let start_s = self.start_s + index as f64 * self.interval_s;
             let end_s = if index == last { self.end_s } else { start_s + self.interval_s };
             let share = (end_s.min(to_s) - start_s.max(from_s)).max(0.0) / (end_s - start_s).max(1e-9);
-            let Spent { time_s, distance_m } = self.intervals[index];
-            Spent { time_s: sum.time_s + share * time_s, distance_m: sum.distance_m + share * distance_m }
+            let Spent { time_s, waiting_s, distance_m } = self.intervals[index];
+            Spent {
+                time_s: sum.time_s + share * time_s,
+                waiting_s: sum.waiting_s + share * waiting_s,
+                distance_m: sum.distance_m + share * distance_m,
+            }
         })
     }
 

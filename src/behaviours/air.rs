@@ -2,9 +2,12 @@
 
 use glam::DVec2;
 use rayon::prelude::*;
+use rstar::RTree;
+use rstar::primitives::{GeomWithData, Line};
 
 use crate::analysis::Grid;
 use crate::site::Site;
+use crate::site::geometry::Segment;
 
 /// The dose with a risk of one half, in particles, and how steeply the risk rises with its logarithm.
 const HALF_RISK_DOSE: f64 = 6_309_573.0;
@@ -17,22 +20,37 @@ pub struct Cell {
     pub point: DVec2,
     /// Whether air passes to the next cell east, north, west and south.
     pub is_open: [bool; 4],
+    /// The door that it passes on the way there, if any.
+    pub doors: [Option<u32>; 4],
 }
 
-pub fn cells(site: &Site, grid: Grid) -> Vec<Option<Cell>> {
+pub fn cells(site: &Site, grid: Grid, doors: &[Segment]) -> Vec<Option<Cell>> {
+    let leaf = |(index, door): (u32, &Segment)| GeomWithData::new(Line::new(door.a.into(), door.b.into()), index);
+    let leaves = RTree::bulk_load((0..).zip(doors).map(leaf).collect());
+    let door_across = |link: Segment| {
+        let near = leaves.locate_in_envelope_intersecting(link.bounds().grown(1e-6).envelope()).map(|leaf| leaf.data);
+        near.filter(|&door| doors[door as usize].meets(link)).min()
+    };
+    let is_on_door = |point: DVec2| {
+        [DVec2::X, DVec2::Y]
+            .iter()
+            .any(|&way| door_across(Segment { a: point - 0.01 * way, b: point + 0.01 * way }).is_some())
+    };
     let point = |index: usize| {
         let square = grid.rectangle(index);
         let mut points = [square.centre()].into_iter().chain(square.grown(-0.2 * grid.cell_m).corners());
-        points.find(|&point| site.walls.nearest(point, 0.01).is_none() && site.walls.enclose(point))
+        points
+            .find(|&point| site.walls.nearest(point, 0.01).is_none() && !is_on_door(point) && site.walls.enclose(point))
     };
     let points: Vec<_> = (0..grid.count()).into_par_iter().map(point).collect();
     let cell = |index: usize| {
         let point = points[index]?;
-        let is_open = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|way| {
+        let others = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|way| {
             let next = grid.index_at(grid.rectangle(index).centre() + way * grid.cell_m);
-            next != index && points[next].is_some_and(|other| !site.walls.hide(point, other))
+            points[next].filter(|&other| next != index && !site.walls.hide(point, other))
         });
-        Some(Cell { point, is_open })
+        let doors = others.map(|other| door_across(Segment { a: point, b: other? }));
+        Some(Cell { point, is_open: others.map(|other| other.is_some()), doors })
     };
     (0..grid.count()).into_par_iter().map(cell).collect()
 }

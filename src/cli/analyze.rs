@@ -24,6 +24,9 @@ pub struct Arguments {
     /// Frames per second, if the file does not say; for two files, one for both or A,B
     #[arg(long, value_name = "N", value_delimiter = ',', allow_negative_numbers = true)]
     fps: Vec<f64>,
+    /// Of a recording of several floors, take the one at this height, in m
+    #[arg(long, value_name = "Z", allow_negative_numbers = true)]
+    elevation: Option<f64>,
     /// The walkable area as WKT or GeoJSON, in metres [default: the file's own, if it has one]
     #[arg(long, value_name = "FILE")]
     plan: Option<PathBuf>,
@@ -70,6 +73,7 @@ impl Arguments {
             let mut source = Source::new(path);
             source.unit = self.unit.get(index).or(self.unit.first()).cloned();
             source.fps = self.fps.get(index).or(self.fps.first()).copied();
+            source.elevation_m = self.elevation;
             source
         };
         files.into_iter().enumerate().map(source).collect()

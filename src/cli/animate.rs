@@ -46,12 +46,12 @@ pub fn animate(arguments: &Arguments) -> Result<ExitCode> {
     (animation.at_s, animation.until_s, animation.fps) = (arguments.at, arguments.until, arguments.frame_rate);
     let (subject, gpu) = (arguments.watched.subject()?, arguments.device.open()?);
     let outcome = with_spinner(|on_progress| animation.write(&gpu, &subject, on_progress));
-    let Animated { people, footsteps, span_s: [first_s, last_s], is_interrupted, .. } = outcome?;
+    let Animated { path, people, footsteps, span_s: [first_s, last_s], is_interrupted, .. } = outcome?;
     warn_if_over(animation.at_s.filter(|_| !is_interrupted), first_s);
     let footsteps = footsteps.map_or(String::new(), |count| format!("{count} footsteps of "));
     print::say(format!(
         "Wrote {}: {footsteps}{}, from {first_s:.2} s to {last_s:.2} s",
-        arguments.to.display(),
+        path.display(),
         print::people(people)
     ));
     Ok(if is_interrupted { ExitCode::FAILURE } else { ExitCode::SUCCESS })

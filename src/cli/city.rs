@@ -28,7 +28,7 @@ pub fn run(input: &Input, scenario: &Scenario, gpu: &Gpu, options: &RunOptions) 
     print::table(&rows(&summary));
     print::say(format!(
         "Results are in {} after {:.1} s; start with report.html",
-        options.out.display(),
+        options.results(summary.status).display(),
         summary.timing.wall_s
     ));
     Ok(summary.status)

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use throng::{Contest, Result};
 
 use super::analyze::stem;
-use super::input::{Input, Units, warn};
+use super::input::{Input, Units, caution, warn};
 use super::meter::Meter;
 use super::{Device, interrupt, print};
 
@@ -51,6 +51,7 @@ pub fn compare(arguments: &Arguments) -> Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     };
     warn(&warnings);
+    caution(compared.contenders.iter().flat_map(|contender| &contender.run));
     let names = (String::new(), compared.contenders.iter().map(|contender| contender.name.clone()).collect());
     let rows = [names].into_iter().chain(compared.figures()).map(|(name, cells)| [vec![name], cells].concat());
     print::table(&Vec::from_iter(rows));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use throng::{ExitSummary, Jam, LineSummary, Summary, ZoneSummary};
+use throng::{ExitSummary, FloorSummary, Jam, LineSummary, Opening, Summary, Timeliness, ZoneSummary};
 
 use super::print;
 
@@ -19,7 +19,9 @@ pub fn rows(
     let exits = exits.iter().map(|(name, exit)| {
         [
             format!("exit {name}"),
-            count(exit.count) + &exit.last_s.map_or(String::new(), |time| format!(", the last at {time:.1} s")),
+            count(exit.count)
+                + &exit.last_s.map_or(String::new(), |time| format!(", the last at {time:.1} s"))
+                + &flows(exit.flow_per_s, exit.opening),
         ]
     });
 
@@ -33,9 +35,18 @@ pub fn rows(
 
 fn crossings(kind: &str, lines: &BTreeMap<String, LineSummary>) -> Vec<[String; 2]> {
     first_rows(lines.iter().map(|(name, line)| {
-        let flow = line.flow_per_s.map_or(String::new(), |flow| format!(", {flow:.2} per s"));
-        [format!("{kind} {name}"), print::people(line.count as usize) + &flow]
+        [format!("{kind} {name}"), print::people(line.count as usize) + &flows(line.flow_per_s, line.opening)]
     }))
+}
+
+fn flows(flow_per_s: Option<f64>, opening: Option<Opening>) -> String {
+    let per_metre = opening.and_then(|Opening { width_m, flow_per_m_s, peak_flow_per_m_s, .. }| {
+        Some(format!(
+            " through {width_m:.2} m ({:.2} per m and s, {:.2} at the peak)",
+            flow_per_m_s?, peak_flow_per_m_s?
+        ))
+    });
+    flow_per_s.map_or(String::new(), |flow| format!(", {flow:.2} per s{}", per_metre.unwrap_or_default()))
 }
 
 /// Those of a recording's rows, and a run's own.
@@ -51,9 +62,16 @@ pub fn run_rows(summary: &Summary) -> Vec<[String; 2]> {
             .map(|wait| format!(", who waited {:.0} s on average and {:.0} s at most", wait.mean, wait.max));
         [format!("service {name}"), print::people(service.count as usize) + &wait.unwrap_or_default()]
     });
+    let floors = summary.floors.iter().filter(|(_, floor)| summary.floors.len() > 1 || floor.verdict.is_some());
+    let floors = Vec::from_iter(floors.filter_map(|(name, &floor)| {
+        let state =
+            if floor.occupied { "still occupied".into() } else { format!("clear at {:.1} s", floor.clearance_time_s?) };
+        Some([format!("floor {name}"), state + &timeliness(floor)])
+    }));
     let shared = rows(&summary.exits, &summary.lines, &summary.zones, &summary.jams);
     [
         shared,
+        first_rows(floors.into_iter()),
         crossings("stairs", &summary.stairs),
         first_rows(lifts),
         crossings("door", &summary.doors),
@@ -86,17 +104,24 @@ fn behaviour(Summary { groups, errands, contacts, exposure, .. }: &Summary) -> V
 }
 
 fn describe_zone(zone: &ZoneSummary) -> String {
-    let Some((density, speed)) = zone.mean_density_per_m2.zip(zone.mean_speed_m_per_s) else { return "empty".into() };
+    let means = match (zone.mean_density_per_m2.filter(|&density| density > 0.0), zone.mean_speed_m_per_s) {
+        (Some(density), Some(speed)) => format!("{density:.2} per m2 and {speed:.2} m/s on average"),
+        (Some(density), None) => format!("{density:.2} per m2 on average"),
+        (None, _) => "empty".into(),
+    };
     let steady = zone.steady.as_ref().and_then(|steady| {
         Some(format!("; {:.2} and {:.2} in steady flow", steady.density_per_m2, steady.speed_m_per_s?))
     });
-    let late =
-        zone.margin_s.filter(|&margin_s| margin_s < 0.0).map(|margin_s| format!("; {:.1} s TOO LATE", -margin_s));
-    format!(
-        "{density:.2} per m2 and {speed:.2} m/s on average{}{}",
-        steady.unwrap_or_default(),
-        late.unwrap_or_default()
-    )
+    means + &steady.unwrap_or_default() + &timeliness(zone.clearance())
+}
+
+fn timeliness(FloorSummary { verdict, margin_s, .. }: FloorSummary) -> String {
+    match (verdict, margin_s) {
+        (Some(Timeliness::InTime), Some(margin_s)) => format!("; {margin_s:.1} s to spare with this seed"),
+        (Some(verdict), Some(margin_s)) => format!("; {:.1} s {verdict}", -margin_s),
+        (Some(verdict), None) => format!("; {verdict}"),
+        (None, _) => String::new(),
+    }
 }
 
 pub fn first_rows(rows: impl ExactSizeIterator<Item = [String; 2]>) -> Vec<[String; 2]> {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use throng::{Error, Fit, Fitted, FittedValue, Result, Score, StepCounts};
+use throng::{Fit, Fitted, FittedValue, Result, Score, StepCounts};
 
 use super::analyze::stem;
 use super::input::{Units, warn};
@@ -47,7 +47,7 @@ pub fn fit(arguments: &Arguments) -> Result<ExitCode> {
     Fitted::check_place(&out)?;
     let fitted = fit.run(&source(&arguments.file), &Vec::from_iter(arguments.test.iter().map(source)))?;
     warn(&fitted.warnings);
-    std::fs::write(&out, fitted.to_toml()).map_err(|cause| Error::output(&out, cause))?;
+    fitted.write(&out)?;
     if arguments.json {
         print::json(&fitted);
     } else {

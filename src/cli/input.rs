@@ -39,12 +39,15 @@ pub struct Units {
     /// Frames per second, for files that do not say
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     fps: Option<f64>,
+    /// Of a recording of several floors, take the one at this height, in m
+    #[arg(long, value_name = "Z", allow_negative_numbers = true)]
+    elevation: Option<f64>,
 }
 
 impl Units {
     pub fn source(&self, path: &Path) -> Source {
         let mut source = Source::new(path);
-        (source.unit, source.fps) = (self.unit.clone(), self.fps);
+        (source.unit, source.fps, source.elevation_m) = (self.unit.clone(), self.fps, self.elevation);
         source
     }
 }
@@ -122,4 +125,9 @@ impl Input {
         let (people, area_m2) = (print::people(scene.head_count()), scene.area_m2());
         format!("{}: {people} on {area_m2:.0} m2, model {}", self.scenario.display(), scene.model())
     }
+}
+
+/// Says which models of these runs are not calibrated.
+pub fn caution<'a>(runs: impl IntoIterator<Item = &'a throng::Summary>) {
+    throng::Summary::uncalibrated(runs).iter().for_each(|caution| print::note(format!("note: {caution}")));
 }

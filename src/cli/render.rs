@@ -76,6 +76,7 @@ pub fn render(arguments: &Arguments) -> Result<ExitCode> {
     let (subject, gpu) = (arguments.shown.watched.subject()?, arguments.device.open()?);
     let outcome = with_spinner(|on_progress| film.render(&gpu, &subject, on_progress));
     let Filmed {
+        path,
         frames,
         span_s: [first_s, last_s],
         size: [width, height],
@@ -94,6 +95,6 @@ pub fn render(arguments: &Arguments) -> Result<ExitCode> {
         format!("{frames} frames from {first_s:.2} s to {last_s:.2} s")
     };
     ending.iter().for_each(print::say);
-    print::say(format!("Wrote {}: {width}x{height}, {times}", film.to.display()));
+    print::say(format!("Wrote {}: {width}x{height}, {times}", path.display()));
     Ok(if is_interrupted { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

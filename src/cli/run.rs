@@ -5,11 +5,11 @@ use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use throng::{
-    Ensemble, EnsembleSummary, Error, Gpu, Outcome, Result, RunOptions, Scenario, Scene, Status, Summary, Trajectories,
-    Variant,
+    Bracket, Ensemble, EnsembleSummary, Error, Gpu, Outcome, Result, RunOptions, Scenario, Scene, Status, Summary,
+    Trajectories, Variant,
 };
 
-use super::input::{Input, key_and_values, warn};
+use super::input::{Input, caution, key_and_values, warn};
 use super::meter::Meter;
 use super::{Device, STALLED, city, figures, interrupt, print};
 
@@ -118,7 +118,8 @@ fn run_alone(arguments: &Arguments, scenario: &Scenario, gpu: &Gpu, options: &Ru
         meter.show(progress);
         interrupt::check()
     })?;
-    print_summary(&summary, &options.out);
+    caution([&summary]);
+    print_summary(&summary, &options.results(summary.status));
     Ok(summary.status)
 }
 
@@ -142,6 +143,7 @@ fn run_many(arguments: &Arguments, scenario: &Scenario, gpu: &Gpu, options: &Run
         print::say("Interrupted: add --resume to the same command to skip the runs that are finished");
         return Ok(Status::Interrupted);
     };
+    caution(summary.runs.iter().map(|run| &run.summary));
     print_variants(&summary, &options.out);
     let has_stalled = summary.runs.iter().any(|run| run.summary.status == Status::Stalled);
     Ok(if has_stalled { Status::Stalled } else { Status::Complete })
@@ -150,7 +152,8 @@ fn run_many(arguments: &Arguments, scenario: &Scenario, gpu: &Gpu, options: &Run
 fn print_variants(summary: &EnsembleSummary, out: &Path) {
     print::say(summary.headline());
     let row = |variant: &Variant| {
-        let times = variant.evacuation_time_s.map_or(String::new(), |time| match time.mean_interval {
+        let bounds = variant.evacuation_bounds_s.map(|bounds| format!("mean {} s; ", Bracket::show(bounds.mean)));
+        let times = variant.evacuation_time_s.map_or(bounds.unwrap_or_default(), |time| match time.mean_interval {
             Some([low, high]) => format!(
                 "mean {:.1} s ({low:.1} to {high:.1}), 95th percentile {:.1} s; ",
                 time.spread.mean, time.spread.p95
@@ -160,6 +163,14 @@ fn print_variants(summary: &EnsembleSummary, out: &Path) {
         [if variant.sweep.is_empty() { "evacuation time".into() } else { variant.label() }, times + &variant.verdict()]
     };
     print::table(&figures::first_rows(summary.variants.iter().map(row)));
+    let judged =
+        summary.variants.iter().flat_map(|variant| variant.clearances().map(move |(place, one)| (variant, place, one)));
+    let mut judged = Vec::from_iter(judged.filter(|(.., one)| one.verdict.is_some()));
+    judged.sort_by_key(|(.., one)| std::cmp::Reverse(one.verdict));
+    print::table(&figures::first_rows(judged.into_iter().map(|(variant, place, one)| {
+        let place = if variant.sweep.is_empty() { place } else { format!("{}: {place}", variant.label()) };
+        [place, one.judgement(variant.seeds).unwrap_or_default()]
+    })));
     for key in summary.variants[0].outcomes.keys() {
         let row = |variant: &Variant| {
             let figures = variant.outcomes.get(key).map(|Outcome { estimate, .. }| {

@@ -116,6 +116,9 @@ struct Recorded {
     /// The file's frames per second, if it does not say
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     fps: Option<f64>,
+    /// Of a recording of several floors, take the one at this height, in m
+    #[arg(long, value_name = "Z", allow_negative_numbers = true)]
+    elevation: Option<f64>,
     /// The walkable area as WKT or GeoJSON, in metres [default: the file's own, if it has one]
     #[arg(long, value_name = "FILE")]
     plan: Option<PathBuf>,
@@ -150,7 +153,7 @@ impl Watched {
         if !Source::has_format(&self.file) {
             if self.recorded != Recorded::default() {
                 misplaced(
-                    "--unit, --fps, --plan and --scenario describe trajectories; a film's own rate is --frame-rate",
+                    "--unit, --fps, --elevation, --plan and --scenario describe trajectories; a film's own rate is --frame-rate",
                 );
             }
             let scenario = self.changes.scenario(&self.file)?;
@@ -163,9 +166,9 @@ impl Watched {
         if self.changes != Changes::default() {
             misplaced("--seed, --model, --duration and --set change a scenario, and trajectories cannot be changed");
         }
-        let Recorded { unit, fps, plan, scenario } = &self.recorded;
+        let Recorded { unit, fps, elevation, plan, scenario } = &self.recorded;
         let mut source = Source::new(&self.file);
-        (source.unit, source.fps) = (unit.clone(), *fps);
+        (source.unit, source.fps, source.elevation_m) = (unit.clone(), *fps, *elevation);
         let scene = scenario.as_ref().map(|scenario| Scene::new(&Scenario::load(scenario)?)).transpose()?;
         let subject = Subject::recording(&source, scene.map(Into::into), plan.as_deref())?;
         subject.warnings().iter().for_each(|warning| print::note(format!("warning: {warning}")));

@@ -9,7 +9,7 @@ use super::{Device, print};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// laboratory, design, held-out, stalls, rimea or imo
+    /// laboratory, bottlenecks, design, nine-storeys, held-out, stalls, rimea or imo, or several with commas between them
     #[arg(long, value_name = "NAME", default_value_t = Validation::default().suite)]
     suite: String,
     /// One that `throng models` lists, or a WGSL file
@@ -52,19 +52,29 @@ fn print_table(verdict: &Verdict, seeds: u32) {
         }
     }
     let mut rows = vec![
-        ["experiment", "quantity", "published", "simulated", "over seeds", "error", "accepted", "", ""]
+        ["experiment", "quantity", "published", "simulated", "over seeds", "error", "accepted", "", "", ""]
             .map(String::from),
     ];
     rows.extend(verdict.comparisons.iter().map(|comparison| row(comparison, &sources)));
     print::say(format!("Suite {}, model {}, seeds 1 to {seeds}, on {}", verdict.suite, verdict.model, verdict.device));
     print::table(&rows);
     (1..).zip(sources).for_each(|(number, source)| print::say(format!("[{number}] {source}")));
-    let passed = verdict.comparisons.iter().filter(|comparison| comparison.passed).count();
-    print::say(format!("{passed} of {} are within their tolerance", verdict.comparisons.len()));
+    for rows in verdict.comparisons.chunk_by(|a, b| a.suite == b.suite) {
+        let count = |test: fn(&Comparison) -> bool| rows.iter().filter(|row| test(row)).count();
+        print::say(format!(
+            "{}: {} passed, {} failed and {} only reported. The model was fitted to {} of the {}.",
+            rows[0].suite,
+            count(|row| row.passed),
+            count(Comparison::has_failed),
+            count(|row| !row.judged),
+            count(|row| row.fitted),
+            rows.len(),
+        ));
+    }
 }
 
-fn row(comparison: &Comparison, sources: &[&str]) -> [String; 9] {
-    let Comparison { name, quantity, reference, accepted: [least, most], runs, mean, passed, .. } = comparison;
+fn row(comparison: &Comparison, sources: &[&str]) -> [String; 10] {
+    let Comparison { name, quantity, reference, accepted: [least, most], runs, mean, .. } = comparison;
     let mut figures: Vec<f64> = runs.iter().flatten().copied().collect();
     figures.sort_by(f64::total_cmp);
     let source = sources.iter().position(|source| *source == comparison.source);
@@ -77,10 +87,16 @@ fn row(comparison: &Comparison, sources: &[&str]) -> [String; 9] {
         comparison.relative_error().map_or(String::new(), |error| format!("{:+.0} %", 100.0 * error)),
         match (*least, most.is_finite()) {
             (_, true) => format!("{least:.2} to {most:.2}"),
-            (0.0, false) => "any".into(),
+            (0.0, false) => String::new(),
             (_, false) => format!("over {least:.2}"),
         },
-        if *passed { "pass" } else { "MISS" }.into(),
+        match (comparison.judged, comparison.passed) {
+            (false, _) => "reported",
+            (true, true) => "pass",
+            (true, false) => "MISS",
+        }
+        .into(),
+        if comparison.fitted { "fitted" } else { "" }.into(),
         source.map_or(String::new(), |index| format!("[{}]", index + 1)),
     ]
 }

@@ -53,10 +53,13 @@ impl Simulation {
             .map(|value| Labelled { value, label: label(value) })
             .collect();
         let mut people: Vec<_> = Entrant::draw_all(&scene, ground.crowd, first..total as u32).collect();
-        let (mut bodies, findings) = (self.bodies()?, Findings::default());
+        let (mut bodies, findings) = (self.all_bodies()?, Findings::default());
         if ground.put(&mut people, &given, &whole, &findings) {
             let mut taken = Occupancy::new(bodies.len() + people.len(), scene.ranges.largest_radius);
-            bodies.iter().for_each(|body| taken.insert(to_metres(body.position), body.radius));
+            bodies
+                .iter()
+                .filter(|body| !body.has_left())
+                .for_each(|body| taken.insert(to_metres(body.position), body.radius));
             ground.separate(&mut people, &given, &mut taken, &findings);
         }
         let (people, warnings) = findings.conclude(Some(people))?;

@@ -88,7 +88,7 @@ impl Simulation {
         for replica in self.replicas.iter_mut().filter(|replica| replica.tick == tick) {
             replica.stuck.clear();
             if replica.is_overdue() {
-                let all = bodies.take().map_or_else(|| self.machine.buffers.read_bodies(&self.machine.gpu), Ok)?;
+                let all = bodies.take().map_or_else(|| self.machine.present_bodies(), Ok)?;
                 replica.check_for_stall(replica.own(bodies.insert(all)))?;
             }
         }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::buffers::counter_words;
-use super::ledger::STAMP;
+use super::ledger::{STAMP, WALKING_ON};
 use super::machine::Machine;
 use super::replica::Replica;
 use super::reports::{Observer, Report, Reporter, Schedule, rows_used};
@@ -89,11 +89,12 @@ impl Batches {
         let Some(Batch { mut readback, ticks, work, may_freeze, reports }) = self.under_way.pop_front() else {
             return Ok(None);
         };
-        let (mut needs_host, mut all_frozen) = (false, true);
+        let (mut needs_host, mut all_frozen, mut walking_on) = (false, true, 0);
         readback.receive(&machine.gpu, |words| {
             if words[STAMP as usize] != ticks.end {
                 return Err(machine.gpu.failed("it skipped work that it was given"));
             }
+            walking_on = words[WALKING_ON as usize];
             for replica in replicas.iter_mut() {
                 let is_frozen = replica.note(words, ticks.end, may_freeze)?;
                 needs_host |= is_frozen && !(may_freeze && replica.has_ended());
@@ -104,7 +105,7 @@ impl Batches {
             machine.gpu.timed("read-back", || done.try_for_each(|report| report.deliver(rows, observer)))
         })?;
         self.idle.push(readback);
-        machine.learn(replicas);
+        machine.learn(replicas, walking_on);
         let taken = std::mem::replace(&mut self.started, Instant::now()).elapsed();
         // A batch that was done before it was waited for seems to take no time, so grow slowly.
         self.allowance = (work as f64 * BATCH_TIME.div_duration_f64(taken).min(2.0)) as u64;

@@ -61,9 +61,14 @@ impl Body {
         self.space & AWAY != 0
     }
 
+    /// Whether they have left, and only their body walks on beyond a doorway.
+    pub(super) fn has_left(&self) -> bool {
+        self.space & (AWAY - 1) != 0
+    }
+
     /// Its `space`, wherever it is.
     pub(super) fn replica(&self) -> u32 {
-        self.space & !AWAY
+        self.space & !0xffff
     }
 
     pub(super) fn plane(&self, index: usize) -> [u32; 4] {

@@ -1,6 +1,6 @@
 //! Things that open, close and slow down, and the routes that change with them.
 
-use super::facilities::{FACILITY_WORDS, SHUT, surface_record};
+use super::facilities::{FACILITY_WORDS, SERVED, SHUT, surface_record};
 use super::ledger::{BY_EVENT, PAUSED_AT};
 use super::replica::Replica;
 use super::tables::ways_out;
@@ -68,8 +68,13 @@ impl Replica {
     pub(super) fn write_conditions(&mut self) {
         let (scene, books) = (&self.scene, &self.books);
         for (facility, thing) in self.switches() {
-            let word = books.layout.facility_states + facility as u32 * FACILITY_WORDS + SHUT;
-            books.write(word, &[u32::from(!*self.conditions.is_open(thing))]);
+            let state = books.layout.facility_states + facility as u32 * FACILITY_WORDS;
+            let is_shut = !*self.conditions.is_open(thing);
+            books.write(state + SHUT, &[is_shut.into()]);
+            // The count towards `closes_after` starts afresh with each opening.
+            if is_shut && !matches!(thing, Thing::Lift(_)) {
+                books.write(state + SERVED, &[0]);
+            }
         }
         let surfaces = scene.surfaces.iter().flat_map(|&(surface, _)| surface_record(scene, surface, &self.conditions));
         books.write_table(books.layout.surfaces as usize, &surfaces.collect::<Vec<_>>());

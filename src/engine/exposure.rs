@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::body::NOWHERE;
 use super::layout::Layout;
 use super::ledger::shared_constants;
 use super::replica::Replica;
@@ -41,8 +42,15 @@ fn interval_s(scene: &Scene) -> f64 {
     scene.clock.seconds(scene.clock.period(EXPOSURE_INTERVAL_S))
 }
 
+impl Scene {
+    /// In wider cells, what someone breathes out would be thinned at once, and doses near them would be too low.
+    pub(crate) fn reports_air(&self) -> bool {
+        self.spec.air.is_some() && Grid::over(self.site.bounds).cell_m.powi(2) <= BREATHED_M2
+    }
+}
+
 impl Tables {
-    /// Two records of what happens from one look to the next, and then one for each cell.
+    /// Two records of what happens from one look to the next, and then two for each cell: its own, and its doors.
     pub(super) fn add_air(&mut self, scene: &Scene) {
         let Some(air) = scene.spec.air else { return };
         let (grid, hours) = (Grid::over(scene.site.bounds), interval_s(scene) / 3600.0);
@@ -52,11 +60,12 @@ impl Tables {
         let rules = [shares, (-decay * hours).exp(), emitted, air.through_mask.into()];
         self.offsets.air = self.next_record();
         self.words.extend(rules.iter().flat_map(|pair| pair.as_vec2().to_array().map(f32::to_bits)));
-        for cell in air::cells(&scene.site, grid) {
-            self.words.extend(cell.map_or([0; 4], |air::Cell { point, is_open }| {
+        for cell in air::cells(&scene.site, grid, &Vec::from_iter(scene.doors.iter().map(|door| door.shape))) {
+            let records = cell.map_or([[0; 4], [NOWHERE; 4]], |air::Cell { point, is_open, doors }| {
                 let sides = (0..).zip(is_open).map(|(side, is_open)| u32::from(is_open) << side).sum();
-                [to_units(point).x, to_units(point).y, sides, 1]
-            }));
+                [[to_units(point).x, to_units(point).y, sides, 1], doors.map(|door| door.unwrap_or(NOWHERE))]
+            });
+            self.words.extend(records.as_flattened());
         }
     }
 }
@@ -85,12 +94,12 @@ impl Replica {
         if air_cells == people { Ok(Vec::new()) } else { self.books.read(air_cells..people) }
     }
 
-    /// All particles in the air now, if it is simulated.
+    /// All particles in the air now, if the results have it.
     pub(super) fn airborne(&self) -> Result<Option<f64>> {
         let looks = self.tick.div_ceil(self.scene.clock.period(EXPOSURE_INTERVAL_S));
         let words = self.air_words()?;
         let loads = words.chunks(AIR_WORDS as usize).flat_map(|cell| &cell[(LOADS + 2 * (looks % 2)) as usize..][..2]);
-        Ok(self.scene.spec.air.map(|_| loads.map(|&bits| f64::from(f32::from_bits(bits))).sum()))
+        Ok(self.scene.reports_air().then(|| loads.map(|&bits| f64::from(f32::from_bits(bits))).sum()))
     }
 
     pub(super) fn add_exposure(&self, cells: &mut [CellSums]) -> Result<()> {

@@ -28,10 +28,14 @@ shared_constants! { WGSL:
     SHUT = 0;
     SERVED = 1;
     TRIPS = 2;
+    /// A service's: the tickets that count as served and were given up.
+    FORFEITED = 2;
     FULLEST = 3;
     FACILITY_WORDS = 16;
     /// Of a person's record, for their journey and their ride.
     OWN_WORDS = 6;
+    /// The tick at which they came to a stop, plus one.
+    SINCE = 1;
     /// The one of them that tells a viewer their route, plus one.
     ROUTE = 5;
     /// Equally likely times, and spots of a place, that a facility's table holds.
@@ -41,6 +45,8 @@ shared_constants! { WGSL:
     ONE_WAY = 1;
     STEPS = 2;
     BELT = 4;
+    BRISK = 8;
+    CLOSED = 16;
 }
 
 /// The share of their time gap that people keep up stairs, down stairs and on an escalator.
@@ -55,6 +61,8 @@ pub struct Facilities {
     pub lifts: Range<usize>,
     /// For each exit that takes people one at a time.
     pub exits: Vec<Option<usize>>,
+    /// They come last.
+    pub escalators: Range<usize>,
     pub count: usize,
     /// Whether any needs the kernel `keep`.
     pub is_kept: bool,
@@ -72,10 +80,11 @@ fn as_signed_units(offset: DVec2) -> [u32; 2] {
 
 /// The record of a surface, which events may change.
 pub fn surface_record(scene: &Scene, surface: Surface, conditions: &Conditions) -> [u32; 4] {
-    let Walking { direction, is_one_way, pace, .. } = scene.walking_on(surface, conditions);
+    let Walking { is_open, direction, is_one_way, pace } = scene.walking_on(surface, conditions);
     let (shares, kind) = match pace {
         Pace::Shares(shares) => (shares, 0),
-        Pace::Steps => ([1.0; 2], STEPS),
+        Pace::Steps(pitch) => ([pitch.speed_share(), pitch.flow_share()], STEPS),
+        Pace::Brisk => ([1.0; 2], BRISK),
         Pace::Belt(speed) => ([speed; 2], BELT),
     };
     let [along, against] = shares.map(|share| (share as f32).to_bits());
@@ -83,7 +92,7 @@ pub fn surface_record(scene: &Scene, surface: Surface, conditions: &Conditions) 
         bytemuck::cast(super::Heading::from(direction.as_vec2())),
         along,
         against,
-        kind | (u32::from(is_one_way) * ONE_WAY),
+        kind | (u32::from(is_one_way) * ONE_WAY) | (u32::from(!is_open) * CLOSED),
     ]
 }
 
@@ -107,8 +116,9 @@ impl Tables {
         self.words.extend(scene.surfaces.iter().flat_map(|&(surface, _)| surface_record(scene, surface, &conditions)));
         self.offsets.stair_shares = self.next_record();
         for role in &scene.cast.roles {
-            self.words.extend(scene.spec.profiles[role.profile].stair_shares.map(|share| (share as f32).to_bits()));
-            self.next_record();
+            let profile = &scene.spec.profiles[role.profile];
+            self.words.extend(profile.stair_shares.map(|share| (share as f32).to_bits()));
+            self.words.extend(profile.follows_pitch.map(u32::from));
         }
     }
 
@@ -132,6 +142,11 @@ impl Tables {
         let exits: Vec<_> = spec.exits.iter().map(|exit| exit.gate.is_metered().then(|| add(exit.gate))).collect();
         // All who choose among queues take turns, so that each sees the choices before theirs.
         let fork = scene.has_journeys.then(|| add(Gate { is_open: true, max_flow_per_s: None, closes_after: None }));
+        let flows = Vec::from_iter(scene.site.stairs.iter().filter_map(|stairs| stairs.shape.boarding()));
+        rules.extend(
+            flows.iter().map(|&(_, flow)| gate(Gate { is_open: true, max_flow_per_s: Some(flow), closes_after: None })),
+        );
+        let escalators = rules.len() - flows.len()..rules.len();
         let is_kept = rules.len() > doors.end || spec.building.doors.iter().any(|door| door.gate.is_metered());
 
         self.offsets.facilities = self.next_record();
@@ -145,7 +160,7 @@ impl Tables {
                     .extend([[facility as u32, place], as_signed_units(scene.site.sheet.offset(floor))].as_flattened());
             }
         }
-        self.facilities = Facilities { doors, stops, lifts, exits, count: rules.len(), is_kept };
+        self.facilities = Facilities { doors, stops, lifts, exits, escalators, count: rules.len(), is_kept };
         fork.into_iter().for_each(|fork| self.add_legs(scene, fork));
     }
 
@@ -182,17 +197,34 @@ impl Tables {
             (&scene.spec.building.lifts[index], &scene.terrain.cabins, self.words.len() as u32);
         let first = cabins.partition_point(|cabin| cabin.lift < index);
         self.words.extend(cabins[first..][..lift.floors.len()].iter().map(|cabin| scene.clock.ticks(cabin.height_s)));
-        [LIFT, lift.capacity, scene.clock.ticks(lift.door_s), 0, first as u32, lift.floors.len() as u32, heights, 0]
+        let floor_cm2 = (scene.site.lifts[index].shape[0].1.area_m2() * 1e4).round() as u32;
+        [
+            LIFT,
+            lift.capacity,
+            scene.clock.ticks(lift.door_s),
+            floor_cm2,
+            first as u32,
+            lift.floors.len() as u32,
+            heights,
+            0,
+        ]
     }
 
     fn add_legs(&mut self, scene: &Scene, fork: usize) {
         self.offsets.legs = self.next_record();
-        for (&leg, limit) in scene.legs.legs.iter().zip(&scene.legs.limits) {
+        // A service that is one of several to choose among leads back to that choice, by its leg plus one.
+        let mut choices = vec![0; scene.legs.legs.len()];
+        for (index, &leg) in scene.legs.legs.iter().enumerate() {
+            if let Leg::ByQueue { first, count, .. } = leg {
+                choices[first..first + count].fill(index + 1);
+            }
+        }
+        for ((&leg, limit), choice) in scene.legs.legs.iter().zip(&scene.legs.limits).zip(choices) {
             let (kind, numbers, depth) = match leg {
                 Leg::ToExit { route } => (TO_EXIT, [route, 0, 0, 0], 0),
                 Leg::ToStop { route, stop, next } => {
                     let kind = if scene.spec.stops[stop].is_service() { TO_SERVICE } else { TO_PLACE };
-                    (kind, [route, next, 0, self.facilities.stops.start + stop], 0)
+                    (kind, [route, next, choice, self.facilities.stops.start + stop], 0)
                 }
                 Leg::ByShare { first, count, depth } => (BY_SHARE, [0, first, count, 0], depth),
                 Leg::ByQueue { route, first, count } => (BY_QUEUE, [route, first, count, fork], 0),

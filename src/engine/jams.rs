@@ -62,6 +62,11 @@ impl Scene {
 }
 
 impl Jams {
+    /// For those that were last read at another period than the scene's, whose next reading must not lie before `tick`.
+    pub fn keep_due_after(&mut self, tick: u32, scene: &Scene) {
+        self.read_at = self.read_at.max(scene.jam_period().map_or(0, |period| tick - tick % period));
+    }
+
     pub fn crowding_at_nodes(&self, scene: &Scene) -> Crowding {
         if self.cells.is_empty() {
             return Crowding::default();

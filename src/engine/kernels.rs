@@ -15,6 +15,8 @@ use crate::gpu::{Gpu, Kernel, Shader, wgsl};
 use crate::limits;
 use crate::models::{FASTEST_WISH, Level, own};
 use crate::route::FIELD_FORMAT_WGSL;
+use crate::scenario::STAIR_SHARES;
+use crate::site::RUN_OUT;
 use crate::site::tiles::DIVIDED;
 
 const COMMON: [&str; 8] = [
@@ -29,7 +31,7 @@ const COMMON: [&str; 8] = [
 ];
 
 /// What a kernel needs to look at the people, walls and route around someone.
-const SURROUNDINGS: [&str; 15] = [
+const SURROUNDINGS: [&str; 16] = [
     wgsl!("engine/store.wgsl"),
     wgsl!("site/portals.wgsl"),
     wgsl!("site/surfaces.wgsl"),
@@ -40,6 +42,7 @@ const SURROUNDINGS: [&str; 15] = [
     wgsl!("engine/neighbours.wgsl"),
     wgsl!("site/tiles.wgsl"),
     wgsl!("site/walls.wgsl"),
+    wgsl!("site/doorways.wgsl"),
     wgsl!("site/sight.wgsl"),
     wgsl!("route/follow.wgsl"),
     wgsl!("behaviours/knowledge.wgsl"),
@@ -47,7 +50,12 @@ const SURROUNDINGS: [&str; 15] = [
     wgsl!("engine/journey.wgsl"),
 ];
 
-const MOVES: &str = concat!(wgsl!("engine/guard.wgsl"), wgsl!("engine/measure.wgsl"), wgsl!("engine/moves.wgsl"));
+const MOVES: &str = concat!(
+    wgsl!("engine/guard.wgsl"),
+    wgsl!("engine/measure.wgsl"),
+    wgsl!("engine/moves.wgsl"),
+    wgsl!("engine/leaving.wgsl")
+);
 
 const GROUPS: &str = concat!(wgsl!("behaviours/group_forces.wgsl"), wgsl!("behaviours/groups.wgsl"));
 
@@ -199,14 +207,18 @@ pub fn with_local_density(source: &str) -> String {
 }
 
 /// What a scene does not have is compiled out.
-pub fn switches(scene: &Scene) -> [(&'static str, bool); 21] {
+pub fn switches(scene: &Scene) -> [(&'static str, bool); 22] {
     [
         ("MEASURES", scene.counted_lines().next().is_some() || !scene.zones.is_empty()),
         ("PERIODIC", scene.site.ring.is_some()),
+        ("DOORWAYS", scene.has_doorways()),
         ("FITTED", scene.is_fitted()),
         ("STAIRS", !scene.site.stairs.is_empty()),
         ("LIFTS", !scene.site.lifts.is_empty()),
-        ("GATES", !(scene.doors.is_empty() && scene.site.lifts.is_empty())),
+        (
+            "GATES",
+            !(scene.doors.is_empty() && scene.site.lifts.is_empty() && scene.tables.facilities.escalators.is_empty()),
+        ),
         ("SURFACES", scene.surfaces.len() > scene.terrain.cabins.len()),
         ("JOURNEYS", scene.has_journeys),
         ("KEPT", scene.tables.facilities.is_kept),
@@ -254,10 +266,12 @@ impl Sources<'_> {
         let constants = format!(
             "const NOWHERE = {NOWHERE}u; const NEVER = {NEVER}u; const DIVIDED = {DIVIDED}u;\n\
          const MOST_NEIGHBOURS = {}u; const EXIT_SIGHT = {EXIT_SIGHT:?}; const GAP_SHARES = vec3f{:?};\n\
-         const LOOKING_AHEAD = {LOOKING_AHEAD:?}; const FASTEST_WISH = {FASTEST_WISH:?}; const LISTED_SIGHT = {:?};\n{}",
+         const LOOKING_AHEAD = {LOOKING_AHEAD:?}; const FASTEST_WISH = {FASTEST_WISH:?}; const LISTED_SIGHT = {:?};\n\
+         const RUN_OUT = {RUN_OUT:?}; const STAIR_SHARES = vec2f{:?}; {}",
             limits::NEIGHBOURS,
             <(f32, f32, f32)>::from(facilities::GAP_SHARES),
             local::RANGE,
+            <(f64, f64)>::from(STAIR_SHARES),
             switches(self.scene).map(|(name, is_on)| format!("const {name} = {is_on};")).concat(),
         );
         let scene = Pack::scene_wgsl(self.is_packed);

@@ -58,6 +58,7 @@ uniform_struct! {
         sheet: u32,
         arrivals: u32,
         tile_fittings: u32,
+        tile_doorways: u32,
         surfaces: u32,
         stair_shares: u32,
         facilities: u32,
@@ -72,6 +73,8 @@ uniform_struct! {
         counters: u32,
         line_counts: u32,
         zone_counts: u32,
+        /// For each floor, the last tick at which someone left it for another, plus one.
+        floors_left: u32,
         crowd_counts: u32,
         zone_intervals: u32,
         map_spent: u32,
@@ -152,7 +155,8 @@ impl Layout {
     pub fn new(scene: &Scene, capacity: u32, has_maps: bool, line_counts: u32) -> Self {
         let zone_counts = line_counts + 2 * scene.counted_lines().count() as u32;
         let zone_count = scene.zones.len() as u32;
-        let crowd_counts = zone_counts + zone_count;
+        let floors_left = zone_counts + zone_count;
+        let crowd_counts = floors_left + scene.site.floors.len() as u32;
         let zone_intervals = crowd_counts + scene.crowds.len() as u32;
         let periods = scene.duration_ticks.div_ceil(scene.clock.period(ZONE_INTERVAL_S)).max(1);
         let interval_ticks = scene.clock.period(ZONE_INTERVAL_S)
@@ -199,6 +203,7 @@ impl Layout {
             ring_length: ring.y,
             line_counts,
             zone_counts,
+            floors_left,
             crowd_counts,
             zone_intervals,
             map_spent,

@@ -1,6 +1,6 @@
 //! The run's books: where each counter lies in the ledger buffer, and what the flags mean.
 //!
-//! In order: a header, the counters of each replica, and then for each replica its counts of lines, zones and crowds,
+//! In order: a header, the counters of each replica, and then for each replica its counts of lines, zones, floors and crowds,
 //! the zones' intervals, the maps, the gauges of jams, the facilities, the named states, the air, one record per person, and the queue of
 //! requests for routes.
 
@@ -26,6 +26,8 @@ shared_constants! { WGSL:
     SLOTS_USED = 1;
     #[expect(dead_code, reason = "only the sort uses it")]
     SLOTS_UNSORTED = 2;
+    /// Bodies of people who have left, which still walk on beyond a doorway.
+    WALKING_ON = 3;
     HEADER_WORDS = 4;
 
     // A replica's counters.
@@ -62,7 +64,9 @@ shared_constants! { WGSL:
     /// How often that sum has carried out of the word, and out of the ticks' bits.
     WORD_CARRIES = 1;
     TICK_CARRIES = 2;
-    SPENT_WORDS = 3;
+    /// Those of the ticks that were spent by people who had not set off, as a low word and a high word.
+    TICKS_WAITED = 3;
+    SPENT_WORDS = 5;
 
     // The surveys in a cell. Each sum is a low word and a high word.
     // Densities and velocities are in 1 / SURVEY_SCALE of their units.

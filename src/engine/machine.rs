@@ -38,8 +38,8 @@ pub struct Machine {
     /// Arrivals of each replica that `slots` allows for, and those that are known to be in.
     due_arrivals: u32,
     first_arrival: u32,
-    /// People who are known to have left.
-    left: u32,
+    /// People who are known to have left, and whose bodies are gone.
+    gone: u32,
 }
 
 /// A compute pass, and the uniform records that its dispatches use.
@@ -105,7 +105,7 @@ impl Machine {
             placed: 0,
             due_arrivals: 0,
             first_arrival: 0,
-            left: 0,
+            gone: 0,
         })
     }
 
@@ -204,7 +204,7 @@ impl Machine {
         recording.run(&self.buffers, &self.kernels.scatter, Now::default(), self.slots);
         self.buffers.flip();
         self.ticks_since_sort = 0;
-        self.slots = self.placed + self.buffers.pack.replicas * self.due_arrivals - self.left;
+        self.slots = self.placed + self.buffers.pack.replicas * self.due_arrivals - self.gone;
     }
 
     fn let_in(&mut self, recording: &mut Recording, may_freeze: bool) {
@@ -229,8 +229,8 @@ impl Machine {
     }
 
     /// Learns from the replicas' counters which threads later dispatches can do without.
-    pub fn learn(&mut self, replicas: &[Replica]) {
-        self.left = replicas.iter().map(|replica| replica.counters.left).sum();
+    pub fn learn(&mut self, replicas: &[Replica], walking_on: u32) {
+        self.gone = replicas.iter().map(|replica| replica.counters.left).sum::<u32>() - walking_on;
         let first_arrival = |Replica { counters, tick, .. }: &Replica| {
             if counters.arrived == self.arrivals_due_before(*tick) { counters.arrived } else { self.first_arrival }
         };
@@ -241,6 +241,13 @@ impl Machine {
     pub fn resume(&mut self, tick: u32, bodies: &[Body]) {
         (self.tick, self.due_arrivals) = (tick, self.arrivals_due_before(tick));
         self.replace_bodies(bodies);
+    }
+
+    /// Everyone who is present, in the order of their replicas and numbers.
+    pub fn present_bodies(&self) -> Result<Vec<Body>> {
+        let mut bodies = self.buffers.read_bodies(&self.gpu)?;
+        bodies.retain(|body| !body.has_left());
+        Ok(bodies)
     }
 
     /// Replaces all bodies, whose intents are taken as they are.

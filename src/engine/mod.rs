@@ -6,6 +6,7 @@ mod batch;
 mod body;
 mod buffers;
 mod clock;
+mod doorways;
 mod errands;
 mod events;
 mod exposure;

@@ -18,10 +18,10 @@ impl Simulation {
 
     /// Changes the bodies. Clearances and intents are brought up to date after `before`, and not after `after`.
     pub fn edit_bodies(&mut self, before: impl FnOnce(&mut [Body]), after: impl FnOnce(&mut [Body])) -> Result<()> {
-        let mut bodies = self.bodies()?;
+        let mut bodies = self.all_bodies()?;
         before(&mut bodies);
         self.put_in_place(&bodies);
-        let mut bodies = self.bodies()?;
+        let mut bodies = self.all_bodies()?;
         after(&mut bodies);
         self.machine.replace_bodies(&bodies);
         Ok(())
@@ -51,7 +51,7 @@ impl Simulation {
             fn run_probe(thread: Thread) {
                 if thread_index(thread) < sorted_slots() {
                     let me = load_body(thread_index(thread));
-                    if me.space != NOWHERE {
+                    if !has_left(me.space) {
                         here = tile_under(me);
                         answers[me.person] = probe(me);
                     }

@@ -4,7 +4,9 @@ use glam::{UVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 use super::body::{Body, NOWHERE};
+use super::replica::Replica;
 use super::roles::AWAY;
+use super::scene::Scene;
 use super::simulation::Simulation;
 use super::totals::Totals;
 use crate::error::Result;
@@ -81,6 +83,10 @@ pub enum StallCause {
     NoRoom,
     /// Something that is shut bars the way to the next goal of their errands.
     NoWayToTarget,
+    /// Something that is shut bars the way to the next service or place of their journey.
+    NoWayToStop,
+    /// They have joined the queue of a service, and its head cannot get to it.
+    InQueue,
 }
 
 /// What the person does, as in "can reach no open exit".
@@ -90,6 +96,8 @@ impl std::fmt::Display for StallCause {
             Self::Blocked => "does not get past the people or walls there with this model",
             Self::NoRoute => "can reach no open exit",
             Self::NoWayToTarget => "has no open way to the next target of their errands",
+            Self::NoWayToStop => "has no open way to the next service or place of their journey",
+            Self::InQueue => "is in a queue whose head does not get to the service",
             Self::NoRoom => "finds no room to enter",
         })
     }
@@ -98,18 +106,7 @@ impl std::fmt::Display for StallCause {
 impl Simulation {
     /// Reads back everyone who is present and not kept away by a behaviour, in the order of their ids.
     pub fn people(&self) -> Result<Vec<Person<'_>>> {
-        let scene = self.scene();
-        let person = |body: Body| Person {
-            id: body.person + 1,
-            crowd: &scene.crowds[self.lead().entrant(body.person).crowd as usize].name,
-            position: scene.site.origin_at(to_metres(body.position)).to_plan(body.position).into(),
-            floor: &scene.site.floors[scene.site.sheet.floor_at(to_metres(body.position))].name,
-            elevation: scene.site.elevation_m(to_metres(body.position)),
-            velocity: body.velocity.into(),
-            heading: Vec2::from(body.heading).normalize_or_zero().into(),
-            radius: body.radius,
-        };
-        Ok(self.bodies()?.into_iter().filter(|body| !body.is_away()).map(person).collect())
+        Ok(self.lead().people(&self.bodies()?))
     }
 
     /// The same people with only their positions and velocities, which reads back less.
@@ -138,6 +135,11 @@ impl Simulation {
 
     /// Everyone who is present, in the order of their replicas and numbers.
     pub(crate) fn bodies(&self) -> Result<Vec<Body>> {
+        self.machine.present_bodies()
+    }
+
+    /// The same with the bodies that walk on beyond doorways, which must be put back with the others.
+    pub(super) fn all_bodies(&self) -> Result<Vec<Body>> {
         self.machine.buffers.read_bodies(&self.machine.gpu)
     }
 
@@ -147,5 +149,23 @@ impl Simulation {
 
     pub(crate) fn device_memory_bytes(&self) -> u64 {
         self.machine.buffers.bytes
+    }
+}
+
+impl Replica {
+    /// Its own people among the bodies of a pack.
+    pub fn people(&self, bodies: &[Body]) -> Vec<Person<'_>> {
+        let Scene { site, crowds, .. } = &*self.scene;
+        let person = |body: &Body| Person {
+            id: body.person + 1,
+            crowd: &crowds[self.entrant(body.person).crowd as usize].name,
+            position: site.origin_at(to_metres(body.position)).to_plan(body.position).into(),
+            floor: &site.floors[site.sheet.floor_at(to_metres(body.position))].name,
+            elevation: site.elevation_m(to_metres(body.position)),
+            velocity: body.velocity.into(),
+            heading: Vec2::from(body.heading).normalize_or_zero().into(),
+            radius: body.radius,
+        };
+        self.own(bodies).iter().filter(|body| !body.is_away()).map(person).collect()
     }
 }

@@ -137,13 +137,14 @@ impl Tables {
         Ok(first)
     }
 
-    /// What turns a position into the plan's coordinates: the first page's middle in both, and the way to the next page.
+    /// What turns a position into the plan's coordinates: the first page's middle in both, the way to the next page, and the pages in a row.
     fn add_sheet(&mut self, scene: &Scene) {
         let sheet = scene.site.sheet;
         let middle = to_units(sheet.page(0).centre());
         let (in_plan, pitch) = (sheet.origin(0).to_plan(middle), sheet.pitch());
         self.offsets.sheet = self.next_record();
         self.words.extend([middle.x, middle.y, bits(in_plan.x), bits(in_plan.y), bits(pitch.x), bits(pitch.y)]);
+        self.words.extend([sheet.columns(), 0]);
     }
 }
 

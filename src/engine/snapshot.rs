@@ -3,8 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::body::Body;
+use super::facilities::FACILITY_WORDS;
 use super::jams::Jams;
-use super::ledger::Counters;
+use super::ledger::{Counters, SPENT_WORDS, WALKING_ON};
+use super::replica::Replica;
 use super::simulation::Simulation;
 use crate::error::Result;
 use crate::scenario::Conditions;
@@ -20,6 +22,37 @@ pub struct Snapshot {
     bodies: Vec<u32>,
 }
 
+impl Snapshot {
+    /// Lays out the ledger of a checkpoint of format 1 as the simulation's is. `None` if it is of another scene.
+    ///
+    /// That had no words for floors, for the time before people set off, or for escalators. They start at zero.
+    pub(crate) fn with_ledger_of_format_1(self, simulation: &Simulation) -> Option<Self> {
+        const OLD_SPENT_WORDS: usize = 3;
+        let Replica { books, scene, .. } = simulation.lead();
+        let (new, mut old, mut ledger) = (&books.layout, self.ledger.as_slice(), Vec::new());
+        ledger.extend(old.split_off(..new.floors_left as usize)?);
+        ledger.resize(new.crowd_counts as usize, 0);
+        ledger.extend(old.split_off(..(new.zone_intervals - new.crowd_counts) as usize)?);
+        while ledger.len() < new.map_surveys as usize {
+            ledger.extend(old.split_off(..OLD_SPENT_WORDS)?);
+            ledger.extend([0; SPENT_WORDS as usize - OLD_SPENT_WORDS]);
+        }
+        ledger.extend(old.split_off(..(new.jam_gauges - new.map_surveys) as usize)?);
+        let facility_words = FACILITY_WORDS as usize * scene.tables.facilities.escalators.start;
+        let rest = old.split_off(old.len().checked_sub(new.end() - new.lift_calls as usize)?..)?;
+        let facilities = old.split_off(old.len().checked_sub(facility_words)?..)?;
+        // What is left are the gauges of jams. A plan may have lost the only corners that it had them for.
+        ledger.extend(old);
+        ledger.resize(new.facility_states as usize, 0);
+        ledger.extend(facilities);
+        ledger.resize(new.lift_calls as usize, 0);
+        ledger.extend(rest);
+        let mut jams = self.jams;
+        jams.keep_due_after(self.tick, scene);
+        Some(Self { ledger, jams, ..self })
+    }
+}
+
 impl Simulation {
     pub(crate) fn snapshot(&self) -> Result<Snapshot> {
         let replica = self.lead();
@@ -29,7 +62,7 @@ impl Simulation {
             conditions: replica.conditions.clone(),
             jams: replica.jams.clone(),
             ledger: replica.books.read(0..replica.books.layout.end() as u32)?,
-            bodies: bytemuck::cast_slice(&self.bodies()?).to_vec(),
+            bodies: bytemuck::cast_slice(&self.all_bodies()?).to_vec(),
         })
     }
 
@@ -50,7 +83,7 @@ impl Simulation {
             replica.write_conditions();
             // The bodies hold the intents that follow from these routes already.
             replica.replan(|_| true, 0);
-            machine.learn(replicas);
+            machine.learn(replicas, ledger[WALKING_ON as usize]);
             machine.resume(tick, bodies);
             Ok(true)
         })

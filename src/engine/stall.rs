@@ -5,10 +5,11 @@ use glam::UVec2;
 use super::body::{Body, FAR};
 use super::clock::LAST_TICK;
 use super::errands::TO_DO;
+use super::facilities::SINCE;
 use super::ledger::{ENTERED_AT, PROGRESS_AT};
 use super::replica::Replica;
 use super::results::{StallCause, Stuck};
-use super::scene::Occupancy;
+use super::scene::{Leg, Occupancy};
 use crate::error::Result;
 use crate::scenario::Change;
 use crate::site::lattice::to_metres;
@@ -17,18 +18,27 @@ use crate::site::lattice::to_metres;
 const IN_THE_WAY: f32 = 1.0;
 
 /// Someone who does not get on.
+#[derive(Clone, Copy)]
 struct Held {
     person: u32,
     position: UVec2,
     /// The tick from which they are due to move.
     since: u32,
     cause: StallCause,
+    /// The number of their leg, if they are inside and the scene has journeys.
+    leg: usize,
 }
 
 impl Held {
     fn inside(body: &Body) -> Self {
         let cause = if body.remaining < FAR { StallCause::Blocked } else { StallCause::NoRoute };
-        Self { person: body.person, position: body.position, since: body.moves_at, cause }
+        Self {
+            person: body.person,
+            position: body.position,
+            since: body.moves_at,
+            cause,
+            leg: body.route_and_role as usize & 0xffff,
+        }
     }
 }
 
@@ -56,19 +66,40 @@ impl Replica {
             self.be_patient_from(since);
             return Ok(());
         }
-        let (layout, records) =
-            (self.books.layout, if scene.planner.is_some() { self.person_records()? } else { Vec::new() });
-        for Held { person, position, cause, .. } in held.into_iter().filter(|held| held.since < now) {
-            let to_do =
-                records.get(person as usize * layout.person_words as usize + (layout.errand_state + TO_DO) as usize);
-            let cause =
-                if cause == StallCause::NoRoute && to_do > Some(&0) { StallCause::NoWayToTarget } else { cause };
+        let has_records = scene.planner.is_some() || scene.has_journeys;
+        let (words, records) =
+            (self.books.layout.person_words as usize, if has_records { self.person_records()? } else { Vec::new() });
+        for one in held.into_iter().filter(|held| held.since < now) {
+            let (Held { person, position, .. }, record) = (one, records.chunks(words).nth(one.person as usize));
+            let cause = record.map_or(one.cause, |record| self.cause_on_journey(one, record));
             let [x, y] = scene.site.origin_at(to_metres(position)).to_plan(position).into();
             let floor = scene.site.floor_name(to_metres(position)).map(String::from);
             self.stuck.push(Stuck { id: person + 1, x, y, floor, cause });
         }
         self.stuck.sort_by_key(|stuck| stuck.id);
         Ok(())
+    }
+
+    /// What holds up someone who may be bound for something other than an exit, by their `record`.
+    fn cause_on_journey(&self, held: Held, record: &[u32]) -> StallCause {
+        let (scene, layout) = (&*self.scene, &self.books.layout);
+        let has_errands = scene.planner.is_some() && record[(layout.errand_state + TO_DO) as usize] > 0;
+        let without_way = |leg: usize| match scene.legs.leads_to_exits(leg) {
+            true => StallCause::NoRoute,
+            false => StallCause::NoWayToStop,
+        };
+        match held.cause {
+            StallCause::NoRoute if has_errands => StallCause::NoWayToTarget,
+            _ if has_errands || !scene.has_journeys => held.cause,
+            StallCause::NoRoute => without_way(held.leg),
+            StallCause::Blocked => match scene.legs.legs[held.leg] {
+                Leg::ToStop { stop, next, .. } if record[(layout.person_state + SINCE) as usize] != 0 => {
+                    if scene.spec.stops[stop].is_service() { StallCause::InQueue } else { without_way(next) }
+                }
+                _ => held.cause,
+            },
+            other => other,
+        }
     }
 
     /// When the first of the delayed sets off who may be in the way. With nobody due, that is any of them.
@@ -94,6 +125,7 @@ impl Replica {
                 position: entrant.position,
                 since: arrival.due,
                 cause: StallCause::NoRoom,
+                leg: 0,
             })
         });
         Ok(outside.collect())

@@ -1,7 +1,7 @@
 //! What a caller may change while a run goes on: who is there, where they are bound, and what is open.
 
 use super::body::{Body, FAR};
-use super::facilities::OWN_WORDS;
+use super::facilities::{OWN_WORDS, SINCE};
 use super::layout::waits_word;
 use super::ledger::{EXIT, FINISHED_AT, FIRST_CROSSINGS, LEFT, LEFT_AT, TO_LEAVE, WALKED};
 use super::simulation::Simulation;
@@ -10,16 +10,15 @@ use crate::scenario::{Thing, named, names};
 
 /// In place of the exit of someone whom the caller took out.
 pub(super) const REMOVED: u32 = u32::MAX;
-/// Of a person's own words in `shaders/engine/facilities.wgsl`: those that a queue or a lift counts on, and their time at a stop.
+/// Of a person's own words in `shaders/engine/facilities.wgsl`: those that a queue or a lift counts on.
 const HELD: [usize; 3] = [0, 2, 3];
-const SINCE: u32 = 1;
 
 impl Simulation {
     /// Takes people out, now. They count among those who have left, but at no exit and with no travel time.
     ///
     /// Nobody can be taken from a queue or a lift. After bad input nobody is removed.
     pub fn remove(&mut self, ids: &[u32]) -> Result<()> {
-        let mut bodies = self.bodies()?;
+        let mut bodies = self.all_bodies()?;
         let chosen = self.choose(&bodies, ids, &Place::whole("remove"))?;
         let replica = &mut self.replicas[0];
         for body in bodies.extract_if(.., |body| chosen.binary_search(&body.person).is_ok()) {
@@ -49,7 +48,7 @@ impl Simulation {
     /// The scene must come from [`Scene::with_goals`](crate::Scene::with_goals), with that exit among them. Those in a queue or a
     /// lift cannot be sent, nor those who stand, roam, search or run errands. After bad input nobody is.
     pub fn set_goal(&mut self, ids: &[u32], exit: &str) -> Result<()> {
-        let (scene, place, mut bodies) = (self.machine.scene.clone(), Place::whole("set_goal"), self.bodies()?);
+        let (scene, place, mut bodies) = (self.machine.scene.clone(), Place::whole("set_goal"), self.all_bodies()?);
         let goal = scene.spec.spare_goals.iter().position(|goal| *goal == named(exit, &scene.spec.exits)).ok_or_else(
             || match names(&scene.spec.exits) {
                 exits if exits.contains(&exit) => place.fault(
@@ -154,5 +153,5 @@ impl Simulation {
 }
 
 fn find(bodies: &[Body], person: u32) -> Option<usize> {
-    bodies.binary_search_by_key(&person, |body| body.person).ok()
+    bodies.binary_search_by_key(&person, |body| body.person).ok().filter(|&index| !bodies[index].has_left())
 }

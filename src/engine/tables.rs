@@ -9,6 +9,7 @@ use rstar::primitives::{GeomWithData, Rectangle as Envelope};
 use rustc_hash::FxHashSet;
 
 use super::body::NOWHERE;
+use super::doorways::open_walls;
 use super::facilities::Facilities;
 use super::layout::Layout;
 use super::ledger::shared_constants;
@@ -17,9 +18,9 @@ use super::scene::{Entrant, Scene};
 use crate::error::Fault;
 use crate::limits;
 use crate::route::{Field, NODES_PER_TILE};
-use crate::site::Region;
 use crate::site::geometry::{Rectangle, Segment, Triangle};
-use crate::site::lattice::to_units;
+use crate::site::lattice::{UNITS_PER_METRE, to_units};
+use crate::site::{DEEPEST_LINE, Named, Region};
 
 shared_constants! { WGSL:
     /// A word of a tile's wall list holds the wall's distance above its index.
@@ -56,8 +57,9 @@ fn listed(record: u32, shape: Shape, range: f64) -> Listed {
     GeomWithData::new(Envelope::from_aabb(bounds.grown(range).envelope()), (record, shape, range))
 }
 
-fn pair(a: DVec2, b: DVec2) -> [u32; 4] {
-    let (a, b) = (to_units(a), to_units(b));
+pub(super) fn pair(a: DVec2, b: DVec2) -> [u32; 4] {
+    // The jambs of a doorway may reach past the lattice's origin, where it wraps round.
+    let [a, b] = [a, b].map(|point| (point * UNITS_PER_METRE).round().as_i64vec2().as_uvec2());
     [a.x, a.y, b.x, b.y]
 }
 
@@ -65,12 +67,18 @@ impl Tables {
     pub fn new(scene: &Scene) -> Result<Self, Fault> {
         let mut tables = Self::default();
         tables.add_walls(scene)?;
-        let exits =
-            tables.add_regions(scene.exits.iter().map(|exit| &exit.shape), scene.ranges.largest_radius + EXIT_SIGHT);
+        let exits = tables.add_exits(scene);
         tables.offsets.lines = tables.next_record();
         let mut measures = Vec::new();
+        let around = |exit: &Named<Region>| exit.shape.bounds().grown(scene.ranges.largest_radius + EXIT_SIGHT);
+        let exit_tree =
+            RTree::bulk_load(scene.exits.iter().map(|exit| Envelope::from_aabb(around(exit).envelope())).collect());
         for line in scene.counted_lines() {
-            measures.push(listed(tables.next_record(), Shape::Line(line), scene.ranges.step));
+            // Whoever leaves is counted by the lines in their exit, which may lie this far ahead of them.
+            let range = scene.ranges.step + scene.ranges.largest_radius + DEEPEST_LINE + 0.1;
+            let is_at_exit = exit_tree.locate_in_envelope_intersecting(line.bounds().envelope()).next().is_some();
+            let range = if is_at_exit { range } else { scene.ranges.step };
+            measures.push(listed(tables.next_record(), Shape::Line(line), range));
             tables.words.extend(pair(line.a, line.b));
         }
         tables.offsets.zones = tables.next_record();
@@ -97,11 +105,13 @@ impl Tables {
     }
 
     fn add_walls(&mut self, scene: &Scene) -> Result<(), Fault> {
-        if let count @ MOST_WALLS.. = scene.site.walls.all.len() {
+        let added = scene.ways_out.iter().flat_map(|way| &way.doorways).flat_map(|doorway| &doorway.added);
+        let walls = scene.site.walls.all.iter().chain(added);
+        if let count @ MOST_WALLS.. = walls.clone().count() {
             return Err(scene.site.too_detailed(format!("{count} pieces of wall"), MOST_WALLS - 1));
         }
         self.offsets.walls = self.next_record();
-        for wall in &scene.site.walls.all {
+        for wall in walls {
             self.words.extend([pair(wall.segment.a, wall.segment.b), pair(wall.before, DVec2::ZERO)].as_flattened());
         }
         Ok(())
@@ -115,7 +125,8 @@ impl Tables {
 
     /// The same for `shaders/engine/gates.wgsl`.
     fn add_gates(&mut self, scene: &Scene) -> Vec<Listed> {
-        let (Facilities { doors, lifts, .. }, range) = (self.facilities.clone(), scene.ranges.walls);
+        let (Facilities { doors, lifts, escalators, .. }, range) =
+            (self.facilities.clone(), scene.ranges.walls.max(scene.spec.contact_m.unwrap_or(0.0)));
         let doors = doors.zip(&scene.doors).map(|(facility, door)| {
             (door.shape, [facility as u32, NOWHERE, scene.spec.building.doors[facility].gate.is_metered().into(), 0])
         });
@@ -123,7 +134,9 @@ impl Tables {
             let facility = lifts.start + scene.terrain.cabins[index as usize].lift;
             cabin.edges().map(move |edge| (edge, [facility as u32, index, 1, 0]))
         });
-        doors.chain(sills).map(|(line, rest)| self.add_line(line, rest, range)).collect()
+        let combs = scene.site.stairs.iter().filter_map(|stairs| stairs.shape.boarding()).zip(escalators);
+        let combs = combs.map(|((line, _), facility)| (line, [facility as u32, NOWHERE, 1, 0]));
+        doors.chain(sills).chain(combs).map(|(line, rest)| self.add_line(line, rest, range)).collect()
     }
 
     fn add_line(&mut self, line: Segment, rest: [u32; 4], range: f64) -> Listed {
@@ -132,14 +145,25 @@ impl Tables {
         entry
     }
 
+    fn add_exits(&mut self, scene: &Scene) -> Vec<Listed> {
+        let range = scene.ranges.largest_radius + EXIT_SIGHT;
+        let grounds = (0..).zip(scene.ways_out.iter()).filter_map(|(exit, way)| Some((exit, way.ground.as_ref()?)));
+        grounds
+            .flat_map(|(exit, ground)| self.add_region(ground, exit, ground.breadth_m().min(DEEPEST_LINE), range))
+            .collect()
+    }
+
     fn add_regions<'a>(&mut self, regions: impl Iterator<Item = &'a Region>, range: f64) -> Vec<Listed> {
+        (0..).zip(regions).flat_map(|(owner, region)| self.add_region(region, owner, 0.0, range)).collect()
+    }
+
+    /// Two records for each triangle, as `shaders/engine/journey.wgsl` loads them.
+    fn add_region(&mut self, region: &Region, owner: u32, depth_m: f64, range: f64) -> Vec<Listed> {
         let mut parts = Vec::new();
-        for (owner, region) in (0..).zip(regions) {
-            for triangle in region.triangles.iter().flat_map(|triangle| triangle.cut_to(LONGEST_SIDE)) {
-                parts.push(listed(self.next_record(), Shape::Triangle(triangle), range));
-                let [a, b, c] = triangle.0.map(to_units);
-                self.words.extend([a.x, a.y, b.x, b.y, c.x, c.y, owner, 0]);
-            }
+        for triangle in region.triangles.iter().flat_map(|triangle| triangle.cut_to(LONGEST_SIDE)) {
+            parts.push(listed(self.next_record(), Shape::Triangle(triangle), range));
+            let [a, b, c] = triangle.0.map(to_units);
+            self.words.extend([a.x, a.y, b.x, b.y, c.x, c.y, owner, (depth_m as f32).to_bits()]);
         }
         parts
     }
@@ -164,7 +188,7 @@ impl Tables {
             entries.fetch_add(lists.iter().map(Vec::len).sum(), Ordering::Relaxed);
             lists
         });
-        let lists: Vec<[Vec<u32>; 6]> = lists.collect();
+        let mut lists: Vec<[Vec<u32>; 6]> = lists.collect();
         if entries.into_inner() > limits::TILE_LIST_ENTRIES {
             return Err(scene
                 .site
@@ -181,8 +205,18 @@ impl Tables {
             ));
         }
 
+        let doorways = scene.listed_doorways()?;
+        if !doorways.is_empty() {
+            let closed = Vec::from_iter(lists.iter().map(|lists| lists[0].as_slice()));
+            self.add_doorways(&doorways, open_walls(scene, &doorways, &closed));
+        }
+        // Beyond each doorway lies a layer of one tile, which lists nothing but that doorway.
+        let beyond = (lists.len() as u32..).take(doorways.len());
+        lists.resize(lists.len() + doorways.len(), Default::default());
         let directory = self.words.len() as u32;
         self.words.extend(&scene.tiles.directory);
+        let outside = self.words.len() as u32;
+        self.words.extend(beyond.map(|tile| tile << 3));
         let (mut records, mut fittings) = (Vec::with_capacity(4 * lists.len()), Vec::new());
         for tile_lists in lists {
             let mut starts = vec![self.words.len() as u32];
@@ -199,6 +233,7 @@ impl Tables {
         self.words.extend::<Vec<u32>>(fittings);
         self.offsets.layers = self.next_record();
         self.words.extend([directory, scene.tiles.blocks.x, scene.tiles.blocks.y, 0]);
+        self.words.extend((outside..).take(doorways.len()).flat_map(|entry| [entry, 1, 1, 0]));
         Ok(())
     }
 
@@ -277,15 +312,18 @@ fn portal_walls(scene: &Scene) -> FxHashSet<u32> {
 
 /// Nearest first, so that a kernel can stop at the first wall that is out of its range.
 fn wall_list(scene: &Scene, portals: &FxHashSet<u32>, tile: Rectangle) -> Vec<u32> {
-    let range = scene.ranges.listed_walls() + 1e-3;
-    let entry = |(index, wall): (u32, Segment)| {
-        let distance = wall.distance_to_rectangle(tile);
-        let steps = ((distance * f64::from(WALL_STEPS_PER_METRE)) as u32).min(u32::MAX >> WALL_INDEX_BITS);
-        (distance <= range && !portals.contains(&index)).then_some(steps << WALL_INDEX_BITS | index)
-    };
-    let mut list: Vec<u32> = scene.site.walls.near(tile.grown(range)).filter_map(entry).collect();
+    let range = scene.ranges.listed_walls();
+    let near = scene.site.walls.near(tile.grown(range + 1e-3)).filter(|(index, _)| !portals.contains(index));
+    let mut list: Vec<u32> = near.filter_map(|(index, wall)| listed_wall(index, wall, tile, range)).collect();
     list.sort_unstable();
     list
+}
+
+/// A word of a tile's list, if the wall is within `range` metres of it.
+pub(super) fn listed_wall(index: u32, wall: Segment, tile: Rectangle, range: f64) -> Option<u32> {
+    let distance = wall.distance_to_rectangle(tile);
+    let steps = ((distance * f64::from(WALL_STEPS_PER_METRE)) as u32).min(u32::MAX >> WALL_INDEX_BITS);
+    (distance <= range + 1e-3).then_some(steps << WALL_INDEX_BITS | index)
 }
 
 fn records_near(tree: &RTree<Listed>, tile: Rectangle) -> Vec<u32> {

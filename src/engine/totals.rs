@@ -1,20 +1,22 @@
 //! Reading the measures back from the ledger.
 
-use glam::{DVec2, U64Vec2};
+use glam::{DVec2, U64Vec3};
 
 use super::body::Body;
-use super::facilities::{FACILITY_WORDS, FULLEST, SERVED, TRIPS};
+use super::facilities::{FACILITY_WORDS, FORFEITED, FULLEST, SERVED, TRIPS};
 use super::layout::waits_word;
 use super::ledger::{
     CONGESTED, CONGESTED_FIRST, CONGESTED_LAST, DENSITY_SUM, ENTERED_AT, EXIT, FIRST_CROSSINGS, LEFT_AT, PEAK_DENSITY,
     SPENT_TICK_BITS, SPENT_WORDS, SQUARED_VELOCITY_SUM, SURVEY_SCALE, SURVEY_WORDS, SURVEYED, TICK_CARRIES,
-    VELOCITY_BIAS, VELOCITY_SUMS, WALKED, WORD_CARRIES,
+    TICKS_WAITED, VELOCITY_BIAS, VELOCITY_SUMS, WALKED, WORD_CARRIES,
 };
 use super::replica::Replica;
 use super::scene::Group;
 use super::steering::REMOVED;
 use super::{errands, exposure, groups};
-use crate::analysis::{Behaviour, CellSums, Crossings, Grid, Journey, Maps, Measures, Spent, Usage, ZoneSeries, local};
+use crate::analysis::{
+    Behaviour, CellSums, Clearing, Crossings, Grid, Journey, Maps, Measures, Spent, Usage, ZoneSeries, local,
+};
 use crate::error::Result;
 use crate::site::lattice::{UNITS_PER_METRE, to_metres};
 
@@ -34,12 +36,12 @@ fn wide(record: &[u32], index: u32) -> f64 {
     (u64::from(record[index as usize + 1]) << 32 | u64::from(record[index as usize])) as f64
 }
 
-/// Unpacks a record of what was spent.
-fn ticks_and_units(record: &[u32]) -> U64Vec2 {
+/// Unpacks a record of what was spent: all ticks, the lattice units walked, and the ticks of those who had not set off.
+fn ticks_and_units(record: &[u32]) -> U64Vec3 {
     let [low, word_carries, tick_carries] =
         [0, WORD_CARRIES, TICK_CARRIES].map(|word| u64::from(record[word as usize]));
     let ticks = (tick_carries << SPENT_TICK_BITS) + low % (1 << SPENT_TICK_BITS);
-    U64Vec2::new(ticks, ((word_carries << 32) + low - ticks) >> SPENT_TICK_BITS)
+    U64Vec3::new(ticks, ((word_carries << 32) + low - ticks) >> SPENT_TICK_BITS, wide(record, TICKS_WAITED) as u64)
 }
 
 impl Replica {
@@ -69,6 +71,7 @@ impl Replica {
             &Vec::from_iter(records.clone().filter(|_| layout.group_state < layout.person_words)),
         )?;
         let zones = self.zones(stamps, &present)?;
+        let floors = self.floors(&stamps[zones.len()..][..self.scene.site.floors.len()], &journeys, &present);
         Ok(Totals {
             present,
             waiting: (records.len() - journeys.len()) as u32,
@@ -76,9 +79,11 @@ impl Replica {
             measures: Measures {
                 start_s: 0.0,
                 end_s: clock.seconds(self.tick),
+                is_over: self.counters.to_leave == 0,
                 journeys,
                 lines,
                 zones,
+                floors,
                 usage,
                 behaviour,
             },
@@ -124,7 +129,7 @@ impl Replica {
                 .clone()
                 .map(|lift| [SERVED, TRIPS, FULLEST].map(|word| state(lift, word)))
                 .collect(),
-            visits: facilities.stops.clone().map(|stop| state(stop, SERVED)).collect(),
+            visits: facilities.stops.clone().map(|stop| state(stop, SERVED) - state(stop, FORFEITED)).collect(),
             waits_s: (0..services).map(waits).collect(),
         })
     }
@@ -167,8 +172,24 @@ impl Replica {
         (self.books.layout.follow_stride, self.scene.clock.seconds(self.scene.clock.sample_period()))
     }
 
-    fn spent(&self, U64Vec2 { x: ticks, y: units }: U64Vec2) -> Spent {
-        Spent { time_s: ticks as f64 * self.scene.clock.tick_s, distance_m: units as f64 / UNITS_PER_METRE }
+    fn spent(&self, U64Vec3 { x: ticks, y: units, z: waited }: U64Vec3) -> Spent {
+        let [time_s, waiting_s] = [ticks, waited].map(|ticks| ticks as f64 * self.scene.clock.tick_s);
+        Spent { time_s, waiting_s, distance_m: units as f64 / UNITS_PER_METRE }
+    }
+
+    /// `stamps` has, for each floor, the last tick at which someone left it for another, plus one.
+    fn floors(&self, stamps: &[u32], journeys: &[Journey], present: &[Body]) -> Vec<Clearing> {
+        let (scene, clock) = (&*self.scene, self.scene.clock);
+        let mut left_s = Vec::from_iter(stamps.iter().map(|&stamp| (stamp != 0).then(|| clock.seconds(stamp))));
+        for (exit, end_s) in journeys.iter().filter_map(|journey| journey.exit.zip(journey.end_s)) {
+            let last_s = &mut left_s[scene.spec.exits[exit as usize].floor];
+            *last_s = Some(last_s.map_or(end_s, |last_s| last_s.max(end_s)));
+        }
+        let mut floors = Vec::from_iter(left_s.into_iter().map(|time_s| time_s.map_or(Clearing::Unused, Clearing::At)));
+        for body in present.iter().filter(|body| !body.is_away()) {
+            floors[scene.site.sheet.floor_at(to_metres(body.position))] = Clearing::Occupied;
+        }
+        floors
     }
 
     /// `None` for someone who has yet to enter.
@@ -195,7 +216,7 @@ impl Replica {
         let count = (self.tick.saturating_sub(1) / layout.interval_ticks).min(layout.last_interval) + 1;
         let words = self.books.read(layout.zone_intervals..layout.map_spent)?;
         // Added as integers, so that it cannot matter which copy a person was counted in.
-        let mut sums = vec![U64Vec2::ZERO; (layout.zone_count * count) as usize];
+        let mut sums = vec![U64Vec3::ZERO; (layout.zone_count * count) as usize];
         for copy in words.chunks((words.len() / layout.zone_copies as usize).max(1)) {
             sums.iter_mut()
                 .zip(copy.chunks(SPENT_WORDS as usize))
@@ -210,7 +231,11 @@ impl Replica {
                 end_s: scene.clock.seconds(self.tick),
                 interval_s: scene.clock.seconds(layout.interval_ticks),
                 intervals: sums.iter().skip(index).step_by(scene.zones.len()).map(|&sum| self.spent(sum)).collect(),
-                cleared_s: (stamp != 0 && !is_occupied).then(|| scene.clock.seconds(stamp)),
+                clearing: match stamp {
+                    _ if is_occupied => Clearing::Occupied,
+                    0 => Clearing::Unused,
+                    _ => Clearing::At(scene.clock.seconds(stamp)),
+                },
             }
         });
         Ok(zones.collect())

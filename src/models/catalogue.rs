@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{BEHAVIOURS, Collisions, MODELS, Model, Parameter};
+use crate::scenario::Manner;
 
 /// A built-in model or behaviour.
 #[derive(Debug, Clone, Serialize)]
@@ -32,7 +33,7 @@ pub struct ModelInfo {
 pub struct ParameterInfo {
     /// Its key.
     pub name: &'static str,
-    /// For the profile `adults`.
+    /// For the default profile, `design`.
     pub default: f64,
     /// The least and the most.
     pub range: [f64; 2],
@@ -44,7 +45,7 @@ pub struct ParameterInfo {
 pub fn models() -> Vec<ModelInfo> {
     let parameter = |&Parameter { name, defaults, bounds, .. }: &Parameter| ParameterInfo {
         name,
-        default: defaults[0],
+        default: defaults[Manner::Cautious as usize],
         range: [bounds.min, bounds.max],
         unit: bounds.unit,
     };

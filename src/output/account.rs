@@ -49,21 +49,12 @@ fn map_file(layer: Layer, extension: &str) -> String {
 }
 
 impl Account<'_> {
-    /// Stages what [`Self::write`] writes, so that a name that is taken is found before any work.
-    pub fn stage(folder: &mut Folder, has_several_floors: bool, layers: &[Layer]) -> Result<()> {
+    /// Of the files that [`Self::write`] writes, which must be staged.
+    pub fn file_names(has_several_floors: bool, layers: &[Layer]) -> impl Iterator<Item = String> {
         // A grid has no floors, so `maps.csv` must do for several.
         let extensions = if has_several_floors { &["png"][..] } else { &["png", "asc"] };
-        Self::retire_maps(folder);
         let maps = layers.iter().flat_map(|&layer| extensions.iter().map(move |extension| map_file(layer, extension)));
-        let mut names = TABLES.map(|(name, _)| name).into_iter().chain([OVERVIEW]).map(String::from).chain(maps);
-        names.try_for_each(|name| folder.stage(&name).map(drop))
-    }
-
-    /// Marks all maps of an earlier run. Those that are staged stay.
-    pub fn retire_maps(folder: &mut Folder) {
-        for layer in Layer::USUAL.into_iter().chain(Layer::OPTIONAL) {
-            ["png", "asc"].into_iter().for_each(|extension| folder.retire(&map_file(layer, extension)));
-        }
+        TABLES.map(|(name, _)| name).into_iter().chain([OVERVIEW]).map(String::from).chain(maps)
     }
 
     /// Writes the tables, the grids and the pictures.

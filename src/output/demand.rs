@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::summary::FORMAT;
 use super::{Folder, tables};
 use crate::analysis::demand::{Flow, Likeness, Region, Scale, Tangent};
-use crate::error::{Fault, Place, Result, Writing};
+use crate::error::{Fault, Result, Writing};
 use crate::site::geometry::{Rectangle, coord, point, polygon};
 use crate::site::import::utm_zone;
 
@@ -24,6 +24,7 @@ const SCENARIO: &str = "demand.toml";
 const SITES: &str = "sites.geojson";
 const FLOWS: &str = "flows.csv";
 const ASSOCIATIONS: &str = "associations.csv";
+const REGIONS: &str = "regions.geojson";
 const TRIPS: &str = "trips.csv";
 
 /// What `throng demand` found, as its `summary.json` holds it.
@@ -72,17 +73,8 @@ pub struct Routine {
 }
 
 impl Demanded {
-    /// Refuses an input that a result would replace.
-    pub(crate) fn check_place(input: &Path, out: &Path) -> Result<(), Fault> {
-        let is_input = |name: &&str| {
-            out.join(name).canonicalize().is_ok_and(|result| input.canonicalize().is_ok_and(|input| input == result))
-        };
-        match [FLOWS, ASSOCIATIONS, TRIPS].iter().any(is_input) {
-            true => Err(Place::whole(input.display())
-                .fault("a result has this name, so the file would be lost", "choose another folder with --out")),
-            false => Ok(()),
-        }
-    }
+    /// The names of its results that do not depend on what is found.
+    pub(crate) const FILES: [&str; 6] = [FLOWS, ASSOCIATIONS, REGIONS, TRIPS, SITES, SCENARIO];
 
     pub(crate) fn new(rows: usize, min_users: u32) -> Self {
         Self {
@@ -128,13 +120,12 @@ impl Demanded {
                 feature(&region.outline, &properties)
             })
         });
-        write_features(&folder.stage("regions.geojson")?, regions)
+        write_features(&folder.stage(REGIONS)?, regions)
     }
 
     /// `flows` are of the scale of the trips.
     pub(crate) fn write_trips(&self, folder: &mut Folder, flows: &[&Flow], people: u32, duration_s: f64) -> Result<()> {
         let Some(scale) = self.trips_scale() else {
-            [SCENARIO, SITES, TRIPS].iter().for_each(|name| folder.retire(name));
             return Ok(());
         };
         let trips = flows.iter().zip(apportion(flows, people)).filter(|&(_, count)| count > 0);
@@ -192,7 +183,7 @@ fn write_scenario(folder: &mut Folder, regions: &[&Region], duration_s: f64) -> 
         format!("\n[[exits]]\nname = {name}\narea = {{ file = \"sites.geojson\", where = {{ name = {name} }} }}\n")
     }));
     let text = format!(
-        "# The trips between regions, over open ground. Copy this folder before you edit it: `throng demand` writes it anew.\n\
+        "# The trips between regions, over open ground.\n\
          format = 1\nname = \"Demand\"\ncrs = \"{}\"\nduration = {}\n\n\
          [[floors]]   # put your own plan here\nfile = \"sites.geojson\"\nwhere = {{ name = \"ground\" }}\n\n\
          [[crowds]]\nname = \"visitors\"\ntrips = \"trips.csv\"\nroute = \"shortest\"\n{exits}",

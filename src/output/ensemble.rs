@@ -1,16 +1,14 @@
 //! The answers of many runs, as `summary.json` and `runs.csv` hold them.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use serde::Serialize;
 use serde_json::Value;
 
 use super::tables::{as_text, write};
-use super::{Folder, Summary};
-use crate::analysis::estimate::Estimate;
+use super::{Clearances, Summary, Timeliness};
+use crate::analysis::estimate::{Bracket, Estimate, Observed};
 use crate::analysis::ratio;
 use crate::engine::Status;
 use crate::error::Result;
@@ -55,16 +53,25 @@ pub struct Variant {
     pub sweep: Sweep,
     /// The number of its runs.
     pub seeds: u32,
-    /// Those that stalled or reached the time limit. The times leave them out, and are then too short.
+    /// Those that stalled or reached the time limit. Each counts as at least as long as it ran.
     pub unfinished: u32,
-    /// `None` if no run was complete.
+    /// `None` unless every run was complete.
     pub evacuation_time_s: Option<Estimate>,
-    /// That time less the first variant's, seed by seed. `None` for the first.
+    /// What is known of it otherwise.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evacuation_bounds_s: Option<Bracket>,
+    /// That time less the first variant's, seed by seed. `None` for the first, and unless both have it.
     pub difference_s: Option<Estimate>,
     /// The seeds that it takes to know the mean time to within 2 %, and ten at least.
     pub seeds_needed: Option<u32>,
     /// Whether it has as many, and all its runs were complete.
     pub enough_seeds: bool,
+    /// By name, for those that anyone came to or that have an available time.
+    pub zones: BTreeMap<String, Clearances>,
+    /// Likewise.
+    pub floors: BTreeMap<String, Clearances>,
+    /// The worst of any zone or floor in any run. `None` if none has an available time.
+    pub verdict: Option<Timeliness>,
     /// Those of `contact_s`, `dose` and `risk_percent` that its runs have, each as a run's mean over its people.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub outcomes: BTreeMap<&'static str, Outcome>,
@@ -74,7 +81,7 @@ pub struct Variant {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Outcome {
-    /// Over all runs, complete or not.
+    /// Over all runs. There is none if one stalled, or if only some reached the time limit.
     #[serde(flatten)]
     pub estimate: Estimate,
     /// That figure less the first variant's, seed by seed. `None` for the first.
@@ -91,9 +98,57 @@ pub const OUTCOMES: [Figure; 3] = [
 ];
 
 impl Variant {
+    /// `first` has the runs of the first variant, unless this is that.
+    fn new(sweep: Sweep, runs: &[&Summary], first: &[&Summary]) -> Self {
+        let observed = |run: &&Summary| Observed {
+            value: run.evacuation_time_s.unwrap_or(run.simulated_s),
+            is_final: run.status == Status::Complete,
+        };
+        let (times, seeds) = (Vec::from_iter(runs.iter().map(observed)), runs.len() as u32);
+        let difference = |of: fn(&Summary) -> Option<f64>| {
+            let pairs = runs.iter().zip(first).map(|(own, first)| Some(of(own)? - of(first)?));
+            Estimate::of(pairs.collect::<Option<Vec<_>>>()?.into_iter())
+        };
+        // A study of exposure may be meant to end at its time limit, but a dose that a stall or chance cut short is no result.
+        let end_alike =
+            |runs: &[&Summary]| runs.iter().all(|run| run.status == runs[0].status && run.status != Status::Stalled);
+        let outcome = |(key, _, of): Figure| {
+            let estimate = Estimate::of(runs.iter().filter_map(|run| of(run))).filter(|_| end_alike(runs))?;
+            Some((key, Outcome { estimate, difference: difference(of).filter(|_| end_alike(first)) }))
+        };
+        let evacuation_time_s = Estimate::of_final(&times);
+        let seeds_needed = evacuation_time_s.as_ref().map(Estimate::seeds_needed);
+        let zones = Clearances::all(runs.iter().copied(), |run| {
+            run.zones.iter().map(|(name, zone)| (name, zone.clearance())).collect()
+        });
+        let floors = Clearances::all(runs.iter().copied(), |run| {
+            run.floors.iter().map(|(name, floor)| (name, *floor)).collect()
+        });
+        Self {
+            sweep,
+            seeds,
+            unfinished: times.iter().filter(|time| !time.is_final).count() as u32,
+            evacuation_time_s,
+            evacuation_bounds_s: Bracket::of(&times),
+            difference_s: difference(|run| run.evacuation_time_s),
+            seeds_needed,
+            enough_seeds: seeds_needed.is_some_and(|needed| needed <= seeds),
+            verdict: zones.values().chain(floors.values()).filter_map(|one| one.verdict).max(),
+            zones,
+            floors,
+            outcomes: OUTCOMES.into_iter().filter_map(outcome).collect(),
+        }
+    }
+
     /// Its values, as in "doors.east.width=1.2". Empty without a sweep.
     pub fn label(&self) -> String {
         Vec::from_iter(self.sweep.iter().map(|(key, value)| format!("{key}={}", shown(value)))).join(", ")
+    }
+
+    /// Each zone and then each floor, as in "zone foyer", with how it came to be clear.
+    pub fn clearances(&self) -> impl Iterator<Item = (String, &Clearances)> {
+        let kinds = [("zone", &self.zones), ("floor", &self.floors)];
+        kinds.into_iter().flat_map(|(kind, all)| all.iter().map(move |(name, one)| (format!("{kind} {name}"), one)))
     }
 
     /// Whether there were enough seeds, in a few words.
@@ -112,28 +167,10 @@ pub fn shown(value: &Value) -> String {
 
 impl EnsembleSummary {
     pub(crate) fn new(runs: Vec<EnsembleRun>, seeds: u32) -> Self {
-        let time_s = |run: &EnsembleRun| run.summary.evacuation_time_s;
+        let first = Vec::from_iter(runs[..seeds as usize].iter().map(|run| &run.summary));
         let variant = |(index, own): (usize, &[EnsembleRun])| {
-            let evacuation_time_s = Estimate::of(own.iter().filter_map(time_s));
-            let differences = own.iter().zip(&runs).filter_map(|(own, first)| Some(time_s(own)? - time_s(first)?));
-            let unfinished = own.iter().filter(|run| run.summary.status != Status::Complete).count() as u32;
-            let seeds_needed = evacuation_time_s.as_ref().map(Estimate::seeds_needed);
-            let outcome = |(key, _, of): Figure| {
-                let differences =
-                    own.iter().zip(&runs).filter_map(|(own, first)| Some(of(&own.summary)? - of(&first.summary)?));
-                let estimate = Estimate::of(own.iter().filter_map(|run| of(&run.summary)))?;
-                Some((key, Outcome { estimate, difference: Estimate::of(differences).filter(|_| index > 0) }))
-            };
-            Variant {
-                outcomes: OUTCOMES.into_iter().filter_map(outcome).collect(),
-                sweep: own[0].sweep.clone(),
-                difference_s: Estimate::of(differences).filter(|_| index > 0),
-                enough_seeds: unfinished == 0 && seeds_needed.is_some_and(|needed| needed <= seeds),
-                seeds,
-                unfinished,
-                evacuation_time_s,
-                seeds_needed,
-            }
+            let summaries = Vec::from_iter(own.iter().map(|run| &run.summary));
+            Variant::new(own[0].sweep.clone(), &summaries, if index > 0 { &first } else { &[] })
         };
         let variants = runs.chunks(seeds as usize).enumerate().map(variant).collect();
         Self { first: runs[0].summary.clone(), variants, runs }
@@ -147,17 +184,24 @@ impl EnsembleSummary {
             ends.map(|(status, words)| (self.runs.iter().filter(|run| run.summary.status == status).count(), words));
         let counts = counts.iter().filter(|(count, _)| *count > 0).map(|(count, words)| format!("{count} {words}"));
         let runs = if self.runs.len() == 1 { "1 run".into() } else { format!("{} runs", self.runs.len()) };
-        format!("{runs}: {}", Vec::from_iter(counts).join(", "))
+        let is_late =
+            |run: &&EnsembleRun| run.summary.clearances().any(|(_, one)| one.verdict == Some(Timeliness::TooLate));
+        let late = Some(self.runs.iter().filter(is_late).count()).filter(|&late| late > 0);
+        let late = late.map_or(String::new(), |late| format!("; too late in {late}"));
+        format!("{runs}: {}{late}", Vec::from_iter(counts).join(", "))
     }
 
     pub(crate) fn write_table(&self, path: &Path) -> Result<()> {
         let keys: Vec<_> = self.runs[0].sweep.keys().map(|key| as_text(key)).collect();
         let is_known = |(key, ..): &&Figure| self.variants.iter().any(|variant| variant.outcomes.contains_key(key));
         let outcomes: Vec<_> = OUTCOMES.iter().filter(is_known).collect();
+        let has_margins = self.variants.iter().any(|variant| variant.verdict.is_some());
         let rows = self.runs.iter().map(|EnsembleRun { sweep, summary: run }| {
             let values = sweep.values().map(|value| value.as_str().map_or_else(|| value.to_string(), as_text));
-            let (travel_s, jam_s) =
-                (run.travel.time_s.map(|time| time.mean), run.jams.first().map(|jam| jam.duration_s));
+            let (travel_s, jam_s) = (
+                run.evacuation_time_s.and(run.travel.time_s).map(|time| time.mean),
+                run.jams.first().map(|jam| jam.duration_s),
+            );
             let end = (run.seed, run.status, run.evacuation_time_s, run.simulated_s);
             (
                 end,
@@ -165,27 +209,17 @@ impl EnsembleSummary {
                 run.people.left,
                 travel_s,
                 jam_s,
+                Vec::from_iter(
+                    has_margins.then(|| run.clearances().filter_map(|(_, one)| one.margin_s).reduce(f64::min)),
+                ),
                 Vec::from_iter(outcomes.iter().map(|(.., of)| of(run))),
                 Vec::from_iter(values),
             )
         });
-        let columns = COLUMNS.into_iter().chain(outcomes.iter().map(|(key, ..)| *key));
+        let columns = COLUMNS
+            .into_iter()
+            .chain(has_margins.then_some("least_margin_s"))
+            .chain(outcomes.iter().map(|(key, ..)| *key));
         write(path, &Vec::from_iter(columns.chain(keys.iter().map(String::as_str))), rows)
     }
-}
-
-/// The table of an earlier ensemble must not stay beside other results.
-pub fn retire_runs_table(folder: &mut Folder, path: &Path) {
-    if is_runs_table(&path.join(RUNS_TABLE)) {
-        folder.retire(RUNS_TABLE);
-    }
-}
-
-/// Whether Throng wrote this file.
-pub fn is_runs_table(path: &Path) -> bool {
-    let header = COLUMNS.join(",");
-    let mut start = vec![0; header.len()];
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && start == header.as_bytes()
 }

@@ -1,7 +1,7 @@
 //! Results with a place on the earth, for GeoJSON files and PostGIS tables.
 
 use std::fs::File;
-use std::io::{BufWriter, Read, Write};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use geo::{Geometry, LineString, MapCoordsInPlace};
@@ -22,7 +22,6 @@ use crate::site::lattice::to_metres;
 const OPENING: &str = r#"{"type":"FeatureCollection","generator":"Throng""#;
 /// Eight decimals of a degree are a millimetre.
 const STEPS_PER_DEGREE: f64 = 1e8;
-const NAMES: [&str; 4] = ["maps", "paths", "streets", "buildings"];
 
 #[derive(Clone, Copy)]
 pub enum Column {
@@ -48,7 +47,6 @@ impl Features {
         columns: &[(&'static str, Column)],
         rows: impl Iterator<Item = (Geometry, Vec<Value>)>,
     ) -> Self {
-        debug_assert!(NAMES.contains(&name));
         Self { name, geometry, columns: columns.into(), rows: rows.collect() }
     }
 
@@ -97,6 +95,10 @@ impl Features {
     }
 }
 
+fn file_name(features: &str) -> String {
+    format!("{features}.geojson")
+}
+
 /// Where a run's features go. Making one finds what would stop them, before the run.
 pub struct Export {
     /// `None` if none are wanted.
@@ -112,7 +114,7 @@ impl Export {
     /// `tables` are the names of the features to come.
     pub fn new(
         origins: &Origins,
-        out: &Path,
+        folder: &Folder,
         has_files: bool,
         prefix: Option<&str>,
         tables: &[&'static str],
@@ -127,6 +129,7 @@ impl Export {
                 )
                 .into());
         }
+        folder.claim(tables.iter().filter(|_| has_files).map(|name| file_name(name)))?;
         if let Some(prefix) = prefix {
             let empty = Vec::from_iter(tables.iter().map(|name| Features::new(name, "Point", &[], std::iter::empty())));
             Database::connect(&Place::whole("--postgis"))?.replace(prefix, &empty, "", true)?;
@@ -134,14 +137,14 @@ impl Export {
         Ok(Self {
             globe,
             credit: origins.credit.clone(),
-            out: out.into(),
+            out: folder.path().into(),
             has_files,
             prefix: prefix.map(String::from),
             tables: Vec::new(),
         })
     }
 
-    /// Stages the files, and retires those of an earlier run.
+    /// Stages the files.
     pub fn stage(self, folder: &mut Folder, make: impl FnOnce() -> Vec<Features>) -> Result<Self> {
         let mut tables = if self.globe.is_some() { make() } else { Vec::new() };
         for (globe, (shape, _)) in
@@ -151,16 +154,9 @@ impl Export {
                 coord((globe.to_degrees(point(spot)) * STEPS_PER_DEGREE).round() / STEPS_PER_DEGREE)
             });
         }
-        for name in NAMES {
-            let (file, mut opening) = (format!("{name}.geojson"), [0; OPENING.len()]);
-            let is_there = File::open(self.out.join(&file)).and_then(|mut file| file.read_exact(&mut opening)).is_ok();
-            match tables.iter().find(|features| features.name == name && self.has_files) {
-                Some(features) => {
-                    features.write(&folder.stage(&file)?, self.credit.as_deref()).writing(&self.out.join(file))?
-                }
-                None if is_there && opening == OPENING.as_bytes() => folder.retire(&file),
-                None => {}
-            }
+        for features in tables.iter().filter(|_| self.has_files) {
+            let file = file_name(features.name);
+            features.write(&folder.stage(&file)?, self.credit.as_deref()).writing(&self.out.join(file))?;
         }
         Ok(Self { tables, ..self })
     }

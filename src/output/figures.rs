@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::usage::by_name;
-use crate::analysis::{Crossings, Measures, Setting, Spread, ZoneSeries, flow, ratio, steady_span};
+use super::{FloorSummary, Timeliness};
+use crate::analysis::{Crossings, Measures, Setting, Spread, ZoneSeries, flow, peak_flow, ratio, steady_span};
 use crate::error::rounded;
 use crate::site::Region;
 
@@ -19,6 +20,31 @@ pub struct ExitSummary {
     pub last_s: Option<f64>,
     /// As for a line.
     pub flow_per_s: Option<f64>,
+    /// As for a line.
+    pub peak_flow_per_s: Option<f64>,
+    /// Its width and the flows for each metre of that, unless it stands in open floor.
+    #[serde(flatten)]
+    pub opening: Option<Opening>,
+}
+
+/// The flow through an exit, a door or stairs for each metre of its clear width.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Opening {
+    /// In m.
+    pub width_m: f64,
+    /// The steady flow over that, in people per metre and second. `None` below ten people.
+    pub flow_per_m_s: Option<f64>,
+    /// The same for the peak flow.
+    pub peak_flow_per_m_s: Option<f64>,
+}
+
+impl Opening {
+    fn of(width_m: f64, times_s: &[f64]) -> Self {
+        let [flow_per_m_s, peak_flow_per_m_s] =
+            [flow(times_s), peak_flow(times_s)].map(|flow| flow.and_then(|flow| ratio(flow, rounded(width_m))));
+        Self { width_m: rounded(width_m), flow_per_m_s, peak_flow_per_m_s }
+    }
 }
 
 /// The crossings of one line.
@@ -34,6 +60,11 @@ pub struct LineSummary {
     /// People per second between the 10 % and the 90 % crossing. `None` below ten people.
     /// On a periodic floor it is all passages over the whole time.
     pub flow_per_s: Option<f64>,
+    /// The highest flow over any 15 s with ten people or more.
+    pub peak_flow_per_s: Option<f64>,
+    /// For a door or stairs.
+    #[serde(flatten)]
+    pub opening: Option<Opening>,
     /// When the first person crossed, in s.
     pub first_s: Option<f64>,
     /// When the last person crossed for the first time, in s.
@@ -48,18 +79,24 @@ pub struct ZoneSummary {
     pub area_m2: f64,
     /// People per m2. `None` if no time has passed.
     pub mean_density_per_m2: Option<f64>,
-    /// The distance walked in it over the time spent in it, in m/s. `None` if nobody was there.
+    /// The distance walked in it over the time spent in it by those who had set off, in m/s. `None` if there were none.
     pub mean_speed_m_per_s: Option<f64>,
     /// The highest mean over one second, in people per m2.
     pub peak_density_per_m2: Option<f64>,
     /// When the last person left it, in s. `None` if nobody came, or if someone is still there.
     pub clearance_time_s: Option<f64>,
+    /// Whether someone is still there.
+    #[serde(default)]
+    pub occupied: bool,
     /// The time by which it must be clear, in s, if the scenario gives one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub available_time_s: Option<f64>,
-    /// That time less the clearance time, in s. While someone is still there, the time of the end stands for that.
+    /// That time less the clearance time, in s. Where that is not final, it is given only once it is negative.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub margin_s: Option<f64>,
+    /// If it has an available time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Timeliness>,
     /// `None` unless some line has a flow, and on a periodic floor.
     pub steady: Option<SteadySummary>,
 }
@@ -94,17 +131,14 @@ pub struct Travel {
 
 impl ExitSummary {
     pub(crate) fn all(setting: &Setting<'_>, measures: &Measures) -> BTreeMap<String, Self> {
-        let exit = |times_s: Vec<f64>| Self {
+        let exit = |(index, times_s): (usize, Vec<f64>)| Self {
             count: times_s.len() as u32,
             last_s: times_s.last().copied(),
             flow_per_s: flow(&times_s),
+            peak_flow_per_s: peak_flow(&times_s),
+            opening: setting.exit_widths_m.get(index).copied().flatten().map(|width_m| Opening::of(width_m, &times_s)),
         };
-        setting
-            .exits
-            .iter()
-            .map(|exit| exit.name.clone())
-            .zip(measures.leaving_times(setting).into_iter().map(exit))
-            .collect()
+        by_name(setting.exits, measures.leaving_times(setting).into_iter().enumerate().map(exit))
     }
 }
 
@@ -115,15 +149,23 @@ impl LineSummary {
             forward: line.forward,
             backward: line.backward,
             flow_per_s: flow(&line.first_s),
+            peak_flow_per_s: peak_flow(&line.first_s),
+            opening: None,
             first_s: line.first_s.first().copied(),
             last_s: line.first_s.last().copied(),
         }
+    }
+
+    /// For a door or stairs of this width, in m.
+    pub(crate) fn through((line, width_m): (&Crossings, f64)) -> Self {
+        Self { opening: Some(Opening::of(width_m, &line.first_s)), ..Self::of(line) }
     }
 
     pub(crate) fn all(setting: &Setting<'_>, measures: &Measures) -> BTreeMap<String, Self> {
         let line = |line: &Crossings| match setting.site.ring {
             Some(_) => Self {
                 flow_per_s: ratio((line.forward + line.backward).into(), measures.end_s - measures.start_s),
+                peak_flow_per_s: None,
                 ..Self::of(line)
             },
             None => Self::of(line),
@@ -133,20 +175,27 @@ impl LineSummary {
 }
 
 impl ZoneSummary {
+    /// Its figures that a floor has too.
+    pub fn clearance(&self) -> FloorSummary {
+        let Self { clearance_time_s, occupied, available_time_s, margin_s, verdict, .. } = *self;
+        FloorSummary { clearance_time_s, occupied, available_time_s, margin_s, verdict }
+    }
+
     pub(crate) fn all(setting: &Setting<'_>, measures: &Measures) -> BTreeMap<String, Self> {
         let whole = [measures.start_s, measures.end_s];
         let zones = setting.zones.iter().zip(&measures.zones).enumerate().map(|(index, (zone, series))| {
-            let available_time_s = setting.available_s.get(index).copied().flatten();
-            let needed_s =
-                series.cleared_s.unwrap_or(if series.spent(whole).time_s > 0.0 { measures.end_s } else { 0.0 });
+            let FloorSummary { clearance_time_s, occupied, available_time_s, margin_s, verdict } =
+                FloorSummary::of(series.clearing, setting.available_s.get(index).copied().flatten(), measures);
             let summary = Self {
                 area_m2: rounded(series.area_m2),
                 mean_density_per_m2: series.density(whole),
                 mean_speed_m_per_s: series.spent(whole).speed_m_per_s(),
                 peak_density_per_m2: series.peak_density(),
-                clearance_time_s: series.cleared_s,
+                clearance_time_s,
+                occupied,
                 available_time_s,
-                margin_s: available_time_s.map(|available_s| rounded(available_s - needed_s)),
+                margin_s,
+                verdict,
                 steady: SteadySummary::of(&zone.shape, series, setting, measures)
                     .filter(|_| setting.site.ring.is_none()),
             };

@@ -1,18 +1,20 @@
 //! `summary.json`: the answers of a run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::usage::by_name;
 use super::{
-    ContactSummary, ErrandSummary, ExitSummary, ExposureSummary, GroupSummary, LiftSummary, LineSummary, PlaceSummary,
-    ServiceSummary, StateSummary, Travel, ZoneSummary,
+    ContactSummary, ErrandSummary, ExitSummary, ExposureSummary, FloorSummary, GroupSummary, LiftSummary, LineSummary,
+    PlaceSummary, ServiceSummary, StateSummary, Travel, ZoneSummary,
 };
 use crate::analysis::{Jam, Outburst, Spread, States, Usage};
 use crate::engine::{Replica, Scene, Simulation, Status, Stuck, Totals};
-use crate::error::{Result, Writing};
+use crate::error::{Result, Writing, excerpt};
+use crate::models::MODELS;
+use crate::scenario::{Floor, Item};
 
 /// The version of the results' format.
 pub const FORMAT: u32 = 1;
@@ -63,6 +65,9 @@ pub struct Summary {
     pub lines: BTreeMap<String, LineSummary>,
     /// By name.
     pub zones: BTreeMap<String, ZoneSummary>,
+    /// By name.
+    #[serde(default)]
+    pub floors: BTreeMap<String, FloorSummary>,
     /// By name, counted like a line across the lowest flight, with the way up as `forward`.
     pub stairs: BTreeMap<String, LineSummary>,
     /// By name.
@@ -144,6 +149,10 @@ impl Summary {
             count,
             wait_s: Spread::of(waits_s.iter().copied()),
         };
+        let floor = |(floor, &clearing): (&Item<Option<Floor>>, _)| {
+            let available_s = floor.value.as_ref().and_then(|floor| floor.available_s);
+            (floor.name.clone(), FloorSummary::of(clearing, available_s, measures))
+        };
         let (entered, left) = (progress.entered, progress.left);
         Self {
             format: FORMAT,
@@ -166,12 +175,25 @@ impl Summary {
             exits: ExitSummary::all(setting, measures),
             lines: LineSummary::all(setting, measures),
             zones: ZoneSummary::all(setting, measures),
-            stairs: by_name(&scene.site.stairs, stairs.iter().map(LineSummary::of)),
+            floors: scene.spec.building.floors.iter().zip(&measures.floors).map(floor).collect(),
+            stairs: by_name(
+                &scene.site.stairs,
+                stairs
+                    .iter()
+                    .zip(scene.site.stairs.iter().map(|stairs| stairs.shape.width_m()))
+                    .map(LineSummary::through),
+            ),
             lifts: by_name(
                 &scene.site.lifts,
                 lifts.iter().map(|&[count, trips, peak_load]| LiftSummary { count, trips, peak_load }),
             ),
-            doors: by_name(setting.doors, doors.iter().map(LineSummary::of)),
+            doors: by_name(
+                setting.doors,
+                doors
+                    .iter()
+                    .zip(setting.doors.iter().map(|door| scene.site.walls.clear_length(door.shape)))
+                    .map(LineSummary::through),
+            ),
             services: by_name(setting.services, visits.iter().zip(waits_s).map(service)),
             places: by_name(setting.places, visits[waits_s.len()..].iter().map(|&count| PlaceSummary { count })),
             groups: GroupSummary::by_size(measures),
@@ -184,6 +206,23 @@ impl Summary {
             stalled: replica.stuck.clone(),
             timing: Timing::default(),
         }
+    }
+
+    /// Each zone and then each floor, as in "zone foyer", with how it came to be clear.
+    pub fn clearances(&self) -> impl Iterator<Item = (String, FloorSummary)> {
+        let zones = self.zones.iter().map(|(name, zone)| (format!("zone {name}"), zone.clearance()));
+        zones.chain(self.floors.iter().map(|(name, floor)| (format!("floor {name}"), *floor)))
+    }
+
+    /// A sentence for each model of these runs whose flows have not been set beside measurements.
+    pub fn uncalibrated<'a>(runs: impl IntoIterator<Item = &'a Self>) -> Vec<String> {
+        let names = runs.into_iter().flat_map(|run| run.crowd_models.values().flatten().chain([&run.model]));
+        let others = BTreeSet::from_iter(names.filter(|&name| name != MODELS[0].name));
+        let caution = |name: &String| {
+            let (name, default) = (excerpt(name), MODELS[0].name);
+            format!("The model “{name}” is not calibrated, and its flows can be far off. Only “{default}” is.")
+        };
+        others.into_iter().map(caution).collect()
     }
 
     /// One sentence on how the run ended.

@@ -11,6 +11,7 @@ use super::lifts::{Lifts, Rides};
 use super::mesh::{Mesh, NO_NODE, NODES_PER_TILE};
 use super::terrain::{NO_CABIN, Spot};
 use super::{Crowding, NO_EXIT, Planner, Route, gaps};
+use crate::site::geometry::Segment;
 
 /// Nodes this near a wall are closed, in m. It exceeds half a step, so no open link crosses a wall.
 pub const CLOSED_WITHIN: f32 = 0.06;
@@ -22,6 +23,10 @@ const SLOWDOWN: f64 = 0.6;
 const FITTED_RADIUS: f64 = 0.15;
 /// Nodes this near an exit start with their exact distance, in m. Even a hairline exit has some.
 const SEED_RANGE: f64 = 0.17;
+/// An exit's ground is no goal this near to its doorways, in m.
+const PAST_DOORWAY: f64 = 0.5;
+/// People aim this far from a doorway's jambs, and this far beyond it, in m.
+const JAMB_CLEARANCE: f64 = 0.2;
 /// A metre of barred ground outweighs any way round, so that the nearest edge wins.
 const BARRED_SLOWNESS: f64 = 1e5;
 /// Someone who takes no steps and is pushed onto some is led back from about this far, in m.
@@ -210,21 +215,30 @@ impl Front<'_> {
     fn seed(&mut self, index: usize) {
         let Planner { site, tiles, mesh, goals, .. } = self.planner;
         let (goal, range) = (goals[index], SEED_RANGE.max(self.radius));
-        let (bounds, source) = (goal.bounds().grown(range).envelope(), Source { exit: index as u16, lead: 1.0 });
+        let source = Source { exit: index as u16, lead: 1.0 };
         let inside =
             Arrival { remaining: 0.0, tally: Vec2::ZERO, direction: Vec2::ZERO, reached: Reached::Never, source };
+        let least_m = 2.0 * self.radius + gaps::PLAY;
+        for doorway in goal.doorways.iter().filter(|doorway| doorway.width_m() > least_m) {
+            self.seed_doorway(doorway.line, inside);
+        }
+        let Some(ground) = goal.ground else { return };
+        let (triangles, bounds) = (&ground.triangles, ground.bounds().grown(range).envelope());
+        // Routes must come to a doorway as they do to a gap, and not make straight for the ground behind it.
+        let is_at_doorway = |point| goal.doorways.iter().any(|doorway| doorway.line.distance(point) < PAST_DOORWAY);
         for (tile, nodes) in tiles.all.iter().zip(mesh.tile_nodes.chunks(NODES_PER_TILE)) {
             if !rstar::Envelope::intersects(&bounds, &tile.rectangle().envelope()) {
                 continue;
             }
             for triangle in
-                goal.triangles.iter().filter(|triangle| triangle.distance_to_rectangle(tile.rectangle()) <= range)
+                triangles.iter().filter(|triangle| triangle.distance_to_rectangle(tile.rectangle()) <= range)
             {
                 for &node in nodes {
                     let (position, target) = (self.position(node), triangle.closest(self.position(node)));
                     let distance = position.distance(target);
                     if distance <= range
                         && self.is_open(node)
+                        && !is_at_doorway(position)
                         && !self.is_settled(node)
                         && !site.walls.hide(position, target)
                         // An exit's edge may lie on a wall, and be in sight from within that.
@@ -236,6 +250,21 @@ impl Front<'_> {
                         }
                     }
                 }
+            }
+        }
+    }
+
+    /// Starts the front in a doorway as it would come through a gap: first in the middle, since the jambs slow it.
+    fn seed_doorway(&mut self, line: Segment, beyond: Arrival) {
+        let Planner { tiles, mesh, .. } = self.planner;
+        let inset = (self.radius + JAMB_CLEARANCE).min(line.along().length() / 2.0 - 1e-3);
+        let aims = line.stretched(-inset).moved(-JAMB_CLEARANCE * line.normal());
+        let is_in_it = |point| (0.0..SEED_RANGE).contains(&line.ahead(point)) && line.is_abreast(point, 0.0);
+        for node in mesh.nodes_in(tiles, line.bounds().grown(SEED_RANGE), is_in_it) {
+            let way = aims.closest(self.position(node)) - self.position(node);
+            if self.is_open(node) && !self.is_settled(node) && self.allows(node, node, way) {
+                let arrival = beyond.before(way, self.rates(node));
+                self.offer(node, arrival);
             }
         }
     }

@@ -52,8 +52,8 @@ fn offsets() -> impl Iterator<Item = UVec2> {
 }
 
 impl Mesh {
-    /// `range` is how far from a wall, in m, the clearance still matters.
-    pub fn new(site: &Site, tiles: &Tiles, range: f64) -> Self {
+    /// `range` is how far from a wall, in m, the clearance still matters. `doorways` are those of the exits.
+    pub fn new(site: &Site, tiles: &Tiles, doorways: impl Iterator<Item = Segment>, range: f64) -> Self {
         let clearances: Vec<_> = tiles.all.par_iter().map(|&tile| clearances(tile, &site.walls, range)).collect();
         let mut mesh = Self {
             nodes: Vec::with_capacity(tiles.all.len() * 70),
@@ -80,18 +80,18 @@ impl Mesh {
         for node in 0..mesh.nodes.len() as u32 {
             mesh.hang(node, tiles);
         }
-        site.portals().for_each(|portal| mesh.clear_before(portal.face, &site.walls, tiles, range));
+        let openings = site.portals().map(|portal| portal.face).chain(doorways);
+        openings.for_each(|face| mesh.clear_before(face, &site.walls, tiles, range));
         mesh
     }
 
-    /// A portal closes the nodes right at it like a wall, but routes must shun only its jambs, or they would graze those.
+    /// A portal or a doorway closes the nodes right at it like a wall, but routes must shun only its jambs, or they would graze those.
     fn clear_before(&mut self, face: Segment, walls: &Walls, tiles: &Tiles, range: f64) {
         let is_before = |point| face.normal().dot(point - face.a) > CLOSED_WITHIN.into() && face.is_abreast(point, 0.0);
         for node in self.nodes_in(tiles, face.bounds().grown(range), is_before) {
             let point = self.nodes[node as usize].position();
             let is_behind = |wall: &Segment| {
-                [wall.a, wall.b].iter().all(|&end| face.normal().dot(end - face.a) < 1e-3)
-                    && face.is_abreast(wall.closest(point), 0.04)
+                [wall.a, wall.b].iter().all(|&end| face.ahead(end) < 1e-3) && face.is_abreast(wall.closest(point), 0.04)
             };
             let near = walls.near(Rectangle::around([point]).grown(range)).filter(|(_, wall)| !is_behind(wall));
             let distances =

@@ -21,7 +21,7 @@ pub use terrain::{Cabin, Footing, Obstruction, Terrain};
 use self::lifts::Rides;
 use self::march::{Aim, Reached, march};
 use crate::site::tiles::Tiles;
-use crate::site::{Region, Site};
+use crate::site::{Doorway, Region, Site};
 
 /// Stands for the exit of a node that no route reaches.
 pub const NO_EXIT: u16 = u16::MAX;
@@ -66,13 +66,26 @@ pub struct Crowding {
     pub traffic: Vec<f32>,
 }
 
+/// Where a route ends: on a piece of ground, or in a doorway.
+#[derive(Clone, Copy)]
+pub struct Goal<'a> {
+    pub ground: Option<&'a Region>,
+    pub doorways: &'a [Doorway],
+}
+
+impl<'a> From<&'a Region> for Goal<'a> {
+    fn from(ground: &'a Region) -> Self {
+        Self { ground: Some(ground), doorways: &[] }
+    }
+}
+
 /// Everything that solving a field needs.
 #[derive(Clone, Copy)]
 pub struct Planner<'a> {
     pub site: &'a Site,
     pub tiles: &'a Tiles,
     pub mesh: &'a Mesh,
-    pub goals: &'a [&'a Region],
+    pub goals: &'a [Goal<'a>],
     pub terrain: &'a Terrain,
     pub obstruction: &'a Obstruction,
     pub crowding: &'a Crowding,

@@ -1,6 +1,7 @@
 //! Adds events to a scenario file, and keeps every byte that it had.
 
 use std::fs;
+use std::io::Write;
 use std::path::Path;
 
 use toml::de::{DeTable, DeValue};
@@ -45,9 +46,9 @@ pub fn add_events(path: &Path, switches: &[Switch]) -> Result<()> {
     let target = path.canonicalize().writing(path)?;
     let permissions =
         fs::File::options().append(true).open(&target).and_then(|file| file.metadata()).writing(path)?.permissions();
-    let partial = target.with_added_extension("partial");
-    let written = fs::write(&partial, bytes).and_then(|()| fs::set_permissions(&partial, permissions));
-    written.and_then(|()| fs::rename(&partial, &target)).inspect_err(|_| drop(fs::remove_file(&partial))).writing(path)
+    let mut partial = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target)).writing(path)?;
+    partial.write_all(&bytes).and_then(|()| partial.as_file().set_permissions(permissions)).writing(path)?;
+    partial.persist(&target).map(drop).map_err(|failed| failed.error).writing(path)
 }
 
 /// Where to add what.

@@ -5,9 +5,12 @@ use glam::DVec2;
 use super::area::{Area, PlanFile, read_area, read_areas, read_units, require_area};
 use super::item::{Item, Replica, choose, read_copies, read_floors, read_named, read_placed};
 use super::reader::{Bounds, Labelled, Table};
+use super::spec::TIME;
 use crate::limits;
 
 const ELEVATION: Bounds = Bounds::new(-1e4, 1e4, "m");
+const RISER: Bounds = Bounds::new(0.05, 0.3, "m");
+const TREAD: Bounds = Bounds::new(0.15, 2.0, "m");
 const LIFT_TIME: Bounds = Bounds::new(0.0, 600.0, "s");
 
 #[derive(Debug, Clone, Default)]
@@ -27,6 +30,8 @@ pub struct Floor {
     pub unit_m: Option<f64>,
     pub obstacles: Vec<Labelled<Area>>,
     pub elevation_m: f64,
+    /// The time by which it must be clear.
+    pub available_s: Option<f64>,
     /// Whether its east end leads into its west end.
     pub is_periodic: bool,
     /// Known once its plan has been read, if that is a street map.
@@ -41,6 +46,7 @@ impl Floor {
             unit_m: Some(1.0),
             obstacles: Vec::new(),
             elevation_m: 0.0,
+            available_s: None,
             is_periodic: false,
             surroundings: None,
         }
@@ -62,6 +68,9 @@ pub struct Stairs {
     /// From the bottom up.
     pub landings: Vec<Labelled<Area>>,
     pub climb: Climb,
+    /// Of one step, in m, where the scenario gives them.
+    pub riser_m: Option<f64>,
+    pub tread_m: Option<f64>,
     pub is_open: bool,
 }
 
@@ -180,6 +189,12 @@ impl Building {
             end.table(|end| Some((read_floors(end, &self.floors), read_ends(end)?)))
         });
         let (landings, climb, is_open) = (read_areas(table, "landings"), read_climb(table), table.flag("open"));
+        let [riser_m, tread_m] = [("riser", RISER), ("tread", TREAD)].map(|(key, bounds)| match table.get(key) {
+            Some(given) if climb.is_some_and(|climb| climb != Climb::Steps) => {
+                given.refuse("is for stairs with steps to walk", "remove it")
+            }
+            given => given?.number(bounds),
+        });
         let ((below, bottom), (above, top), climb) = (bottom?, top?, climb?);
         if matches!(climb, Climb::Escalator { .. }) && !landings.is_empty() {
             return table
@@ -193,7 +208,16 @@ impl Building {
             (&[low], &[high]) => vec![low, high],
             _ => self.lowest_first([below, above].concat()),
         };
-        let stairs = Stairs { bottom_floor: 0, bottom, top, landings, climb, is_open: is_open.unwrap_or(true) };
+        let stairs = Stairs {
+            bottom_floor: 0,
+            bottom,
+            top,
+            landings,
+            climb,
+            riser_m,
+            tread_m,
+            is_open: is_open.unwrap_or(true),
+        };
         let copy = |(number, &[low, high]): (u32, &[usize; 2])| {
             (number.to_string(), high, Stairs { bottom_floor: low, ..stairs.clone() })
         };
@@ -254,7 +278,16 @@ fn read_plan(table: &mut Table<'_>) -> Option<Floor> {
     };
     let obstacles = read_areas(table, "obstacles");
     let elevation_m = table.number("elevation", ELEVATION).unwrap_or(0.0);
+    let available_s = table.number("available_time", TIME);
     let is_periodic = table.get("periodic").map_or(Some(false), |periodic| periodic.flag());
 
-    Some(Floor { plan: plan?, unit_m: unit_m?, obstacles, elevation_m, is_periodic: is_periodic?, surroundings: None })
+    Some(Floor {
+        plan: plan?,
+        unit_m: unit_m?,
+        obstacles,
+        elevation_m,
+        available_s,
+        is_periodic: is_periodic?,
+        surroundings: None,
+    })
 }

@@ -135,7 +135,7 @@ fn read_manner(table: &mut Table<'_>, spec: &Spec, models: &dyn ModelReader) -> 
         errands: table.get("errands").and_then(|errands| Errands::read(&errands, &spec.targets)),
         infectious,
         masked,
-        parts: read_parts(table, &spec.profiles),
+        parts: read_parts(table, spec),
         delay: delay.unwrap_or(Quantity::fixed(0.0)),
         rate_per_s: table.number("rate", RATE),
         start_s: table.number("start", TIME).unwrap_or(0.0),

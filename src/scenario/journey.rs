@@ -86,3 +86,13 @@ pub fn read_via(entry: &Entry<'_>, stops: &[Item<Stop>]) -> Option<Vec<Step>> {
     };
     entries.into_iter().map(step).collect::<Vec<_>>().into_iter().collect()
 }
+
+impl Step {
+    /// All that it may lead to.
+    pub fn goals(&self) -> Vec<usize> {
+        match self {
+            Self::Any(goals) => goals.clone(),
+            Self::Shares(shares) => shares.iter().flat_map(|(goals, _)| goals.clone()).collect(),
+        }
+    }
+}

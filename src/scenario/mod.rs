@@ -40,7 +40,9 @@ pub(crate) use home::Home;
 pub(crate) use item::{Item, named, names};
 pub(crate) use journey::{Step, StopKind};
 pub(crate) use node::Node;
-pub(crate) use profile::{Manner, Overrides, Part, Profile, RADIUS, SPEED, STAIR_SHARES};
+pub(crate) use profile::{
+    DEFAULT_PROFILE, LABORATORY_PROFILE, Manner, Overrides, Part, Profile, RADIUS, SPEED, STAIR_SHARES,
+};
 pub(crate) use quantity::Quantity;
 #[cfg(test)]
 pub(crate) use reader::ASKED;
@@ -66,6 +68,8 @@ pub struct Scenario {
     pub(crate) texts: Vec<String>,
     /// The latter as keys and values, since a key may hold an = too.
     pub(crate) overrides: Vec<(String, String)>,
+    /// The profile of those for whom it names none. The hash of the inputs does not cover it.
+    pub(crate) default_profile: &'static str,
 }
 
 impl Scenario {
@@ -97,12 +101,17 @@ impl Scenario {
             folder: Home::at(folder),
             texts: vec![text],
             overrides: Vec::new(),
+            default_profile: DEFAULT_PROFILE,
         })
     }
 
     /// Whether it has a `[city]` table, and so is for [`City::new`](crate::City::new).
     pub fn is_city(&self) -> bool {
         self.root.get("city").is_some()
+    }
+
+    pub(crate) fn with_default_profile(&self, default_profile: &'static str) -> Self {
+        Self { default_profile, ..self.clone() }
     }
 
     /// Its own file and then `named`, if it has one.

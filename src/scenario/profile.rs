@@ -1,10 +1,19 @@
 //! Populations: the built-in ones, a scenario's own, and a crowd's mix of them.
 
+use super::item::read_named;
 use super::quantity::{BODY_TAILS, Quantity};
 use super::reader::{Bounds, Entry, Table};
+use super::spec::{ModelReader, Spec};
 
 pub const SPEED: Bounds = Bounds::new(0.0, 15.0, "m/s");
 pub const RADIUS: Bounds = Bounds::new(0.1, 2.0, "m");
+
+/// The profile of those for whom a scenario names none.
+pub const DEFAULT_PROFILE: &str = "design";
+/// That of laboratory experiments, which benchmarks keep, and which was the default of checkpoints of format 1.
+pub const LABORATORY_PROFILE: &str = "adults";
+/// The first built-in profiles, whose names a scenario's own may not take.
+const RESERVED: usize = 5;
 
 /// Weidmann's speeds in plan up and down stairs, over his 1.34 m/s on the level.
 pub const STAIR_SHARES: [f64; 2] = [0.61 / 1.34, 0.694 / 1.34];
@@ -33,7 +42,11 @@ pub struct Profile {
     pub radius: Quantity,
     /// On stairs up and down, the speed in plan as a share of the free speed.
     pub stair_shares: [f64; 2],
+    /// Whether each share is that for the usual pitch, and changes with it. One that the scenario gives does not.
+    pub follows_pitch: [bool; 2],
     pub takes_steps: bool,
+    /// Only for how they are drawn.
+    pub is_child: bool,
     /// By the name of the model.
     pub parameters: Vec<(&'static str, Overrides)>,
 }
@@ -50,7 +63,7 @@ pub struct Part {
 }
 
 impl Profile {
-    /// The first is the default. `docs/profiles.md` has the sources.
+    /// `docs/profiles.md` has the sources.
     pub fn built_in() -> Vec<Self> {
         let normal = |mean, sd| Quantity::normal(mean, sd, BODY_TAILS);
         let profiles = [
@@ -59,6 +72,7 @@ impl Profile {
             ("children", Manner::Eager, normal(1.15, 0.18), 0.13),
             ("elderly", Manner::Cautious, normal(1.07, 0.2), 0.15),
             ("wheelchair", Manner::Cautious, Quantity::uniform(0.46, 0.76), 0.35),
+            ("pupils", Manner::Cautious, normal(1.15, 0.18), 0.13),
         ];
         let profile = |(name, manner, speed, radius): (&str, _, _, _)| Self {
             name: name.into(),
@@ -66,20 +80,42 @@ impl Profile {
             speed,
             radius: Quantity::fixed(radius),
             stair_shares: STAIR_SHARES,
+            follows_pitch: [true; 2],
             takes_steps: name != "wheelchair",
+            is_child: matches!(name, "children" | "pupils"),
             parameters: Vec::new(),
         };
         profiles.map(profile).into()
     }
 
-    /// One of `[[profiles]]`. What it leaves out comes from the built-in profile that it is `like`.
-    pub fn read(name: String, table: &mut Table<'_>, parameters: Vec<(&'static str, Overrides)>) -> Self {
+    /// The built-in ones and the scenario's own, and the shares of them in a crowd that names none. The profile `unnamed`
+    /// stands in for a top-level `profile`.
+    pub fn read_all(top: &mut Table<'_>, models: &dyn ModelReader, unnamed: &str) -> (Vec<Self>, Vec<(usize, f64)>) {
+        let (mut all, given) = (Self::built_in(), top.get("profile"));
+        let index_of = |name: &str| all.iter().position(|profile| profile.name == name);
+        let unnamed = index_of(unnamed).expect("it is built in");
+        let usual = given.as_ref().and_then(|given| index_of(given.node.text()?)).unwrap_or(unnamed);
+        let own = read_named(top, "profiles", |name, table| {
+            let parameters = models.overrides(table);
+            Some(Self::read(name.into(), table, parameters, usual))
+        });
+        // Bodies in checkpoints hold these numbers, so further built-in profiles come last, and give way to a scenario's own.
+        let mut further = all.split_off(RESERVED);
+        further.retain(|profile| own.iter().all(|own| own.name != profile.name));
+        all.extend(own.into_iter().map(|profile| profile.value).chain(further));
+        let shares = given.and_then(|given| read_shares(&given, &names(&all)));
+        (all, shares.unwrap_or(vec![(unnamed, 1.0)]))
+    }
+
+    /// One of `[[profiles]]`. What it leaves out comes from the built-in profile that it is `like`, or else from the `usual` one.
+    fn read(name: String, table: &mut Table<'_>, parameters: Vec<(&'static str, Overrides)>, usual: usize) -> Self {
         let built_in = Self::built_in();
         let names = names(&built_in);
-        if names.contains(&name.as_str()) {
+        if names[..RESERVED].contains(&name.as_str()) {
             table.refuse::<()>("has the name of a built-in profile", format!("rename it, and add like = \"{name}\""));
         }
-        let like = &built_in[table.get("like").and_then(|like| like.choice("a built-in profile", &names)).unwrap_or(0)];
+        let like = table.get("like").and_then(|like| like.choice("a built-in profile", &names));
+        let like = &built_in[like.unwrap_or(usual)];
         let [speed, radius] = read_body(table);
         let speed = speed.unwrap_or(like.speed);
         let [up, down] = ["speed_up", "speed_down"].map(|key| {
@@ -91,7 +127,9 @@ impl Profile {
             manner: like.manner,
             speed,
             stair_shares: [up.unwrap_or(like.stair_shares[0]), down.unwrap_or(like.stair_shares[1])],
+            follows_pitch: [up.is_none(), down.is_none()],
             takes_steps: table.flag("stairs").unwrap_or(like.takes_steps),
+            is_child: like.is_child,
             radius: radius.unwrap_or(like.radius),
             parameters,
         }
@@ -109,7 +147,7 @@ fn read_body(table: &mut Table<'_>) -> [Option<Quantity>; 2] {
 }
 
 /// A crowd's `profile`, with its own `speed` and `radius` in place of the profiles'. Never empty.
-pub fn read_parts(crowd: &mut Table<'_>, profiles: &[Profile]) -> Vec<Part> {
+pub fn read_parts(crowd: &mut Table<'_>, Spec { profiles, population, .. }: &Spec) -> Vec<Part> {
     let shares = crowd.get("profile").and_then(|entry| read_shares(&entry, &names(profiles)));
     let [speed, radius] = read_body(crowd);
     let part = |(profile, share): (usize, f64)| Part {
@@ -118,12 +156,12 @@ pub fn read_parts(crowd: &mut Table<'_>, profiles: &[Profile]) -> Vec<Part> {
         speed: speed.unwrap_or(profiles[profile].speed),
         radius: radius.unwrap_or(profiles[profile].radius),
     };
-    shares.unwrap_or(vec![(0, 1.0)]).into_iter().map(part).collect()
+    shares.unwrap_or_else(|| population.clone()).into_iter().map(part).collect()
 }
 
 fn read_shares(entry: &Entry<'_>, names: &[&str]) -> Option<Vec<(usize, f64)>> {
     if entry.node.text().is_some() {
         return Some(vec![(entry.choice("a profile", names)?, 1.0)]);
     }
-    entry.shares("a profile", names, "{ adults = 0.8, children = 0.2 }")
+    entry.shares("a profile", names, "{ design = 0.8, elderly = 0.2 }")
 }

@@ -7,7 +7,7 @@ use super::errands::{Extent, Target, read_targets};
 use super::event::{Event, read_event};
 use super::exposure::{Air, read_contacts};
 use super::ground::{Exit, Zone};
-use super::item::{Item, entries, named, names, read_named, read_placed};
+use super::item::{Item, entries, named, names, read_placed};
 use super::journey::{Stop, StopKind, read_stops};
 use super::profile::{Overrides, Profile};
 use super::reader::{Bounds, Entry, Labelled, Table};
@@ -44,8 +44,10 @@ pub struct Spec {
     /// Empty until `site` has read the files.
     pub origins: Origins,
     pub building: Building,
-    /// The built-in ones, then the scenario's own.
+    /// The built-in ones and the scenario's own.
     pub profiles: Vec<Profile>,
+    /// The share of each of those in a crowd that names none.
+    pub population: Vec<(usize, f64)>,
     pub exits: Vec<Item<Exit>>,
     /// The services, then the places.
     pub stops: Vec<Item<Stop>>,
@@ -90,8 +92,8 @@ pub struct Origins {
 }
 
 impl Spec {
-    /// Reads the top-level table, but for `model`.
-    pub fn read(top: &mut Table<'_>, tables: &Tables<'_>, models: &dyn ModelReader) -> Self {
+    /// Reads the top-level table, but for `model`. The profile `unnamed` is that of those for whom it names none.
+    pub fn read(top: &mut Table<'_>, tables: &Tables<'_>, models: &dyn ModelReader, unnamed: &str) -> Self {
         let (name, seed, crs) = read_heading(top);
         let mut spec = Self {
             name,
@@ -101,7 +103,6 @@ impl Spec {
             stall_after_s: top.number("stall_after", Bounds { min: 1.0, ..TIME }).unwrap_or(60.0),
 
             building: Building::read(top),
-            profiles: Profile::built_in(),
             max_inside: top.get("max_inside").and_then(|most| {
                 most.number(Bounds::new(1.0, limits::PEOPLE.into(), "people"))?;
                 Some(most.labelled(most.whole(limits::PEOPLE.into())? as u32))
@@ -110,11 +111,7 @@ impl Spec {
             air: top.get("air").and_then(|air| Air::read(&air)),
             ..Self::default()
         };
-        let own = read_named(top, "profiles", |name, table| {
-            let parameters = models.overrides(table);
-            Some(Profile::read(name.into(), table, parameters))
-        });
-        spec.profiles.extend(own.into_iter().map(|profile| profile.value));
+        (spec.profiles, spec.population) = Profile::read_all(top, models, unnamed);
         let floors = &spec.building.floors;
         spec.exits = read_placed(top, "exits", floors, |table| Some(Exit::read(table)));
         spec.lines = read_placed(top, "lines", floors, read_ends);

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use geo::{Area as _, BooleanOps, Buffer, CoordsIter, MapCoordsInPlace, MinimumRotatedRect, MultiPolygon, Polygon};
 use glam::DVec2;
+use rustc_hash::FxHashMap;
 
 use super::geometry::{Rectangle, Segment, point};
 use super::lattice::Origin;
@@ -11,7 +12,7 @@ use super::ring::{self, Ring};
 use super::sheet::Sheet;
 use super::stairs::Stairs;
 use super::walls::Walls;
-use super::{Named, Region, Site, Storey, check_length, check_scale, local_area, outline};
+use super::{Named, Region, Site, Storey, check_length, check_scale, exits, local_area, outline};
 use crate::error::{Fault, Findings, excerpt, rounded};
 use crate::limits;
 use crate::scenario::{Area, Building, Exit, Floor, Item, Labelled};
@@ -69,7 +70,12 @@ impl Site {
         let mut assembly = Assembly { building, sheet, grounds, outlines, findings };
         findings.keep(assembly.narrow_openings(exits))?;
         let stairs = building.stairs.iter().map(|given| {
-            let shape = findings.keep(Stairs::new(given, sheet, [given.bottom_floor, given.floor].map(elevation_m)))?;
+            let shape = findings.keep(Stairs::new(
+                given,
+                sheet,
+                [given.bottom_floor, given.floor].map(elevation_m),
+                findings,
+            ))?;
             Some(Named { name: given.name.clone(), shape })
         });
         let stairs = stairs.collect::<Option<Vec<_>>>()?;
@@ -160,6 +166,39 @@ fn obstacle(
     Some(shape)
 }
 
+/// How much of an opening its `width` takes away, in m.
+fn spare_width(opening: Segment, width: &Labelled<f64>) -> Result<f64, Fault> {
+    let spare = opening.along().length() - width.value;
+    if spare < -1e-3 {
+        let problem = format!("is wider than the {} m that are drawn", rounded(opening.along().length()));
+        return Err(width.label.fault(problem, "`width` only narrows; widen the opening in the plan"));
+    }
+    Ok(spare)
+}
+
+/// The line along the middle of an exit that has a `width`, and the exit's depth in m.
+fn exit_axis(shape: &MultiPolygon, width: &Labelled<f64>) -> Result<(Segment, f64), Fault> {
+    let outline = shape.minimum_rotated_rect().expect("an area has corners");
+    let [a, b, c] = [0, 1, 2].map(|corner| point(outline.exterior().0[corner]));
+    let (long, depth) =
+        if a.distance(b) > b.distance(c) { (Segment { a, b }, c - b) } else { (Segment { a: b, b: c }, a - b) };
+    if long.along().length() < 1.2 * depth.length() {
+        return Err(width
+            .label
+            .fault("could narrow this exit either way", "draw the exit clearly wider than it is deep"));
+    }
+    Ok((long.moved(depth / 2.0), depth.length()))
+}
+
+/// An exit's area in local metres, narrowed about its centre to its `width`.
+pub(super) fn exit_shape(exit: &Exit, area: &Labelled<Area>, origin: Origin) -> Result<MultiPolygon, Fault> {
+    let shape = local_area(area, origin)?;
+    let Some(width) = &exit.width_m else { return Ok(shape) };
+    let (axis, depth_m) = exit_axis(&shape, width)?;
+    let kept = axis.stretched(-spare_width(axis, width)? / 2.0).strip(-depth_m, depth_m);
+    Ok(outline::snapped(&shape.intersection(&kept)))
+}
+
 struct Assembly<'a> {
     building: &'a Building,
     sheet: Sheet,
@@ -170,28 +209,25 @@ struct Assembly<'a> {
 }
 
 impl Assembly<'_> {
-    /// Builds jambs at both ends of each door and exit that has a `width`.
+    /// Builds jambs at both ends of each door that has a `width`, and of each such exit that is not on a wall.
     fn narrow_openings(&mut self, exits: &[Item<Exit>]) -> Result<(), Fault> {
         for (door, width) in self.building.doors.iter().filter_map(|door| Some((door, door.width_m.as_ref()?))) {
             let [a, b] = door.ends.value.map(|end| self.sheet.origin(door.floor).vertex(end));
             self.narrow(door.floor, Segment { a, b }, [1e-3, JAMB], width)?;
         }
+        let mut walls = FxHashMap::default();
         for (exit, area, width) in
             exits.iter().filter_map(|exit| Some((exit, exit.area.as_ref()?, exit.width_m.as_ref()?)))
         {
-            let shape = local_area(area, self.sheet.origin(exit.floor))?;
-            let corners: Vec<_> =
-                shape.minimum_rotated_rect().iter().flat_map(Polygon::coords_iter).map(point).collect();
-            let [a, b, c, ..] = corners[..] else { continue };
-            let (long, depth) =
-                if a.distance(b) > b.distance(c) { (Segment { a, b }, c - b) } else { (Segment { a: b, b: c }, a - b) };
-            if long.along().length() < 1.2 * depth.length() {
-                return Err(width
-                    .label
-                    .fault("could narrow this exit either way", "draw the exit clearly wider than it is deep"));
+            let (axis, depth_m) = exit_axis(&local_area(area, self.sheet.origin(exit.floor))?, width)?;
+            let walls = walls.entry(exit.floor).or_insert_with(|| Walls::of(&self.grounds[exit.floor]));
+            // One that has a wall behind it is a door in that wall, and only its area is narrowed.
+            let reach = (depth_m / 2.0 + exits::SLACK) * axis.normal();
+            let inner = axis.stretched((width.value - axis.along().length()) / 2.0 - 0.01);
+            if ![inner.a, inner.middle(), inner.b].iter().all(|&point| walls.hide(point - reach, point + reach)) {
+                // Even at its full width it gets jambs, or it alone of a sweep could be reached from its sides.
+                self.narrow(exit.floor, axis, [0.02, depth_m + 2e-4], width)?;
             }
-            // Even at its full width it gets jambs, or it alone of a sweep could be reached from its sides.
-            self.narrow(exit.floor, long.moved(depth / 2.0), [0.02, depth.length() + 2e-4], width)?;
         }
         Ok(())
     }
@@ -204,11 +240,7 @@ impl Assembly<'_> {
         [beyond_m, depth_m]: [f64; 2],
         width: &Labelled<f64>,
     ) -> Result<(), Fault> {
-        let spare = opening.along().length() - width.value;
-        if spare < -1e-3 {
-            let problem = format!("is wider than the {} m that are drawn", rounded(opening.along().length()));
-            return Err(width.label.fault(problem, "`width` only narrows; widen the opening in the plan"));
-        }
+        let spare = spare_width(opening, width)?;
         if spare + beyond_m > 2e-3 {
             let (outer, inner) = (opening.stretched(beyond_m), opening.stretched(-spare / 2.0));
             let jambs = [Segment { a: outer.a, b: inner.a }, Segment { a: inner.b, b: outer.b }];

@@ -119,6 +119,11 @@ impl Segment {
         self.along().perp_dot(point - self.a)
     }
 
+    /// How far a point lies to the left of the line through it, in m.
+    pub fn ahead(self, point: DVec2) -> f64 {
+        self.normal().dot(point - self.a)
+    }
+
     pub fn closest(self, point: DVec2) -> DVec2 {
         let along = self.along();
         self.a + along * ((point - self.a).dot(along) / along.length_squared().max(1e-20)).clamp(0.0, 1.0)

@@ -1,11 +1,14 @@
 //! The walkable geometry, checked and in local coordinates.
 
 mod assembly;
+mod doorway;
+mod exits;
 pub mod geometry;
 pub mod import;
 pub mod isovist;
 pub mod lattice;
 pub mod outline;
+mod pitch;
 mod region;
 mod ring;
 mod sheet;
@@ -19,8 +22,11 @@ use std::sync::Arc;
 use geo::{Area as _, BooleanOps, Buffer, LinesIter, MultiPolygon, Polygon};
 use glam::DVec2;
 
+pub use self::doorway::{DEEPEST_LINE, Doorway, RUN_OUT};
+pub use self::exits::WayOut;
 use self::geometry::{Rectangle, Segment, point};
 use self::lattice::Origin;
+pub use self::pitch::Pitch;
 pub use self::region::Region;
 use self::ring::Ring;
 use self::sheet::Sheet;
@@ -29,7 +35,7 @@ use self::tiles::Tiles;
 use self::walls::Walls;
 use crate::error::{Fault, Findings, on_floor, rounded};
 use crate::limits;
-use crate::scenario::{Area, Label, Labelled};
+use crate::scenario::{Area, Exit, Item, Label, Labelled};
 
 /// An exit that only adjoins the plan is grown by this much, in m, to give it a walkable part.
 const THRESHOLD: f64 = 0.01;
@@ -157,11 +163,17 @@ impl Site {
         Ok(common(&whole.shape, &self.floors[floor].level.shape).unwrap_or(whole))
     }
 
-    /// Like [`Self::clip`], but an exit may also lie just beyond the outer wall and touch it.
-    pub fn clip_exit(&self, area: &Labelled<Area>, floor: usize) -> Result<Region, Fault> {
-        let (shape, walkable) = (local_area(area, self.sheet.origin(floor))?, &self.floors[floor].walkable);
-        let region = common(&shape, walkable).or_else(|| common(&shape.buffer(THRESHOLD), walkable));
-        region.ok_or_else(|| self.outside(&area.label, floor))
+    /// Like [`Self::clip`], but an exit may also lie just beyond the outer wall and touch it. `doors` are all of the site's.
+    pub fn place_exit(&self, exit: &Item<Exit>, doors: &[Segment]) -> Option<Result<(Region, WayOut), Fault>> {
+        let (area, walkable) = (exit.area.as_ref()?, &self.floors[exit.floor].walkable);
+        let place = || {
+            let drawn = assembly::exit_shape(exit, area, self.sheet.origin(exit.floor))?;
+            let region = common(&drawn, walkable).or_else(|| common(&drawn.buffer(THRESHOLD), walkable));
+            let region = region.ok_or_else(|| self.outside(&area.label, exit.floor))?;
+            let way = self.way_out(&region, &drawn, exit.floor, doors);
+            Ok((region, way))
+        };
+        Some(place())
     }
 
     /// A door, with each end moved into a wall that it nearly reaches.

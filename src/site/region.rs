@@ -1,7 +1,7 @@
 //! A piece of walkable ground as triangles: an exit, a zone, or where a crowd starts.
 
 use geo::orient::Direction;
-use geo::{MultiPolygon, Orient, TriangulateEarcut};
+use geo::{MinimumRotatedRect, MultiPolygon, Orient, TriangulateEarcut};
 use glam::DVec2;
 
 use super::geometry::{Rectangle, Segment, Triangle, point};
@@ -32,6 +32,16 @@ impl Region {
 
     pub fn area_m2(&self) -> f64 {
         self.running_area[self.running_area.len() - 1]
+    }
+
+    /// The shorter side of the smallest rectangle around it, in m.
+    pub fn breadth_m(&self) -> f64 {
+        let sides = self
+            .shape
+            .minimum_rotated_rect()
+            .into_iter()
+            .flat_map(|outline| Vec::from_iter(outline.exterior().lines()));
+        sides.map(|side| point(side.delta()).length()).fold(f64::INFINITY, f64::min)
     }
 
     pub fn bounds(&self) -> Rectangle {

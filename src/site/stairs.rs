@@ -7,9 +7,10 @@ use geo::{BooleanOps, MultiPolygon, Polygon, Translate};
 use glam::DVec2;
 
 use super::geometry::{Segment, polygon};
+use super::pitch::Pitch;
 use super::sheet::Sheet;
 use super::{Region, local_area, outline};
-use crate::error::{Fault, rounded};
+use crate::error::{Fault, Findings, rounded};
 use crate::scenario::{self, Climb, Item, Label, Labelled};
 
 /// The wall along each side, in m.
@@ -22,7 +23,7 @@ const FLIGHT_PORTAL: f64 = 0.012;
 const OVERLAP: f64 = 0.01;
 /// The ground that each end needs in front of it, in m.
 const THRESHOLD: f64 = 0.35;
-/// The depth of a tread as it is drawn, in m. No model knows of treads.
+/// The depth of a tread as it is drawn, in m.
 const TREAD: f64 = 0.3;
 const LEAST_WIDTH: f64 = 0.4;
 const LEAST_RUN: f64 = 0.5;
@@ -47,6 +48,7 @@ pub struct Stairs {
     pub flights: Vec<Flight>,
     pub landings: Vec<Region>,
     pub climb: Climb,
+    pub pitch: Pitch,
     /// Of the bottom and the top.
     pub floors: [usize; 2],
     pub elevations_m: [f64; 2],
@@ -128,7 +130,12 @@ impl Flight {
 }
 
 impl Stairs {
-    pub fn new(given: &Item<scenario::Stairs>, sheet: Sheet, elevations_m: [f64; 2]) -> Result<Self, Fault> {
+    pub fn new(
+        given: &Item<scenario::Stairs>,
+        sheet: Sheet,
+        elevations_m: [f64; 2],
+        findings: &Findings,
+    ) -> Result<Self, Fault> {
         let (floors, origin, label) = ([given.bottom_floor, given.floor], sheet.origin(given.floor), &given.label);
         let [bottom, top] = [&given.bottom, &given.top]
             .map(|Labelled { value: [a, b], .. }| Segment { a: origin.vertex(*a), b: origin.vertex(*b) });
@@ -161,7 +168,9 @@ impl Stairs {
             face.ok_or_else(|| label.fault("runs over its own foot", "keep its flights and landings apart in plan"))?;
         let jump = sheet.offset(floors[0]) - sheet.offset(floors[1]) + foot.normal() * (FLOOR_PORTAL - FLIGHT_PORTAL);
         let portals = [Portal { face: face.moved(jump).reversed(), jump: -jump }, Portal { face, jump }];
-        Ok(Self { flights, landings, climb: given.climb, floors, elevations_m, portals, shape })
+        let run_m = flights.iter().map(|flight| flight.run_m()).sum();
+        let pitch = Pitch::of(given, elevations_m[1] - elevations_m[0], run_m, findings)?;
+        Ok(Self { flights, landings, climb: given.climb, pitch, floors, elevations_m, portals, shape })
     }
 
     /// The ground that it takes from the floor at its bottom (0) or its top (1).
@@ -202,11 +211,39 @@ impl Stairs {
         speed_m_per_s / self.slope().hypot(1.0) * if goes_up { 1.0 } else { -1.0 }
     }
 
+    /// Of its narrowest flight, in m.
+    pub fn width_m(&self) -> f64 {
+        let edges = self
+            .flights
+            .iter()
+            .flat_map(|flight| [flight.foot, flight.head].map(|edge| edge.along().perp_dot(flight.up()).abs()));
+        edges.fold(self.portals[1].face.along().length(), f64::min)
+    }
+
+    /// For an escalator, the line just past its comb at which riders are let on, and how many a second.
+    ///
+    /// That is the practical capacity that planners use: steps of 0.6, 0.8 and 1 m carry 1.26, 1.88 and 2.5 people to a metre
+    /// of belt. No step is wider, so a wider escalator stands for as many as fit.
+    pub fn boarding(&self) -> Option<(Segment, f64)> {
+        const PAST_COMB_M: f64 = 0.4;
+        const FASTEST_M_PER_S: f64 = 0.75;
+        let Climb::Escalator { goes_up, speed_m_per_s } = self.climb else { return None };
+        let (flight, width_m) = (self.flights[0], self.width_m() + 1e-3);
+        let per_metre = (3.1 * width_m.clamp(0.6, 1.0) - 0.6) * width_m.floor().max(1.0);
+        let share = (PAST_COMB_M / flight.run_m()).min(0.5);
+        let line = flight.across(if goes_up { share } else { 1.0 - share }).stretched(RAIL / 2.0);
+        Some((line, per_metre * speed_m_per_s.min(FASTEST_M_PER_S)))
+    }
+
     /// Of a local point, if it lies on a flight or a landing.
     pub fn elevation_at(&self, point: DVec2) -> Option<f64> {
         for (index, (flight, [foot_m, head_m])) in self.rises().enumerate() {
             let [right, left] = flight.sides();
-            if [flight.foot, right, flight.head.reversed(), left].iter().all(|edge| edge.side(point) >= 0.0) {
+            // Where stairs are stacked, the floor reaches over the foot of those below as far as its own portal.
+            let start = flight
+                .foot
+                .moved(flight.foot.normal() * if index == 0 { FLOOR_PORTAL.midpoint(FLIGHT_PORTAL) } else { 0.0 });
+            if [start, right, flight.head.reversed(), left].iter().all(|edge| edge.side(point) >= 0.0) {
                 let (behind, ahead) = (flight.foot.distance(point), flight.head.distance(point));
                 return Some(foot_m + (head_m - foot_m) * behind / (behind + ahead));
             }

@@ -82,6 +82,21 @@ impl Walls {
         self.near(sight.bounds()).any(|(_, wall)| wall.meets(sight))
     }
 
+    /// How much of a line has walkable ground on both sides, in m.
+    pub fn clear_length(&self, line: Segment) -> f64 {
+        let (along, length) = line.along().normalize_and_length();
+        let hits = self.near(line.bounds().grown(1e-6)).filter_map(|(_, wall)| wall.stretched(1e-6).hit(line.a, along));
+        let mut cuts = Vec::from_iter(hits.filter(|&distance| distance < length).chain([0.0, length]));
+        cuts.sort_by(f64::total_cmp);
+        // A door that is drawn along the face of a wall has ground on one side all the way, and on both only in the gap.
+        let is_open = |&&[from, to]: &&[f64; 2]| {
+            [-SIGHT_SLACK, SIGHT_SLACK]
+                .iter()
+                .all(|&aside| self.enclose(line.a + along * from.midpoint(to) + aside * line.normal()))
+        };
+        cuts.array_windows().filter(is_open).map(|[from, to]| to - from).sum()
+    }
+
     /// A point near `start` that is `clearance` from the walls, or as near to that as the place allows.
     pub fn step_clear(&self, start: DVec2, clearance: f64) -> DVec2 {
         let mut point = start;

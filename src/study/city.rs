@@ -13,7 +13,9 @@ use crate::gpu::Gpu;
 use crate::output::city::Chronicle;
 use crate::output::report::{CityPictures, city_page};
 use crate::output::{CitySummary, CityTiming, Clearance, Folder, town, write_json};
-use crate::scenario::city::MOST_PICTURES;
+
+const FLOWS: &str = "flows.png";
+const COMMUNITIES: &str = "communities.png";
 
 /// Simulates a city to its end, once for each alarm, and writes its results, as `throng run` does.
 ///
@@ -36,8 +38,11 @@ pub fn run_city(
             .fault("a city's run has no such option", "leave it out; journeys.csv and --geojson give its trips")
             .into());
     }
-    let (mut folder, export) = (options.open()?, options.export(&city.origins, &Chronicle::FEATURES)?);
-    let periods = city.spec.periods();
+    let (mut folder, periods) = (options.open(city.files())?, city.spec.periods());
+    let export = options.export(&city.origins, &folder, &Chronicle::FEATURES)?;
+    let pictures = (1..=city.spec.pictures_s(periods[0]).len()).map(|number| format!("people-{number}.png"));
+    let communities = city.spec.friends.as_ref().map(|_| COMMUNITIES);
+    folder.claim(pictures.chain(Chronicle::table_names(&city).chain([FLOWS]).chain(communities).map(String::from)))?;
     let mut simulation = CitySimulation::of_period(gpu, city.clone(), periods[0])?;
     let (mut people, mut communities, mut stepping_s, mut flow) = (Vec::new(), None, 0.0, ControlFlow::Continue(()));
     for stop_s in city.spec.pictures_s(periods[0]).into_iter().map(Some).chain([None]) {
@@ -82,19 +87,17 @@ pub fn run_city(
     let export = export.stage(&mut folder, || chronicle.features())?;
     summary.timing = CityTiming { wall_s: began.elapsed().as_secs_f64(), routes_s: simulation.planning_s, stepping_s };
     write_json(&folder.stage("summary.json")?, &summary)?;
-    folder.publish()?;
+    folder.publish_run(status == Status::Interrupted)?;
     export.send(status).map(|()| summary)
 }
 
 fn stage(folder: &mut Folder, chronicle: &Chronicle<'_>, summary: &CitySummary, pictures: &CityPictures) -> Result<()> {
-    folder.retire_other_kind(true);
     chronicle.write_tables(folder)?;
-    folder.stage_pictures("people", pictures.people.iter(), MOST_PICTURES)?;
-    for (name, png) in [("flows.png", Some(&pictures.flows)), ("communities.png", pictures.communities.as_ref())] {
-        match png {
-            Some(png) => fs::write(folder.stage(name)?, png).writing(&folder.staged(name))?,
-            None => folder.retire(name),
-        }
+    folder.stage_pictures("people", pictures.people.iter())?;
+    for (name, png) in
+        [(FLOWS, &pictures.flows)].into_iter().chain(pictures.communities.iter().map(|png| (COMMUNITIES, png)))
+    {
+        fs::write(folder.stage(name)?, png).writing(&folder.staged(name))?;
     }
     city_page(chronicle, summary, pictures).write(&folder.stage("report.html")?, None)
 }

@@ -18,7 +18,7 @@ use crate::error::{Fault, Place, Result};
 use crate::gpu::Gpu;
 use crate::output::report::{Exhibit, comparison_page};
 use crate::output::{
-    Account, Compared, Contender, Folder, LineSummary, Replay, Summary, Trails, Travel, overview, write_json,
+    Account, Command, Compared, Contender, Folder, LineSummary, Replay, Summary, Trails, Travel, overview, write_json,
 };
 use crate::scenario::Scenario;
 use crate::site::lattice::to_metres;
@@ -134,7 +134,15 @@ impl Contest {
         mut on_progress: impl FnMut(&str, Progress) -> ControlFlow<()>,
     ) -> Result<Option<(Compared, Vec<Fault>)>> {
         let (out, mut entries, mut warnings) = (out.into(), Vec::new(), Vec::new());
-        let mut folder = Folder::open(&out)?;
+        let inputs = Vec::from_iter(
+            self.scenes
+                .iter()
+                .flat_map(|(_, scene)| scene.inputs())
+                .chain(self.recording.iter().map(|source| source.path.clone())),
+        );
+        let mut folder = Folder::open(&out, Command::Compare, &inputs)?;
+        let pictures = 1..=self.scenes.len() + self.recording.iter().len();
+        folder.claim(pictures.map(|number| format!("paths-{number}.png")))?;
         if let Some(source) = &self.recording {
             let analysis = Analysis { scene: Some(self.scenes[0].1.clone()), ..Analysis::new(&out) };
             let placed;
@@ -151,7 +159,7 @@ impl Contest {
         let shapes = Vec::from_iter(entries.iter().map(|entry| entry.tracks.par_iter().map(shape).collect::<Vec<_>>()));
         let (contenders, exhibits): (Vec<_>, Vec<_>) =
             entries.into_iter().map(|entry| (entry.contender, entry.exhibit)).unzip();
-        folder.stage_pictures("paths", exhibits.iter().map(|exhibit| &exhibit.paths), MOST_MODELS + 1)?;
+        folder.stage_pictures("paths", exhibits.iter().map(|exhibit| &exhibit.paths))?;
         let compared = Compared::new(contenders, &shapes);
         let cautions = self.scene().warnings().iter().chain(&warnings).map(Fault::as_caution);
         comparison_page(self.scene(), &compared, &exhibits, &shapes, cautions.collect())

@@ -9,9 +9,10 @@ use crate::analysis::demand::{DateOrder, Log, LogSource, Rules, hash_images, rem
 use crate::error::{Fault, Place, Result, Writing};
 use crate::limits;
 use crate::output::report::demand_page;
-use crate::output::{Demanded, Folder, Routine, flow_map, write_json};
+use crate::output::{Command, Demanded, Folder, Routine, flow_map, write_json};
 use crate::scenario::Bounds;
 
+const CITY: &str = "city.toml";
 const MOST_SCALES: usize = 12;
 
 /// How to find regions and flows.
@@ -70,8 +71,9 @@ impl Demand {
     /// Reads the table `file`, and writes the results into the folder `out`.
     pub fn run(&self, file: &Path, out: &Path) -> Result<Demanded> {
         let scales_m = self.checked_scales()?;
-        [file].into_iter().chain(self.places.as_deref()).try_for_each(|input| Demanded::check_place(input, out))?;
-        let mut folder = Folder::open(out)?;
+        let inputs = Vec::from_iter([file.into()].into_iter().chain(self.places.clone()));
+        let mut folder = Folder::open(out, Command::Demand, &inputs)?;
+        folder.claim(Demanded::FILES.into_iter().chain(self.city_offset_h.map(|_| CITY)))?;
         let mut found = self.find(file, &scales_m)?;
         let flows = found.trips_scale().map_or(Vec::new(), |scale| scale.flows_within(self.trips_radius_m));
         found.write_trips(&mut folder, &flows, self.people, self.duration_s.round())?;
@@ -90,11 +92,11 @@ impl Demand {
         found.warnings.extend(warning);
         found.write_tables(&mut folder)?;
         if let Some(city) = &found.city {
-            std::fs::write(folder.stage("city.toml")?, &city.scenario).writing(out)?;
+            std::fs::write(folder.stage(CITY)?, &city.scenario).writing(out)?;
         }
         let drawn = found.scales.par_iter().filter(|scale| !scale.regions.is_empty());
         let maps: Vec<_> = drawn.map(|scale| (scale.scale_m, flow_map(scale))).collect();
-        folder.stage_pictures("flows", maps.iter().map(|(_, png)| png), MOST_SCALES)?;
+        folder.stage_pictures("flows", maps.iter().map(|(_, png)| png))?;
         demand_page(&file_name(file), &found, &maps).write(&folder.stage("report.html")?, None)?;
         write_json(&folder.stage("summary.json")?, &found)?;
         folder.publish().map(|()| found)

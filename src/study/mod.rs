@@ -22,6 +22,8 @@ pub use bench::{Bench, BenchResult, Cost, PlanResult, Profile, Suite, SuiteRow};
 pub use city::run_city;
 pub use contest::Contest;
 pub use demand::Demand;
+#[cfg(feature = "probe")]
+pub use ensemble::summaries;
 pub use ensemble::{Distributed, Ensemble, EnsembleProgress};
 pub use fit::{Fit, Fitted, FittedPerson, FittedValue, Score, StepCounts};
 pub use import::{Import, Imported};

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::checkpoint::{Checkpoint, FrameLog, Logged, State};
+use super::checkpoint::{self, Checkpoint, FrameLog, Logged, State};
 use crate::engine::{Observer, Progress, Row, Simulation, Status};
 use crate::error::Result;
 use crate::output::{Aside, Replay, Trails};
@@ -56,8 +56,9 @@ impl<F: FnMut(Progress) -> ControlFlow<()>> Recorder<F> {
         every_s: f64,
     ) -> Result<Status> {
         let mut logged = Logged::default();
-        if let Some(State { frames, trails, replay, snapshot, .. }) = saved {
-            if !simulation.restore(snapshot)? {
+        if let Some(State { format, frames, trails, replay, snapshot, .. }) = saved {
+            let snapshot = if format == 1 { snapshot.with_ledger_of_format_1(simulation) } else { Some(snapshot) };
+            if !snapshot.map_or(Ok(false), |snapshot| simulation.restore(snapshot))? {
                 return Err(checkpoint.damaged().into());
             }
             (logged, self.trails, self.replay) = (frames, trails, replay);
@@ -74,7 +75,14 @@ impl<F: FnMut(Progress) -> ControlFlow<()>> Recorder<F> {
             if simulation.is_running() {
                 let frames = self.log.as_mut().map(FrameLog::secure).transpose()?.unwrap_or_default();
                 let (trails, replay) = (self.trails.clone(), self.replay.clone());
-                checkpoint.save(&State { every_s, frames, trails, replay, snapshot: simulation.snapshot()? })?;
+                checkpoint.save(&State {
+                    format: checkpoint::FORMAT,
+                    every_s,
+                    frames,
+                    trails,
+                    replay,
+                    snapshot: simulation.snapshot()?,
+                })?;
             }
         }
         self.log = None;

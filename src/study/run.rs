@@ -1,7 +1,7 @@
 //! One scene, simulated to its end, with its results written.
 
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -14,11 +14,13 @@ use crate::gpu::Gpu;
 use crate::limits;
 use crate::output::report::{Page, run_page};
 use crate::output::{
-    Account, Aside, Export, Features, Folder, RUNS_TABLE, STATE_COUNTS, Summary, Timing, Trajectories, is_runs_table,
+    Account, Aside, Command, Export, Features, Folder, RUNS_TABLE, STATE_COUNTS, Summary, Timing, Trajectories,
     write_json, write_state_counts,
 };
-use crate::scenario::{Bounds, Origins};
+use crate::scenario::{Bounds, Origins, Scenario};
 
+/// The layers that `--geojson` and `--postgis` write.
+pub(super) const RUN_FEATURES: [&str; 2] = ["maps", "paths"];
 const CHECKPOINT_INTERVAL: Bounds = Bounds::new(0.01, limits::TIME, "simulated seconds");
 
 /// What [`run`] writes, and where. None of it changes the simulation.
@@ -63,8 +65,13 @@ impl RunOptions {
         Some(self.out.join(Checkpoint::FILE_NAME)).filter(|path| path.exists())
     }
 
+    /// Where the results of a run that ended so are: in `out`, unless it was interrupted and that holds a finished one's.
+    pub fn results(&self, status: Status) -> PathBuf {
+        if status == Status::Interrupted { Folder::for_interrupted(&self.out) } else { self.out.clone() }
+    }
+
     /// Checks the options, and takes the folder.
-    pub(super) fn open(&self) -> Result<Folder> {
+    pub(super) fn open(&self, inputs: &[PathBuf]) -> Result<Folder> {
         for (name, value, bounds) in
             [("fps", Some(self.fps), FPS), ("checkpoint-every", self.checkpoint_every_s, CHECKPOINT_INTERVAL)]
         {
@@ -80,19 +87,35 @@ impl RunOptions {
                 .fault("an unfinished run has left this checkpoint", remedy)
                 .into());
         }
-        Folder::open(&self.out)
+        Folder::open(&self.out, Command::Run, inputs)
     }
 
-    pub(super) fn export(&self, origins: &Origins, tables: &[&'static str]) -> Result<Export> {
-        Export::new(origins, &self.out, self.geojson, self.postgis.as_deref(), tables)
+    pub(super) fn export(&self, origins: &Origins, folder: &Folder, tables: &[&'static str]) -> Result<Export> {
+        Export::new(origins, folder, self.geojson, self.postgis.as_deref(), tables)
     }
 
-    /// Where the scene's run saves its state, and the state that it is to resume from.
-    pub(super) fn load_checkpoint(&self, scene: &Scene) -> Result<(Checkpoint, Option<State>)> {
-        let heading = Heading { inputs_sha256: scene.inputs_sha256.clone(), fps: self.trajectories.map(|_| self.fps) };
-        let checkpoint = Checkpoint::new(&self.out, heading);
-        let saved = (self.resume && self.checkpoint().is_some()).then(|| checkpoint.load()).transpose()?;
-        Ok((checkpoint, saved))
+    /// Refuses a folder in which a result of the scene's run could not have its name.
+    pub(super) fn claim(&self, scene: &Scene, folder: &Folder) -> Result<()> {
+        folder.claim(self.trajectories.map(Trajectories::file_name))?;
+        folder.claim(result_names(scene))
+    }
+
+    fn checkpoint_of(&self, scene: &Scene, folder: &Folder) -> Checkpoint {
+        let (inputs_sha256, default_profile) = (scene.inputs_sha256.clone(), scene.scenario.default_profile.into());
+        Checkpoint::new(folder, Heading { inputs_sha256, fps: self.trajectories.map(|_| self.fps), default_profile })
+    }
+
+    /// The state that the scene's run is to resume from. If that run began with another default profile, also the scenario
+    /// with that one.
+    pub(super) fn saved_state(&self, scene: &Scene, folder: &Folder) -> Result<(Option<State>, Option<Scenario>)> {
+        if !self.resume || self.checkpoint().is_none() {
+            return Ok((None, None));
+        }
+        let (state, profile) = self.checkpoint_of(scene, folder).load()?;
+        Ok((
+            Some(state),
+            (profile != scene.scenario.default_profile).then(|| scene.scenario.with_default_profile(profile)),
+        ))
     }
 
     /// Fixes the number of steps per submit. For this crate's own tests.
@@ -105,8 +128,8 @@ impl RunOptions {
 /// Simulates a scene to its end and writes its results, as `throng run` does.
 ///
 /// `on_progress` is called many times a second. If it breaks, the run ends as
-/// [`Interrupted`](crate::Status::Interrupted), with valid files. After an error, earlier results
-/// in the folder are as they were.
+/// [`Interrupted`](crate::Status::Interrupted), with valid files in [`RunOptions::results`]. After an error,
+/// earlier results in the folder are as they were.
 ///
 /// ```
 /// use std::ops::ControlFlow;
@@ -124,41 +147,56 @@ pub fn run(
     options: &RunOptions,
     on_progress: impl FnMut(Progress) -> ControlFlow<()>,
 ) -> Result<Summary> {
-    let mut folder = options.open()?;
-    if is_runs_table(&options.out.join(RUNS_TABLE)) {
-        if options.resume && options.checkpoint().is_none() {
-            let remedy = "add its --seeds and --sweep, or leave --resume out to replace them with one run";
-            return Err(Place::whole(options.out.display()).fault("these results are of many runs", remedy).into());
-        }
-        folder.retire(RUNS_TABLE);
+    let scene: Arc<Scene> = scene.into();
+    let mut folder = options.open(&scene.inputs())?;
+    if folder.holds(RUNS_TABLE) && options.resume && options.checkpoint().is_none() {
+        let remedy = "add its --seeds and --sweep, or leave --resume out to replace them with one run";
+        return Err(Place::whole(options.out.display()).fault("these results are of many runs", remedy).into());
     }
-    let (summary, export) = stage_run(gpu, scene.into(), options, &mut folder, on_progress, |_, _| ())?;
-    write_json(&folder.staged("summary.json"), &summary)?;
-    folder.publish()?;
-    export.send(summary.status).map(|()| summary)
+    let (saved, as_begun) = options.saved_state(&scene, &folder)?;
+    let scene = as_begun.map_or(Ok(scene), |scenario| Scene::for_device(&scenario, gpu).map(Arc::new))?;
+    let staged = stage_run(gpu, (scene, saved), options, &mut folder, on_progress, |_, _| ())?;
+    write_json(&folder.staged("summary.json"), &staged.summary)?;
+    staged.publish(folder)
+}
+
+/// A run whose files are staged.
+pub(super) struct Staged {
+    pub summary: Summary,
+    export: Export,
+    /// If it has saved its state, and has no more need of that.
+    spent: Option<Checkpoint>,
+}
+
+impl Staged {
+    /// The checkpoint stays until the results are in place.
+    pub fn publish(self, folder: Folder) -> Result<Summary> {
+        folder.publish_run(self.summary.status == Status::Interrupted)?;
+        self.spent.map_or(Ok(()), Checkpoint::remove)?;
+        self.export.send(self.summary.status).map(|()| self.summary)
+    }
 }
 
 /// Stages all files of a run, and writes all but `summary.json`. `amend` may add to the report.
 pub(super) fn stage_run(
     gpu: &Gpu,
-    scene: Arc<Scene>,
+    (scene, saved): (Arc<Scene>, Option<State>),
     options: &RunOptions,
     folder: &mut Folder,
     on_progress: impl FnMut(Progress) -> ControlFlow<()>,
     amend: impl FnOnce(&Summary, &mut Page),
-) -> Result<(Summary, Export)> {
-    let export = options.export(&scene.spec.origins, &["maps", "paths"])?;
+) -> Result<Staged> {
+    let export = options.export(&scene.spec.origins, folder, &RUN_FEATURES)?;
     let (began, RunOptions { trajectories, fps, batch_steps, .. }) = (Instant::now(), options);
     let (trajectories, schedule) =
         (*trajectories, Schedule { fps: trajectories.map(|_| *fps), samples: true, maps: true });
-    let (checkpoint, saved) = options.load_checkpoint(&scene)?;
+    let checkpoint = options.checkpoint_of(&scene, folder);
     let every_s = options.checkpoint_every_s.or(saved.as_ref().map(|saved| saved.every_s));
+    options.claim(&scene, folder)?;
     let writer =
         trajectories.map(|format| format.create(&folder.stage(format.file_name())?, &scene, *fps)).transpose()?;
-    retire_optional(folder, &options.out);
-    Account::stage(folder, scene.site.has_several_floors(), &scene.layers())?;
-    if !scene.cast.states.is_empty() {
-        folder.stage(STATE_COUNTS)?;
+    for name in result_names(&scene) {
+        folder.stage(&name)?;
     }
     // The summary comes last, so that whoever waits for it finds the rest in place.
     let (report_path, _) = (folder.stage("report.html")?, folder.stage("summary.json")?);
@@ -174,9 +212,7 @@ pub(super) fn stage_run(
         None => recorder.finish(&mut simulation)?,
     };
     let stepping_s = stepping.elapsed().as_secs_f64();
-    if every_s.is_some() && status != Status::Interrupted {
-        Checkpoint::file_names().iter().for_each(|name| folder.retire(name));
-    }
+    let spent = Some(checkpoint).filter(|_| every_s.is_some() && status != Status::Interrupted);
 
     let (totals, maps) = gpu.timed("read-back", || (simulation.totals(), simulation.lead().maps()));
     let (totals, maps, setting) = (totals?, maps?, scene.setting());
@@ -214,15 +250,15 @@ pub(super) fn stage_run(
     let export = export.stage(folder, || Features::of_run(&account))?;
     let work = [agent_steps(&summary, &totals, from_s), summary.simulated_s - from_s];
     summary.timing = timing(work, began.elapsed().as_secs_f64(), stepping_s);
-    Ok((summary, export))
+    Ok(Staged { summary, export, spent })
 }
 
-/// Marks the files of an earlier run that not every run has. Those that are staged stay.
-pub(super) fn retire_optional(folder: &mut Folder, out: &Path) {
-    let trajectories = Trajectories::ALL.into_iter().filter(|format| format.wrote(&out.join(format.file_name())));
-    trajectories.map(Trajectories::file_name).chain([STATE_COUNTS]).for_each(|name| folder.retire(name));
-    folder.retire_other_kind(false);
-    Account::retire_maps(folder);
+/// Of the tables and pictures that a run of the scene has, whatever its options.
+pub(super) fn result_names(scene: &Scene) -> impl Iterator<Item = String> {
+    let state_counts = (!scene.cast.states.is_empty()).then(|| STATE_COUNTS.into());
+    Vec::from_iter(Account::file_names(scene.site.has_several_floors(), &scene.layers()))
+        .into_iter()
+        .chain(state_counts)
 }
 
 /// For the captions of pictures.

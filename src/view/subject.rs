@@ -1,7 +1,7 @@
 //! What is watched: a scene, a city, or a recording on its plan.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::look::Colouring;
@@ -23,6 +23,8 @@ pub struct Subject {
     pub(super) kind: Kind,
     pub(super) name: String,
     warnings: Vec<Fault>,
+    /// The files that it was read from, which no picture of it may replace.
+    pub(super) inputs: Vec<PathBuf>,
 }
 
 #[derive(Clone)]
@@ -37,7 +39,7 @@ impl Subject {
     pub fn scene(scene: impl Into<Arc<Scene>>) -> Self {
         let scene = scene.into();
         let name = if scene.name.is_empty() { file_name(Path::new(&*scene.place.source)) } else { scene.name.clone() };
-        Self { name, warnings: scene.warnings().into(), kind: Kind::Simulated(scene) }
+        Self { name, warnings: scene.warnings().into(), inputs: scene.inputs(), kind: Kind::Simulated(scene) }
     }
 
     /// A city, to be simulated as it is watched.
@@ -48,7 +50,12 @@ impl Subject {
         } else {
             city.name().into()
         };
-        Ok(Self { name, warnings: city.warnings().into(), kind: Kind::City(Townscape::new(city)?.into()) })
+        Ok(Self {
+            name,
+            warnings: city.warnings().into(),
+            inputs: city.files().into(),
+            kind: Kind::City(Townscape::new(city)?.into()),
+        })
     }
 
     /// Reads a recording. It is drawn on the plan of `scene`, or else of the file `plan`, or else on its own.
@@ -57,7 +64,12 @@ impl Subject {
             (Findings::default(), Analysis { scene, plan: plan.map(Into::into), ..Analysis::new("") });
         let placed = source.read([false; 2], &findings).and_then(|read| Placed::new(read, &analysis, &findings));
         let (placed, warnings) = findings.conclude(placed)?;
-        Ok(Self { name: file_name(&source.path), warnings, kind: Kind::Recorded(placed.into()) })
+        Ok(Self {
+            name: file_name(&source.path),
+            warnings,
+            inputs: analysis.inputs(&[source]),
+            kind: Kind::Recorded(placed.into()),
+        })
     }
 
     /// What was odd about the input.
@@ -84,7 +96,7 @@ impl Subject {
 
     /// Those that it is loaded again for.
     #[cfg(feature = "view")]
-    pub(super) fn files(&self) -> &[std::path::PathBuf] {
+    pub(super) fn files(&self) -> &[PathBuf] {
         self.simulated().map(Scene::files).or(self.town().map(|scape| scape.city.files())).unwrap_or_default()
     }
 

@@ -54,6 +54,7 @@ impl Townscape {
     pub fn setting(&self) -> Setting<'_> {
         let (available_s, crowds, profiles) = Default::default();
         Setting {
+            exit_widths_m: Vec::new(),
             site: &self.site,
             exits: &self.safe_zones,
             lines: &[],

@@ -62,15 +62,17 @@ fn the_command_compares_two_files_and_leaves_them_in_place() {
         .collect();
     std::fs::write(folder.join("slow.txt"), slow).unwrap();
     let arguments =
-        "analyze trajectories.txt slow.txt --unit cm --fps 5 --line door=6.1,3,6.1,5 --zone -1,0,6,8 --out .";
+        "analyze trajectories.txt slow.txt --unit cm --fps 5 --line door=6.1,3,6.1,5 --zone -1,0,6,8 --out both";
     let output = throng(folder).args(arguments.split(' ')).output().unwrap();
     assert!(output.status.success(), "{output:?}");
-    let summary: serde_json::Value = serde_json::from_slice(&run.bytes("summary.json")).unwrap();
+    let summary: serde_json::Value = serde_json::from_slice(&run.bytes("both/summary.json")).unwrap();
     let flows = [0, 1].map(|file| summary["recordings"][file]["lines"]["door"]["flow_per_s"].as_f64());
     assert_within(1e-5, flows[0], flows[1].map(|flow| 2.0 * flow));
     let distance = |measure: &str| summary["distances"][measure]["between"].as_f64().unwrap();
     assert!(distance("speed_m_per_s") > 0.4 && distance("mean_cosine") < 0.02, "{summary}");
-    assert!(["trajectories.txt", "1/report.html", "2/shapes.csv"].iter().all(|name| folder.join(name).exists()));
+    assert!(
+        ["trajectories.txt", "both/1/report.html", "both/2/shapes.csv"].iter().all(|name| folder.join(name).exists())
+    );
 }
 
 #[test]

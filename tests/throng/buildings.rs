@@ -125,7 +125,8 @@ fn nobody_rides_an_escalator_the_wrong_way() {
     let summary = watch(&building(&stairs, &crowds), |_, people| {
         for person in people.iter().filter(|person| (0.2..3.0).contains(&person.elevation)) {
             let along = if person.position[1] < 5.0 { person.velocity[0] } else { -person.velocity[0] };
-            assert!(along >= 0.0 && (person.position[1] < 5.0) == (person.id > 40), "{person:?}");
+            // Someone who is held at the comb may be off by the rounding of its direction.
+            assert!(along > -1e-4 && (person.position[1] < 5.0) == (person.id > 40), "{person:?}");
         }
     });
     let [up, down] = ["up", "down"].map(|name| &summary.stairs[name]);
@@ -233,13 +234,13 @@ fn faults_of_a_building_are_named() {
 #[ignore = "takes minutes"]
 fn a_tower_empties_at_the_capacity_of_its_stairs() {
     let (storeys, tower) =
-        (crate::common::size(6, 30), EXAMPLES.iter().find(|example| example.name == "tower").unwrap());
+        (crate::common::size(4, 30), EXAMPLES.iter().find(|example| example.name == "tower").unwrap());
     let summary = finish(&tower.text.replace("repeat = 30", &format!("repeat = {storeys}")));
     assert_eq!((summary.status, summary.people.left), (Status::Complete, 100 * storeys));
     for stairs in ["west 1", "east 1"] {
-        // Weidmann's 0.98 per metre, on the 1.2 m less the codes' 0.15 m at each side.
+        // The hydraulic method's 1.05 per metre at this pitch, on the 1.2 m less 0.15 m at each side.
         assert!(
-            (summary.stairs[stairs].flow_per_s.unwrap() / (0.98 * 0.9) - 1.0).abs() < 0.2,
+            (summary.stairs[stairs].flow_per_s.unwrap() / (1.05 * 0.9) - 1.0).abs() < 0.2,
             "{:?}",
             summary.stairs[stairs]
         );

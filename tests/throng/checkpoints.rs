@@ -119,7 +119,7 @@ fn a_checkpoint_that_does_not_fit_is_refused_and_kept() {
     };
     assert!(refusal(&format!("seed = 2\n{STATION}"), &options, &good).contains("another scenario"));
     assert!(refusal(STATION, &saving(folder.path(), None), &good).contains("--trajectories"));
-    assert!(refusal(STATION, &options, b"Throng checkpoint, format 2\n").contains("has format 2"));
+    assert!(refusal(STATION, &options, b"Throng checkpoint, format 3\n").contains("has format 3"));
     assert!(refusal(STATION, &options, b"").contains("damaged"));
     for at in [50, good.len() / 2, good.len() - 6] {
         let mut flipped = good.clone();
@@ -141,6 +141,7 @@ fn a_checkpoint_of_format_1_still_opens() {
         (end.status, end.people.left, end.doors["near"].count, end.services["desk"].count),
         (Status::Complete, 26, 8, 6)
     );
+    assert!(end.profiles.contains_key("adults") && !end.profiles.contains_key("design"), "{:?}", end.profiles);
 }
 
 #[test]
@@ -165,7 +166,9 @@ fn a_full_disk_keeps_the_last_checkpoint() {
     let (text, options) = (scenario("walker", 0.0, 0.0), saving(folder.path(), None));
     run_until(&text, &options, 1.0).unwrap();
     let before = files(folder.path());
-    std::os::unix::fs::symlink("/dev/full", folder.path().join("checkpoint.partial")).unwrap();
+    let staging = folder.path().join(".throng-partial");
+    fs::create_dir(&staging).and_then(|()| fs::write(staging.join("lock"), "")).unwrap();
+    std::os::unix::fs::symlink("/dev/full", staging.join("checkpoint.throng")).unwrap();
     let error = run_until(&text, &options, f64::MAX).unwrap_err().to_string();
     assert!(error.contains("No space left") && error.contains("checkpoint.throng"), "{error}");
     assert!(files(folder.path()) == before);

@@ -168,18 +168,19 @@ fn bench_reports_rates_that_follow_from_its_time() {
 
 #[test]
 fn validate_judges_each_flow_and_fails_on_any_miss() {
-    let output = throng(Path::new(".")).args(["validate", "--seeds", "1", "--json"]).output().unwrap();
+    let output =
+        throng(Path::new(".")).args("validate --suite bottlenecks --seeds 1 --json".split(' ')).output().unwrap();
     let verdict: Value = serde_json::from_slice(&output.stdout).unwrap();
     let comparisons = verdict["comparisons"].as_array().unwrap();
     let end = comparisons.iter().position(|comparison| comparison["name"] == "all bottlenecks").unwrap();
     let overall = &comparisons[end];
     let flows: Vec<_> = comparisons[..end].iter().filter(|comparison| comparison["quantity"] == "flow, 1/s").collect();
     let error = |flow: &Value| (flow["runs"][0].as_f64().unwrap() / flow["reference"].as_f64().unwrap() - 1.0).abs();
-    assert_eq!(flows.len(), 10);
+    assert_eq!(flows.len(), 18);
     for flow in &flows {
         assert_eq!(flow["passed"], error(flow) <= 0.15, "{flow}");
     }
-    assert!((overall["mean"].as_f64().unwrap() - 10.0 * flows.iter().copied().map(error).sum::<f64>()).abs() < 1e-9);
+    assert!((overall["mean"].as_f64().unwrap() - flows.iter().copied().map(error).sum::<f64>() / 0.18).abs() < 1e-9);
     assert_eq!(output.status.success(), comparisons.iter().all(|comparison| comparison["passed"] == true));
     // The other rows are too near their tolerance for one seed to decide.
     for name in ["corridor exit 0.7 m", "corridor exit 1.2 m", "passage 1.6 m", "passage 2.5 m", "opening 3.0 m"] {
@@ -189,18 +190,22 @@ fn validate_judges_each_flow_and_fails_on_any_miss() {
 
 #[test]
 fn validate_shows_a_model_that_misses_with_the_sources() {
-    let table = say(Path::new("."), "validate --suite held-out --model orca --seeds 1", 1);
-    assert!(table.contains("MISS") && table.contains("[1] Forschungszentrum Jülich, doi:"), "{table}");
+    let said = say(Path::new("."), "validate --suite held-out --model orca --seeds 1", 1);
+    assert!(said.contains("MISS") && said.contains("[1] Forschungszentrum Jülich, doi:"), "{said}");
 }
 
 #[test]
-fn analysing_the_trajectories_of_several_floors_warns() {
+fn floors_above_each_other_are_analysed_one_at_a_time() {
     let folder = TempDir::new().unwrap();
-    say(folder.path(), "new station", 0);
-    for format in ["txt", "parquet"] {
-        say(folder.path(), &format!("run station.toml --duration 40 --fps 1 --trajectories {format}"), 0);
-        let said = say(folder.path(), &format!("analyze station-results/trajectories.{format}"), 0);
-        assert!(said.contains("people on different floors"), "{said}");
+    let text = "floors = [{ name = 'level', area = [0, 0, 4, 2], repeat = 2, height = 3 }]
+        exits = [{ floor = 'level', area = [3.5, 0, 4, 2] }]
+        crowds = [{ floor = 'level 1', count = 2, area = [0, 0, 1, 2] }, { floor = 'level 2', count = 3, area = [0, 0, 1, 2] }]";
+    fs::write(folder.path().join("two.toml"), text).unwrap();
+    for format in ["txt", "parquet", "sqlite"] {
+        say(folder.path(), &format!("run two.toml --trajectories {format}"), 0);
+        let analyze = format!("analyze two-results/trajectories.{format} --out floor");
+        assert!(say(folder.path(), &analyze, 2).contains("the most rows are at 0, 3 m"));
+        assert!(say(folder.path(), &format!("{analyze} --elevation 3"), 0).contains("3 people"));
     }
 }
 

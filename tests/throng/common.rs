@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use glam::DVec2;
 use serde_json::Value;
 use tempfile::TempDir;
-use throng::{EXAMPLES, Ensemble, Error, Fault, Gpu, Person, RunOptions, Scenario, Scene, Simulation, Status, Summary};
+use throng::{EXAMPLES, Error, Fault, Gpu, Person, RunOptions, Scenario, Scene, Simulation, Status, Summary};
 
 /// Those whose steps are short, as tests that follow a path step by step need.
 pub const MODELS: [&str; 4] = ["walker", "social-force", "orca", "collision-free-speed"];
@@ -71,12 +71,9 @@ pub fn in_batches(text: &str, steps: u32) -> (Summary, String) {
     (results.summary.clone(), results.text("people.csv"))
 }
 
-/// The summaries of several seeds, which share their dispatches.
+/// The summaries of the seeds from 1 on, which share their dispatches.
 pub fn seeds(text: &str, count: u32) -> Vec<Summary> {
-    let ensemble =
-        Ensemble::new(gpu(), &Scenario::parse(text).unwrap(), count, &[]).unwrap_or_else(|error| panic!("{error}"));
-    let all = ensemble.run(&RunOptions::new(TempDir::new().unwrap().path()), |_| ControlFlow::Continue(()));
-    all.unwrap().unwrap().runs.into_iter().map(|run| run.summary).collect()
+    throng::summaries(gpu(), &[scene(text)], &Vec::from_iter(1..=count.into())).unwrap().remove(0)
 }
 
 pub fn example(name: &str) -> &'static str {

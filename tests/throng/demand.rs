@@ -86,7 +86,7 @@ fn rows_of_few_trips_do_not_all_start_at_once() {
 fn a_result_never_replaces_the_input() {
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join("flows.csv"), clean()).unwrap();
-    assert!(say(folder.path(), "demand flows.csv --out .", 2).contains("would be lost"));
+    assert!(say(folder.path(), "demand flows.csv --out .", 2).contains("is an input"));
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn no_output_has_a_users_id_even_as_a_tag() {
     let files = Vec::from_iter(
         fs::read_dir(folder.path().join("a-demand")).unwrap().map(|entry| fs::read(entry.unwrap().path()).unwrap()),
     );
-    assert_eq!(files.len(), 10);
+    assert_eq!(files.len(), 11);
     assert!(!said.contains("secret") && files.iter().all(|bytes| !String::from_utf8_lossy(bytes).contains("secret")));
 }
 

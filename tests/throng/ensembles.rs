@@ -170,7 +170,7 @@ fn the_report_ranks_only_variants_whose_runs_all_finished() {
     };
     let limit_s = run(DOOR)[0].evacuation_time_s.unwrap().spread.median;
     assert!((1..4).contains(&run(&format!("duration = {limit_s}{DOOR}"))[0].unfinished));
-    assert!(fs::read_to_string(folder.path().join("report.html")).unwrap().contains("in all runs of any variant"));
+    assert!(fs::read_to_string(folder.path().join("report.html")).unwrap().contains("Not known"));
 }
 
 #[test]
@@ -182,12 +182,10 @@ fn resuming_without_the_seeds_keeps_their_results() {
 }
 
 #[test]
-fn resuming_tells_how_many_runs_it_skipped_and_an_analysis_removes_their_table() {
+fn resuming_tells_how_many_runs_it_skipped() {
     let (folder, run) = (with_room(), "run room.toml --duration 1 --trajectories txt --seeds");
     say(folder.path(), &format!("{run} 3"), 0);
     assert!(say(folder.path(), &format!("{run} 4 --resume"), 0).contains("Skipped 2 of 4 runs"));
     say(folder.path(), &format!("{run} 2 --resume"), 0);
     assert!(say(folder.path(), &format!("{run} 4 --resume"), 0).contains("Skipped 3 of 4 runs"));
-    say(folder.path(), "analyze room-results/trajectories.txt --out room-results", 0);
-    assert!(!folder.path().join("room-results/runs.csv").exists());
 }

@@ -56,7 +56,8 @@ fn the_way_round_a_shelf_is_as_short_as_geometry_allows() {
         exits = [{ area = [19, 0, 20, 2] }]
         targets = [{ name = 'behind', at = [17, 1] }]
         crowds = [{ positions = [[3, 1]], errands = { targets = 'behind' } }]";
-    let least_m = 2.0 * 6f64.hypot(7.0) + 2.0 + 2.0;
+    // The exit is a door in the east wall, 3 m beyond the target.
+    let least_m = 2.0 * 6f64.hypot(7.0) + 2.0 + 3.0;
     assert!((least_m - 0.5..1.06 * least_m).contains(&finish(text).travel.distance_m.unwrap().mean));
 }
 

@@ -200,9 +200,9 @@ fn a_film_ends_with_the_run_or_when_it_is_told_to() {
     let mut film = Film::new(folder.path().join("crowd.gif"));
     (film.speed, film.size) = (50.0, Some([320, 240]));
     let whole = film.render(gpu(), &room(PAIR), |_| ControlFlow::Continue(())).unwrap();
-    assert!(whole.frames == 6 && whole.ending.unwrap().starts_with("Complete after 17"));
+    assert!(whole.frames == 6 && whole.ending.unwrap().starts_with("Complete after 18"));
     let cut = film.render(gpu(), &room(PAIR), |_| ControlFlow::Break(())).unwrap();
-    assert_eq!((cut.frames, cut.is_interrupted, fs::read_dir(&folder).unwrap().count()), (2, true, 1));
+    assert_eq!((cut.frames, cut.is_interrupted, cut.path), (2, true, folder.path().join("crowd-interrupted.gif")));
 }
 
 #[test]

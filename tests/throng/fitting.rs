@@ -57,7 +57,7 @@ fn the_command_writes_tables_that_a_scenario_takes_and_spares_other_files() {
         "step-choice"
     );
     assert!(say(here, "fit trajectories.txt --json", 0).contains("standard_error"));
-    assert!(say(here, "fit trajectories.txt --out people.csv", 2).contains("would be lost"));
+    assert!(say(here, "fit trajectories.txt --out people.csv", 2).contains("a result of `throng run`"));
     assert!(say(here, "fit trajectories.txt --free goal_wieght", 2).contains("goal_weight"));
 
     let folder = TempDir::new().unwrap();

@@ -211,7 +211,8 @@ fn no_stall_at_a_door_in_100_seeds() {
     );
     let longest_s = runs.iter().map(|run| run.evacuation_time_s.expect("it is complete")).fold(0.0, f64::max);
     println!("mean {:.1} s, longest {longest_s:.1} s", mean(runs.iter().map(|run| run.simulated_s)));
-    assert!(longest_s < 60.0);
+    // The hydraulic method lets 0.65 a second through this door.
+    assert!(longest_s < 1.5 * 40.0 / 0.65);
 }
 
 /// The time from each group's first member out to its last, in order. All must take one exit.

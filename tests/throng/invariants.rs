@@ -140,7 +140,7 @@ fn three_hundred_runners_do_not_get_through_a_thin_wall() {
         let half_second = (0.5 / simulation.scene().time_step_s()) as u32;
         watch(&mut simulation, half_second, DVec2::new(12.0, 10.0), std::slice::from_ref(&wall));
         assert_eq!(simulation.progress().left, 0, "{model}");
-        watch(&mut simulation, 400, DVec2::new(12.0, 10.0), std::slice::from_ref(&wall));
+        watch(&mut simulation, size(150, 400), DVec2::new(12.0, 10.0), std::slice::from_ref(&wall));
     }
 }
 

@@ -13,7 +13,7 @@ const DESK: &str = "services = [{ name = 'desk', at = [12, 5], time = 3 }]\n";
 #[test]
 fn one_desk_serves_forty_in_the_order_of_their_arrival() {
     let text = format!(
-        "{ROOM}{DESK}crowds = [{{ count = 40, rate = 1, area = [0, 4.5, 1, 5.5], speed = 1.3, via = ['desk'] }}]"
+        "{ROOM}{DESK}crowds = [{{ count = 40, rate = 1, area = [0, 4.5, 1, 5.5], speed = 1.3, profile = 'adults', via = ['desk'] }}]"
     );
     let mut served = Vec::new();
     let summary = watch(&text, |_, people| {

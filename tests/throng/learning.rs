@@ -21,12 +21,14 @@ fn first_json(text: &str) -> Value {
 fn a_library_from_a_run_takes_people_through_the_same_room() {
     let folder = with_room();
     let here = folder.path();
-    say(here, "run room.toml --trajectories sqlite", 0);
+    // The model learns how people walk, and not what a narrow door carries.
+    let run = "run room.toml --set profile=adults --set exits.door.area=[9.8,2.5,10,5.5]";
+    say(here, &format!("{run} --trajectories sqlite"), 0);
     let learned = first_json(&say(here, "learn room-results/trajectories.sqlite --out mine.csv --json", 0));
     assert_eq!(ade_m(&learned, "recorded"), 0.0);
     assert!(ade_m(&learned, "learned, goal given") < ade_m(&learned, "constant velocity"), "{learned}");
 
-    say(here, "run room.toml --model learned --set model.library=mine.csv --out again", 0);
+    say(here, &format!("{run} --model learned --set model.library=mine.csv --out again"), 0);
     let [taught, learner] =
         ["room-results", "again"].map(|out| summary(&here.join(out))["evacuation_time_s"].as_f64().unwrap());
     assert!((0.7..1.3).contains(&(learner / taught)), "{learner} s against {taught} s");
@@ -36,7 +38,7 @@ fn a_library_from_a_run_takes_people_through_the_same_room() {
 fn it_overwrites_only_a_library() {
     let folder = with_room();
     let before = fs::read(folder.path().join("room.toml")).unwrap();
-    assert!(say(folder.path(), "learn tracks.txt --out room.toml", 2).contains("would be lost"));
+    assert!(say(folder.path(), "learn tracks.txt --out room.toml", 2).contains("Throng did not write this file"));
     assert_eq!(fs::read(folder.path().join("room.toml")).unwrap(), before);
 }
 

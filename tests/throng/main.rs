@@ -2,6 +2,7 @@
 
 mod agreement;
 mod analysis;
+mod answers;
 mod bad_input;
 mod bodies;
 mod broken_plans;
@@ -17,6 +18,7 @@ mod doors;
 mod ensembles;
 mod entering;
 mod errands;
+mod exits;
 mod exposure;
 mod faults;
 mod films;
@@ -52,6 +54,7 @@ mod towns;
 mod twins;
 mod unrest;
 mod untidy_input;
+mod user_files;
 mod validation;
 mod warnings;
 mod worked;

@@ -12,7 +12,7 @@ fn lattice(pitch: f64, [columns, rows]: [u32; 2]) -> Results {
     let text = format!(
         "duration = 6
         floors = [{{ area = [0, 0, {width}, {depth}] }}]
-        exits = [{{ area = [0, 0, 0.1, 0.1] }}]
+        exits = [{{ area = [0, 0, 0.1, {depth}] }}]
         crowds = [{{ positions = {spots:?}, delay = 100 }}]"
     );
     Results::of(&text, |_| ())
@@ -63,7 +63,7 @@ fn a_queue_is_one_jam_with_its_place_and_duration() {
     let summary = Results::of(
         "floors = [{ area = [0, 0, 12, 8], obstacles = [[6, 0, 6.2, 3.6], [6, 4.4, 6.2, 8]] }]
         exits = [{ area = [11.5, 0, 12, 8] }]
-        crowds = [{ count = 60, area = [0, 0, 6, 8], delay = 10 }]
+        crowds = [{ count = 60, area = [0, 0, 6, 8], delay = 10, profile = 'adults' }]
         lines = [{ name = 'door', from = [6.1, 3], to = [6.1, 5] }]",
         |_| (),
     )
@@ -118,11 +118,25 @@ fn queues_on_two_sides_of_a_wall_are_two_jams_with_their_own_durations() {
 }
 
 #[test]
+fn queues_that_run_into_each_other_are_two_jams_each_named_after_its_door() {
+    let results = Results::of(
+        "duration = 25
+        floors = [{ area = [0, 0, 4, 7] }]
+        exits = [{ name = 'south', area = [3.8, 1, 4, 1.8] }, { name = 'north', area = [3.8, 5.2, 4, 6] }]
+        crowds = [{ count = 80 }]",
+        |_| (),
+    );
+    let mut names = Vec::from_iter(results.summary.jams.iter().map(|jam| jam.near.as_deref()));
+    names.sort();
+    assert_eq!(names, [Some("exit north"), Some("exit south")]);
+}
+
+#[test]
 fn a_crowd_that_waits_for_an_exit_to_open_is_a_jam() {
     let results = Results::of(
         "floors = [{ area = [0, 0, 8, 2] }]
         exits = [{ name = 'out', area = [7.5, 0, 8, 2] }]
-        crowds = [{ count = 24, area = [0, 0, 4, 2] }]
+        crowds = [{ count = 24, area = [0, 0, 4, 2], profile = 'adults' }]
         events = [{ at = 1, close = 'out' }, { at = 31, open = 'out' }]",
         |_| (),
     );

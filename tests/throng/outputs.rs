@@ -29,7 +29,16 @@ fn names(folder: &Path) -> Vec<String> {
 fn results_and(others: &[&str]) -> Vec<String> {
     let maps = ["congestion", "level-of-service", "mean-density", "peak-density", "pressure", "speed"];
     let maps = maps.iter().flat_map(|map| ["asc", "png"].map(|extension| format!("map-{map}.{extension}")));
-    let files = ["counts.csv", "maps.csv", "overview.png", "people.csv", "report.html", "summary.json", "zones.csv"];
+    let files = [
+        ".throng-files.json",
+        "counts.csv",
+        "maps.csv",
+        "overview.png",
+        "people.csv",
+        "report.html",
+        "summary.json",
+        "zones.csv",
+    ];
     let mut names: Vec<_> = files.iter().chain(others).map(|name| name.to_string()).chain(maps).collect();
     names.sort();
     names
@@ -52,8 +61,12 @@ fn the_summary_has_the_contracts_fields() {
     let expected = json!({
         "format": 1, "version": env!("CARGO_PKG_VERSION"), "name": "", "inputs_sha256": null, "status": "complete", "seed": 1,
         "model": "collision-free-speed", "variant": null, "time_step_s": 0.01, "device": gpu().name(), "simulated_s": 2.01, "evacuation_time_s": 2.01,
-        "people": { "entered": 2, "left": 1, "present": 1, "waiting": 0 }, "exits": { "out": { "count": 1, "last_s": 2.01, "flow_per_s": null } },
-        "profiles": { "adults": 2 }, "travel": null, "jams": [],
+        "people": { "entered": 2, "left": 1, "present": 1, "waiting": 0 },
+        "exits": { "out": {
+            "count": 1, "last_s": 2.01, "flow_per_s": null, "peak_flow_per_s": null, "width_m": 4.0, "flow_per_m_s": null, "peak_flow_per_m_s": null,
+        } },
+        "floors": { "1": { "clearance_time_s": null, "occupied": true } },
+        "profiles": { "design": 2 }, "travel": null, "jams": [],
         "lines": {}, "zones": {}, "stalled": [], "timing": null,
         "stairs": {}, "lifts": {}, "doors": {}, "services": {}, "places": {},
     });
@@ -133,9 +146,7 @@ fn a_failed_run_leaves_earlier_results_as_they_were() {
     fs::create_dir(folder.path().join("trajectories.sqlite")).unwrap();
     let state = || (names(folder.path()), fs::read(folder.path().join("summary.json")).unwrap());
     let before = state();
-    assert!(
-        run_into(folder.path(), Some(Trajectories::Sqlite)).unwrap_err().to_string().contains("a folder has that name")
-    );
+    assert!(run_into(folder.path(), Some(Trajectories::Sqlite)).unwrap_err().to_string().contains("this is a folder"));
     assert_eq!(state(), before);
 }
 

@@ -45,7 +45,7 @@ fn wheelchair_users_in_a_mix_go_round_to_the_door_that_they_fit() {
     let summary = finish(
         "floors = [{ area = [0, 0, 14, 12], obstacles = [[6, 0, 6.2, 2], [6, 2.6, 6.2, 10], [6, 11.2, 6.2, 12]] }]
         exits = [{ area = [13, 0, 14, 4] }]
-        crowds = [{ count = 30, area = [0, 0, 6, 4], profile = { design = 60, elderly = 20, children = 10, wheelchair = 10 } }]
+        crowds = [{ count = 30, area = [0, 0, 6, 4], route = 'shortest', profile = { design = 60, elderly = 20, children = 10, wheelchair = 10 } }]
         lines = [{ name = 'wide', from = [6.1, 10], to = [6.1, 11.2] }]",
     );
     assert_eq!((summary.status, summary.lines["wide"].count), (Status::Complete, 3));

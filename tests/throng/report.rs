@@ -11,7 +11,7 @@ fn it_warns_of_attentive_profiles_and_uncalibrated_models_only() {
     let warnings = |model: &str, profile: &str| {
         let html = report(&format!(
             "model = '{model}'
-            profiles = [{{ name = 'staff' }}]
+            profiles = [{{ name = 'staff', like = 'adults' }}]
             crowds = [{{ count = 2, area = [15, 4, 17, 6], profile = {profile} }}]"
         ));
         ["A safety case should use the profile “design”", "is not calibrated"].map(|warning| html.contains(warning))

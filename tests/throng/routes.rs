@@ -60,7 +60,7 @@ fn through_the_gap(model: &str, width: f64, radius: f64) -> u32 {
         "model = '{model}'
         floors = [{{ area = [0, 0, 14, 12], obstacles = [[7, 0, 7.2, 2.03], [7, {}, 7.2, 8], [7, 10, 7.2, 12]] }}]
         exits = [{{ area = [13.5, 1, 14, 3] }}]
-        crowds = [{{ count = 20, area = [0, 0, 5, 5], radius = {radius} }}]
+        crowds = [{{ count = 20, area = [0, 0, 5, 5], radius = {radius}, route = 'shortest' }}]
         lines = [{{ name = 'gap', from = [7.1, 2], to = [7.1, 4] }}]",
         2.03 + width
     ));

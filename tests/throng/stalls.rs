@@ -10,7 +10,8 @@ fn stuck_ids(summary: &Summary) -> Vec<u32> {
 
 #[test]
 fn people_without_a_way_out_stall_and_are_marked() {
-    let crowds = "crowds = [{ positions = [[3, 3]], speed = 0 }, { positions = [[5, 5], [18, 5], [9, 2]], speed = 1 }]";
+    let crowds =
+        "crowds = [{ positions = [[3, 3]], speed = 0 }, { positions = [[5, 5], [18.5, 5], [9, 2]], speed = 1 }]";
     let results =
         Results::of(&format!("{ROOM} {crowds} \n stall_after = 10 \n events = [{{ at = 2, close = 'east' }}]"), |_| ());
     let summary = &results.summary;

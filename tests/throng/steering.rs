@@ -27,7 +27,7 @@ fn assert_refused(outcome: throng::Result<()>, cause: &str) {
 
 #[test]
 fn spare_routes_change_nothing_and_motion_is_the_people() {
-    for text in [HALL, &HALL.replace("30, 10]", "30, 60]"), example("gates")] {
+    for text in [HALL, &HALL.replace("30, 10]", "30, 60]"), &example("gates").replace("count = 500", "count = 60")] {
         let mut simulation = steerable(text);
         simulation.step(150).unwrap();
         let (motion, people) = (simulation.motion().unwrap(), simulation.people().unwrap());

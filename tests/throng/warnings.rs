@@ -14,33 +14,6 @@ fn assert_warns(text: &str, expected: Option<&str>) {
 }
 
 #[test]
-fn an_exit_right_behind_a_door() {
-    let door = |wall_m: f64, exit_at_m: f64| {
-        format!(
-            "floors = [{{ area = [0, 0, 16, 8], obstacles = [[10, 0, {0}, 3.5], [10, 4.5, {0}, 8]] }}]
-            exits = [{{ area = [{exit_at_m}, 0, 16, 8] }}]
-            crowds = [{{ count = 5, area = [0, 0, 9, 8] }}]",
-            10.0 + wall_m
-        )
-    };
-    assert_warns(&door(0.1, 10.1), Some("behind the 1 m gap at (10"));
-    assert_warns(&door(0.3, 10.3), Some("behind the 1 m gap"));
-    assert_warns(&door(6.0, 10.1), Some("behind the 1 m gap"));
-    assert_warns(&door(0.1, 10.1).replace("[0, 0, 16, 8]", "[0, 0, 10.1, 8]"), Some("behind the 1 m gap"));
-    assert_warns(&door(0.1, 11.1), None);
-    assert_warns(&door(3.0, 13.0), None);
-}
-
-#[test]
-fn a_line_within_a_radius_of_an_exit() {
-    let line = |x: f64| format!("{ROOM} crowds = [{{ count = 5 }}] \n lines = [{{ from = [{x}, 0], to = [{x}, 10] }}]");
-    for x in [19.4, 19.5, 19.8] {
-        assert_warns(&line(x), Some("near the exit \"east\""));
-    }
-    assert_warns(&line(19.3), None);
-}
-
-#[test]
 fn things_that_have_no_effect() {
     assert_warns(&format!("duration = 60 {ROOM} crowds = [{{ count = 5, start = 90 }}]"), Some("when the run is over"));
     assert_warns(

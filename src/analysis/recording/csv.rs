@@ -33,6 +33,7 @@ pub fn parse(text: &str, place: &Place) -> Result<Rows, Fault> {
     if names[x].1 != names[y].1 {
         return Err(place.fault("the columns x and y have different units", "give both in one"));
     }
+    let z = find(&["z", "pos_z"]).ok().filter(|&z| names[z].1 == names[x].1);
     // A time of unknown unit is no better than a frame of unknown rate.
     let seconds = time.clone().ok().filter(|&column| names[column].1 == "s");
     let when = seconds.map_or_else(
@@ -62,12 +63,14 @@ pub fn parse(text: &str, place: &Place) -> Result<Rows, Fault> {
             let problem = format!("this row has {} cells in place of {}", record.len(), names.len());
             return Err(place.at_line(line).fault(problem, "mend or remove it; between commas, decimals take a point"));
         }
-        let [id, when, x, y] = [id, when, x, y].map(|column| {
+        let number = |column: usize| {
             let cell = record[column].trim();
             let with_comma = || cell.replacen(',', ".", 1).parse().ok().filter(|_| delimiter != b',');
             cell.parse().ok().or_else(with_comma).ok_or_else(|| not_a_number(cell, place, line))
-        });
+        };
+        let [id, when, x, y] = [id, when, x, y].map(number);
         file.push([id?, when?, x?, y?], place, line)?;
+        z.and_then(|z| number(z).ok()).into_iter().for_each(|z| file.note_height(z));
     }
     Ok(file)
 }

@@ -4,6 +4,7 @@ mod csv;
 mod hdf5;
 mod parquet;
 mod sqlite;
+mod storeys;
 mod tracks;
 mod txt;
 
@@ -18,9 +19,6 @@ use crate::{limits, text};
 
 pub const FPS: Bounds = Bounds::new(0.001, 1000.0, "frames per second");
 
-/// Heights that differ by more are not those of heads on one floor, in m.
-const STOREY: f64 = 2.4;
-
 /// A file of trajectories, and what it may not say about itself.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -31,6 +29,8 @@ pub struct Source {
     pub unit: Option<String>,
     /// Frames per second, as its frame numbers count them.
     pub fps: Option<f64>,
+    /// Of the floor to take from a recording of several, in m.
+    pub elevation_m: Option<f64>,
 }
 
 /// A file's rows as they stand in it.
@@ -44,14 +44,16 @@ struct Rows {
     is_timed: bool,
     /// The walkable area as WKT, in m.
     plan: Option<String>,
-    /// The lowest and the highest z, where that has the unit of x.
-    heights: Option<[f64; 2]>,
+    /// In its place, those of several floors, each with its elevation in m.
+    floor_plans: Vec<(f64, String)>,
 }
 
 struct Row {
     id: i64,
     frame: f64,
     position: DVec2,
+    /// If the file has one in the unit of x.
+    height: Option<f32>,
     /// In a text file, or else 0.
     line: u32,
 }
@@ -59,7 +61,7 @@ struct Row {
 impl Source {
     /// For a file that states its unit and its frame rate.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), unit: None, fps: None }
+        Self { path: path.into(), unit: None, fps: None, elevation_m: None }
     }
 
     /// Whether a file's name is that of trajectories.
@@ -78,7 +80,7 @@ impl Source {
             })
         });
         let given_unit = findings.keep(given_unit.transpose())?;
-        let file = findings.keep(read_rows(&self.path, &place))?;
+        let mut file = findings.keep(read_rows(&self.path, &place))?;
         if file.rows.is_empty() {
             findings.refuse(
                 place.fault("the file holds no positions", "give trajectories, with one row per person and frame"),
@@ -108,12 +110,7 @@ impl Source {
                 .ok_or_else(|| place.fault(format!("a frame rate of {fps} is out of range"), format!("give {FPS}")))
         });
         let (unit, fps) = findings.keep(unit).zip(findings.keep(fps))?;
-        if let Some(span_m) = file.heights.map(|[low, high]| (high - low) * unit).filter(|&span_m| span_m > STOREY) {
-            findings.warn(place.fault(
-                format!("its heights span {span_m:.1} m, and people on different floors are measured as if on one"),
-                "keep the rows of one floor",
-            ));
-        }
+        findings.keep(file.keep_to_one_floor(self.elevation_m, unit, &place))?;
         let overruled = [
             settle(file.unit, given_unit, false).is_err(),
             !file.is_timed && settle(file.fps, self.fps, false).is_err(),
@@ -163,8 +160,9 @@ fn unit_m(word: &str) -> Option<f64> {
 }
 
 impl Rows {
+    /// Of the row that was added last.
     fn note_height(&mut self, z: f64) {
-        self.heights = Some(self.heights.map_or([z; 2], |[low, high]| [low.min(z), high.max(z)]));
+        self.rows.last_mut().into_iter().for_each(|row| row.height = Some(z as f32).filter(|z| z.is_finite()));
     }
 
     /// Adds an id, a frame, x and y.
@@ -186,7 +184,7 @@ impl Rows {
             ));
         }
         check_count(self.rows.len() + 1, place)?;
-        self.rows.push(Row { id: id as i64, frame, position: DVec2::new(x, y), line: line as u32 });
+        self.rows.push(Row { id: id as i64, frame, position: DVec2::new(x, y), height: None, line: line as u32 });
         Ok(())
     }
 }

@@ -26,18 +26,27 @@ pub fn read(path: &Path, place: &Place) -> Result<Rows, Fault> {
             place.fault(format!("the database has version {}", excerpt(&version)), "give one of version 1 to 3")
         );
     }
-    let plan =
-        database.query_row("SELECT group_concat(wkt, ' ') FROM geometry", [], |row| row.get(0)).map_err(invalid)?;
-    let mut file =
-        Rows { unit: Some(1.0), fps: setting("fps")?.and_then(|fps| fps.parse().ok()), plan, ..Rows::default() };
+    // Throng adds heights where there are several floors, and then has a plan for each.
+    let has_floors = database.prepare("SELECT pos_z FROM trajectory_data").is_ok();
+    let mut file = Rows { unit: Some(1.0), fps: setting("fps")?.and_then(|fps| fps.parse().ok()), ..Rows::default() };
+    if !has_floors {
+        file.plan =
+            database.query_row("SELECT group_concat(wkt, ' ') FROM geometry", [], |row| row.get(0)).map_err(invalid)?;
+    } else if let Ok(mut query) = database.prepare("SELECT elevation, wkt FROM geometry") {
+        let floors = query.query_map([], |row| Ok((row.get(0)?, row.get(1)?))).map_err(invalid)?;
+        file.floor_plans = floors.collect::<Result<_, _>>().map_err(invalid)?;
+    }
     let count: i64 =
         database.query_row("SELECT count(*) FROM trajectory_data", [], |row| row.get(0)).map_err(invalid)?;
     check_count(count as usize, place)?;
-    let mut query = database.prepare("SELECT id, frame, pos_x, pos_y FROM trajectory_data").map_err(invalid)?;
-    for numbers in
-        query.query_map([], |row| Ok([row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?])).map_err(invalid)?
-    {
-        file.push(numbers.map_err(invalid)?, place, 0)?;
+    let height = if has_floors { "pos_z" } else { "NULL" };
+    let mut query =
+        database.prepare(&format!("SELECT id, frame, pos_x, pos_y, {height} FROM trajectory_data")).map_err(invalid)?;
+    let rows = query.query_map([], |row| Ok(([row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?], row.get(4)?)));
+    for row in rows.map_err(invalid)? {
+        let (numbers, z): (_, Option<f64>) = row.map_err(invalid)?;
+        file.push(numbers, place, 0)?;
+        z.into_iter().for_each(|z| file.note_height(z));
     }
     Ok(file)
 }

@@ -1,22 +1,15 @@
 //! Warnings about sound scenarios whose answers would not mean what their users expect.
 
-use glam::DVec2;
-
 use super::{Entrant, Scene};
-use crate::error::{Findings, excerpt, rounded};
+use crate::error::{Findings, excerpt, on_floor, rounded};
 use crate::models::{Datum, Way};
-use crate::scenario::{Crowd, Item, Spec};
-use crate::site::Region;
-use crate::site::geometry::{Segment, Triangle};
+use crate::scenario::{Change, Crowd, Item, Spec, Step};
 use crate::site::lattice::to_metres;
-use crate::site::walls::Walls;
 
-/// With less than this to walk between a gap and touching the exit, its flow is far too high, in m.
-const LEAST_PASSAGE: f64 = 0.8;
-/// A wider gap is not taken for a door, in m.
-const WIDEST_DOOR: f64 = 4.0;
-/// Corners looked at per exit. A door has four.
-const MOST_CORNERS: usize = 64;
+/// The most people who stand on a square metre.
+const PACKED_PER_M2: f64 = 4.0;
+/// An exit that reaches farther than this into a floor without a way into the open looks like a refuge, in m.
+const DEEPEST_DOOR: f64 = 0.6;
 
 pub fn advise(scene: &Scene, spec: &Spec, findings: &Findings) {
     if spec.has_exposure() && !scene.entrants.is_empty() && !scene.entrants.iter().any(Entrant::walks) {
@@ -32,25 +25,12 @@ pub fn advise(scene: &Scene, spec: &Spec, findings: &Findings) {
             findings.warn(crowd.label.fault(problem, "give it a `behaviour`, or a model that needs no route"));
         }
     }
-    let radius = scene.ranges.largest_radius;
-    let areas = spec.exits.iter().filter_map(|exit| Some((exit.area.as_ref()?, exit.gate)));
-    for (exit, (area, _)) in scene.exits.iter().zip(areas).filter(|(_, (_, gate))| gate.max_flow_per_s.is_none()) {
-        if let Some(door) = door_beside(&scene.site.walls, &exit.shape, radius) {
-            let (width, place) = (rounded(door.along().length()), scene.site.show(door.a.midpoint(door.b)));
-            findings.warn(area.label.fault(
-                format!("is right behind the {width} m gap at {place}, so the flow there will be too high"),
-                "for a door's true capacity, extend the floor beyond it and put the exit 3 m away",
-            ));
-        }
-    }
-    for (line, given) in scene.lines.iter().zip(&spec.lines) {
-        let is_near = |part: &Triangle| part.distance_to_segment(line.shape) < radius + 1e-3;
-        if let Some(exit) = scene.exits.iter().find(|exit| exit.shape.triangles.iter().any(is_near)) {
-            findings.warn(given.label.fault(
-                format!("is so near the exit \"{}\" that people may leave before they cross it", excerpt(&exit.name)),
-                format!("keep it over {} m from the exit, or use the exit's own count", rounded(radius)),
-            ));
-        }
+    advise_on_exits(scene, spec, findings);
+    if spec.air.is_some() && !scene.reports_air() {
+        findings.warn(scene.place.fault(
+            "the plan is too large for the air's cells of 0.5 m, so doses would be too low, and the results leave them out",
+            "cut it down to 250 x 250 m, with all floors side by side; contacts are counted on any plan",
+        ));
     }
     for crowd in spec.crowds.iter().filter(|crowd| crowd.start_s > 0.0 && crowd.start_s >= spec.duration_s) {
         let problem = format!("starts at {} s, when the run is over", crowd.start_s);
@@ -67,6 +47,60 @@ pub fn advise(scene: &Scene, spec: &Spec, findings: &Findings) {
             findings.warn(crowd.label.fault(problem, "raise the share, or give that person a crowd of their own"));
         }
     }
+}
+
+/// Warns of each exit that is no door, and takes more people than could stand in it.
+fn advise_on_exits(scene: &Scene, spec: &Spec, findings: &Findings) {
+    let elevation_m = |exit: &Item<_>| scene.site.floors[exit.floor].elevation_m;
+    let lowest_m = spec.exits.iter().map(elevation_m).fold(f64::INFINITY, f64::min);
+    let is_suspect = |index: &usize| {
+        let (exit, way) = (&spec.exits[*index], &scene.ways_out[*index]);
+        let is_upstairs = elevation_m(exit) > lowest_m.max(0.0);
+        !exit.gate.is_metered() && (way.stands_free || (is_upstairs && way.depth_m > DEEPEST_DOOR))
+    };
+    // With an exit missing the indices are off, but its fault keeps the scene from being used.
+    let suspects = Vec::from_iter((0..scene.exits.len()).filter(is_suspect));
+    let takers = if suspects.is_empty() { Vec::new() } else { likely_takers(scene, spec) };
+    for index in suspects {
+        let (exit, area_m2) = (&spec.exits[index], scene.exits[index].shape.area_m2());
+        let room = (PACKED_PER_M2 * area_m2).ceil() as usize;
+        let (stands, remedy) = if scene.ways_out[index].stands_free {
+            (
+                "stands in open floor, where nothing limits its flow".into(),
+                "draw it on a wall or in a gap, or give it a `max_flow`",
+            )
+        } else {
+            let floor = on_floor(Some(&scene.site.floors[exit.floor].name));
+            (format!("lies{floor}, above the other exits"), "if it is a door, draw it thinner")
+        };
+        if takers[index] > room {
+            let problem = format!(
+                "{stands}, and {} people may vanish into its {} m2, which hold {room}",
+                takers[index],
+                rounded(area_m2)
+            );
+            let remedy = format!("{remedy}; if they are to stay there, as in a refuge, give it closes_after = {room}");
+            findings.warn(exit.label.fault(problem, remedy));
+        }
+    }
+}
+
+/// For each exit, the people whose route leads to it from where they start. Where that may change, all who know of it.
+fn likely_takers(scene: &Scene, spec: &Spec) -> Vec<usize> {
+    let mut takers = vec![0; scene.exits.len()];
+    let may_change = spec.events.iter().any(|event| event.change == Change::Close)
+        || spec.exits.iter().any(|exit| !exit.gate.is_open || exit.gate.is_metered());
+    for entrant in scene.entrants.iter().filter(|entrant| entrant.walks()) {
+        let Some(class) = entrant.class(scene) else { continue };
+        let is_direct = !may_change && spec.crowds[entrant.crowd as usize].via.is_empty() && class.routes.len() == 1;
+        let course =
+            scene.fields[class.routes[0]].course(&scene.tiles, to_metres(entrant.position)).filter(|_| is_direct);
+        let known = || spec.crowds[entrant.crowd as usize].goal.iter().flat_map(Step::goals).collect();
+        for exit in course.map_or_else(known, |course| vec![course.exit]) {
+            takers.get_mut(exit).into_iter().for_each(|count| *count += 1);
+        }
+    }
+    takers
 }
 
 /// People make for the start of their model's path in a straight line.
@@ -87,31 +121,4 @@ fn advise_on_paths(scene: &Scene, crowd: &Item<Crowd>, people: &[Entrant], findi
             }
         }
     }
-}
-
-/// A gap in a thin wall that is too near the exit to hold anyone up, from jamb to jamb.
-fn door_beside(walls: &Walls, exit: &Region, radius: f64) -> Option<Segment> {
-    let range = radius + LEAST_PASSAGE;
-    let is_within =
-        |point: DVec2, range: f64| exit.triangles.iter().any(|part| part.closest(point).distance(point) < range);
-    let jamb = |(index, wall): (u32, Segment)| {
-        // The ground is on the left, so a corner that juts into it is a turn to the right.
-        let turn = (wall.a - walls.all[index as usize].before).angle_to(wall.along());
-        (turn < -45f64.to_radians() && is_within(wall.a, range)).then_some(wall.a)
-    };
-    let jambs: Vec<_> = walls.near(exit.bounds().grown(range)).filter_map(jamb).take(MOST_CORNERS).collect();
-    let gaps = jambs.iter().enumerate().flat_map(|(index, &a)| jambs[..index].iter().map(move |&b| Segment { a, b }));
-    let is_door = |gap: &Segment| {
-        let (middle, (along, width)) = (gap.a.midpoint(gap.b), gap.along().normalize_and_length());
-        let is_open = walls.enclose(middle) && [gap.a, gap.b].iter().all(|&jamb| !walls.hide(middle, jamb));
-        // A long passage before the exit does limit the flow.
-        let is_passage = |side: f64| {
-            let inside = middle + side * range * along.perp();
-            walls.enclose(inside)
-                && !is_within(inside, radius)
-                && [-1.0, 1.0].iter().all(|end| walls.hide(inside, inside + end * (width / 2.0 + 0.05) * along))
-        };
-        (2.0 * radius..WIDEST_DOOR).contains(&width) && is_open && !is_passage(-1.0) && !is_passage(1.0)
-    };
-    gaps.filter(is_door).min_by(|a, b| a.along().length().total_cmp(&b.along().length()))
 }

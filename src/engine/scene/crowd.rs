@@ -37,7 +37,7 @@ pub struct Class {
     radius: f64,
     /// `None` where there are none to take.
     takes_steps: Option<bool>,
-    leg: usize,
+    pub leg: usize,
     /// They start on one of these.
     pub routes: Vec<usize>,
     /// With limited knowledge: each exit that they may learn of, and the leg to it alone.

@@ -1,5 +1,6 @@
 //! Doors, services, places, and the surfaces that change how people walk.
 
+use geo::BooleanOps;
 use glam::{DVec2, Vec2};
 
 use super::Scene;
@@ -7,19 +8,30 @@ use crate::error::Findings;
 use crate::route::{Cabin, Footing, Obstruction};
 use crate::scenario::{Climb, Conditions, Labelled, STAIR_SHARES, Spec, StopKind};
 use crate::site::geometry::{Rectangle, Segment, polygon};
-use crate::site::{Named, Region, Site};
+use crate::site::{Named, Pitch, Region, Site, Stairs, outline};
 
 /// People are served this far from walls, on a spot of this size, in m.
 const DESK_CLEARANCE: f64 = 0.25;
 const DESK_SPOT: f64 = 0.05;
+/// People close up from this far in front of an escalator's ends, and this far beside them, in m.
+const COMB_REACH: [f64; 2] = [2.5, 1.0];
 /// The free speed that routes reckon with, in m/s.
 const PACE: f64 = 1.34;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Surface {
-    Flight { stairs: usize, up: DVec2 },
+    Flight {
+        stairs: usize,
+        up: DVec2,
+    },
+    /// The floor at either end of an escalator, which moves along `way`.
+    Comb {
+        way: DVec2,
+    },
     Zone(usize),
-    Cabin { lift: usize },
+    Cabin {
+        lift: usize,
+    },
 }
 
 /// How a surface changes the free speed.
@@ -27,8 +39,10 @@ pub enum Surface {
 pub enum Pace {
     /// To these shares along its direction and against it.
     Shares([f64; 2]),
-    /// To the shares of each profile.
-    Steps,
+    /// To the shares of each profile, at this pitch.
+    Steps(Pitch),
+    /// Not at all, but those who go along its direction close up as they do on a belt.
+    Brisk,
     /// To this speed, in m/s.
     Belt(f64),
 }
@@ -79,7 +93,19 @@ pub fn surfaces(spec: &Spec, site: &Site, zones: &[Named<Region>]) -> Vec<(Surfa
     let zones = (0..zones.len())
         .filter(|&zone| spec.shapes_walking(zone))
         .map(|zone| (Surface::Zone(zone), zones[zone].shape.clone()));
-    cabins.chain(flights).chain(zones).collect()
+    cabins.chain(flights).chain(site.stairs.iter().flat_map(|stairs| combs(site, &stairs.shape))).chain(zones).collect()
+}
+
+/// Nothing unless it is an escalator.
+fn combs(site: &Site, stairs: &Stairs) -> Vec<(Surface, Region)> {
+    let Climb::Escalator { goes_up, .. } = stairs.climb else { return Vec::new() };
+    let (flight, [before_m, beside_m]) = (stairs.flights[0], COMB_REACH);
+    let way = if goes_up { flight.up() } else { -flight.up() };
+    let comb = |(edge, floor): (Segment, usize)| {
+        let ground = edge.stretched(beside_m).strip(-beside_m, before_m).intersection(&site.floors[floor].level.shape);
+        Some((Surface::Comb { way }, Region::new(outline::snapped(&ground))?))
+    };
+    [stairs.portals[0].face, flight.head].into_iter().zip(stairs.floors).filter_map(comb).collect()
 }
 
 pub fn cabins(spec: &Spec, site: &Site) -> Vec<Cabin> {
@@ -105,6 +131,7 @@ impl Scene {
         let level = Walking { is_open: true, direction: DVec2::ZERO, is_one_way: false, pace: Pace::Shares([1.0; 2]) };
         match surface {
             Surface::Cabin { lift } => Walking { is_open: conditions.lifts[lift], ..level },
+            Surface::Comb { way } => Walking { direction: way, pace: Pace::Brisk, ..level },
             Surface::Zone(zone) => Walking {
                 is_open: conditions.zones[zone],
                 direction: self.spec.zones[zone].one_way.unwrap_or_default(),
@@ -115,7 +142,7 @@ impl Scene {
                 let flight = Walking { is_open: conditions.stairs[stairs], direction: up, ..level };
                 let stairs = &self.site.stairs[stairs].shape;
                 match stairs.climb {
-                    Climb::Steps => Walking { pace: Pace::Steps, ..flight },
+                    Climb::Steps => Walking { pace: Pace::Steps(stairs.pitch), ..flight },
                     Climb::Ramp => {
                         Walking { pace: Pace::Shares([stairs.slope(), -stairs.slope()].map(on_slope)), ..flight }
                     }
@@ -135,12 +162,18 @@ impl Scene {
             let Walking { is_open, direction, is_one_way, pace } = self.walking_on(surface, conditions);
             let share = match pace {
                 Pace::Shares([along, against]) => along.midpoint(against),
-                Pace::Steps => STAIR_SHARES[0].midpoint(STAIR_SHARES[1]),
+                Pace::Steps(pitch) => STAIR_SHARES[0].midpoint(STAIR_SHARES[1]) * pitch.speed_share(),
+                Pace::Brisk => 1.0,
                 // Riding costs no effort, so nobody shuns an escalator for being a little slower than steps.
                 Pace::Belt(speed) => (speed / PACE).max(STAIR_SHARES[1]),
             };
             let one_way = if is_one_way { direction.as_vec2() } else { Vec2::ZERO };
-            Footing { is_open, has_steps: !matches!(pace, Pace::Shares(_)), slowness: 1.0 / share as f32, one_way }
+            Footing {
+                is_open,
+                has_steps: matches!(pace, Pace::Steps(_) | Pace::Belt(_)),
+                slowness: 1.0 / share as f32,
+                one_way,
+            }
         };
         Obstruction { footings: self.surfaces.iter().map(footing).collect(), open_doors: conditions.doors.clone() }
     }

@@ -69,6 +69,14 @@ impl Legs {
         if self.has_journeys() { leg } else { self.routes_of(leg)[0] }
     }
 
+    /// Whether it is the last step of a journey.
+    pub fn leads_to_exits(&self, leg: usize) -> bool {
+        match self.legs[leg] {
+            Leg::ByShare { first, .. } => self.leads_to_exits(first),
+            leg => matches!(leg, Leg::ToExit { .. }),
+        }
+    }
+
     /// The routes of which someone who starts a leg takes one.
     pub fn routes_of(&self, leg: usize) -> Vec<usize> {
         match self.legs[leg] {

@@ -36,11 +36,11 @@ use crate::error::{Fault, Findings, Place, Result};
 use crate::gpu::Gpu;
 use crate::limits;
 use crate::models::{self, Cast, Extremes, FASTEST_WISH};
-use crate::route::{Crowding, Field, Mesh, NODES_PER_TILE, Navigator, Planner, Route, Terrain};
+use crate::route::{Crowding, Field, Goal, Mesh, NODES_PER_TILE, Navigator, Planner, Route, Terrain};
 use crate::scenario::{self, Change, Conditions, Entry, Event, Item, Scenario, Spec, Thing};
 use crate::site::geometry::Segment;
 use crate::site::tiles::Tiles;
-use crate::site::{Named, Region, Site, import};
+use crate::site::{Named, Region, Site, WayOut, import};
 
 /// A checked scenario with its routes planned and its people placed. Making one needs no GPU.
 #[derive(Clone)]
@@ -58,6 +58,8 @@ pub struct Scene {
     files: Vec<PathBuf>,
     /// The latter in any case.
     pub(crate) named_files: Vec<PathBuf>,
+    /// What it was made from.
+    pub(crate) scenario: Arc<Scenario>,
     pub(crate) spec: Arc<Spec>,
     pub(crate) cast: Cast,
     /// Whether all who walk roam. Only then do they keep the run going.
@@ -70,6 +72,8 @@ pub struct Scene {
     pub(crate) site: Arc<Site>,
     pub(crate) tiles: Arc<Tiles>,
     pub(crate) exits: Vec<Named<Region>>,
+    /// One for each exit.
+    pub(crate) ways_out: Arc<[WayOut]>,
     pub(crate) lines: Vec<Named<Segment>>,
     pub(crate) zones: Vec<Named<Region>>,
     pub(crate) doors: Vec<Named<Segment>>,
@@ -129,7 +133,7 @@ impl Scene {
         let tables = scenario::Tables { folder: &scenario.folder, findings: &findings, read: Default::default() };
         let read = Entry::root(&scenario.root, &findings).table(|top| {
             let models = models::Reader::new(top.get("model"), &tables);
-            let mut spec = Spec::read(top, &tables, &models);
+            let mut spec = Spec::read(top, &tables, &models, scenario.default_profile);
             spec.spare_goals = findings.keep(spec.goals_named(goals))?;
             Some((findings.keep(Cast::new(models.finish(), &spec, &scenario.root.place))?, spec))
         });
@@ -174,6 +178,11 @@ impl Scene {
         &self.files
     }
 
+    /// All files that it was read from, also if the scenario itself was parsed from text.
+    pub(crate) fn inputs(&self) -> Vec<PathBuf> {
+        self.files.first().into_iter().chain(&self.named_files).cloned().collect()
+    }
+
     /// What was odd about the scenario, and what was done about it.
     pub fn warnings(&self) -> &[Fault] {
         &self.warnings
@@ -190,10 +199,14 @@ impl Scene {
     ) -> Option<Self> {
         inputs.extend(import::read_all(&mut spec, &scenario.folder, findings)?);
         let site = Site::load(&spec.building, &spec.exits, findings)?;
-        let exits = clip_all(&spec.exits, |exit| findings.keep(site.clip_exit(exit.area.as_ref()?, exit.floor)));
+        let doors = fittings::doors(&spec, &site, findings);
+        let leaves = Vec::from_iter(doors.iter().map(|door| door.shape));
+        let placed = clip_all(&spec.exits, |exit| findings.keep(site.place_exit(exit, &leaves)?));
+        let (exits, ways_out): (Vec<_>, Vec<_>) =
+            placed.into_iter().map(|Named { name, shape: (shape, way) }| (Named { name, shape }, way)).unzip();
         let zones = clip_all(&spec.zones, |zone| findings.keep(site.clip(zone.area.as_ref()?, zone.floor)));
         let lines = clip_all(&spec.lines, |line| findings.keep(site.clip_line(line, line.floor)));
-        let (doors, stops) = (fittings::doors(&spec, &site, findings), fittings::stops(&spec, &site, findings));
+        let stops = fittings::stops(&spec, &site, findings);
         let surfaces = fittings::surfaces(&spec, &site, &zones);
 
         let largest = |of: fn(&scenario::Crowd) -> f64| spec.crowds.iter().map(|crowd| of(crowd)).fold(0.0, f64::max);
@@ -210,9 +223,9 @@ impl Scene {
         let (legs, crowds) = crowd::share_routes(&spec, goals_are_sound, findings);
         let place = scenario.root.place.clone();
         findings.keep(check_field_memory(&legs, &tiles, &place))?;
-        let mesh = Mesh::new(&site, &tiles, Mesh::clearance_range(extremes.radius));
-        let (regions, leaves): (Vec<_>, Vec<_>) =
-            (surfaces.iter().map(|(_, region)| region).collect(), doors.iter().map(|door| door.shape).collect());
+        let doorways = ways_out.iter().flat_map(|way| &way.doorways).map(|doorway| doorway.line);
+        let mesh = Mesh::new(&site, &tiles, doorways, Mesh::clearance_range(extremes.radius));
+        let regions = Vec::from_iter(surfaces.iter().map(|(_, region)| region));
 
         let clock = Clock { tick_s: cast.tick_s };
         let mut scene = Self {
@@ -239,6 +252,7 @@ impl Scene {
             tours: Vec::new(),
             tables: Tables::default(),
             warnings: Vec::new(),
+            scenario: scenario.clone().into(),
             spec: spec.into(),
             cast,
             only_roams: false,
@@ -247,6 +261,7 @@ impl Scene {
             tiles: tiles.into(),
             mesh: mesh.into(),
             exits,
+            ways_out: ways_out.into(),
             lines,
             zones,
             doors,
@@ -257,10 +272,10 @@ impl Scene {
         };
         let spec = scene.spec.clone();
         scene.fields = scene.solve(&scene.legs.routes, &Conditions::at_start(&spec).all_open(), &Crowding::default());
-        scene.check_journeys(findings);
         scene.regrouping = scene.plan_regrouping();
         scene.planner = scene.plan_errands(findings);
         population::populate(&mut scene, &spec, gpu, findings);
+        scene.check_journeys(findings);
         let mut roaming =
             scene.entrants.iter().filter(|entrant| entrant.walks()).map(|entrant| scene.roams(entrant)).peekable();
         scene.only_roams = roaming.peek().is_some() && roaming.all(|roams| roams);
@@ -280,6 +295,20 @@ impl Scene {
         population::populate(&mut scene, &self.spec, None, &findings);
         let tables = findings.keep(Tables::new(&scene));
         Ok(Self { tables: findings.conclude(tables)?.0, ..scene })
+    }
+
+    /// The same with more events, after its own. Those of exits that it does not have are left out.
+    #[cfg(feature = "view")]
+    pub(crate) fn with_switches(&self, switches: &[scenario::amend::Switch]) -> Self {
+        let added = switches.iter().filter_map(|switch| {
+            let exit = self.exits.iter().position(|exit| exit.name == switch.exit)?;
+            let change = if switch.opens { Change::Open } else { Change::Close };
+            let label = self.spec.exits[exit].label.clone();
+            Some(Event { at_s: switch.at_s, things: vec![Thing::Exit(exit)], change, label })
+        });
+        let mut events = Vec::from_iter(self.events.iter().cloned().chain(added));
+        events.sort_by(|a, b| a.at_s.total_cmp(&b.at_s));
+        Self { events, ..self.clone() }
     }
 
     /// The `inputs_sha256` of [`Self::reseeded`].
@@ -306,6 +335,7 @@ impl Scene {
         Setting {
             site: &self.site,
             exits: &self.exits,
+            exit_widths_m: self.ways_out.iter().map(|way| way.width_m).collect(),
             lines: &self.lines,
             zones: &self.zones,
             doors: &self.doors,
@@ -321,7 +351,7 @@ impl Scene {
     pub(crate) fn layers(&self) -> Vec<Layer> {
         let own = [
             self.spec.contact_m.map(|_| Layer::Contacts),
-            self.spec.air.map(|_| Layer::Airborne),
+            self.reports_air().then_some(Layer::Airborne),
             self.cast.watch().map(|_| Layer::Watched),
         ];
         Layer::USUAL.into_iter().chain(own.into_iter().flatten()).collect()
@@ -334,9 +364,10 @@ impl Scene {
     }
 
     pub(crate) fn solve(&self, routes: &[Route], conditions: &Conditions, crowding: &Crowding) -> Vec<Arc<Field>> {
-        let goals: Vec<&Region> = match &self.site.ring {
-            Some(ring) => ring.ends.iter().collect(),
-            None => self.exits.iter().chain(&self.stops).map(|goal| &goal.shape).collect(),
+        let exits = self.ways_out.iter().map(|way| Goal { ground: way.ground.as_ref(), doorways: &way.doorways });
+        let goals: Vec<Goal<'_>> = match &self.site.ring {
+            Some(ring) => ring.ends.iter().map(Goal::from).collect(),
+            None => exits.chain(self.stops.iter().map(|stop| Goal::from(&stop.shape))).collect(),
         };
         let (Self { site, tiles, mesh, terrain, .. }, obstruction) = (self, &self.obstruction(conditions));
         let planner = Planner { site, tiles, mesh, goals: &goals, terrain, obstruction, crowding };

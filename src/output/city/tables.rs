@@ -5,12 +5,14 @@ use std::path::Path;
 use geo::Area;
 
 use super::{Chronicle, MEANS};
+use crate::city::City;
 use crate::error::{Result, rounded};
 use crate::output::Folder;
 use crate::output::tables::{as_text, write};
 use crate::scenario::city::{Mode, OUTLIERS, show_clock};
 use crate::site::town::Town;
 
+const TABLES: [&str; 4] = ["people.csv", "journeys.csv", "states.csv", "unreachable.csv"];
 const OUTLIERS_FILE: &str = "outliers.csv";
 
 fn columns(names: &str) -> Vec<&str> {
@@ -18,15 +20,19 @@ fn columns(names: &str) -> Vec<&str> {
 }
 
 impl Chronicle<'_> {
+    pub fn table_names(city: &City) -> impl Iterator<Item = &'static str> {
+        TABLES.into_iter().chain(city.spec.outliers.map(|_| OUTLIERS_FILE))
+    }
+
     pub fn write_tables(&self, folder: &mut Folder) -> Result<()> {
-        self.write_people(&folder.stage("people.csv")?)?;
-        self.write_trips(&folder.stage("journeys.csv")?)?;
-        self.write_states(&folder.stage("states.csv")?)?;
-        match self.city.spec.outliers {
-            Some(_) => self.write_outliers(&folder.stage(OUTLIERS_FILE)?)?,
-            None => folder.retire(OUTLIERS_FILE),
+        let [people, journeys, states, unreachable] = TABLES;
+        self.write_people(&folder.stage(people)?)?;
+        self.write_trips(&folder.stage(journeys)?)?;
+        self.write_states(&folder.stage(states)?)?;
+        if self.city.spec.outliers.is_some() {
+            self.write_outliers(&folder.stage(OUTLIERS_FILE)?)?;
         }
-        write_unreachable(&folder.stage("unreachable.csv")?, &self.city.town)
+        write_unreachable(&folder.stage(unreachable)?, &self.city.town)
     }
 
     fn write_people(&self, path: &Path) -> Result<()> {

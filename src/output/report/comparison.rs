@@ -7,7 +7,7 @@ use super::{Page, Picture, Section, Table, base64, figure};
 use crate::analysis::shape::{MEASURES, Shape};
 use crate::engine::{Scene, Status};
 use crate::error::excerpt;
-use crate::output::{Compared, Contender};
+use crate::output::{Compared, Contender, Summary};
 
 const METHOD: &str = "Bodies overlap when they are over 1 cm nearer than touching; recorded ones are taken to have the scenario's mean radius. \
     Energy is 2.23 + 1.26 v² W/kg, and is least, at 3.35 J/(kg m), for a steady walk at 1.33 m/s. \
@@ -55,6 +55,7 @@ pub fn comparison_page(
         Vec::from_iter(contenders.iter().zip(shapes).map(|(one, shapes)| (one.name.as_str(), &shapes[..])));
     let runs = || contenders.iter().filter_map(|one| one.run.as_ref());
     let stalled = runs().filter(|run| run.status == Status::Stalled).count();
+    cautions.extend(Summary::uncalibrated(runs()));
     cautions.push(ONE_SEED.replace("The flag --seeds", "`throng run --seeds N --sweep model=A,B`"));
     Page {
         title: if scene.name.is_empty() { "Models side by side".into() } else { excerpt(&scene.name) },

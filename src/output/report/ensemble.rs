@@ -1,19 +1,22 @@
 //! What an ensemble adds to the report of its first run.
 
+use std::collections::BTreeSet;
+
 use super::chart::{Chart, Curve};
-use super::run::ONE_SEED;
+use super::run::{MARGINS, NOT_CLEAR, ONE_SEED, VERDICT, scenario_cautions};
 use super::{Fact, Page, Section, Table, figure};
-use crate::analysis::estimate::{Estimate, PRECISION, SEEDS_FOR_P95};
+use crate::analysis::estimate::{Bracket, Estimate, LEAST_SEEDS, PRECISION, SEEDS_FOR_P95};
 use crate::analysis::ratio;
-use crate::error::excerpt;
+use crate::error::{Fault, excerpt};
 use crate::output::ensemble::{OUTCOMES, shown};
-use crate::output::{EnsembleRun, EnsembleSummary, Outcome, Variant};
+use crate::output::{Clearances, EnsembleRun, EnsembleSummary, Outcome, Summary, Timeliness, Variant};
 
 const TIME: &str = "Evacuation time, s";
 const MOST_BINS: f64 = 40.0;
 
 impl Page {
-    pub fn add_ensemble(&mut self, ensemble: &EnsembleSummary) {
+    /// `warnings` are those of all variants.
+    pub fn add_ensemble(&mut self, ensemble: &EnsembleSummary, warnings: &[Fault]) {
         let EnsembleSummary { first, variants, runs } = ensemble;
         let (unfinished, groups) =
             (variants.iter().map(|variant| variant.unfinished).sum::<u32>(), runs.chunks(variants[0].seeds as usize));
@@ -22,27 +25,42 @@ impl Page {
         self.sections[0].title = "The first run";
         self.sections[0].text =
             format!("From here on, all is about the run with seed {}{of_variant}. {}.", first.seed, self.headline);
-        (self.headline, self.is_alarming, self.facts) = (ensemble.headline(), unfinished > 0, facts(variants));
-        self.cautions.retain(|caution| caution != ONE_SEED);
-        self.cautions.splice(..0, cautions(ensemble, unfinished));
+        // One seed that is in time is no verdict.
+        self.sections[0].tables.retain(|table| table.caption != MARGINS);
+        let fails = variants.iter().any(|variant| variant.verdict > Some(Timeliness::InTime));
+        (self.headline, self.is_alarming) = (ensemble.headline(), unfinished > 0 || fails);
+        self.facts = verdict_fact(variants).into_iter().chain(facts(variants)).collect();
+        self.cautions.retain(|caution| caution != ONE_SEED && !caution.starts_with(NOT_CLEAR));
+        let mut all = Vec::from_iter(cautions(ensemble, unfinished));
+        all.extend(scenario_cautions(warnings));
+        self.cautions.retain(|caution| !all.contains(caution));
+        self.cautions.splice(..0, all);
 
         let times = |runs: &[EnsembleRun]| Vec::from_iter(runs.iter().filter_map(|run| run.summary.evacuation_time_s));
         let samples: Vec<_> = variants.iter().map(name).zip(groups.clone().map(times)).collect();
         let shares = samples.iter().map(|(name, times)| (name.clone(), cumulative(times.clone(), variants[0].seeds)));
-        let charts =
-            [Chart::new("Runs that were over by then, %", TIME, shares), histogram(&samples), settling(&samples)];
+        let whole =
+            Vec::from_iter(samples.iter().filter(|(_, times)| times.len() == variants[0].seeds as usize).cloned());
+        let charts = [Chart::new("Runs that were over by then, %", TIME, shares), histogram(&whole), settling(&whole)];
         let section = Section {
             title: "All runs",
             text: format!(
-                "Intervals and bounds have a confidence of 95 %. There are enough seeds when the mean is known to within \
-                 {} %, and the 95th percentile has a bound from {SEEDS_FOR_P95} seeds on. runs.csv lists each run.",
+                "Intervals and bounds have a confidence of 95 %. There are enough seeds when there are {LEAST_SEEDS} or more, \
+                 every run is complete, and the interval of the mean evacuation time reaches no more than {} % to either side. \
+                 The 95th percentile has a bound from {SEEDS_FOR_P95} seeds on. runs.csv lists each run.",
                 100.0 * PRECISION
             ),
-            tables: [times_table(variants), differences(variants), exit_use(variants, groups), unfinished_runs(runs)]
-                .into_iter()
-                .flatten()
-                .chain(outcomes(variants))
-                .collect(),
+            tables: [
+                clearances(variants),
+                times_table(variants),
+                differences(variants),
+                exit_use(variants, groups),
+                unfinished_runs(runs),
+            ]
+            .into_iter()
+            .flatten()
+            .chain(outcomes(variants))
+            .collect(),
             charts: charts.into_iter().flatten().filter(|_| runs.len() > 1).collect(),
             ..Section::default()
         };
@@ -73,19 +91,27 @@ fn verdict(difference: &Estimate, [above, below]: [&'static str; 2]) -> &'static
     }
 }
 
+/// Over all seeds, if anything has an available time.
+fn verdict_fact(variants: &[Variant]) -> Option<Fact> {
+    let all = variants.iter().flat_map(|variant| variant.clearances().map(move |(place, one)| (variant, place, one)));
+    let badness = |one: &Clearances| Some((one.verdict?, one.longest_s() - one.available_time_s?));
+    let (variant, place, worst) =
+        all.max_by(|a, b| badness(a.2).partial_cmp(&badness(b.2)).expect("times are finite"))?;
+    let whose = if variants.len() > 1 { format!(", at {}", excerpt(&variant.label())) } else { String::new() };
+    let detail = format!("{}{whose}: {}", excerpt(&place), worst.judgement(variant.seeds)?);
+    Some(Fact { label: VERDICT, value: worst.verdict?.to_string(), detail })
+}
+
 fn facts(variants: &[Variant]) -> Vec<Fact> {
-    // A mean that leaves out the slowest runs would win unfairly.
-    let ranked = variants.iter().filter(|variant| variant.unfinished == 0 || variants.len() == 1);
-    let timed = ranked.filter_map(|variant| Some((variant, variant.evacuation_time_s?)));
-    let by_mean = |a: &(_, Estimate), b: &(_, Estimate)| a.1.spread.mean.total_cmp(&b.1.spread.mean);
     let time = |label, time_s: f64, detail| Fact { label, value: format!("{time_s:.1} s"), detail };
-    let mut facts = match (variants, timed.clone().min_by(by_mean).zip(timed.max_by(by_mean))) {
-        (_, None) => {
-            let detail = if variants.len() == 1 { "in any run" } else { "in all runs of any variant" };
-            vec![Fact { label: "Evacuation time", value: "Not reached".into(), detail: detail.into() }]
-        }
-        ([_], Some(((_, estimate), _))) => vec![
-            time("Mean evacuation time", estimate.spread.mean, format!("interval {}", interval(&estimate, 1))),
+    let bound = |label, range, detail: &str| Fact {
+        label,
+        value: format!("{} s", Bracket::show(range)),
+        detail: detail.into(),
+    };
+    let mut facts = match variants {
+        [Variant { evacuation_time_s: Some(estimate), .. }] => vec![
+            time("Mean evacuation time", estimate.spread.mean, format!("interval {}", interval(estimate, 1))),
             time(
                 "95th percentile",
                 estimate.spread.p95,
@@ -95,9 +121,11 @@ fn facts(variants: &[Variant]) -> Vec<Fact> {
             ),
             time("Longest", estimate.spread.max, format!("shortest {:.1} s", estimate.min)),
         ],
-        (_, Some((quickest, slowest))) => [("Shortest mean time", quickest), ("Longest mean time", slowest)]
-            .map(|(label, (variant, estimate))| time(label, estimate.spread.mean, excerpt(&variant.label())))
-            .into(),
+        [Variant { evacuation_bounds_s: Some(bounds), .. }] => vec![
+            bound("Mean evacuation time", bounds.mean, "some runs did not finish"),
+            bound("Longest", bounds.max, "it may never finish"),
+        ],
+        _ => ranking(variants),
     };
     let worst = variants.iter().max_by_key(|variant| (variant.unfinished, variant.seeds_needed));
     let label = if variants.len() > 1 { "Seeds of each variant" } else { "Seeds" };
@@ -105,32 +133,104 @@ fn facts(variants: &[Variant]) -> Vec<Fact> {
     facts
 }
 
-fn cautions(EnsembleSummary { runs, .. }: &EnsembleSummary, unfinished: u32) -> impl Iterator<Item = String> {
-    let is_late = |run: &&EnsembleRun| {
-        run.summary.zones.values().any(|zone| zone.margin_s.is_some_and(|margin_s| margin_s < 0.0))
+/// The quickest and the slowest variant, unless one that is unfinished could be either.
+fn ranking(variants: &[Variant]) -> Vec<Fact> {
+    let least_mean_s = |variant: &&Variant| {
+        let bound = variant.evacuation_bounds_s.map(|bounds| bounds.mean.0);
+        variant.evacuation_time_s.map(|time| time.spread.mean).or(bound).unwrap_or(0.0)
     };
-    let (late, all) = (runs.iter().filter(is_late).count(), runs.len());
-    let cautions = [
-        (unfinished > 0).then(|| format!("Not everyone got out in {unfinished} of {all} runs. The times leave those runs out, and so are too short.")),
-        (late > 0).then(|| format!("In {late} of {all} runs a zone was not clear within its available time.")),
+    let by_mean = |a: &&Variant, b: &&Variant| least_mean_s(a).total_cmp(&least_mean_s(b));
+    let is_known = variants.iter().all(|variant| variant.unfinished == 0);
+    let ends = [
+        ("Shortest mean time", variants.iter().min_by(by_mean).filter(|variant| variant.unfinished == 0)),
+        ("Longest mean time", variants.iter().max_by(by_mean).filter(|_| is_known)),
     ];
-    cautions.into_iter().flatten()
+    let fact = |(label, variant): (_, Option<&Variant>)| match variant {
+        Some(variant) => {
+            Fact { label, value: format!("{:.1} s", least_mean_s(&variant)), detail: excerpt(&variant.label()) }
+        }
+        None => Fact { label, value: "Not known".into(), detail: "some runs did not finish".into() },
+    };
+    ends.map(fact).into()
+}
+
+fn cautions(EnsembleSummary { runs, variants, .. }: &EnsembleSummary, unfinished: u32) -> impl Iterator<Item = String> {
+    let failing =
+        variants.iter().flat_map(Variant::clearances).filter(|(_, one)| one.verdict > Some(Timeliness::InTime));
+    let failing = Vec::from_iter(BTreeSet::from_iter(failing.map(|(place, _)| place)));
+    let cautions = [
+        (!failing.is_empty()).then(|| format!("{} with every seed: {}.", NOT_CLEAR, excerpt(&failing.join(", ")))),
+        (unfinished > 0).then(|| {
+            format!(
+                "Not everyone got out in {unfinished} of {} runs. Each counts as at least as long as it ran.",
+                runs.len()
+            )
+        }),
+    ];
+    cautions.into_iter().flatten().chain(Summary::uncalibrated(runs.iter().map(|run| &run.summary)))
+}
+
+/// The mean, the shortest, the median, the 95th percentile and the longest, as far as they are known.
+fn spread_cells(estimate: Option<Estimate>, bounds: Option<Bracket>) -> [String; 5] {
+    match (estimate, bounds) {
+        (Some(Estimate { spread, min, .. }), _) => {
+            [spread.mean, min, spread.median, spread.p95, spread.max].map(|time| figure(time, 1))
+        }
+        (None, Some(Bracket { mean, min, median, p95, max })) => [mean, min, median, p95, max].map(Bracket::show),
+        (None, None) => [(); 5].map(|()| figure(None, 1)),
+    }
+}
+
+/// The worst first. A lone floor's clearance is the evacuation itself.
+fn clearances(variants: &[Variant]) -> Option<Table> {
+    let all = variants.iter().flat_map(|variant| variant.clearances().map(move |(place, one)| (variant, place, one)));
+    let is_news = |(variant, place, one): &(&Variant, String, &Clearances)| {
+        variant.floors.len() > 1 || one.verdict.is_some() || !place.starts_with("floor ")
+    };
+    let mut all = Vec::from_iter(all.filter(is_news));
+    all.sort_by_key(|(.., one)| std::cmp::Reverse(one.verdict));
+    let rows = all.into_iter().map(|(variant, place, one)| {
+        let [mean, _, median, p95, max] = spread_cells(one.clearance_time_s, one.clearance_bounds_s);
+        vec![
+            if variants.len() > 1 { format!("{}: {place}", name(variant)) } else { place },
+            mean,
+            median,
+            p95,
+            max,
+            figure(one.available_time_s, 1),
+            figure(one.margin_s.map(|margin| margin.spread.mean), 1),
+            figure(one.margin_s.map(|margin| margin.min), 1),
+            one.judgement(variant.seeds).unwrap_or("–".into()),
+        ]
+    });
+    let columns = [
+        "Place",
+        "Mean",
+        "Median",
+        "95th percentile",
+        "Longest",
+        "Available",
+        "Mean margin",
+        "Least margin",
+        "Verdict",
+    ];
+    Table::new("Time to clear over all seeds, s", &columns, rows)
 }
 
 fn times_table(variants: &[Variant]) -> Option<Table> {
     let rows = variants.iter().map(|variant| {
         let time = variant.evacuation_time_s;
-        let of = |pick: fn(Estimate) -> Option<f64>| figure(time.and_then(pick), 1);
+        let [mean, min, median, p95, max] = spread_cells(time, variant.evacuation_bounds_s);
         vec![
             name(variant),
-            of(|time| Some(time.spread.mean)),
+            mean,
             time.map_or("–".into(), |time| interval(&time, 1)),
-            of(|time| time.sd),
-            of(|time| Some(time.min)),
-            of(|time| Some(time.spread.median)),
-            of(|time| Some(time.spread.p95)),
-            of(|time| time.p95_bound),
-            of(|time| Some(time.spread.max)),
+            figure(time.and_then(|time| time.sd), 1),
+            min,
+            median,
+            p95,
+            figure(time.and_then(|time| time.p95_bound), 1),
+            max,
             variant.verdict(),
         ]
     });
@@ -144,7 +244,7 @@ fn times_table(variants: &[Variant]) -> Option<Table> {
         "95th percentile",
         "Its bound",
         "Longest",
-        "Verdict",
+        "Seeds",
     ];
     Table::new(TIME, &columns, rows)
 }
@@ -152,10 +252,7 @@ fn times_table(variants: &[Variant]) -> Option<Table> {
 fn differences(variants: &[Variant]) -> Option<Table> {
     let rows = variants.iter().filter_map(|variant| {
         let difference = variant.difference_s?;
-        let verdict = match variant.unfinished + variants[0].unfinished {
-            0 => verdict(&difference, ["slower", "quicker"]),
-            _ => "unknown: some runs are unfinished",
-        };
+        let verdict = verdict(&difference, ["slower", "quicker"]);
         Some(vec![name(variant), format!("{:+.1}", difference.spread.mean), interval(&difference, 1), verdict.into()])
     });
     Table::new(
@@ -187,7 +284,8 @@ fn exit_use<'a>(variants: &[Variant], groups: impl Iterator<Item = &'a [Ensemble
     let exits = &groups.clone().next()?[0].summary.exits;
     let mean = |exit: &String, runs: &[EnsembleRun]| {
         let counts = runs.iter().filter_map(|run| Some(f64::from(run.summary.exits.get(exit)?.count)));
-        figure(counts.sum::<f64>() / runs.len() as f64, 1)
+        let are_complete = runs.iter().all(|run| run.summary.evacuation_time_s.is_some());
+        figure(are_complete.then(|| counts.sum::<f64>() / runs.len() as f64), 1)
     };
     let rows = exits.keys().map(|exit| {
         [exit.clone()].into_iter().chain(groups.clone().take(MOST_COLUMNS).map(|runs| mean(exit, runs))).collect()

@@ -1,12 +1,13 @@
 //! The report of a run.
 
+use glam::DVec2;
+
 use super::sections::{crossings, crowding_facts, shared_sections};
 use super::{Fact, Page, Section, Table, behaviour, figure};
 use crate::analysis::{Spread, ratio};
 use crate::engine::{Scene, Status};
-use crate::error::excerpt;
-use crate::models::MODELS;
-use crate::output::{Account, Pictures, Summary};
+use crate::error::{Fault, excerpt};
+use crate::output::{Account, FloorSummary, Pictures, Summary, Timeliness};
 use crate::scenario::Manner;
 
 /// Of the scenario's name and of its text, in characters.
@@ -18,6 +19,10 @@ const MOST_STUCK: usize = 8;
 
 pub const ONE_SEED: &str =
     "This is one run with one seed, and other seeds give other times. The flag --seeds shows how far they scatter.";
+
+pub const VERDICT: &str = "Against the available time";
+pub const MARGINS: &str = "Time to clear";
+pub const NOT_CLEAR: &str = "Not clear within the available time";
 
 pub fn run_page(scene: &Scene, summary: &Summary, account: &Account<'_>, pictures: &Pictures) -> Page {
     let mut sections = shared_sections(account, pictures);
@@ -42,7 +47,9 @@ pub fn run_page(scene: &Scene, summary: &Summary, account: &Account<'_>, picture
             scene.name.chars().take(LONGEST_TITLE).collect()
         },
         headline: account.headline.clone(),
-        is_alarming: summary.status != Status::Complete && !is_endless || summary.status == Status::Stalled,
+        is_alarming: summary.status != Status::Complete && !is_endless
+            || summary.status == Status::Stalled
+            || failing(summary).next().is_some(),
         facts: [
             if is_endless { circulation(scene, summary, account) } else { evacuation(summary) },
             population(summary),
@@ -55,27 +62,29 @@ pub fn run_page(scene: &Scene, summary: &Summary, account: &Account<'_>, picture
     }
 }
 
-/// Each zone's clearance time against the time that it has, the tightest first.
+/// The zones and floors that are not clear in time.
+fn failing(summary: &Summary) -> impl Iterator<Item = String> {
+    summary.clearances().filter(|(_, one)| one.verdict > Some(Timeliness::InTime)).map(|(place, _)| place)
+}
+
+/// Each clearance time against the time that is available, the worst first, and those of the other floors.
 fn margins(summary: &Summary) -> Option<Table> {
-    let timed = summary.zones.iter().filter_map(|(name, zone)| Some((name, zone, zone.margin_s?)));
-    let mut timed: Vec<_> = timed.collect();
-    timed.sort_by(|a, b| a.2.total_cmp(&b.2));
-    let rows = timed.into_iter().map(|(name, zone, margin_s)| {
-        let verdict = match (margin_s < 0.0, zone.clearance_time_s, zone.mean_speed_m_per_s) {
-            (true, ..) => "TOO LATE",
-            (false, Some(_), _) => "in time",
-            (false, None, Some(_)) => "still occupied",
-            (false, None, None) => "nobody came",
-        };
+    let is_listed = |(place, one): &(String, FloorSummary)| {
+        one.verdict.is_some() || (summary.floors.len() > 1 && place.starts_with("floor "))
+    };
+    let mut listed = Vec::from_iter(summary.clearances().filter(is_listed));
+    let badness = |one: &FloorSummary| (one.verdict, one.margin_s.map(|margin_s| -margin_s), one.clearance_time_s);
+    listed.sort_by(|a, b| badness(&b.1).partial_cmp(&badness(&a.1)).expect("times are finite"));
+    let rows = listed.into_iter().map(|(place, one)| {
         vec![
-            name.clone(),
-            figure(zone.clearance_time_s, 1),
-            figure(zone.available_time_s, 1),
-            figure(margin_s, 1),
-            verdict.into(),
+            place,
+            if one.occupied { "still occupied".into() } else { figure(one.clearance_time_s, 1) },
+            figure(one.available_time_s, 1),
+            figure(one.margin_s, 1),
+            one.verdict.map_or("–".into(), |verdict| verdict.to_string()),
         ]
     });
-    Table::new("Time to clear", &["Zone", "Clear at, s", "Available, s", "Margin, s", "Verdict"], rows)
+    Table::new(MARGINS, &["Place", "Clear at, s", "Available, s", "Margin, s", "With this seed"], rows)
 }
 
 fn fittings(summary: &Summary) -> impl Iterator<Item = Table> {
@@ -115,7 +124,12 @@ fn evacuation(summary: &Summary) -> Fact {
 fn circulation(scene: &Scene, summary: &Summary, account: &Account<'_>) -> Fact {
     let journeys = &account.measures.journeys;
     let time_s: f64 = journeys.iter().map(|journey| summary.simulated_s - journey.start_s).sum();
-    let speed = ratio(journeys.iter().map(|journey| journey.distance_m).sum(), time_s);
+    let set_off = journeys.iter().filter_map(|journey| {
+        let under_way_s = summary.simulated_s - journey.start_s - journey.pre_movement_s?;
+        (under_way_s > 0.0).then_some(DVec2::new(journey.distance_m, under_way_s))
+    });
+    let walked: DVec2 = set_off.sum();
+    let speed = ratio(walked.x, walked.y);
     let density = ratio(time_s, summary.simulated_s * scene.area_m2());
     Fact {
         label: "Mean speed",
@@ -150,29 +164,20 @@ fn cautions(scene: &Scene, summary: &Summary) -> Vec<String> {
             "These profiles keep as close as the fit and attentive “adults” of laboratory experiments, or closer: {names}. {advice}"
         ));
     }
-    for name in scene.cast.names().into_iter().filter(|&name| name != MODELS[0].name) {
-        cautions.push(format!(
-            "The model “{}” is not calibrated, and its flows can be far off. Only “{}” is.",
-            excerpt(name),
-            MODELS[0].name
-        ));
-    }
+    cautions.extend(Summary::uncalibrated([summary]));
     cautions.extend(summary.exposure.as_ref().map(|_| behaviour::NO_PREDICTION.into()));
-    let late: Vec<_> = summary
-        .zones
-        .iter()
-        .filter(|(_, zone)| zone.margin_s.is_some_and(|margin_s| margin_s < 0.0))
-        .map(|(name, _)| name.as_str())
-        .collect();
+    let late = Vec::from_iter(failing(summary));
     if !late.is_empty() {
-        cautions.insert(0, format!("Not clear within the available time: {}.", excerpt(&late.join(", "))));
+        cautions.insert(0, format!("{NOT_CLEAR}: {}.", excerpt(&late.join(", "))));
     }
-    let warnings = scene.warnings().iter().take(MOST_WARNINGS);
-    cautions.extend(
-        warnings.map(|warning| format!("Warning about the scenario: {} ({}).", warning.problem, warning.remedy)),
-    );
+    cautions.extend(scenario_cautions(scene.warnings()));
     cautions.push(ONE_SEED.into());
     cautions
+}
+
+pub(super) fn scenario_cautions(warnings: &[Fault]) -> impl Iterator<Item = String> {
+    let caution = |warning: &Fault| format!("Warning about the scenario: {} ({}).", warning.problem, warning.remedy);
+    warnings.iter().take(MOST_WARNINGS).map(caution)
 }
 
 pub(super) fn listing(scenario: &str) -> String {

@@ -6,7 +6,7 @@ use super::chart::{Chart, Curve};
 use super::{Fact, Picture, Player, Section, Table, base64, figure};
 use crate::analysis::{Measures, Spread};
 use crate::error::excerpt;
-use crate::output::{Account, ExitSummary, LineSummary, Pictures, Travel, ZoneSummary};
+use crate::output::{Account, ExitSummary, LineSummary, Opening, Pictures, Travel, ZoneSummary};
 
 /// Points along a curve, at most.
 const POINTS: usize = 300;
@@ -15,6 +15,7 @@ const OVERVIEW_CAPTION: &str = "The plan with people's paths. Warm colours show 
 const MAPS_METHOD: &str = "Local density counts the people in sight within 2 m of a person, the nearer ones \
     more, once a second. White ground has no value, or zero.";
 const TIME: &str = "Time, s";
+const OPENING: [&str; 3] = ["Clear width, m", "Steady, per m and s", "Peak, per m and s"];
 
 /// The verdict's tables and picture, the curves, the maps and the replay.
 pub fn shared_sections(account: &Account<'_>, pictures: &Pictures) -> Vec<Section> {
@@ -63,9 +64,19 @@ fn exits(Account { setting, measures, .. }: &Account<'_>) -> Option<Table> {
     let total: u32 = exits.iter().map(|(_, exit)| exit.count).sum();
     let rows = exits.into_iter().map(|(name, exit)| {
         let percent = figure(100.0 * f64::from(exit.count) / f64::from(total.max(1)), 0);
-        vec![name, exit.count.to_string(), percent, figure(exit.flow_per_s, 2), figure(exit.last_s, 1)]
+        let figures = [name, exit.count.to_string(), percent, figure(exit.flow_per_s, 2)];
+        [&figures[..], &opening_cells(exit.opening), &[figure(exit.last_s, 1)]].concat()
     });
-    Table::new("Exit use", &["Exit", "People", "Share, %", "Flow, per s", "Last person, s"], rows)
+    Table::new(
+        "Exit use",
+        &[&["Exit", "People", "Share, %", "Flow, per s"], &OPENING[..], &["Last person, s"]].concat(),
+        rows,
+    )
+}
+
+fn opening_cells(opening: Option<Opening>) -> [String; 3] {
+    let figures = opening.map_or([None; 3], |one| [Some(one.width_m), one.flow_per_m_s, one.peak_flow_per_m_s]);
+    figures.map(|value| figure(value, 2))
 }
 
 fn jams(account: &Account<'_>) -> Option<Table> {
@@ -93,11 +104,14 @@ pub fn crossings(
 ) -> Option<Table> {
     let mut lines: Vec<_> = lines.into_iter().collect();
     lines.sort_by_key(|(_, line)| std::cmp::Reverse(line.count));
+    let widths = if lines.iter().any(|(_, line)| line.opening.is_some()) { OPENING.len() } else { 0 };
     let rows = lines.into_iter().map(|(name, line)| {
         let counts = [line.count, line.forward, line.backward].map(|count| count.to_string());
-        [&[name][..], &counts, &[figure(line.flow_per_s, 2), figure(line.first_s, 1), figure(line.last_s, 1)]].concat()
+        let (flow, times) = (figure(line.flow_per_s, 2), [line.first_s, line.last_s].map(|time_s| figure(time_s, 1)));
+        [&[name][..], &counts, &[flow], &opening_cells(line.opening)[..widths], &times].concat()
     });
-    Table::new(caption, &[kind, "People", forward, back, "Flow, per s", "First, s", "Last, s"], rows)
+    let columns = [&[kind, "People", forward, back, "Flow, per s"], &OPENING[..widths], &["First, s", "Last, s"]];
+    Table::new(caption, &columns.concat(), rows)
 }
 
 fn zones(Account { setting, measures, .. }: &Account<'_>) -> Option<Table> {

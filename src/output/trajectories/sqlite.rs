@@ -36,7 +36,9 @@ const SCHEMA: &str = "
 /// JuPedSim and PedPy pass over further columns.
 const FLOOR_COLUMNS: &str = "
     ALTER TABLE trajectory_data ADD COLUMN pos_z REAL;
-    ALTER TABLE trajectory_data ADD COLUMN floor TEXT;";
+    ALTER TABLE trajectory_data ADD COLUMN floor TEXT;
+    ALTER TABLE geometry ADD COLUMN floor TEXT;
+    ALTER TABLE geometry ADD COLUMN elevation REAL;";
 
 pub struct Writer {
     database: Connection,
@@ -64,7 +66,12 @@ impl Writer {
         for (hash, floor) in (1..).zip(&site.floors) {
             let ground = floor.walkable.map_coords(|vertex| coord(in_plan(point(vertex))));
             let wkt = if let [piece] = ground.0.as_slice() { piece.wkt_string() } else { ground.wkt_string() };
-            self.database.execute("INSERT INTO geometry VALUES (?, ?)", (hash, wkt))?;
+            match site.has_several_floors() {
+                true => self
+                    .database
+                    .execute("INSERT INTO geometry VALUES (?, ?, ?, ?)", (hash, wkt, &floor.name, floor.elevation_m)),
+                false => self.database.execute("INSERT INTO geometry VALUES (?, ?)", (hash, wkt)),
+            }?;
         }
         let (min, max) = (in_plan(site.floor_bounds(0).min), in_plan(site.floor_bounds(0).max));
         self.database.execute("INSERT INTO metadata VALUES ('version', '2')", [])?;

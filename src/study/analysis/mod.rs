@@ -13,9 +13,7 @@ use crate::analysis::{Layer, Recording, Source};
 use crate::engine::{MOST_FOLLOWED, Scene};
 use crate::error::{Fault, Findings, Place, Result};
 use crate::output::report::{Analyzed, contrast_page, recording_page};
-use crate::output::{
-    Account, Contrast, Folder, RecordingSummary, Replay, Trails, retire_runs_table, write_json, write_shapes,
-};
+use crate::output::{Account, Command, Contrast, Folder, RecordingSummary, Replay, Trails, write_json, write_shapes};
 use crate::scenario::Bounds;
 use crate::site::lattice::to_units;
 
@@ -61,8 +59,7 @@ impl Analysis {
     /// Measures one recording and writes its results, as `throng analyze FILE` does. Also returns the warnings.
     pub fn run(&self, source: &Source) -> Result<(RecordingSummary, Vec<Fault>)> {
         let (placed, warnings) = self.load(source, [false; 2])?;
-        let mut folder = Folder::open(&self.out)?;
-        retire_runs_table(&mut folder, &self.out);
+        let mut folder = Folder::open(&self.out, Command::Analyze, &self.inputs(&[source]))?;
         let analyzed = self.write(&placed, &file_name(&source.path), &warnings, &mut folder)?;
         folder.publish()?;
         Ok((analyzed.summary, warnings))
@@ -88,9 +85,9 @@ impl Analysis {
             names = sources.map(|source| file_name(&source.path));
             names = [1, 2].map(|number| format!("{} ({number})", names[0]));
         }
-        let mut folder = Folder::open(&self.out)?;
-        retire_runs_table(&mut folder, &self.out);
-        let mut parts = [Folder::open(&self.out.join("1"))?, Folder::open(&self.out.join("2"))?];
+        let open = |path: &Path| Folder::open(path, Command::Analyze, &self.inputs(&sources));
+        let mut folder = open(&self.out)?;
+        let mut parts = [open(&self.out.join("1"))?, open(&self.out.join("2"))?];
         let both = [
             self.write(&first.0, &names[0], &first.1, &mut parts[0])?,
             self.write(&second.0, &names[1], &second.1, &mut parts[1])?,
@@ -103,6 +100,12 @@ impl Analysis {
         write_json(&folder.stage("summary.json")?, &contrast)?;
         parts.into_iter().chain([folder]).try_for_each(Folder::publish)?;
         Ok((contrast, [first.1, second.1].concat()))
+    }
+
+    /// The files that it reads.
+    pub(crate) fn inputs(&self, sources: &[&Source]) -> Vec<PathBuf> {
+        let recordings = sources.iter().map(|source| source.path.clone());
+        recordings.chain(self.plan.clone()).chain(self.scene.iter().flat_map(|scene| scene.inputs())).collect()
     }
 
     pub(super) fn load(&self, source: &Source, shared: [bool; 2]) -> Result<(Placed, Vec<Fault>)> {
@@ -120,14 +123,16 @@ impl Analysis {
 
     fn write(&self, placed: &Placed, name: &str, warnings: &[Fault], folder: &mut Folder) -> Result<Analyzed> {
         let (recording, setting) = (&placed.recording, placed.setting());
-        Account::stage(folder, false, &Layer::USUAL)?;
+        Account::file_names(false, &Layer::USUAL).try_for_each(|name| folder.stage(&name).map(drop))?;
+        let shapes_path = folder.stage("shapes.csv")?;
+        folder.claim_staged()?;
         let (measures, maps) = (recording.measures(&setting, self.free_speed_m_per_s), recording.maps(&setting));
         let shapes: Vec<_> = recording
             .tracks
             .par_iter()
             .map(|track| shape(&track.smoothed(self.smoothing_s, recording.interval_s)))
             .collect();
-        write_shapes(&folder.stage("shapes.csv")?, &recording.tracks, &shapes)?;
+        write_shapes(&shapes_path, &recording.tracks, &shapes)?;
         let summary = RecordingSummary::new(recording, &setting, &measures, maps.jams(&setting), &shapes);
         let (trails, replay) = follow(recording);
         let account = Account {

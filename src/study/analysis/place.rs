@@ -89,6 +89,7 @@ impl Placed {
         Setting {
             site,
             exits,
+            exit_widths_m: Vec::new(),
             lines,
             zones,
             doors: &[],

@@ -14,7 +14,7 @@ use crate::error::{Findings, Place, Result};
 use crate::gpu::{Adapter, Gpu};
 use crate::limits;
 use crate::models::MODELS;
-use crate::scenario::{Bounds, Scenario};
+use crate::scenario::{Bounds, LABORATORY_PROFILE, Scenario};
 
 /// Steps before the clock starts. Drivers finish compiling a kernel when it first runs.
 const WARM_UP_STEPS: u32 = 10;
@@ -120,7 +120,7 @@ impl Bench {
             floors = [{{ area = [-1, -1, {length}, {width}], units = \"m\", obstacles = [{pillars}] }}]
             targets = [{{ name = 'square', area = [0, 0, {side}, {side}], time = 5 }}]
             exits = [{{ area = [{}, -1, {length}, {width}] }}]
-            crowds = [{{ count = {}, area = [0, 0, {side}, {side}]{groups}{errands} }}]",
+            crowds = [{{ count = {}, profile = '{LABORATORY_PROFILE}', area = [0, 0, {side}, {side}]{groups}{errands} }}]",
             (step_s * f64::from(self.steps + WARM_UP_STEPS)).max(0.01),
             length - 1.0,
             self.agents,

@@ -10,7 +10,7 @@ use crate::engine::Scene;
 use crate::error::{Result, Writing};
 use crate::gpu::{Adapter, Gpu, Lap};
 use crate::output::{Summary, Timing, Trajectories};
-use crate::scenario::Scenario;
+use crate::scenario::{LABORATORY_PROFILE, Scenario};
 use crate::study::{RunOptions, run};
 
 /// The costs of one run with its outputs. Each kernel has a pass of its own here, which slows a small crowd.
@@ -66,7 +66,8 @@ impl Profile {
 /// Prepares and runs a scenario, and keeps nothing but its summary.
 pub fn run_whole(gpu: &Gpu, scenario: &Scenario, trajectories: Option<Trajectories>) -> Result<Summary> {
     let (began, folder) = (Instant::now(), tempfile::tempdir().writing(&std::env::temp_dir())?);
-    let scene = gpu.timed("preparing", || Scene::for_device(scenario, gpu))?;
+    let scene =
+        gpu.timed("preparing", || Scene::for_device(&scenario.with_default_profile(LABORATORY_PROFILE), gpu))?;
     let options = RunOptions { trajectories, ..RunOptions::new(folder.path()) };
     let mut summary = run(gpu, scene, &options, |_| ControlFlow::Continue(()))?;
     summary.timing.wall_s = began.elapsed().as_secs_f64();

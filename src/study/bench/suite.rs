@@ -10,7 +10,7 @@ use crate::gpu::{Adapter, Gpu};
 use crate::limits;
 use crate::models::{MODELS, step_choice};
 use crate::output::Timing;
-use crate::scenario::{EXAMPLES, Scenario};
+use crate::scenario::{EXAMPLES, LABORATORY_PROFILE, Scenario};
 
 /// The table is fixed, so that devices can be compared across versions. It has the first so many.
 const TABLED_MODELS: usize = 5;
@@ -95,7 +95,7 @@ impl Suite {
             .iter()
             .filter(|example| PLANS.iter().any(|&(name, size)| name == example.name && size <= most_agents))
         {
-            let mut scenario = Scenario::parse(example.text)?;
+            let mut scenario = Scenario::parse(example.text)?.with_default_profile(LABORATORY_PROFILE);
             scenario.set("duration", PLAN_DURATION)?;
             built_in.push(scenario);
         }

@@ -2,7 +2,7 @@
 //! writes its file afresh from these.
 
 use std::fs::File;
-use std::io::{BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use bytemuck::Zeroable;
@@ -19,7 +19,10 @@ pub struct Logged {
     crc32: u32,
 }
 
-/// Each frame is its number of rows, and then those.
+/// Those of format 1 begin without it.
+const MARK: &[u8] = b"Throng checkpoint frames\n";
+
+/// After the mark, each frame is its number of rows, and then those.
 pub struct FrameLog {
     file: BufWriter<File>,
     path: PathBuf,
@@ -41,6 +44,15 @@ impl FrameLog {
                 .fault("the checkpoint's frames are missing or damaged", "delete the checkpoint to start afresh")
         };
         let (mut reader, mut crc, mut rows) = (BufReader::new(&file), Crc::new(), Vec::new());
+        let start = reader.fill_buf().writing(path)?;
+        if start.starts_with(MARK) {
+            reader.consume(MARK.len());
+        } else if logged.frames == 0 && start.is_empty() {
+            (&file).write_all(MARK).writing(path)?;
+        } else if logged.frames == 0 {
+            let problem = "Throng did not write this file, and needs its name for the checkpoint";
+            return Err(Place::whole(path.display()).fault(problem, "move it, or choose another --out").into());
+        }
         for frame in 0..logged.frames {
             let mut count = [0; 4];
             reader.read_exact(&mut count).map_err(|_| damaged())?;

@@ -12,10 +12,10 @@ use super::{Ensemble, Packs, prepare_each, variants};
 use crate::engine::Scene;
 use crate::error::{Error, Fault, Place, Result, Writing};
 use crate::gpu::Gpu;
-use crate::output::{Export, Folder, Summary};
-use crate::scenario::{Home, Origins, Scenario};
+use crate::output::{Command, Folder, RUNS_TABLE, Summary};
+use crate::scenario::{Home, Scenario};
 use crate::site::import::with_companions;
-use crate::study::run::{RunOptions, retire_optional};
+use crate::study::run::{RunOptions, result_names};
 use crate::text;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -42,9 +42,10 @@ pub struct Distributed {
     parcel: Vec<u8>,
     /// Each run but the first: its variant, its seed, and the hash of its inputs.
     runs: Vec<(usize, u64, String)>,
+    /// The hash of the first run's inputs.
+    first: String,
     finished: Finished,
     folder: Folder,
-    out: PathBuf,
     warnings: Vec<Fault>,
 }
 
@@ -92,10 +93,15 @@ impl Distributed {
     /// Checks every variant and takes the folder `out`. Runs that it holds are not made again, whichever device made them.
     pub fn new(scenario: &Scenario, seeds: u32, sweeps: &[(String, Vec<String>)], out: &Path) -> Result<Self> {
         let (mut runs, mut paths, mut variant) = (Vec::new(), Vec::new(), 0);
+        let (mut names, mut first) = (vec![RUNS_TABLE.into()], String::new());
         let warnings = prepare_each(&variants(scenario, seeds, sweeps)?, Scene::new, |scene| {
             let seeds = (u64::from(variant == 0)..seeds.into()).map(|later| scene.seed.wrapping_add(later));
             runs.extend(seeds.map(|seed| (variant, seed, scene.hash_with(seed))));
             paths.extend(scene.named_files.iter().flat_map(|path| with_companions(path)));
+            if variant == 0 {
+                names.extend(result_names(&scene));
+                first = scene.hash_with(scene.seed);
+            }
             variant += 1;
         })?;
         let (here, place) = (std::env::current_dir().writing(Path::new("."))?, &scenario.root.place);
@@ -104,6 +110,8 @@ impl Distributed {
         };
         paths.sort();
         paths.dedup();
+        let folder = Folder::open(out, Command::Run, &paths)?;
+        folder.claim(names)?;
         let parcel = Parcel {
             source: place.source.to_string(),
             text: scenario.texts[0].clone(),
@@ -113,13 +121,12 @@ impl Distributed {
             seeds,
             sweeps: sweeps.into(),
         };
-        let folder = Folder::open(out)?;
         Ok(Self {
             parcel: encoded(&parcel)?,
             runs,
+            first,
             finished: Finished::open(out, true, None)?,
             folder,
-            out: out.into(),
             warnings,
         })
     }
@@ -165,14 +172,17 @@ impl Distributed {
     /// Writes the results that the last task has answered with, and returns their headline.
     pub fn conclude(mut self, answer: &[u8]) -> Result<String> {
         let (headline, files): Conclusion = decoded(answer)?;
-        self.folder.retire(Finished::FILE_NAME);
-        retire_optional(&mut self.folder, &self.out);
-        Export::new(&Origins::default(), &self.out, false, None, &[])?.stage(&mut self.folder, Vec::new)?;
         for (name, bytes) in &files {
             let name = Path::new(name).file_name().ok_or_else(foreign)?.to_string_lossy();
-            fs::write(self.folder.stage(&name)?, bytes).writing(&self.out)?;
+            fs::write(self.folder.stage(&name)?, bytes).writing(self.folder.path())?;
         }
-        self.folder.publish().map(|()| headline)
+        let hashes = Vec::from_iter(self.runs.iter().map(|(.., hash)| hash).chain([&self.first]));
+        let is_kept = self.finished.keep_others(&hashes, &self.folder)?;
+        self.folder.publish_run(false)?;
+        if !is_kept {
+            self.finished.remove()?;
+        }
+        Ok(headline)
     }
 
     /// Does a task, on any machine, and returns its answer.
@@ -195,6 +205,7 @@ impl Distributed {
                     |entry: fs::DirEntry| Ok((entry.file_name().to_string_lossy().into(), fs::read(entry.path())?));
                 let mut files: Vec<(String, _)> =
                     fs::read_dir(out).and_then(|entries| entries.map(|entry| file(entry?)).collect()).writing(out)?;
+                files.retain(|(name, _)| ![Folder::RECORD, Finished::FILE_NAME].contains(&name.as_str()));
                 // Whoever waits for the summary finds the rest in place.
                 files.sort_by_key(|(name, _)| name == "summary.json");
                 encoded::<Conclusion>(&(summary.headline(), files))

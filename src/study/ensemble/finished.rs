@@ -10,8 +10,11 @@ use serde::Deserialize;
 use crate::engine::Status;
 use crate::error::{Place, Result, Writing};
 use crate::gpu::Gpu;
-use crate::output::Summary;
+use crate::output::{Folder, Summary};
 use crate::text;
+
+/// How the file begins, as far as a kill has let it.
+const OPENING: &[u8] = b"\n{\"format\":";
 
 pub struct Finished {
     path: PathBuf,
@@ -33,10 +36,15 @@ impl Finished {
     /// To `resume`, takes up those that the folder has from this version, and from the device if one is given: unfinished and finished ensembles alike.
     pub fn open(folder: &Path, resume: bool, gpu: Option<&Gpu>) -> Result<Self> {
         let (path, mut runs) = (folder.join(Self::FILE_NAME), Vec::new());
+        let kept = read(&path)?;
+        if !kept.iter().zip(OPENING).all(|(found, expected)| found == expected) {
+            let problem = "Throng did not write this file, and needs its name for the runs that are finished";
+            return Err(Place::whole(path.display()).fault(problem, "move it, or choose another --out").into());
+        }
         if resume {
             // A lone run's summary has no `runs`, and a kill may have torn a line. What is not read is run again.
             runs = serde_json::from_slice::<Earlier>(&read(&folder.join("summary.json"))?).unwrap_or_default().runs;
-            runs.extend(read(&path)?.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()));
+            runs.extend(kept.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()));
         }
         let device = gpu.map(Gpu::name);
         runs.retain(|run| {
@@ -49,18 +57,25 @@ impl Finished {
         self.runs.get(inputs_sha256)
     }
 
-    /// Whether it holds runs beside these.
-    pub fn has_others(&self, hashes: &[&String]) -> bool {
-        self.runs.len() > hashes.iter().filter(|hash| self.runs.contains_key(**hash)).count()
-    }
-
     /// All that it holds, in the form that it reads.
     pub fn text(&self) -> Result<String> {
         lines(self.runs.values()).writing(&self.path)
     }
 
-    pub fn write(&self, path: &Path) -> Result<()> {
-        fs::write(path, self.text()?).writing(path)
+    /// Saves all that it holds if that is more than the runs with these hashes, which new results are about to have.
+    /// A resume with fewer seeds or other variants must not cost the runs that it leaves out. Returns whether it did.
+    pub fn keep_others(&self, hashes: &[&String], folder: &Folder) -> Result<bool> {
+        let has_others = self.runs.len() > hashes.iter().filter(|hash| self.runs.contains_key(**hash)).count();
+        if has_others {
+            let partial = folder.staged(Self::FILE_NAME);
+            fs::write(&partial, self.text()?).and_then(|()| fs::rename(&partial, &self.path)).writing(&self.path)?;
+        }
+        Ok(has_others)
+    }
+
+    /// Once the results have all that it holds.
+    pub fn remove(self) -> Result<()> {
+        if self.path.exists() { fs::remove_file(&self.path).writing(&self.path) } else { Ok(()) }
     }
 
     /// Keeps those that are over.

@@ -14,7 +14,8 @@ use serde_json::Value;
 pub use self::distributed::Distributed;
 use self::finished::Finished;
 pub(super) use self::packs::Packs;
-use super::run::{RunOptions, stage_run};
+pub use self::packs::summaries;
+use super::run::{RUN_FEATURES, RunOptions, stage_run};
 use crate::engine::{Progress, Scene, Status};
 use crate::error::{Error, Fault, Place, Result, excerpt};
 use crate::gpu::Gpu;
@@ -87,6 +88,12 @@ impl Ensemble {
         self.run_beside(Some(&self.gpu), options, on_progress)
     }
 
+    fn with_default_profile(&self, profile: &'static str) -> Result<Self> {
+        let vary = |(sweep, scenario): &(Sweep, Scenario)| (sweep.clone(), scenario.with_default_profile(profile));
+        let variants = Vec::from_iter(self.variants.iter().map(vary));
+        Ok(Self { first: Scene::for_device(&variants[0].1, &self.gpu)?, variants, ..self.clone() })
+    }
+
     /// The same, taking up the finished runs of one device, or of any.
     fn run_beside(
         &self,
@@ -94,11 +101,17 @@ impl Ensemble {
         options: &RunOptions,
         mut on_progress: impl FnMut(EnsembleProgress) -> ControlFlow<()>,
     ) -> Result<Option<EnsembleSummary>> {
-        let (began, mut folder) = (Instant::now(), options.open()?);
+        let (began, mut folder) = (Instant::now(), options.open(&self.first.inputs())?);
         let table = folder.stage(RUNS_TABLE)?;
         let scene = Arc::new(self.first.reseeded(self.first.seed)?);
-        // A checkpoint that does not fit is refused now, and not after all other runs.
-        options.load_checkpoint(&scene)?;
+        // A checkpoint that does not fit or a name that is taken is refused now, and not after all other runs.
+        let (saved, as_begun) = options.saved_state(&scene, &folder)?;
+        if let Some(Scenario { default_profile, .. }) = as_begun {
+            drop(folder);
+            return self.with_default_profile(default_profile)?.run_beside(device, options, on_progress);
+        }
+        options.claim(&scene, &folder).and_then(|()| folder.claim_staged())?;
+        options.export(&scene.spec.origins, &folder, &RUN_FEATURES)?;
         let mut finished = Finished::open(&options.out, options.resume, device)?;
         let Some(others) = self.run_others(&mut finished, options, &mut on_progress)? else { return Ok(None) };
 
@@ -115,24 +128,22 @@ impl Ensemble {
         let skipped = finished.skipped;
         let on_progress =
             |joint| on_progress(EnsembleProgress { finished: others.len() as u32, skipped, under_way: 1, joint });
-        let (first, export) = stage_run(&self.gpu, scene, options, &mut folder, on_progress, |first, page| {
-            page.add_ensemble(&summarise(first))
+        let staged = stage_run(&self.gpu, (scene, saved), options, &mut folder, on_progress, |first, page| {
+            page.add_ensemble(&summarise(first), &self.warnings)
         })?;
+        let first = &staged.summary;
         if first.status == Status::Interrupted {
             return Ok(None);
         }
-        let mut summary = summarise(&first);
+        let mut summary = summarise(first);
         summary.first.timing.wall_s = began.elapsed().as_secs_f64();
         summary.write_table(&table)?;
         write_json(&folder.staged("summary.json"), &summary)?;
-        // A resume with fewer seeds or other variants must not cost the runs that it leaves out.
-        if finished.has_others(&Vec::from_iter(others.iter().chain([&first.inputs_sha256]))) {
-            finished.write(&folder.stage(Finished::FILE_NAME)?)?;
-        } else {
-            folder.retire(Finished::FILE_NAME);
+        let is_kept = finished.keep_others(&Vec::from_iter(others.iter().chain([&first.inputs_sha256])), &folder)?;
+        staged.publish(folder)?;
+        if !is_kept {
+            finished.remove()?;
         }
-        folder.publish()?;
-        export.send(first.status)?;
         Ok(Some(summary))
     }
 

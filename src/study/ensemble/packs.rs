@@ -46,6 +46,28 @@ impl<'a> Packs<'a> {
         Ok((!seeds.is_empty()).then(|| self.take()))
     }
 
+    /// For each scene and each of these seeds, what `run` makes of it, which is given a pack at a time.
+    /// Scenes that follow each other share a pack where they can.
+    pub fn map<T>(
+        mut self,
+        scenes: &[Scene],
+        seeds: &[u64],
+        run: impl Fn(&Self, &[Arc<Scene>]) -> Result<Vec<T>>,
+    ) -> Result<Vec<Vec<T>>> {
+        let mut results = Vec::new();
+        for scene in scenes {
+            let mut seeds = seeds.to_vec();
+            while let Some(full) = self.fill(scene, &mut seeds)? {
+                results.extend(run(&self, &full)?);
+            }
+        }
+        if !self.open.is_empty() {
+            results.extend(run(&self, &self.open)?);
+        }
+        let mut results = results.into_iter();
+        Ok(scenes.iter().map(|_| results.by_ref().take(seeds.len()).collect()).collect())
+    }
+
     /// The open pack, however full.
     pub fn take(&mut self) -> Vec<Arc<Scene>> {
         self.load = 0.0;
@@ -77,4 +99,9 @@ impl<'a> Packs<'a> {
         let timing = timing(work, began.elapsed().as_secs_f64(), stepping_s);
         Ok(summaries.into_iter().map(|summary| Summary { timing, ..summary }).collect())
     }
+}
+
+/// For each scene, the summary of each of these seeds, with no files and no jams.
+pub fn summaries(gpu: &Gpu, scenes: &[Scene], seeds: &[u64]) -> Result<Vec<Vec<Summary>>> {
+    Packs::new(gpu, false, None).map(scenes, seeds, |packs, pack| packs.simulate(pack, |_| ControlFlow::Continue(())))
 }

@@ -4,8 +4,6 @@ mod choices;
 mod likelihood;
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -16,6 +14,7 @@ use self::likelihood::{maximise, score};
 use crate::analysis::Source;
 use crate::error::{Fault, Findings, Place, Result, excerpt, suggest};
 use crate::models::step_choice::{FITTED, MODEL, Weights};
+use crate::output::{Command, OutputFile};
 use crate::scenario::{Bounds, RADIUS, SPEED};
 
 /// Fewer steps than this are not fitted.
@@ -206,16 +205,14 @@ impl FittedPerson {
 }
 
 impl Fitted {
-    /// Refuses a path that holds anything but an earlier fit, such as a scenario or the recording.
+    /// Refuses a path that holds anything but an earlier fit, as Throng wrote it.
     pub fn check_place(path: &Path) -> Result<()> {
-        let mut start = Vec::new();
-        let read = File::open(path).and_then(|file| file.take(OPENING.len() as u64).read_to_end(&mut start));
-        if read.is_ok() && start != OPENING.as_bytes() {
-            return Err(Place::whole(path.display())
-                .fault("this file is no earlier fit, and would be lost", "choose another with --out")
-                .into());
-        }
-        Ok(())
+        OutputFile::claim(path, Command::Fit, &[]).map(drop)
+    }
+
+    /// Writes [`Self::to_toml`].
+    pub fn write(&self, path: &Path) -> Result<()> {
+        OutputFile::claim(path, Command::Fit, &[])?.write(self.to_toml())
     }
 
     /// `[model]`, and a profile for each person, as a scenario takes them.

@@ -1,6 +1,6 @@
 //! From a map to a city to start from.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
@@ -9,6 +9,7 @@ use super::{Import, Imported};
 use crate::error::{Findings, Place, Result, Writing};
 use crate::output::city::write_unreachable;
 use crate::output::town::network;
+use crate::output::{Command, OutputFile};
 use crate::scenario::city::CitySpec;
 use crate::scenario::{Entry, Home, Label, Node};
 use crate::site::import::{Projection, read_map};
@@ -39,10 +40,12 @@ impl Import {
             &file.label,
         )?;
         let (picture, list) = (self.to.with_extension("plan.png"), self.to.with_extension("unreachable.csv"));
-        fs::write(&picture, network(&town, name)).writing(&picture)?;
+        let table = (!town.cut_off.is_empty()).then(|| OutputFile::claim(&list, Command::Import, &[])).transpose()?;
+        OutputFile::claim(&picture, Command::Import, &[])?.write(network(&town, name))?;
         let mut repairs = Vec::from_iter(notes.into_iter().map(|note| note.fault));
-        if !town.cut_off.is_empty() {
-            write_unreachable(&list, &town)?;
+        if let Some(table) = table {
+            write_unreachable(&table.partial(), &town)?;
+            table.publish(false)?;
             repairs.push(town.stranded(&file.label, &list.to_string_lossy()));
         }
         let text = text(projection.name.as_deref());

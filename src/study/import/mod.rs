@@ -3,7 +3,7 @@
 mod city;
 mod draft;
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
@@ -12,7 +12,7 @@ use toml::Value;
 
 use crate::engine::Scene;
 use crate::error::{Error, Fault, Findings, Place, Result, Writing};
-use crate::output::survey;
+use crate::output::{Command, OutputFile, survey};
 use crate::scenario::{Entry, Home, Label, Labelled, Node, PlanFile, Scenario};
 use crate::site::geometry::{Rectangle, polygon};
 use crate::site::import::{Plan, Projection};
@@ -161,8 +161,8 @@ impl Import {
             .expect("there is a plan");
         notes.extend(ground.clone().err());
         let picture = self.to.with_extension("plan.png");
-        fs::write(&picture, survey(&plans.iter().collect::<Vec<_>>(), ground.as_ref().ok(), &notes, ground.is_err()))
-            .writing(&picture)?;
+        let png = survey(&plans.iter().collect::<Vec<_>>(), ground.as_ref().ok(), &notes, ground.is_err());
+        OutputFile::claim(&picture, Command::Import, &[])?.write(png)?;
         let mut imported =
             Imported { repairs, fault: None, picture, exits: 0, crowds: 0, reached: None, left_to_do: Vec::new() };
         let ground = match ground {

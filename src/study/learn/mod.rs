@@ -3,8 +3,6 @@
 mod footage;
 mod forecast;
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -14,8 +12,9 @@ pub use self::forecast::Forecast;
 use self::forecast::Method;
 use super::Analysis;
 use crate::analysis::Source;
-use crate::error::{Fault, Place, Result, Writing};
+use crate::error::{Fault, Place, Result};
 use crate::models::learned::{Library, MOST_SAMPLES, Sample};
+use crate::output::{Command, OutputFile};
 use crate::random::{Purpose, Random};
 
 /// Without a file to test on, one person in so many is held out.
@@ -129,22 +128,13 @@ impl Learning {
 }
 
 impl Learned {
-    /// Refuses a path at which there is a file that is no library.
+    /// Refuses a path that holds anything but an earlier library, as Throng wrote it.
     pub fn check_place(path: &Path) -> Result<()> {
-        let (header, mut start) = (Library::csv(&[]), Vec::new());
-        let read = File::open(path).and_then(|file| file.take(header.trim().len() as u64).read_to_end(&mut start));
-        if read.is_ok() && start != header.trim().as_bytes() {
-            return Err(Place::whole(path.display())
-                .fault("this file is no earlier library, and would be lost", "choose another with --out")
-                .into());
-        }
-        Ok(())
+        OutputFile::claim(path, Command::Learn, &[]).map(drop)
     }
 
     /// Writes the library as CSV, for a model's key `library`.
     pub fn write(&self, path: &Path) -> Result<()> {
-        Self::check_place(path)?;
-        let partial = path.with_added_extension("partial");
-        std::fs::write(&partial, &self.csv).and_then(|()| std::fs::rename(&partial, path)).writing(path)
+        OutputFile::claim(path, Command::Learn, &[])?.write(&self.csv)
     }
 }

@@ -1,6 +1,6 @@
-//! Flows through bottlenecks and the queues before them, as measured at Forschungszentrum Jülich.
+//! Flows through bottlenecks and the queues before them, as measured in laboratories.
 
-use super::trial::{Trial, pick};
+use super::trial::{Evacuations, Trial, pick};
 use super::{Comparison, within};
 use crate::error::Result;
 
@@ -125,7 +125,14 @@ const fn opening(width: f64, flow_per_s: f64, source: &'static str) -> Bottlenec
     }
 }
 
-const ADULTS: [Bottleneck; 10] = [
+/// The room is an estimate, with its people at 2.5 per m2.
+const fn door(width: f64, flow_per_s: f64) -> Bottleneck {
+    let source = "Kretz, Grünebohm and Schreckenberg (2006), as tabulated by the authors of JuPedSim";
+    let (room, crowd) = ([9.0, 4.0], [0.0, 9.0]);
+    Bottleneck { kind: "door", source, flow_per_s, width, depth: 0.4, room, people: 90, crowd, ..PLAIN }
+}
+
+const ADULTS: [Bottleneck; 18] = [
     GATE,
     corridor_exit(0.7, 148, 1.62),
     corridor_exit(1.2, 170, 2.34),
@@ -143,34 +150,46 @@ const ADULTS: [Bottleneck; 10] = [
         13.82,
         "Forschungszentrum Jülich, as analysed in github.com/PedestrianDynamics/jupedsim-dakota-calibration",
     ),
+    door(0.4, 0.88),
+    door(0.5, 1.02),
+    door(0.6, 1.12),
+    door(0.7, 1.23),
+    door(0.8, 1.43),
+    door(0.9, 1.58),
+    door(1.0, 1.85),
+    door(1.2, 2.15),
 ];
 
 pub fn all(trial: &mut Trial<'_>) -> Result<()> {
-    let flows =
-        ADULTS.into_iter().map(|bottleneck| bottleneck.compare(trial, within(TOLERANCE, bottleneck.flow_per_s)));
-    let overall = mean_error(&flows.collect::<Result<Vec<_>>>()?);
-    trial.note(overall);
-    CHILDREN.compare(trial, within(TOLERANCE, CHILDREN.flow_per_s)).map(drop)
+    let runs = trial.all_evacuations(&ADULTS.map(Bottleneck::scenario))?;
+    let compare = |(one, runs): (&Bottleneck, _)| one.compare(trial, runs, within(TOLERANCE, one.flow_per_s));
+    let flows: Vec<_> = ADULTS.iter().zip(&runs).map(compare).collect();
+    trial.note(mean_error(&flows));
+    let runs = trial.evacuations(&CHILDREN.scenario())?;
+    CHILDREN.compare(trial, &runs, within(TOLERANCE, CHILDREN.flow_per_s));
+    Ok(())
 }
 
 pub fn design_door(trial: &mut Trial<'_>) -> Result<()> {
-    DESIGN_DOOR.compare(trial, [0.0, DESIGN_DOOR.flow_per_s]).map(drop)
+    let runs = trial.evacuations(&DESIGN_DOOR.scenario())?;
+    DESIGN_DOOR.compare(trial, &runs, [0.0, DESIGN_DOOR.flow_per_s]);
+    Ok(())
 }
 
-/// 80 people and a door of this width, in m, in a thin wall.
-pub fn narrow_door(width: f64) -> String {
-    Bottleneck { width, depth: 0.2, room: [8.0, 8.0], people: 80, crowd: [0.0, 8.0], ..PLAIN }.scenario()
+/// People in a room of 64 m2, and a door of this width, in m, in a thin wall. The line "mouth" counts them.
+pub fn thin_door(profile: &'static str, people: u32, width: f64) -> String {
+    Bottleneck { profile, width, depth: 0.2, room: [8.0, 8.0], people, crowd: [0.0, 8.0], ..PLAIN }.scenario()
 }
 
 impl Bottleneck {
     /// Notes the flow and the queue, and returns the first.
-    fn compare(self, trial: &mut Trial<'_>, accepted: [f64; 2]) -> Result<Comparison> {
-        let (runs, name) = (trial.evacuations(&self.scenario())?, format!("{} {:.1} m", self.kind, self.width));
-        let flows = pick(&runs, |run| run.lines["mouth"].flow_per_s);
+    fn compare(self, trial: &mut Trial<'_>, runs: &Evacuations, accepted: [f64; 2]) -> Comparison {
+        let name = format!("{} {:.1} m", self.kind, self.width);
+        let flows = pick(runs, |run| run.lines["mouth"].flow_per_s);
         let flow = Comparison::new(name.clone(), "flow, 1/s", self.source, self.flow_per_s, accepted, flows);
         trial.note(flow.clone());
         if let Some((density, _)) = self.queue {
-            let densities = pick(&runs, |run| Some(run.zones["queue"].steady.as_ref()?.density_per_m2));
+            let densities = pick(runs, |run| Some(run.zones["queue"].steady.as_ref()?.density_per_m2));
             trial.note(Comparison::new(
                 name,
                 "density, 1/m2",
@@ -180,7 +199,7 @@ impl Bottleneck {
                 densities,
             ));
         }
-        Ok(flow)
+        flow
     }
 
     /// The mouth is at x = 0, and the plan is symmetric about y = 0.

@@ -2,6 +2,7 @@
 
 mod bottlenecks;
 mod codes;
+mod hydraulic;
 mod rings;
 mod stalls;
 mod streams;
@@ -17,21 +18,25 @@ use crate::models::MODELS;
 type Suite = fn(&mut Trial<'_>) -> Result<()>;
 
 /// The first is the default.
-const SUITES: [(&str, Suite); 6] = [
-    ("laboratory", laboratory),
+const SUITES: [(&str, Suite); 8] = [
+    ("laboratory", |trial| trial.fitted(laboratory)),
+    ("bottlenecks", |trial| trial.fitted(bottlenecks::all)),
     ("design", design),
+    ("nine-storeys", hydraulic::nine_storeys),
     ("held-out", streams::all),
-    ("stalls", stalls::all),
+    ("stalls", |trial| trial.fitted(stalls::all)),
     ("rimea", codes::rimea),
     ("imo", codes::imo),
 ];
 const MOST_SEEDS: u32 = 1000;
+/// The range of a figure that is only to be reported.
+const ANY: [f64; 2] = [0.0, f64::INFINITY];
 
 /// What to validate.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Validation {
-    /// The suite's name.
+    /// The suite's name, or several with commas between them.
     pub suite: String,
     /// The movement model's name.
     pub model: String,
@@ -45,6 +50,8 @@ pub struct Validation {
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Comparison {
+    /// The suite that it belongs to.
+    pub suite: String,
     /// The experiment.
     pub name: String,
     /// What is measured, with its unit.
@@ -59,8 +66,12 @@ pub struct Comparison {
     pub runs: Vec<Option<f64>>,
     /// The mean of the runs. `None` unless all of them completed.
     pub mean: Option<f64>,
-    /// Whether the mean is within the accepted range.
+    /// False for a figure that has no criterion and is only reported. A run that does not complete is always judged.
+    pub judged: bool,
+    /// Whether it was judged, and the mean is within the accepted range.
     pub passed: bool,
+    /// Whether the model was fitted to this figure, which is then no independent test of it.
+    pub fitted: bool,
 }
 
 /// What a [`Validation`] found.
@@ -69,13 +80,13 @@ pub struct Comparison {
 pub struct Verdict {
     /// The version of Throng.
     pub version: String,
-    /// The suite's name.
+    /// The suites' names, as they were given.
     pub suite: String,
     /// The movement model's name.
     pub model: String,
     /// The adapter's name.
     pub device: String,
-    /// Whether every comparison passed.
+    /// Whether no comparison failed.
     pub passed: bool,
     /// In the suite's order.
     pub comparisons: Vec<Comparison>,
@@ -93,9 +104,11 @@ impl Validation {
         let Self { suite, model, seeds, overrides } = self.clone();
         let place = Place::whole("validate");
         let names = SUITES.map(|(name, _)| name);
-        let Some(index) = names.iter().position(|name| *name == suite) else {
-            return Err(place.fault(format!("no suite is named \"{suite}\""), suggest(&suite, &names)).into());
+        let find = |given: &str| {
+            let found = SUITES.into_iter().find(|(name, _)| *name == given);
+            found.ok_or_else(|| place.fault(format!("no suite is named \"{given}\""), suggest(given, &names)))
         };
+        let suites = suite.split(',').map(|name| find(name.trim())).collect::<Result<Vec<_>, _>>()?;
         if let Some((key, _)) = overrides.iter().find(|(key, _)| !key.starts_with("model.")) {
             return Err(place
                 .fault(format!("`{key}` is no key of the model"), "set only such keys, as in model.time_step=0.025")
@@ -106,10 +119,13 @@ impl Validation {
                 .fault(format!("seeds = {seeds} is out of range"), format!("give 1 to {MOST_SEEDS}"))
                 .into());
         }
-        let mut trial = Trial { gpu, validation: self, comparisons: Vec::new(), on_comparison: &mut on_comparison };
-        SUITES[index].1(&mut trial)?;
+        let mut trial = Trial::new(gpu, self, &mut on_comparison);
+        for (name, experiments) in suites {
+            (trial.suite, trial.test) = (name, None);
+            experiments(&mut trial)?;
+        }
         let comparisons = trial.comparisons;
-        let passed = comparisons.iter().all(|comparison| comparison.passed);
+        let passed = !comparisons.iter().any(Comparison::has_failed);
         Ok(Verdict { version: env!("CARGO_PKG_VERSION").into(), device: gpu.name(), suite, model, passed, comparisons })
     }
 }
@@ -122,8 +138,11 @@ fn laboratory(trial: &mut Trial<'_>) -> Result<()> {
 }
 
 fn design(trial: &mut Trial<'_>) -> Result<()> {
-    bottlenecks::design_door(trial)?;
-    rings::weidmann(trial)
+    trial.fitted(hydraulic::doors)?;
+    trial.fitted(hydraulic::stairs)?;
+    trial.fitted(hydraulic::escalators)?;
+    trial.fitted(rings::weidmann)?;
+    hydraulic::worked_examples(trial)
 }
 
 /// The range from a share below a figure to that share above it.
@@ -141,8 +160,15 @@ impl Comparison {
         runs: Vec<Option<f64>>,
     ) -> Self {
         let mean = runs.iter().copied().sum::<Option<f64>>().map(|sum| sum / runs.len() as f64);
-        let passed = mean.is_some_and(|mean| (accepted[0]..=accepted[1]).contains(&mean));
-        Self { name, quantity: quantity.into(), source: source.into(), reference, accepted, runs, mean, passed }
+        let judged = accepted != ANY || mean.is_none();
+        let passed = judged && mean.is_some_and(|mean| (accepted[0]..=accepted[1]).contains(&mean));
+        let (suite, quantity, source) = (String::new(), quantity.into(), source.into());
+        Self { suite, name, quantity, source, reference, accepted, runs, mean, judged, passed, fitted: false }
+    }
+
+    /// Whether it was judged and did not pass.
+    pub fn has_failed(&self) -> bool {
+        self.judged && !self.passed
     }
 
     /// How far the mean lies above the reference, as a share of it. `None` without a mean, or for a reference of zero.
@@ -153,7 +179,7 @@ impl Comparison {
 
 #[cfg(test)]
 mod tests {
-    use super::{Comparison, bottlenecks};
+    use super::{ANY, Comparison, bottlenecks};
 
     fn against_two(runs: &[Option<f64>]) -> Comparison {
         Comparison::new(String::new(), "", "", 2.0, [1.7, 2.3], runs.into())
@@ -164,6 +190,15 @@ mod tests {
         assert!(against_two(&[Some(1.5), Some(2.5)]).passed);
         assert!(!against_two(&[Some(2.2), Some(2.5)]).passed);
         assert!(!against_two(&[Some(2.0), None]).passed);
+    }
+
+    #[test]
+    fn a_figure_without_a_criterion_never_passes_and_fails_only_if_a_run_does_not_end() {
+        let [ended, stalled] = [Some(1.0), None].map(|run| Comparison::new(String::new(), "", "", 0.0, ANY, vec![run]));
+        assert_eq!(
+            [ended.passed, ended.has_failed(), stalled.passed, stalled.has_failed()],
+            [false, false, false, true]
+        );
     }
 
     #[test]

@@ -2,9 +2,9 @@
 
 use glam::DVec2;
 
-use super::trial::{Trial, pick};
+use super::trial::{Trial, Watched, pick};
 use super::{Comparison, within};
-use crate::engine::{Simulation, Status};
+use crate::engine::{Person, Scene, Status};
 use crate::error::Result;
 
 const WEIDMANN: &str = "Weidmann's curve (1993)";
@@ -37,21 +37,20 @@ struct Walking {
 /// A person's position, and 1 if they are bound east or -1 if west.
 type Walker = (DVec2, f64);
 
+/// A corridor's width in m, the people in it per m2, the speed to match in m/s, and who measured that.
+type Corridor = (f64, f64, f64, &'static str);
+
 pub fn corridors(trial: &mut Trial<'_>) -> Result<()> {
     let narrow = [(0.52, 1.36), (1.12, 1.22), (1.53, 1.01), (1.64, 0.99), (2.01, 0.70), (2.92, 0.39)];
-    for (density, speed) in narrow {
-        compare_speed(trial, "adults", 1.8, density, speed, CORRIDOR_SOURCE)?;
-    }
-    compare_speed(trial, "adults", 5.0, 0.3, 1.43, WIDE_CORRIDOR_SOURCE)
+    let narrow = narrow.map(|(density, speed)| (1.8, density, speed, CORRIDOR_SOURCE));
+    compare_speeds(trial, "adults", &[&narrow[..], &[(5.0, 0.3, 1.43, WIDE_CORRIDOR_SOURCE)]].concat())
 }
 
 pub fn weidmann(trial: &mut Trial<'_>) -> Result<()> {
-    for width in [1.8, 4.0, 10.0] {
-        for density in [0.5, 1.0, 1.5, 2.0, 2.5, 3.0] {
-            compare_speed(trial, "design", width, density, on_weidmanns_curve(density), WEIDMANN)?;
-        }
-    }
-    Ok(())
+    let corridors = [1.8, 4.0, 10.0].map(|width| {
+        [0.5, 1.0, 1.5, 2.0, 2.5, 3.0].map(|density| (width, density, on_weidmanns_curve(density), WEIDMANN))
+    });
+    compare_speeds(trial, "design", corridors.as_flattened())
 }
 
 fn on_weidmanns_curve(density: f64) -> f64 {
@@ -60,18 +59,12 @@ fn on_weidmanns_curve(density: f64) -> f64 {
 
 /// Up to 3 per m2 the speed must lie between Weidmann's and the laboratory's, and it must never rise with the density.
 pub fn fundamental_diagram(trial: &mut Trial<'_>) -> Result<()> {
+    let points = [(0.5, 1.36), (1.0, 1.25), (2.0, 0.70), (3.0, 0.39)].map(|(density, speed)| (density, Some(speed)));
+    let points = [&points[..], &[4.0, 5.0, 6.0].map(|density| (density, None))].concat();
+    let rings: Vec<_> = points.iter().map(|(density, _)| ring("design", 10.0, 10.0 * density, &["east"])).collect();
     let mut before = f64::INFINITY;
-    for (density, in_laboratory) in [
-        (0.5, Some(1.36)),
-        (1.0, Some(1.25)),
-        (2.0, Some(0.70)),
-        (3.0, Some(0.39)),
-        (4.0, None),
-        (5.0, None),
-        (6.0, None),
-    ] {
-        let speeds =
-            pick(&trial.each_seed(&ring("design", 10.0, 10.0 * density, &["east"]), observe)?, |run| Some(run.headway));
+    for ((density, in_laboratory), runs) in points.into_iter().zip(observe(trial, &rings)?) {
+        let speeds = pick(&runs, |run| Some(run.headway));
         let speed = on_weidmanns_curve(density);
         let accepted = in_laboratory
             .map_or([0.0, before], |most: f64| [speed - SPEED_TOLERANCE, before.min(most + SPEED_TOLERANCE)]);
@@ -83,24 +76,30 @@ pub fn fundamental_diagram(trial: &mut Trial<'_>) -> Result<()> {
     Ok(())
 }
 
-fn compare_speed(
-    trial: &mut Trial<'_>,
-    profile: &str,
-    width: f64,
-    density: f64,
-    speed: f64,
-    source: &str,
-) -> Result<()> {
-    let runs = trial.each_seed(&ring(profile, width, density * width, &["east"]), observe)?;
-    let accepted = [speed - SPEED_TOLERANCE, speed + SPEED_TOLERANCE];
-    let name = format!("corridor {width:.1} m at {density:.2}/m2");
-    trial.note(Comparison::new(name, "speed, m/s", source, speed, accepted, pick(&runs, |run| Some(run.speed))));
+/// In a corridor 2 m wide, fewer must get on at a very high density than at a moderate one.
+pub fn falling_flow(trial: &mut Trial<'_>) -> Result<()> {
+    const DENSITIES: [f64; 2] = [2.0, 4.5];
+    let runs = observe(trial, &DENSITIES.map(|density| ring("design", 2.0, 2.0 * density, &["east"])))?;
+    let [moderate, high] = [0, 1].map(|index| pick(&runs[index], |run| Some(DENSITIES[index] * run.headway)));
+    let ratios = high.into_iter().zip(moderate).map(|(high, moderate)| Some(high? / moderate?)).collect();
+    let name = format!("corridor 2 m at {}/m2", DENSITIES[1]);
+    trial.note(Comparison::new(name, &format!("flow over that at {}/m2", DENSITIES[0]), "", 0.0, [0.0, 0.999], ratios));
+    Ok(())
+}
+
+fn compare_speeds(trial: &mut Trial<'_>, profile: &str, corridors: &[Corridor]) -> Result<()> {
+    let rings = corridors.iter().map(|&(width, density, ..)| ring(profile, width, density * width, &["east"]));
+    for (&(width, density, speed, source), runs) in corridors.iter().zip(observe(trial, &Vec::from_iter(rings))?) {
+        let accepted = [speed - SPEED_TOLERANCE, speed + SPEED_TOLERANCE];
+        let name = format!("corridor {width:.1} m at {density:.2}/m2");
+        trial.note(Comparison::new(name, "speed, m/s", source, speed, accepted, pick(&runs, |run| Some(run.speed))));
+    }
     Ok(())
 }
 
 pub fn single_files(trial: &mut Trial<'_>, profile: &str) -> Result<()> {
-    /// Too narrow to walk staggered in, in m.
-    const WIDTH: f64 = 0.55;
+    /// As in the experiments, in m.
+    const WIDTH: f64 = 0.8;
     // People per metre, and the 10 %, 50 % and 90 % speeds.
     let envelope = [
         (0.5, [0.7083, 1.091, 1.3887]),
@@ -113,9 +112,9 @@ pub fn single_files(trial: &mut Trial<'_>, profile: &str) -> Result<()> {
         (2.5, [0.022, 0.102, 0.2202]),
         (3.1, [0.0157, 0.0807, 0.186]),
     ];
-    for (per_metre, [least, median, most]) in envelope {
-        let speeds =
-            pick(&trial.each_seed(&ring(profile, WIDTH, per_metre, &["east"]), observe)?, |run| Some(run.headway));
+    let all = observe(trial, &envelope.map(|(per_metre, _)| ring(profile, WIDTH, per_metre, &["east"])))?;
+    for ((per_metre, [least, median, most]), runs) in envelope.into_iter().zip(all) {
+        let speeds = pick(&runs, |run| Some(run.headway));
         let name = format!("single file at {per_metre}/m");
         trial.note(Comparison::new(
             name,
@@ -130,12 +129,13 @@ pub fn single_files(trial: &mut Trial<'_>, profile: &str) -> Result<()> {
 }
 
 pub fn counterflows(trial: &mut Trial<'_>) -> Result<()> {
-    for (width, density, flow, order, source) in [
+    let experiments = [
         (4.0, 0.99, 1.02, 0.96, COUNTERFLOW_SOURCE),
         (3.6, 1.88, 1.26, 0.97, "Forschungszentrum Jülich, doi:10.34735/ped.2009.12"),
         (3.6, 2.52, 1.26, 0.71, "Forschungszentrum Jülich, doi:10.34735/ped.2009.11"),
-    ] {
-        let runs = trial.each_seed(&ring("adults", width, density * width, &["east", "west"]), observe)?;
+    ];
+    let rings = experiments.map(|(width, density, ..)| ring("adults", width, density * width, &["east", "west"]));
+    for ((_, density, flow, order, source), runs) in experiments.into_iter().zip(observe(trial, &rings)?) {
         let (name, flows) = (format!("counterflow at {density}/m2"), pick(&runs, |run| Some(density * run.headway)));
         trial.note(Comparison::new(
             name.clone(),
@@ -160,38 +160,47 @@ fn ring(profile: &str, width: f64, per_metre: f64, directions: &[&str]) -> Strin
     format!("floors = [{{ area = [0, 0, {length}, {width}], periodic = true }}]\ncrowds = [{crowds}]")
 }
 
-/// `None` if the crowd stalls.
-fn observe(mut simulation: Simulation) -> Result<Option<Walking>> {
-    let (clock, length) = (simulation.scene().clock, simulation.scene().site.bounds.size().x);
-    let stride_s = clock.seconds(clock.period(STRIDE_S));
-    simulation.step(clock.ticks(SETTLING_S))?;
-    let (mut before, mut steps, mut orders) = (walkers(&simulation)?, Vec::new(), Vec::new());
-    for _ in 0..(MEASURING_S / stride_s).round() as u32 {
-        if simulation.step(clock.period(STRIDE_S))? == Status::Stalled {
-            return Ok(None);
-        }
-        let after = walkers(&simulation)?;
-        steps.extend(before.iter().zip(&after).map(|(&(from, way), &(to, _))| {
-            let step = to - from;
-            step.with_x(way * (step.x - length * (step.x / length).round()))
-        }));
-        orders.extend(lane_orders(&after, length / 2.0));
-        before = after;
-    }
-    let time_s = steps.len() as f64 * stride_s;
-    Ok(Some(Walking {
-        speed: steps.iter().map(|step| step.length()).sum::<f64>() / time_s,
-        headway: steps.iter().map(|step| step.x).sum::<f64>() / time_s,
-        lane_order: crate::analysis::ratio(orders.iter().sum(), orders.len() as f64),
-    }))
+/// What has been seen of one run.
+#[derive(Default)]
+struct Strides {
+    last: Vec<Walker>,
+    /// Over everyone's strides, in m and s.
+    walked: f64,
+    headway: f64,
+    time_s: f64,
+    last_s: f64,
+    lane_orders: Vec<f64>,
 }
 
-fn walkers(simulation: &Simulation) -> Result<Vec<Walker>> {
-    Ok(simulation
-        .people()?
-        .iter()
-        .map(|person| (person.position.into(), if person.crowd == "east" { 1.0 } else { -1.0 }))
-        .collect())
+impl Strides {
+    fn add(&mut self, scene: &Scene, time_s: f64, people: &[Person<'_>]) {
+        let length = scene.site.bounds.size().x;
+        let walker = |person: &Person<'_>| (person.position.into(), if person.crowd == "east" { 1.0 } else { -1.0 });
+        let now: Vec<Walker> = people.iter().map(walker).collect();
+        if self.last_s >= SETTLING_S {
+            for (&(from, way), &(to, _)) in self.last.iter().zip(&now) {
+                let step = to - from;
+                let step = step.with_x(way * (step.x - length * (step.x / length).round()));
+                (self.walked, self.headway) = (self.walked + step.length(), self.headway + step.x);
+                self.time_s += time_s - self.last_s;
+            }
+            self.lane_orders.extend(lane_orders(&now, length / 2.0));
+        }
+        (self.last, self.last_s) = (now, time_s);
+    }
+}
+
+/// For each ring and seed. `None` where the crowd stalls.
+fn observe(trial: &Trial<'_>, rings: &[String]) -> Result<Vec<Vec<Option<Walking>>>> {
+    let means = |Watched { seen, status, .. }: Watched<Strides>| {
+        (status != Status::Stalled).then(|| Walking {
+            speed: seen.walked / seen.time_s,
+            headway: seen.headway / seen.time_s,
+            lane_order: crate::analysis::ratio(seen.lane_orders.iter().sum(), seen.lane_orders.len() as f64),
+        })
+    };
+    let all = trial.watch(rings, [STRIDE_S, SETTLING_S + MEASURING_S], Strides::add)?;
+    Ok(all.into_iter().map(|runs| runs.into_iter().map(means).collect()).collect())
 }
 
 /// For each person in the central 4 m with others there within 0.3 m sideways: 1 if those all go one way, 0 if half do.

@@ -3,9 +3,9 @@
 use glam::DVec2;
 
 use super::Comparison;
-use super::bottlenecks::narrow_door;
+use super::bottlenecks::thin_door;
 use super::trial::Trial;
-use crate::engine::{Simulation, Status};
+use crate::engine::{Person, Scene};
 use crate::error::Result;
 
 /// Everyone must be out by this time, in s.
@@ -65,34 +65,31 @@ const CASES: [(&str, &str); 7] = [
 ];
 
 pub fn all(trial: &mut Trial<'_>) -> Result<()> {
-    let doors = [0.5, 0.6, 0.7, 0.8].map(|width| (format!("80 through a {width} m door"), narrow_door(width)));
-    let cases = CASES
-        .map(|(name, text)| (name.to_string(), format!("{text}\n{}", if text.contains("exits") { "" } else { ENDS })));
-    let mut closest = f64::INFINITY;
-    for (name, scenario) in doors.into_iter().chain(cases) {
-        let (times, distances): (Vec<_>, Vec<_>) = trial.each_seed(&scenario, watch)?.into_iter().unzip();
-        closest = distances.into_iter().fold(closest, f64::min);
-        trial.note(Comparison::new(name, "time, s", "", 0.0, [0.0, TIME_LIMIT_S], times));
+    for profile in ["design", "adults"] {
+        let door = |width| (format!("80 through a {width} m door"), thin_door(profile, 80, width));
+        let case = |(name, text): (&str, &str)| {
+            (
+                name.to_string(),
+                format!("profile = '{profile}'\n{text}\n{}", if text.contains("exits") { "" } else { ENDS }),
+            )
+        };
+        let (names, scenarios): (Vec<_>, Vec<_>) =
+            [0.5, 0.6, 0.7, 0.8].map(door).into_iter().chain(CASES.map(case)).unzip();
+        let all = trial.watch(&scenarios, [LOOK_INTERVAL_S, TIME_LIMIT_S], note_closest)?;
+        for (name, runs) in names.iter().zip(&all) {
+            let times = runs.iter().map(|run| run.evacuation_time_s).collect();
+            trial.note(Comparison::new(format!("{profile}: {name}"), "time, s", "", 0.0, [0.0, TIME_LIMIT_S], times));
+        }
+        let closest = all.iter().flatten().filter_map(|run| run.seen).reduce(f64::min);
+        let name = format!("{profile}: all of them");
+        trial.note(Comparison::new(name, "closest centres, m", "", 0.0, [CLOSEST, 1.0], vec![closest]));
     }
-
-    trial.note(Comparison::new(
-        "all of them".into(),
-        "closest centres, m",
-        "",
-        0.0,
-        [CLOSEST, 1.0],
-        vec![Some(closest)],
-    ));
     Ok(())
 }
 
-/// The evacuation time, if everyone gets out, and the least distance between two centres.
-fn watch(mut simulation: Simulation) -> Result<(Option<f64>, f64)> {
-    let (steps, mut closest) = (simulation.scene().clock.period(LOOK_INTERVAL_S), f64::INFINITY);
-    while simulation.step(steps)? == Status::Running && simulation.progress().time_s < TIME_LIMIT_S {
-        let centres: Vec<DVec2> = simulation.people()?.iter().map(|person| person.position.into()).collect();
-        let pairs = centres.iter().enumerate().flat_map(|(index, a)| centres[..index].iter().map(|b| a.distance(*b)));
-        closest = pairs.fold(closest, f64::min);
-    }
-    Ok((simulation.totals()?.evacuation_time_s, closest))
+/// Keeps the least distance between two centres.
+fn note_closest(closest: &mut Option<f64>, _: &Scene, _: f64, people: &[Person<'_>]) {
+    let centres: Vec<DVec2> = people.iter().map(|person| person.position.into()).collect();
+    let pairs = centres.iter().enumerate().flat_map(|(index, a)| centres[..index].iter().map(|b| a.distance(*b)));
+    *closest = pairs.chain(*closest).reduce(f64::min);
 }

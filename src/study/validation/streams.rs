@@ -6,6 +6,7 @@ use super::trial::{Trial, pick};
 use crate::error::Result;
 
 pub fn all(trial: &mut Trial<'_>) -> Result<()> {
+    let mut experiments = Vec::new();
     // Width, people, flow and speed.
     for (width, people, flow, speed, source) in [
         (1.8, 61, 1.28, 1.36, CORRIDOR_SOURCE),
@@ -21,17 +22,21 @@ pub fn all(trial: &mut Trial<'_>) -> Result<()> {
             lines = [{{ from = [-1, 0], to = [-1, {width}] }}]
             zones = [{{ area = [-1, 0, 1, {width}] }}]"
         );
-        compare(trial, &format!("corridor {width:.1} m fed at {flow}/s"), &scenario, speed, source)?;
+        experiments.push((format!("corridor {width:.1} m fed at {flow}/s"), scenario, speed, source));
     }
-    compare(trial, "counterflow 4.0 m fed at 4.08/s", COUNTERFLOW, 1.04, COUNTERFLOW_SOURCE)?;
-    compare(
-        trial,
-        "corner 3.0 m fed at 3.09/s",
-        CORNER,
-        1.13,
-        "Forschungszentrum Jülich, from PedPy's reference tests",
-    )?;
-    compare(trial, "T-junction 2.4 m fed at 2.28/s", JUNCTION, 1.30, "Forschungszentrum Jülich, run KO_240_050_240")
+    let others = [
+        ("counterflow 4.0 m fed at 4.08/s", COUNTERFLOW, 1.04, COUNTERFLOW_SOURCE),
+        ("corner 3.0 m fed at 3.09/s", CORNER, 1.13, "Forschungszentrum Jülich, from PedPy's reference tests"),
+        ("T-junction 2.4 m fed at 2.28/s", JUNCTION, 1.30, "Forschungszentrum Jülich, run KO_240_050_240"),
+    ];
+    experiments.extend(others.map(|(name, scenario, speed, source)| (name.into(), scenario.into(), speed, source)));
+    let scenarios: Vec<_> = experiments.iter().map(|(_, text, ..)| format!("profile = 'adults'\n{text}")).collect();
+    for ((name, _, speed, source), runs) in experiments.into_iter().zip(trial.all_evacuations(&scenarios)?) {
+        let speeds = pick(&runs, |run| run.zones["1"].steady.as_ref()?.speed_m_per_s);
+        let accepted = [speed - SPEED_TOLERANCE, speed + SPEED_TOLERANCE];
+        trial.note(Comparison::new(name, "speed, m/s", source, speed, accepted, speeds));
+    }
+    Ok(())
 }
 
 const COUNTERFLOW: &str = "
@@ -57,10 +62,3 @@ const JUNCTION: &str = "
     crowds = [{ count = 67, rate = 1.14, area = [-9.4, -2.4, -6.4, 0] }, { count = 67, rate = 1.14, area = [4, -2.4, 7, 0] }]
     lines = [{ from = [-2.4, 2], to = [0, 2] }]
     zones = [{ area = [-2.4, 1, 0, 3] }]";
-
-fn compare(trial: &mut Trial<'_>, name: &str, scenario: &str, speed: f64, source: &str) -> Result<()> {
-    let speeds = pick(&trial.evacuations(scenario)?, |run| run.zones["1"].steady.as_ref()?.speed_m_per_s);
-    let accepted = [speed - SPEED_TOLERANCE, speed + SPEED_TOLERANCE];
-    trial.note(Comparison::new(name.into(), "speed, m/s", source, speed, accepted, speeds));
-    Ok(())
-}

@@ -1,39 +1,105 @@
 //! A suite while it runs.
 
-use std::ops::ControlFlow;
+use std::collections::HashMap;
 
 use super::{Comparison, Validation};
-use crate::engine::{Scene, Simulation, Status};
+use crate::engine::{Person, Scene, Schedule, Simulation, Status};
 use crate::error::Result;
 use crate::gpu::Gpu;
+use crate::models::MODELS;
 use crate::output::Summary;
 use crate::scenario::Scenario;
-use crate::study::ensemble::Packs;
+use crate::study::ensemble::{Packs, summaries};
+
+/// The summary for each seed, or `None` where not everyone got out.
+pub type Evacuations = Vec<Option<Summary>>;
 
 pub struct Trial<'a> {
-    pub gpu: &'a Gpu,
-    pub validation: &'a Validation,
+    gpu: &'a Gpu,
+    validation: &'a Validation,
+    on_comparison: &'a mut dyn FnMut(&Comparison),
+    /// By the text of the scenario, since the suites have some in common.
+    evacuated: HashMap<String, Evacuations>,
     pub comparisons: Vec<Comparison>,
-    pub on_comparison: &'a mut dyn FnMut(&Comparison),
+    /// These three describe the rows that are noted next.
+    pub suite: &'static str,
+    pub test: Option<u32>,
+    is_fitted: bool,
 }
 
-impl Trial<'_> {
-    /// Starts the scenario with each seed, and takes what `measure` makes of it.
-    pub fn each_seed<T>(&self, scenario: &str, measure: impl Fn(Simulation) -> Result<T>) -> Result<Vec<T>> {
-        let scene = self.scene(scenario)?;
-        let run = |seed: u32| measure(Simulation::new(self.gpu, scene.reseeded(seed.into())?)?);
-        (1..=self.validation.seeds).map(run).collect()
+/// A run that was looked at as it went.
+pub struct Watched<T> {
+    pub seen: T,
+    pub status: Status,
+    pub evacuation_time_s: Option<f64>,
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(gpu: &'a Gpu, validation: &'a Validation, on_comparison: &'a mut dyn FnMut(&Comparison)) -> Self {
+        let (evacuated, comparisons) = Default::default();
+        Self { gpu, validation, on_comparison, evacuated, comparisons, suite: "", test: None, is_fitted: false }
     }
 
-    /// The summary for each seed, or `None` where not everyone got out.
-    pub fn evacuations(&self, scenario: &str) -> Result<Vec<Option<Summary>>> {
-        let (scene, mut seeds) = (self.scene(scenario)?, Vec::from_iter(1..=self.validation.seeds.into()));
-        let (mut packs, mut runs) = (Packs::new(self.gpu, false, None), Vec::new());
-        while !seeds.is_empty() {
-            let pack = packs.fill(&scene, &mut seeds)?.unwrap_or_else(|| packs.take());
-            runs.extend(packs.simulate(&pack, |_| ControlFlow::Continue(()))?);
-        }
-        Ok(runs.into_iter().map(|run| (run.status == Status::Complete).then_some(run)).collect())
+    /// Runs experiments that the default model was fitted to.
+    pub fn fitted(&mut self, experiments: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        self.is_fitted = self.validation.model == MODELS[0].name;
+        experiments(self)?;
+        self.is_fitted = false;
+        Ok(())
+    }
+
+    /// Starts the scenario with each seed in turn, and takes what `measure` makes of it.
+    pub fn each_seed<T>(&self, scenario: &str, measure: impl Fn(Simulation) -> Result<T>) -> Result<Vec<T>> {
+        let scene = self.scene(scenario)?;
+        self.seeds().into_iter().map(|seed| measure(Simulation::new(self.gpu, scene.reseeded(seed)?)?)).collect()
+    }
+
+    pub fn evacuations(&mut self, scenario: &str) -> Result<Evacuations> {
+        Ok(self.all_evacuations(&[scenario.into()])?.remove(0))
+    }
+
+    /// Those of each scenario. Small runs take little longer together than one does alone.
+    pub fn all_evacuations(&mut self, scenarios: &[String]) -> Result<Vec<Evacuations>> {
+        let new: Vec<_> = scenarios.iter().filter(|text| !self.evacuated.contains_key(*text)).cloned().collect();
+        let all = summaries(self.gpu, &self.scenes(&new)?, &self.seeds())?;
+        let complete = |run: Summary| (run.status == Status::Complete).then_some(run);
+        self.evacuated
+            .extend(new.into_iter().zip(all.into_iter().map(|runs| runs.into_iter().map(complete).collect())));
+        Ok(scenarios.iter().map(|text| self.evacuated[text].clone()).collect())
+    }
+
+    /// Runs each scenario with each seed, until all have ended or `until_s`.
+    /// Every `interval_s` it shows `look` the time and the people of each run, with what it has seen of that run.
+    pub fn watch<T: Default>(
+        &self,
+        scenarios: &[String],
+        [interval_s, until_s]: [f64; 2],
+        look: impl Fn(&mut T, &Scene, f64, &[Person<'_>]),
+    ) -> Result<Vec<Vec<Watched<T>>>> {
+        Packs::new(self.gpu, false, None).map(&self.scenes(scenarios)?, &self.seeds(), |_, pack| {
+            let mut simulation = Simulation::packed(self.gpu, pack, Schedule::default(), None)?;
+            let (steps, mut bodies) = (pack[0].clock.period(interval_s), Vec::new());
+            let mut seen: Vec<T> = pack.iter().map(|_| T::default()).collect();
+            while simulation.is_running() && simulation.progress().time_s < until_s {
+                simulation.step(steps)?;
+                bodies = simulation.bodies()?;
+                for (seen, run) in seen.iter_mut().zip(&simulation.replicas) {
+                    look(seen, &run.scene, run.progress().time_s, &run.people(&bodies));
+                }
+            }
+            let ends = seen.into_iter().zip(&simulation.replicas).map(|(seen, run)| {
+                Ok(Watched { seen, status: run.status(), evacuation_time_s: run.totals(&bodies)?.evacuation_time_s })
+            });
+            ends.collect()
+        })
+    }
+
+    fn seeds(&self) -> Vec<u64> {
+        (1..=self.validation.seeds.into()).collect()
+    }
+
+    fn scenes(&self, scenarios: &[String]) -> Result<Vec<Scene>> {
+        scenarios.iter().map(|scenario| self.scene(scenario)).collect()
     }
 
     fn scene(&self, scenario: &str) -> Result<Scene> {
@@ -44,6 +110,8 @@ impl Trial<'_> {
     }
 
     pub fn note(&mut self, comparison: Comparison) {
+        let name = self.test.map_or(String::new(), |number| format!("{number}. ")) + &comparison.name;
+        let comparison = Comparison { suite: self.suite.into(), name, fitted: self.is_fitted, ..comparison };
         (self.on_comparison)(&comparison);
         self.comparisons.push(comparison);
     }

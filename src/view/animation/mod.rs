@@ -14,11 +14,12 @@ use super::bodies::physique::{ABOARD, Physique};
 use super::bodies::{Bodies, Clip};
 use super::feed::{Feed, Needs};
 use super::figure::Figure;
-use super::film::{check_numbers, check_span, write_whole};
+use super::film::{check_numbers, check_span};
 use super::subject::Subject;
 use crate::error::{Findings, Place, Result};
 use crate::gpu::Gpu;
 use crate::limits;
+use crate::output::{Command, OutputFile};
 use crate::scenario::Bounds;
 
 const FPS: Bounds = Bounds::new(5.0, 120.0, "frames per second");
@@ -47,6 +48,8 @@ pub struct Animation {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Animated {
+    /// The file. One that was cut short has a name of its own, where it would have replaced an earlier one.
+    pub path: PathBuf,
     /// The number of people in the file.
     pub people: usize,
     /// The number of its rows, if it is a table.
@@ -94,36 +97,36 @@ impl Animation {
         let [at_s, until_s] = [self.at_s, self.until_s].map(|time_s| time_s.map(|time_s| subject.meant_time_s(time_s)));
         let extension = self.to.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let chosen = self.check(subject, &extension, [at_s, until_s])?;
-        write_whole(&self.to, |partial| {
-            let mut feed = Feed::new(gpu, subject)?;
-            let physiques = Physique::of_all(subject, feed.figure_count());
-            let room = chosen.min(physiques.len()) as u32;
-            let mut bodies = gpu.guarded(|| Bodies::new(gpu, subject, &physiques, &self.clips, room))?;
-            let centre = subject.site().sheet.page(0).centre();
-            let mut record = self.open(subject, &extension, partial, centre)?;
-            let (first_s, last_s) = (at_s.unwrap_or(feed.time_s()), until_s.unwrap_or(f64::INFINITY));
-            let (mut span_s, mut is_interrupted) = ([f64::INFINITY, 0.0], false);
-            for frame in 0.. {
-                let time_s = (first_s + f64::from(frame) / self.fps.unwrap_or(USUAL_FPS)).min(last_s);
-                is_interrupted = feed.reach(time_s, &mut on_progress)?.is_break();
-                let moment = feed.moment(Needs::default())?;
-                let figures = gpu.read_records(&moment.figures, 0..physiques.len())?;
-                let actors = self.actors(subject, &feed, &figures, &physiques);
-                bodies.animate(
-                    &Vec::from_iter(actors.iter().map(|actor| actor.figure)),
-                    &moment.figures,
-                    moment.time_s,
-                    centre,
-                )?;
-                record.add(moment.time_s, &actors, &bodies)?;
-                span_s = [span_s[0].min(moment.time_s), moment.time_s];
-                if feed.is_over() || is_interrupted || time_s > last_s - 1e-6 {
-                    break;
-                }
+        let file = OutputFile::claim(&self.to, Command::Animate, &subject.inputs)?;
+        let partial = &file.partial();
+        let mut feed = Feed::new(gpu, subject)?;
+        let physiques = Physique::of_all(subject, feed.figure_count());
+        let room = chosen.min(physiques.len()) as u32;
+        let mut bodies = gpu.guarded(|| Bodies::new(gpu, subject, &physiques, &self.clips, room))?;
+        let centre = subject.site().sheet.page(0).centre();
+        let mut record = self.open(subject, &extension, partial, centre)?;
+        let (first_s, last_s) = (at_s.unwrap_or(feed.time_s()), until_s.unwrap_or(f64::INFINITY));
+        let (mut span_s, mut is_interrupted) = ([f64::INFINITY, 0.0], false);
+        for frame in 0.. {
+            let time_s = (first_s + f64::from(frame) / self.fps.unwrap_or(USUAL_FPS)).min(last_s);
+            is_interrupted = feed.reach(time_s, &mut on_progress)?.is_break();
+            let moment = feed.moment(Needs::default())?;
+            let figures = gpu.read_records(&moment.figures, 0..physiques.len())?;
+            let actors = self.actors(subject, &feed, &figures, &physiques);
+            bodies.animate(
+                &Vec::from_iter(actors.iter().map(|actor| actor.figure)),
+                &moment.figures,
+                moment.time_s,
+                centre,
+            )?;
+            record.add(moment.time_s, &actors, &bodies)?;
+            span_s = [span_s[0].min(moment.time_s), moment.time_s];
+            if feed.is_over() || is_interrupted || time_s > last_s - 1e-6 {
+                break;
             }
-            let (people, footsteps) = record.finish()?;
-            Ok(Animated { people, footsteps, span_s, is_interrupted })
-        })
+        }
+        let (people, footsteps) = record.finish()?;
+        Ok(Animated { path: file.publish(is_interrupted)?, people, footsteps, span_s, is_interrupted })
     }
 
     fn open<'a>(

@@ -1,7 +1,6 @@
 //! What sets one body apart from the next. The simulation knows none of it.
 
 use crate::random::{Purpose, Random};
-use crate::scenario::Manner;
 use crate::view::subject::Subject;
 
 /// How someone gets about. The first three are a city's modes.
@@ -46,7 +45,7 @@ impl Physique {
         if let Some(scene) = scene {
             let entrant = &scene.entrants[figure as usize];
             let profile = &scene.spec.profiles[entrant.profile as usize];
-            if profile.manner == Manner::Eager {
+            if profile.is_child {
                 height = CHILD_HEIGHT;
             }
             if !profile.takes_steps && entrant.radius >= CHAIR_RADIUS {

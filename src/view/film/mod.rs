@@ -18,6 +18,7 @@ use super::look::Look;
 use super::subject::Subject;
 use crate::error::{Findings, Place, Result, Writing, rounded};
 use crate::gpu::Gpu;
+use crate::output::{Command, OutputFile};
 use crate::scenario::Bounds;
 
 const SOLID_SIZE: UVec2 = UVec2::new(1280, 800);
@@ -56,6 +57,8 @@ pub struct Film {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Filmed {
+    /// The file. One that was cut short has a name of its own, where it would have replaced an earlier one.
+    pub path: PathBuf,
     /// The number of frames.
     pub frames: u64,
     /// The times of the first and the last, in s.
@@ -135,9 +138,10 @@ impl Film {
         let fps = self.fps.unwrap_or(if format == Format::Gif { 12.5 } else { 25.0 });
         let usual = if self.look.is_solid() { SOLID_SIZE } else { suiting_size(self.look.framed(subject).size()) };
         let size = self.size.map_or(usual, UVec2::from);
-        write_whole(&self.to, |partial| {
-            film.shoot(gpu, subject, (format, Destination { partial, name: &self.to, size, fps }), on_progress)
-        })
+        let file = OutputFile::claim(&self.to, Command::Render, &subject.inputs)?;
+        let destination = Destination { partial: &file.partial(), name: &self.to, size, fps };
+        let filmed = film.shoot(gpu, subject, (format, destination), on_progress)?;
+        Ok(Filmed { path: file.publish(filmed.is_interrupted)?, ..filmed })
     }
 
     fn shoot(
@@ -157,6 +161,7 @@ impl Film {
         let first_s = self.at_s.unwrap_or(feed.time_s());
         let last_s = if format == Format::Png { first_s } else { self.until_s.unwrap_or(f64::INFINITY) };
         let mut filmed = Filmed {
+            path: self.to.clone(),
             frames: 0,
             span_s: [0.0; 2],
             size: destination.size.into(),
@@ -232,14 +237,6 @@ impl Film {
         self.look.check(subject, &findings);
         Ok(findings.conclude(format)?.0)
     }
-}
-
-/// Writes a file beside its place, and moves it there once it is whole.
-pub(super) fn write_whole<T>(path: &Path, write: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
-    let partial = path.with_added_extension("partial");
-    fs::File::create(&partial).writing(path)?;
-    let published = write(&partial).and_then(|made| fs::rename(&partial, path).writing(path).map(|()| made));
-    published.inspect_err(|_| drop(fs::remove_file(&partial)))
 }
 
 /// Each is an option's name, its value if it has one, and its range.

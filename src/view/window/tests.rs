@@ -37,7 +37,9 @@ fn watch(text: &str) -> (Worker, PathBuf, TempDir) {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join("scene.toml");
     std::fs::write(&path, text).unwrap();
-    (Worker::new(&GPU, Subject::scene(load(&path)), Box::new(|| unreachable!())).unwrap(), path, folder)
+    let file = path.clone();
+    let reload = Box::new(move || Ok(Subject::scene(load(&file))));
+    (Worker::new(&GPU, Subject::scene(load(&path)), reload).unwrap(), path, folder)
 }
 
 fn ask(worker: &mut Worker, orders: &[Order], advance_s: f64, needs: Needs) -> Reply {
@@ -97,6 +99,18 @@ fn a_viewed_run_with_saved_clicks_repeats_headless_to_the_bit() {
         assert_eq!(ask(&mut worker, &[Order::SaveSwitches], 0.0, EVERYTHING).switches, []);
         assert_eq!(assert_repeats_headless(&worker, &path), ending, "{model}");
     }
+}
+
+#[test]
+fn a_reload_keeps_unsaved_clicks_and_plays_them_again() {
+    let (mut worker, path, _folder) = watch(ROOM);
+    play_until(&mut worker, 1.0);
+    let clicked = ask(&mut worker, &[Order::Switch { exit: 1 }], 0.0, EVERYTHING).switches;
+    std::fs::write(&path, format!("seed = 5\n{ROOM}")).unwrap();
+    assert_eq!((clicked.len(), ask(&mut worker, &[Order::Reload], 0.0, EVERYTHING).switches), (1, clicked));
+    play_until(&mut worker, f64::INFINITY);
+    ask(&mut worker, &[Order::SaveSwitches], 0.0, EVERYTHING);
+    assert_eq!(assert_repeats_headless(&worker, &path), Status::Complete);
 }
 
 #[test]

@@ -122,9 +122,10 @@ impl Worker {
             Order::Step(_) | Order::Switch { .. } if self.failure.is_some() => {}
             Order::Step(steps) => self.feed.step(steps)?,
             Order::Seek { time_s } => self.feed.advance(time_s, Instant::now())?,
-            Order::Restart => self.start(self.subject.clone())?,
+            Order::Restart => self.start(self.subject.clone(), Vec::new())?,
             Order::Reload => {
-                reply.loaded = Some((self.load)().and_then(|subject| self.start(subject.clone()).map(|()| subject)))
+                let (loaded, switches) = ((self.load)(), self.switches.clone());
+                reply.loaded = Some(loaded.and_then(|subject| self.start(subject.clone(), switches).map(|()| subject)))
             }
             Order::Switch { exit } => self.switch(exit)?,
             Order::SaveSwitches => reply.not_saved = self.save().err().map(|error| error.to_string()),
@@ -138,9 +139,12 @@ impl Worker {
         Ok(())
     }
 
-    fn start(&mut self, subject: Subject) -> Result<()> {
-        self.feed = Feed::new(&self.gpu, &subject)?;
-        (self.subject, self.switches, self.figures, self.failure) = (subject, Vec::new(), None, None);
+    /// The switches happen again at their times, as they would once saved.
+    fn start(&mut self, subject: Subject, switches: Vec<Switch>) -> Result<()> {
+        let switched = subject.simulated().filter(|_| !switches.is_empty());
+        let switched = switched.map(|scene| Subject::scene(scene.with_switches(&switches)));
+        self.feed = Feed::new(&self.gpu, switched.as_ref().unwrap_or(&subject))?;
+        (self.subject, self.switches, self.figures, self.failure) = (subject, switches, None, None);
         Ok(())
     }
 

@@ -57,11 +57,15 @@ impl Obstacle {
         self.0.iter().copied().zip(self.0.iter().copied().cycle().skip(1))
     }
 
+    /// From a point to the nearest one of each edge.
+    pub fn ways_to_edges(&self, point: DVec2) -> impl Iterator<Item = DVec2> {
+        let share = move |a: DVec2, b: DVec2| ((point - a).dot(b - a) / a.distance_squared(b)).clamp(0.0, 1.0);
+        self.edges().map(move |(a, b)| a.lerp(b, share(a, b)) - point)
+    }
+
     /// Of a convex obstacle, only the nearest point pushes.
     pub fn contact(&self, point: DVec2) -> Contact {
-        let foot = |(a, b): (DVec2, DVec2)| a.lerp(b, ((point - a).dot(b - a) / a.distance_squared(b)).clamp(0.0, 1.0));
-        let away =
-            self.edges().map(|edge| point - foot(edge)).min_by(|a, b| a.length().total_cmp(&b.length())).unwrap();
+        let away = -self.ways_to_edges(point).min_by(|a, b| a.length().total_cmp(&b.length())).unwrap();
         Contact { distance: away.length(), normal: away.normalize() }
     }
 

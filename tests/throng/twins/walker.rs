@@ -14,9 +14,10 @@ pub struct Profile {
     side_reach_others: f64,
     standing_gap: f64,
     closing_up: f64,
-    press: f64,
     dodge_others: f64,
     wall_time_gap: f64,
+    squeeze_width: f64,
+    specific_flow: Option<f64>,
 }
 
 pub const ADULTS: Profile = Profile {
@@ -24,22 +25,24 @@ pub const ADULTS: Profile = Profile {
     side_reach: 0.5,
     side_reach_others: 0.27,
     standing_gap: 0.0,
-    closing_up: 0.45,
-    press: 0.85,
+    closing_up: 0.38,
     dodge_others: 0.44,
-    wall_time_gap: 1.3,
+    wall_time_gap: 0.9,
+    squeeze_width: 1.7,
+    specific_flow: None,
 };
 pub const DESIGN: Profile = Profile {
-    time_gap: 0.8,
-    side_reach: 0.67,
-    side_reach_others: 0.6,
-    standing_gap: 0.06,
+    time_gap: 0.65,
+    side_reach: 0.8,
+    side_reach_others: 0.3,
+    standing_gap: 0.08,
     closing_up: 0.25,
-    press: 0.4,
-    dodge_others: 0.04,
-    wall_time_gap: 0.8,
+    dodge_others: 0.06,
+    wall_time_gap: 0.0,
+    squeeze_width: 0.0,
+    specific_flow: Some(1.36),
 };
-pub const CHILDREN: Profile = Profile { time_gap: 0.47, wall_time_gap: 0.0, ..ADULTS };
+pub const CHILDREN: Profile = Profile { time_gap: 0.47, wall_time_gap: 0.0, squeeze_width: 0.0, ..ADULTS };
 
 /// How much farther apart two bodies touch than those that the model was fitted for.
 fn bulk(me: &Agent, other: &Agent) -> f64 {
@@ -132,7 +135,7 @@ fn gap_speed(profile: &Profile, me: &Agent, other: &Agent, time_gap: f64) -> f64
     if offset.dot(me.heading) <= 0.0 || in_the_way <= 0.0 {
         return f64::INFINITY;
     }
-    let creep = if goes_first(me, other) { 0.44 } else { 0.0 };
+    let creep = if goes_first(me, other) { 0.25 } else { 0.0 };
     let gap = positive(offset.length() - me.radius - other.radius);
     ((gap - profile.standing_gap).max(gap.min(0.02)) / (in_the_way * time_gap)).max(creep)
 }
@@ -146,7 +149,7 @@ fn choose(profile: &Profile, me: &Agent, near: &[&Agent], wall: Contact, care: f
     let cost = |heading: DVec2| {
         let risks: f64 = near.iter().map(|other| risk(profile, me, other, heading)).sum();
         let into_wall =
-            1.3 * (1.0 - (wall.distance - me.radius) / 0.3).clamp(0.0, 1.0) * positive(-heading.dot(wall.normal));
+            0.7 * (1.0 - (wall.distance - me.radius) / 0.3).clamp(0.0, 1.0) * positive(-heading.dot(wall.normal));
         (1.0 - heading.dot(me.direction)) + 0.65 * (1.0 - heading.dot(me.heading)) + care * risks + into_wall
     };
     let fan = FAN_DEGREES.map(|degrees| DVec2::from_angle(degrees.to_radians()).rotate(me.direction));
@@ -154,6 +157,33 @@ fn choose(profile: &Profile, me: &Agent, near: &[&Agent], wall: Contact, care: f
         .chain([me.heading])
         .reduce(|best, next| if cost(next) < cost(best) - 1e-4 { next } else { best })
         .unwrap()
+}
+
+/// The ways to the nearest wall within `range` on the left of the route and on its right.
+fn passage(me: &Agent, view: &View<'_>, range: f64) -> [DVec2; 2] {
+    [1.0, -1.0].map(|side| {
+        let feet = view.obstacles.iter().flat_map(|obstacle| obstacle.ways_to_edges(me.position));
+        let near = feet.filter(|foot| foot.length() < range && side * me.direction.perp_dot(*foot) > 0.0);
+        near.min_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or(100.0 * side * me.direction.perp())
+    })
+}
+
+/// The speed along the route at which the flow of the 2 m ahead reaches what the passage carries.
+fn speed_at_capacity(specific_flow: f64, me: &Agent, near: &[&Agent], [left, right]: [DVec2; 2]) -> f64 {
+    let across = (left - right).normalize();
+    let fanned = 1.5 * positive(across.perp_dot(left).abs() - 1.3);
+    let width: f64 = [left, -right].iter().map(|wall| (across.dot(*wall) - 0.16 + fanned).min(1.35)).sum();
+    let weight = |agent: &Agent| agent.speed.clamp(1.19, 1.7) / agent.speed;
+    let flow = |other: &&Agent| {
+        let (ahead, aside) = me.direction.with_y(-me.direction.y).rotate(other.position - me.position).into();
+        let wall = if aside > 0.0 { left } else { right };
+        let side = if other.direction.dot(me.direction) < 0.0 { (wall.length() + 0.1).min(1.35) } else { 1.35 };
+        let nearness =
+            if ahead > 0.0 { share(1.0 - ahead / 2.0) * share((side + 0.3 - f64::abs(aside)) / 0.6) } else { 0.0 };
+        let sharing = share(2.0 * other.direction.dot(me.direction).abs());
+        nearness * sharing * other.velocity.dot(other.direction).abs() * weight(other)
+    };
+    (2.0 * (specific_flow * width.max(0.25) - near.iter().map(flow).sum::<f64>()) / weight(me)).max(0.03)
 }
 
 pub fn step(profile: &Profile, me: &Agent, view: &View<'_>) -> Agent {
@@ -170,7 +200,7 @@ pub fn step(profile: &Profile, me: &Agent, view: &View<'_>) -> Agent {
         let ((towards, distance), first) =
             ((other.position - me.position).normalize_and_length(), goes_first(me, other));
         let heed = if first && towards.dot(me.direction) > 0.0 { care } else { 1.0 };
-        soft -= profile.press * positive(1.0 - (distance - bulk(me, other)) / 0.68) * heed * towards;
+        soft -= 0.85 * positive(1.0 - (distance - bulk(me, other)) / 0.68) * heed * towards;
         soft += sidestep(me, other);
         hard -= positive(me.radius + other.radius - distance) * if first { 0.1 } else { 0.9 } * towards;
     }
@@ -181,16 +211,21 @@ pub fn step(profile: &Profile, me: &Agent, view: &View<'_>) -> Agent {
         let chosen = choose(profile, me, &near, wall, care);
         let (sine, cosine) = (me.heading.perp_dot(chosen), me.heading.dot(chosen));
         let urge = if cosine >= 0.0 { sine } else { sine.signum() };
-        let time_gap =
-            profile.time_gap * (1.0 + profile.wall_time_gap * shyness) * (1.0 - profile.closing_up * me.urge);
+        let walls = passage(me, view, profile.specific_flow.map_or(profile.squeeze_width, |_| 2.0));
+        let squeeze = share((profile.squeeze_width - walls[0].length() - walls[1].length()) / 0.5);
+        let closing_up = profile.closing_up * me.urge * (1.0 - squeeze);
+        let time_gap = profile.time_gap * (1.0 + profile.wall_time_gap * shyness) * (1.0 - closing_up);
         let allowed = near
             .iter()
             .map(|other| gap_speed(profile, me, other, time_gap).min(easing_speed(me, other)))
             .fold(me.speed, f64::min);
         let turning_time = 0.15 + 0.85 * (1.0 - allowed / me.speed);
         next.heading = (me.heading + DT * (urge / turning_time).clamp(-4.0, 4.0) * me.heading.perp()).normalize();
-        let speed = allowed.min(me.speed * positive(cosine).powi(2));
-        want = (speed * next.heading + soft + 0.4 * shyness * wall.normal).clamp_length_max(me.speed);
+        let most = profile.specific_flow.map_or(f64::INFINITY, |flow| speed_at_capacity(flow, me, &near, walls));
+        let speed = allowed.min(most).min(me.speed * positive(cosine).powi(2));
+        let pressed = soft - 0.47 * squeeze * positive(soft.dot(me.direction)) * me.direction;
+        want = (speed * next.heading + pressed + 0.35 * shyness * wall.normal).clamp_length_max(me.speed);
+        want -= positive(want.dot(me.direction) - most) * me.direction;
     }
     next.velocity += DT * ((want - me.velocity) / 0.18).clamp_length_max(4.0);
     let cores = cores(me, &near);

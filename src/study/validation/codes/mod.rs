@@ -15,8 +15,7 @@ use crate::output::Summary;
 
 const RIMEA: &str = "RiMEA 4.1.1, second-hand from other implementations; this is no certification";
 const IMO: &str = "IMO MSC.1/Circ.1533, second-hand from other implementations; this is no certification";
-/// For a figure that is only to be reported.
-const ANY: RangeInclusive<f64> = 0.0..=f64::INFINITY;
+const ANY: RangeInclusive<f64> = super::ANY[0]..=super::ANY[1];
 const ABOVE_ONE: RangeInclusive<f64> = 1.001..=f64::INFINITY;
 
 type Runs = Vec<Option<f64>>;
@@ -24,7 +23,6 @@ type Runs = Vec<Option<f64>>;
 /// One numbered test of one standard.
 struct Test<'a, 'b> {
     trial: &'a mut Trial<'b>,
-    number: u32,
     source: &'static str,
 }
 
@@ -35,7 +33,7 @@ pub fn rimea(trial: &mut Trial<'_>) -> Result<()> {
         |test| components::corridor(test, 1.33, 26.0..=34.0),
         |test| storeys::lone_climber(test, true, 0.7),
         |test| storeys::lone_climber(test, false, 0.8),
-        |test| test.renamed(rings::fundamental_diagram),
+        |test| test.trial.fitted(rings::fundamental_diagram),
         components::pre_movement,
         components::corner,
         components::speeds_by_age,
@@ -44,20 +42,20 @@ pub fn rimea(trial: &mut Trial<'_>) -> Result<()> {
         rooms::assigned_exits,
         rooms::exit_choice,
         rooms::bottlenecks,
-        storeys::crowded_stairs,
+        |test| test.fitted(storeys::crowded_stairs),
         storeys::route_choice,
-        rooms::crowd_round_a_corner,
-        |test| test.renamed(|trial| rings::single_files(trial, "design")),
+        |test| test.fitted(rooms::crowd_round_a_corner),
+        |test| test.trial.fitted(|trial| rings::single_files(trial, "design")),
     ];
-    (1..).zip(procedures).try_for_each(|(number, procedure)| procedure(&mut Test { trial, number, source: RIMEA }))
+    in_order(trial, RIMEA, &procedures)
 }
 
 pub fn imo(trial: &mut Trial<'_>) -> Result<()> {
-    let procedures: [Procedure; 11] = [
+    let procedures: [Procedure; 12] = [
         |test| components::corridor(test, 1.0, 39.5..=40.5),
         |test| storeys::lone_climber(test, true, 1.0),
         |test| storeys::lone_climber(test, false, 1.0),
-        |test| test.renamed(bottlenecks::design_door),
+        |test| test.trial.fitted(bottlenecks::design_door),
         components::pre_movement,
         components::corner,
         components::uniform_speeds,
@@ -65,16 +63,25 @@ pub fn imo(trial: &mut Trial<'_>) -> Result<()> {
         |test| rooms::large_room(test, 30.0, 3.5),
         rooms::assigned_exits,
         storeys::queue_at_stairs,
+        |test| test.trial.fitted(rings::falling_flow),
     ];
-    (1..).zip(procedures).try_for_each(|(number, procedure)| procedure(&mut Test { trial, number, source: IMO }))
+    in_order(trial, IMO, &procedures)
+}
+
+fn in_order(trial: &mut Trial<'_>, source: &'static str, procedures: &[Procedure]) -> Result<()> {
+    for (number, procedure) in (1..).zip(procedures) {
+        trial.test = Some(number);
+        procedure(&mut Test { trial, source })?;
+    }
+    Ok(())
 }
 
 impl Test<'_, '_> {
     /// A figure with no `reference` has no source either.
     fn note(&mut self, name: &str, quantity: &str, reference: Option<f64>, accepted: RangeInclusive<f64>, runs: Runs) {
-        let (name, source) = (format!("{}. {name}", self.number), if reference.is_some() { self.source } else { "" });
+        let source = if reference.is_some() { self.source } else { "" };
         self.trial.note(Comparison::new(
-            name,
+            name.into(),
             quantity,
             source,
             reference.unwrap_or(0.0),
@@ -83,23 +90,19 @@ impl Test<'_, '_> {
         ));
     }
 
-    /// Runs an experiment of another suite under this test's number.
-    fn renamed(&mut self, experiment: impl FnOnce(&mut Trial<'_>) -> Result<()>) -> Result<()> {
-        let Trial { gpu, validation, .. } = *self.trial;
-        let mut own = Trial { gpu, validation, comparisons: Vec::new(), on_comparison: &mut |_| () };
-        experiment(&mut own)?;
-        for comparison in own.comparisons {
-            self.trial.note(Comparison { name: format!("{}. {}", self.number, comparison.name), ..comparison });
-        }
-        Ok(())
+    fn fitted(&mut self, procedure: Procedure) -> Result<()> {
+        let source = self.source;
+        self.trial.fitted(|trial| procedure(&mut Test { trial, source }))
     }
 
-    fn figures(&self, scenario: &str, figure: impl Fn(&Summary) -> Option<f64>) -> Result<Runs> {
+    fn figures(&mut self, scenario: &str, figure: impl Fn(&Summary) -> Option<f64>) -> Result<Runs> {
         Ok(pick(&self.trial.evacuations(scenario)?, figure))
     }
 
-    fn times(&self, scenario: &str) -> Result<Runs> {
-        self.figures(scenario, |run| run.evacuation_time_s)
+    /// The evacuation times of each scenario.
+    fn times<const N: usize>(&mut self, scenarios: [String; N]) -> Result<[Runs; N]> {
+        let all = self.trial.all_evacuations(&scenarios)?;
+        Ok(std::array::from_fn(|index| pick(&all[index], |run| run.evacuation_time_s)))
     }
 }
 

@@ -20,8 +20,7 @@ fn hall(length: f64, doors: &[(f64, f64)], crowd: &str) -> String {
 pub fn large_room(test: &mut Test<'_, '_>, length: f64, from_corner: f64) -> Result<()> {
     let doors = [-1.0, 1.0].map(|side| [from_corner + 0.5, length - from_corner - 0.5].map(|x| (x, side)));
     let crowd = format!("area = [0, 0, {length}, 20]");
-    let (four, two) =
-        (test.times(&hall(length, doors.as_flattened(), &crowd))?, test.times(&hall(length, &doors[0], &crowd))?);
+    let [four, two] = test.times([doors.as_flattened(), &doors[0]].map(|doors| hall(length, doors, &crowd)))?;
     test.note(
         &format!("room of {length} x 20 m"),
         "time with 2 exits over 4",
@@ -79,36 +78,31 @@ fn rooms_in_a_row(passages: u32, [width, length]: [f64; 2], behind: f64) -> Stri
 }
 
 pub fn bottlenecks(test: &mut Test<'_, '_>) -> Result<()> {
-    let time = |test: &Test<'_, '_>, passage, behind| test.times(&rooms_in_a_row(1, passage, behind));
-    let (at_once, near, far) =
-        (time(test, [1.0, 0.2], 0.0)?, time(test, [1.0, 0.2], 5.0)?, time(test, [1.0, 0.2], 10.0)?);
+    // The width and length of the passage, and how far behind it the exit is.
+    let ways =
+        [(1.0, 0.2, 0.0), (1.0, 0.2, 5.0), (1.0, 0.2, 10.0), (1.0, 5.0, 10.0), (0.8, 0.2, 10.0), (1.2, 0.2, 10.0)];
+    let [at_once, near, far, long, narrow, wide] =
+        test.times(ways.map(|(width, length, behind)| rooms_in_a_row(1, [width, length], behind)))?;
     test.note("a. goal 5 m behind the door", "time over that at 0 m", None, ABOVE_ONE, ratios(&near, &at_once));
     test.note("a. goal 10 m behind the door", "time over that at 5 m", None, 0.9..=1.1, ratios(&far, &near));
-    test.note(
-        "b. passage of 5 m",
-        "time over that of 0.2 m",
-        None,
-        ABOVE_ONE,
-        ratios(&time(test, [1.0, 5.0], 10.0)?, &far),
-    );
+    test.note("b. passage of 5 m", "time over that of 0.2 m", None, ABOVE_ONE, ratios(&long, &far));
     let flows = test.figures(&rooms_in_a_row(2, [1.0, 5.0], 10.0), |run| {
         Some(run.lines["2"].flow_per_s? / run.lines["1"].flow_per_s?)
     })?;
     test.note("c. two equal passages", "second flow over first", None, 0.9..=1.1, flows);
-    let (narrow, wide) = (time(test, [0.8, 0.2], 10.0)?, time(test, [1.2, 0.2], 10.0)?);
     test.note("d. door of 0.8 m", "time over that of 1.0 m", None, ABOVE_ONE, ratios(&narrow, &far));
     test.note("d. door of 1.0 m", "time over that of 1.2 m", None, ABOVE_ONE, ratios(&far, &wide));
     Ok(())
 }
 
 pub fn crowd_round_a_corner(test: &mut Test<'_, '_>) -> Result<()> {
-    let time = |ground: String, exit: [f64; 4]| {
+    let way = |ground: String, exit: [f64; 4]| {
         let crowd = "{ count = 500, area = [0, 0, 6, 20], profile = 'design' }";
-        test.times(&format!("floors = [{{ area = {ground} }}]\nexits = [{{ area = {exit:?} }}]\ncrowds = [{crowd}]"))
+        format!("floors = [{{ area = {ground} }}]\nexits = [{{ area = {exit:?} }}]\ncrowds = [{crowd}]")
     };
-    let straight = |length: f64| time(covered([[0.0, 0.0, length + 0.5, 20.0]]), [length, 0.0, length + 0.5, 20.0]);
-    let (short, long) = (straight(44.0)?, straight(75.4)?);
-    let corner = time(covered([[0.0, 0.0, 54.0, 20.0], [34.0, 0.0, 54.0, 30.5]]), [34.0, 30.0, 54.0, 30.5])?;
+    let straight = |length: f64| way(covered([[0.0, 0.0, length + 0.5, 20.0]]), [length, 0.0, length + 0.5, 20.0]);
+    let bent = way(covered([[0.0, 0.0, 54.0, 20.0], [34.0, 0.0, 54.0, 30.5]]), [34.0, 30.0, 54.0, 30.5]);
+    let [short, long, corner] = test.times([straight(44.0), straight(75.4), bent])?;
     test.note("500 round a corner", "time over the short way's", None, ABOVE_ONE, ratios(&corner, &short));
     test.note("500 round a corner", "long way's time over it", None, ABOVE_ONE, ratios(&long, &corner));
     Ok(())

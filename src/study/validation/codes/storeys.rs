@@ -1,7 +1,7 @@
 //! Tests with stairs.
 
 use super::super::trial::pick;
-use super::super::within;
+use super::super::{Comparison, hydraulic, within};
 use super::{ABOVE_ONE, ANY, Test, covered, ratios};
 use crate::engine::Status;
 use crate::error::Result;
@@ -14,8 +14,6 @@ const BAND: [(f64, [[f64; 2]; 2]); 5] = [
     (1.2, [[0.46, 0.80], [0.50, 0.81]]),
     (1.4, [[0.46, 0.76], [0.48, 0.76]]),
 ];
-/// Weidmann's capacities up and down, in 1/(m s).
-const CAPACITIES: [f64; 2] = [0.85, 0.98];
 /// People who stand at least this densely form a queue, per m2: Fruin's level E for walkways.
 const QUEUE: f64 = 1.08;
 
@@ -72,14 +70,9 @@ pub fn crowded_stairs(test: &mut Test<'_, '_>) -> Result<()> {
         speeds.push(pick(&runs, |run| run.zones["1"].steady.as_ref()?.speed_m_per_s));
         test.note(&name, "density, 1/m2", None, ANY, densities);
         test.note(&name, "speed, m/s", Some(least.midpoint(most)), least..=most, speeds[index].clone());
-        let [least, most] = within(0.15, CAPACITIES[index]);
-        test.note(
-            &name,
-            "flow, 1/(m s)",
-            None,
-            least..=most,
-            pick(&runs, |run| Some(run.lines["1"].flow_per_s? / 2.0)),
-        );
+        let (flow, accepted) = hydraulic::stair_flow(2.0, [5.0, 3.0]);
+        let flows = pick(&runs, |run| run.lines["1"].flow_per_s);
+        test.trial.note(Comparison::new(name, "flow, 1/s", hydraulic::METHOD, flow, accepted, flows));
     }
     test.note("100 on stairs", "speed down over up", None, ABOVE_ONE, ratios(&speeds[1], &speeds[0]));
     Ok(())
@@ -119,8 +112,9 @@ pub fn parameter_study(test: &mut Test<'_, '_>) -> Result<()> {
         (covered(ground), positions)
     };
     let ((ground, below), (upper, above)) = (storey(9, &[[18.5, -1.0, 20.5, 3.0]]), storey(11, &[]));
-    for speed in ["0.5", "0.75", "1.0", "{ min = 0.5, max = 1.5 }"] {
-        let scenario = format!(
+    let speeds = ["0.5", "0.75", "1.0", "{ min = 0.5, max = 1.5 }"];
+    let scenarios = speeds.map(|speed| {
+        format!(
             "floors = [{{ name = '0', area = {ground} }}, {{ name = 'up', area = {upper}, elevation = 3, repeat = 2, height = 3 }}]
             stairs = [{{ bottom = {{ floor = '0', from = [18.1, 5], to = [19.9, 5] }}, top = {{ floor = 'up', from = [18.1, 11], to = [19.9, 11] }} }}]
             exits = [{{ floor = '0', area = [18.5, -1, 20.5, -0.8] }}]
@@ -128,9 +122,11 @@ pub fn parameter_study(test: &mut Test<'_, '_>) -> Result<()> {
                 {{ floor = '0', positions = {below:?}, profile = 'design', speed = {speed} }},
                 {{ floor = 'up', positions = {above:?}, profile = 'design', speed = {speed} }},
             ]"
-        );
+        )
+    });
+    for (speed, times) in speeds.into_iter().zip(test.times(scenarios)?) {
         let name = format!("three storeys at {} m/s", if speed.starts_with('{') { "0.5 to 1.5" } else { speed });
-        test.note(&name, "time, s", None, ANY, test.times(&scenario)?);
+        test.note(&name, "time, s", None, ANY, times);
     }
     Ok(())
 }

@@ -1,0 +1,95 @@
+// The doorways of exits. `src/engine/doorways.rs` lists them for each tile, with the walls as they are once one is open.
+//
+// Whoever reaches a doorway has left, and nothing counts or shows them any more. Their body still walks on for RUN_OUT
+// metres, in a space of its own, so that those behind have someone to follow.
+
+// People have left when their centre is this near a doorway, in m, which keeps the others as far from the wall in it.
+const AT_DOORWAY = 0.05;
+// Those whose turn it is not wait this near, and nobody steps nearer than that. In m.
+const WAITING_AT_DOORWAY = 0.04;
+const ON_DOORWAY = 0.005;
+// The route field cannot be read nearer than this to a wall, in m.
+const BEFORE_DOORWAY = 0.2;
+
+struct Doorway {
+    // Relative to the asker, in m. Those who come to it are on the left of a..b.
+    a: vec2f,
+    b: vec2f,
+    outward: vec2f,
+    // How far the asker is in front of it, in m.
+    ahead: f32,
+    exit: u32,
+    // The low half of the `space` of those who have left by it.
+    leavers: u32,
+    is_walled: bool,
+    // How far the exit's area reaches behind it, in m.
+    depth: f32,
+    // The tile's list of walls with this doorway open.
+    walls: vec2u,
+}
+
+// The open doorway that this thread's person is bound for or has left by, if `here.has_doorway`.
+var<private> doorway: Doorway;
+
+fn load_doorway(origin: vec2u, record: u32) -> Doorway {
+    let ends = table_record(record);
+    let rest = table_record(record + 1u);
+    let a = between(origin, ends.xy);
+    let b = between(origin, ends.zw);
+    let outward = -perp(unit_or(between(ends.xy, ends.zw), vec2f()));
+    let depth = unpack2x16unorm(rest.y);
+    return Doorway(a, b, outward, dot(a, outward), rest.x >> 16u, rest.x & 0xffffu, depth.y > 0.0, depth.x, rest.zw);
+}
+
+// Whether the point `shift` metres from the asker lies between the jambs.
+fn is_abreast(way: Doorway, shift: vec2f) -> bool {
+    return dot(way.a - shift, way.b - way.a) < 0.0 && dot(way.b - shift, way.b - way.a) > 0.0;
+}
+
+// Opens the nearest doorway in sight that I may leave by: `here` then has the walls that I would find at a real gap.
+fn open_doorway(me: Body, tick: u32) {
+    let entries = table_record(scene.tile_doorways + here.index);
+    let is_bound = tick >= me.moves_at && !roams(me) && !is_on_errands(me, tick);
+    var nearest = scene.wall_range;
+    for (var record = entries.x; record < entries.y; record += 2u) {
+        let way = load_doorway(me.position, record);
+        let sight = closest_on(way.a, way.b) - 0.02 * way.outward;
+        let is_before = way.ahead > select(2.0 * ON_DOORWAY, 0.0, is_abreast(way, vec2f()));
+        let is_mine = is_bound && is_my_exit(me, way.exit) && distance(way.a, way.b) > 2.0 * me.radius;
+        let range = select(0.0, length(sight), is_before && is_mine && length(sight) < nearest);
+        if has_left(me.space) || (range > 0.0 && !wall_hides(me.position, sight, range)) {
+            doorway = way;
+            nearest = range;
+            here.has_doorway = true;
+        }
+    }
+    here.walls = select(here.walls, doorway.walls.x, here.has_doorway);
+    here.walls_end = select(here.walls_end, doorway.walls.y, here.has_doorway);
+}
+
+// Whether I must mind someone. Those who leave and those who follow them see each other through their doorway.
+fn shares_space(me: Body, other: Neighbour) -> bool {
+    if !DOORWAYS || !here.has_doorway {
+        return other.space == me.space;
+    }
+    let inside = me.space & 0xffff0000u;
+    let is_behind = dot(other.offset, doorway.outward) > doorway.ahead;
+    let is_hidden = is_behind && (doorway.is_walled || has_left(me.space));
+    return other.space == (inside | doorway.leavers) || (other.space == inside && !is_hidden);
+}
+
+// How far I mean to walk before I stop, in m. A doorway is no place to slow down.
+fn distance_to_stop(me: Body) -> f32 {
+    return me.remaining + select(0.0, RUN_OUT, DOORWAYS && here.has_doorway);
+}
+
+// In the doorway itself, people make for a point beyond it that is clear of the jambs.
+fn through_doorway(me: Body, course: Course) -> Course {
+    let along = doorway.b - doorway.a;
+    let inset = min((me.radius + 0.1) / length(along), 0.5) * along;
+    let aim = closest_on(doorway.a + inset, doorway.b - inset) + BEFORE_DOORWAY * doorway.outward;
+    if here.has_doorway && doorway.ahead < BEFORE_DOORWAY && is_abreast(doorway, vec2f()) {
+        return Course(unit_or(aim, doorway.outward), doorway.ahead);
+    }
+    return course;
+}

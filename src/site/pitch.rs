@@ -1,0 +1,69 @@
+//! How steep stairs are, and what that does to speed and flow.
+//!
+//! In the hydraulic method both go with the root of tread over riser, which fits its table of four pitches to about 1 %.
+
+use crate::error::{Fault, Findings, rounded};
+use crate::scenario::{Climb, Item, Stairs};
+
+/// Riser over tread of the stairs that the profiles' speeds are for: 7 by 11 inches.
+const USUAL: f64 = 7.0 / 11.0;
+/// The gentlest of the method's table. Gentler stairs are taken to carry no more.
+const GENTLEST: f64 = 6.5 / 13.0;
+/// Anything steeper is a ladder, or a slope that cannot be walked. In degrees.
+const STEEPEST_STEPS_DEG: f64 = 50.0;
+const STEEPEST_RAMP_DEG: f64 = 35.0;
+/// The most by which steps and drawing may differ without a warning, as a factor.
+const MISMATCH: f64 = 1.3;
+
+/// Riser over tread.
+#[derive(Debug, Clone, Copy)]
+pub struct Pitch(f64);
+
+impl Pitch {
+    /// That of the `riser` and `tread` if both are given, and else that of the drawing. `run_m` is of all flights in plan.
+    pub fn of(given: &Item<Stairs>, rise_m: f64, run_m: f64, findings: &Findings) -> Result<Self, Fault> {
+        let (drawn, label) = (rise_m / run_m, &given.label);
+        let steepest_deg = if given.climb == Climb::Ramp { STEEPEST_RAMP_DEG } else { STEEPEST_STEPS_DEG };
+        let too_steep = |pitch: f64| {
+            let degrees = pitch.atan().to_degrees();
+            (degrees > steepest_deg).then(|| format!("{degrees:.0} degrees, and the limit is {steepest_deg}"))
+        };
+        let as_drawn = format!("rises {} m over {} m", rounded(rise_m), rounded(run_m));
+        if let Some(angle) = too_steep(drawn) {
+            let needed = rounded(rise_m / steepest_deg.to_radians().tan());
+            let remedy = format!("check the floors' `elevation`, or give its flights at least {needed} m in plan");
+            return Err(label.fault(format!("{as_drawn}, which is {angle}"), remedy));
+        }
+        let stated = match (given.riser_m, given.tread_m) {
+            (Some(riser_m), Some(tread_m)) => riser_m / tread_m,
+            (None, None) if rise_m > 0.0 => return Ok(Self(drawn)),
+            // Between floors that have no `elevation`.
+            (None, None) => return Ok(Self(USUAL)),
+            _ => {
+                return Err(
+                    label.fault("has only one of `riser` and `tread`", "give both, or neither for the pitch as drawn")
+                );
+            }
+        };
+        if let Some(angle) = too_steep(stated) {
+            return Err(
+                label.fault(format!("has a `riser` and `tread` of {angle}"), "give both in metres, for one step")
+            );
+        }
+        if rise_m > 0.0 && (stated / drawn).max(drawn / stated) > MISMATCH {
+            let problem = format!("{as_drawn}, for which its `riser` and `tread` need {} m", rounded(rise_m / stated));
+            findings.warn(label.fault(problem, "people walk the drawn length at the speed of those steps; check both"));
+        }
+        Ok(Self(stated))
+    }
+
+    /// The most people that it carries, over what the usual stairs do.
+    pub fn flow_share(self) -> f64 {
+        (USUAL / self.0.max(GENTLEST)).sqrt()
+    }
+
+    /// The speed in plan, over that on the usual stairs.
+    pub fn speed_share(self) -> f64 {
+        self.flow_share() * USUAL.hypot(1.0) / self.0.max(GENTLEST).hypot(1.0)
+    }
+}

@@ -1,0 +1,20 @@
+//! Checkpoints of format 1, which Throng 0.1 wrote.
+//!
+//! They have no `default_profile`, which was `adults`, and the engine lays their counters out anew when it restores them.
+
+use serde::Deserialize;
+
+use super::Heading;
+use crate::scenario::LABORATORY_PROFILE;
+
+#[derive(Deserialize)]
+struct OldHeading {
+    inputs_sha256: String,
+    fps: Option<f64>,
+}
+
+/// The heading, and the bytes after it.
+pub fn take_heading(bytes: &[u8]) -> postcard::Result<(Heading, &[u8])> {
+    let (OldHeading { inputs_sha256, fps }, rest) = postcard::take_from_bytes(bytes)?;
+    Ok((Heading { inputs_sha256, fps, default_profile: LABORATORY_PROFILE.into() }, rest))
+}
