@@ -146,14 +146,14 @@ class Result:
     def _repr_html_(self) -> str:
         parts = [f"<p><strong>{html.escape(self.headline)}</strong></p>"]
         if "variants" in self.summary:
-            parts.append("<table><tr><th>Variant</th><th>Mean evacuation time, s</th><th>95th percentile, s</th></tr>")
+            columns = ("Variant", "Mean evacuation time, s", "95th percentile, s", "Verdict")
+            parts.append("<table><tr>" + "".join(f"<th>{column}</th>" for column in columns) + "</tr>")
             for variant in self.summary["variants"]:
                 label = ", ".join(f"{key} = {value}" for key, value in variant["sweep"].items()) or "all runs"
-                times = variant["evacuation_time_s"]
-                cells = "".join(
-                    f"<td>{times[key]:.1f}</td>" if times else "<td>unfinished</td>" for key in ("mean", "p95")
-                )
-                parts.append(f"<tr><td>{html.escape(label)}</td>{cells}</tr>")
+                times, bounds = variant["evacuation_time_s"], variant.get("evacuation_bounds_s")
+                cells = [f"{times[key]:.1f}" if times else f"at least {bounds[key][0]:.1f}" for key in ("mean", "p95")]
+                row = [html.escape(label), *cells, variant["verdict"] or ""]
+                parts.append("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>")
             parts.append("</table>")
         encoded = base64.b64encode(self._picture).decode()
         parts.append(f'<img alt="The paths" width="720" src="data:image/png;base64,{encoded}">')

@@ -114,7 +114,7 @@ impl Variant {
             |runs: &[&Summary]| runs.iter().all(|run| run.status == runs[0].status && run.status != Status::Stalled);
         let outcome = |(key, _, of): Figure| {
             let estimate = Estimate::of(runs.iter().filter_map(|run| of(run))).filter(|_| end_alike(runs))?;
-            Some((key, Outcome { estimate, difference: difference(of).filter(|_| end_alike(first)) }))
+            Some((key, Outcome { estimate, difference: difference(of).filter(|_| end_alike(&[runs, first].concat())) }))
         };
         let evacuation_time_s = Estimate::of_final(&times);
         let seeds_needed = evacuation_time_s.as_ref().map(Estimate::seeds_needed);

@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize};
 use super::usage::by_name;
 use super::{
     ContactSummary, ErrandSummary, ExitSummary, ExposureSummary, FloorSummary, GroupSummary, LiftSummary, LineSummary,
-    PlaceSummary, ServiceSummary, StateSummary, Travel, ZoneSummary,
+    PlaceSummary, ServiceSummary, StateSummary, Timeliness, Travel, ZoneSummary,
 };
 use crate::analysis::{Jam, Outburst, Spread, States, Usage};
 use crate::engine::{Replica, Scene, Simulation, Status, Stuck, Totals};
 use crate::error::{Result, Writing, excerpt};
 use crate::models::MODELS;
-use crate::scenario::{Floor, Item};
+use crate::scenario::{DEFAULT_PROFILE, Floor, Item};
 
 /// The version of the results' format.
 pub const FORMAT: u32 = 1;
@@ -65,6 +65,9 @@ pub struct Summary {
     pub lines: BTreeMap<String, LineSummary>,
     /// By name.
     pub zones: BTreeMap<String, ZoneSummary>,
+    /// Of those for whom the scenario names none, if that is not `design`, as for a checkpoint of format 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub default_profile: Option<String>,
     /// By name.
     #[serde(default)]
     pub floors: BTreeMap<String, FloorSummary>,
@@ -175,6 +178,9 @@ impl Summary {
             exits: ExitSummary::all(setting, measures),
             lines: LineSummary::all(setting, measures),
             zones: ZoneSummary::all(setting, measures),
+            default_profile: Some(scene.scenario.default_profile)
+                .filter(|&name| name != DEFAULT_PROFILE)
+                .map(String::from),
             floors: scene.spec.building.floors.iter().zip(&measures.floors).map(floor).collect(),
             stairs: by_name(
                 &scene.site.stairs,
@@ -225,8 +231,13 @@ impl Summary {
         others.into_iter().map(caution).collect()
     }
 
-    /// One sentence on how the run ended.
+    /// One sentence on how the run ended, and on whether anything was clear too late.
     pub fn headline(&self) -> String {
+        let is_late = self.clearances().any(|(_, one)| one.verdict == Some(Timeliness::TooLate));
+        self.ending() + if is_late { "; TOO LATE for an available time" } else { "" }
+    }
+
+    fn ending(&self) -> String {
         let HeadCounts { entered, left, present, .. } = self.people;
         let (time, people) =
             (self.evacuation_time_s.unwrap_or(self.simulated_s), if entered == 1 { "person" } else { "people" });

@@ -15,7 +15,7 @@ const ON_WALL: f64 = 5e-4;
 /// A front that strays less from the line between its ends is straight, in m.
 const STRAIGHT: f64 = 2e-3;
 /// No body fits between an exit and a wall that is this near, in m, so the exit is taken to reach it.
-pub(super) const SLACK: f64 = 0.3;
+pub(super) const SLACK: f64 = 0.301;
 /// An exit that reaches farther from its wall is an area to gather in, and not a door. In m.
 const DEEPEST: f64 = 3.0;
 /// A narrower recess in the wall behind an exit is no gap to leave by, in m.

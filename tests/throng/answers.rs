@@ -65,6 +65,7 @@ fn the_verdict_is_that_of_the_worst_seed() {
     assert!(margins[0] > 0.0 && late >= 3, "{margins:?}");
     assert_eq!((summary.variants[0].verdict, room.late), (Some(Timeliness::TooLate), Some(late as u32)));
     assert_eq!(Some(room.margin_s.unwrap().min), margins.into_iter().reduce(f64::min));
+    assert_eq!(summary.runs.iter().filter(|run| run.summary.headline().contains("TOO LATE")).count(), late);
     assert!(report.contains("TOO LATE") && !report.contains("in time"));
 }
 

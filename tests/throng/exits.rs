@@ -9,7 +9,7 @@ use throng::Summary;
 use crate::common::{finish, gpu, scene, size};
 
 /// A room of 10 x 8 m with one opening of this width in its east wall. The first has 3 m of floor beyond a gap.
-fn ways_to_draw(width: f64, folder: &Path) -> [(&'static str, String); 7] {
+fn ways_to_draw(width: f64, folder: &Path) -> [(&'static str, String); 8] {
     let (south, north) = (4.0 - width / 2.0, 4.0 + width / 2.0);
     let room = |exit: String| format!("floors = [{{ area = [0, 0, 10, 8] }}]\nexits = [{{ {exit} }}]");
     let gap = |east: f64, exit: [f64; 4]| {
@@ -22,6 +22,7 @@ fn ways_to_draw(width: f64, folder: &Path) -> [(&'static str, String); 7] {
     [
         ("beyond a gap", gap(13.7, [13.2, 0.0, 13.7, 8.0])),
         ("on the wall", on_wall(9.8, 10.0)),
+        ("short of the wall", on_wall(9.2, 9.7)),
         ("across the wall", on_wall(9.9, 10.3)),
         ("just outside", on_wall(10.0, 10.5)),
         ("in a gap", gap(10.2, [10.0, south, 10.2, north])),

@@ -142,6 +142,10 @@ fn an_interrupted_run_does_not_cost_a_finished_one() {
     assert_eq!(run_into(folder.path(), 3, |_| ControlFlow::Break(())).unwrap(), Status::Interrupted);
     assert!(finished.iter().all(|(name, bytes)| fs::read(folder.path().join(name)).unwrap() == *bytes));
     assert_eq!(summary(&folder.path().join("interrupted"))["people"]["entered"], 3);
+
+    run_into(&folder.path().join("interrupted"), 4, |_| ControlFlow::Continue(())).unwrap();
+    run_into(folder.path(), 2, |_| ControlFlow::Continue(())).unwrap();
+    assert_eq!(summary(&folder.path().join("interrupted"))["people"]["left"], 4);
 }
 
 #[test]

@@ -67,7 +67,7 @@ fn advise_on_exits(scene: &Scene, spec: &Spec, findings: &Findings) {
         let (stands, remedy) = if scene.ways_out[index].stands_free {
             (
                 "stands in open floor, where nothing limits its flow".into(),
-                "draw it on a wall or in a gap, or give it a `max_flow`",
+                "draw it along a wall, at least as wide as a body, or in a gap, or give it a `max_flow`",
             )
         } else {
             let floor = on_floor(Some(&scene.site.floors[exit.floor].name));

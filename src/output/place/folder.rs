@@ -102,26 +102,21 @@ impl Folder {
 
     /// Where the results of a run that is interrupted go: into `out`, unless that holds those of a finished one.
     pub fn for_interrupted(out: &Path) -> PathBuf {
-        let summary = fs::read(out.join(SUMMARY)).ok();
-        let summary = summary.and_then(|bytes| serde_json::from_slice::<serde_json::Value>(&bytes).ok());
-        if summary.is_some_and(|summary| summary["status"] != "interrupted") {
-            out.join(INTERRUPTED)
-        } else {
-            out.into()
-        }
+        if was_interrupted(out) == Some(false) { out.join(INTERRUPTED) } else { out.into() }
     }
 
     /// Like [`Self::publish`], for a run that may have been interrupted.
     pub fn publish_run(self, is_interrupted: bool) -> Result<()> {
-        let (path, command) = (self.claims.folder.clone(), self.claims.command);
+        let Claims { folder: path, command, inputs } = self.claims.clone();
         if is_interrupted && Self::for_interrupted(&path) != path {
-            let aside = Self::open(&path.join(INTERRUPTED), command, &[]);
+            let aside = Self::open(&path.join(INTERRUPTED), command, &inputs);
             return aside.map_err(|cause| self.keep_apart(cause)).and_then(|aside| self.hand_to(aside));
         }
         self.publish()?;
         // Those of an interrupted run are out of date now. What cannot be removed does no harm.
-        if path.join(INTERRUPTED).join(Self::RECORD).exists() {
-            Self::open(&path.join(INTERRUPTED), command, &[]).and_then(Self::publish).ok();
+        if was_interrupted(&path.join(INTERRUPTED)) == Some(true) && path.join(INTERRUPTED).join(Self::RECORD).exists()
+        {
+            Self::open(&path.join(INTERRUPTED), command, &inputs).and_then(Self::publish).ok();
             fs::remove_dir(path.join(INTERRUPTED)).ok();
         }
         Ok(())
@@ -133,8 +128,7 @@ impl Folder {
         let entries = self.staged.iter().map(entry).collect::<Result<BTreeMap<_, _>>>()?;
         let mut moves = Moves::default();
         if let Err(cause) = self.exchange(&mut moves) {
-            moves.undo();
-            return Err(self.keep_apart(cause));
+            return Err(if moves.undo() { self.keep_apart(cause) } else { self.keep_staging(cause) });
         }
         Record::amend(&self.claims.folder, |record| {
             // An earlier result that has stayed was changed, and so is the user's now.
@@ -174,12 +168,26 @@ impl Folder {
         }
     }
 
+    /// For when earlier results are among the staged files, and would go with them.
+    fn keep_staging(mut self, cause: Error) -> Error {
+        let (staging, kept) = (std::mem::take(&mut self.staging), free_name(&self.claims.folder.join(NEW)));
+        let kept = if fs::rename(&staging, &kept).is_ok() { kept } else { staging };
+        let message = format!("{cause}\n  some results, the earlier ones as old-NAME, are in {}", kept.display());
+        Error::System { message }
+    }
+
     fn hand_to(&self, mut other: Self) -> Result<()> {
         for name in &self.staged {
             fs::rename(self.staged(name), other.stage(name)?).writing(&other.claims.folder)?;
         }
         other.publish()
     }
+}
+
+/// `None` if the folder has no summary.
+fn was_interrupted(folder: &Path) -> Option<bool> {
+    let summary: serde_json::Value = serde_json::from_slice(&fs::read(folder.join(SUMMARY)).ok()?).ok()?;
+    Some(summary["status"] == "interrupted")
 }
 
 /// Whether it is missing, or is as a run that was killed leaves it.
@@ -203,9 +211,9 @@ impl Moves {
         Ok(())
     }
 
-    fn undo(self) {
-        // Each has just been moved the other way, and the error that matters is the first.
-        self.0.into_iter().rev().for_each(|[from, to]| drop(fs::rename(to, from)));
+    /// Returns whether all are back. It stops at the first that is not, whose place a later one might take.
+    fn undo(self) -> bool {
+        self.0.into_iter().rev().all(|[from, to]| fs::rename(to, from).is_ok())
     }
 }
 

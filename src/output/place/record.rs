@@ -44,11 +44,12 @@ pub struct Record {
 }
 
 /// What one command may replace in one folder.
+#[derive(Clone)]
 pub struct Claims {
     pub folder: PathBuf,
     pub command: Command,
     /// The files that the command reads, as canonical paths.
-    inputs: Vec<PathBuf>,
+    pub inputs: Vec<PathBuf>,
 }
 
 impl Command {
@@ -84,7 +85,11 @@ impl Record {
             let problem = "Throng keeps the list of the files that it wrote under this name, and this is no such list";
             Place::whole(path.display()).fault(problem, "rename it, or write to another folder").into()
         };
-        if bytes.is_empty() { Ok(Self::default()) } else { serde_json::from_slice(&bytes).map_err(foreign) }
+        if bytes.trim_ascii().is_empty() {
+            Ok(Self::default())
+        } else {
+            serde_json::from_slice(&bytes).map_err(foreign)
+        }
     }
 
     /// Changes a folder's list, under a lock, since several commands may write to one folder at once.
@@ -101,7 +106,11 @@ impl Record {
             return fs::remove_file(&path).writing(&path);
         }
         let text = serde_json::to_string_pretty(&record).writing(&path)? + "\n";
-        file.rewind().and_then(|()| file.write_all(text.as_bytes())).writing(&path)?;
+        // Spaces make room first and cover what is left over, so that a full disk or a kill leaves a list that can be read.
+        let old_length = file.stream_position().writing(&path)? as usize;
+        file.write_all(" ".repeat(text.len().saturating_sub(old_length)).as_bytes()).writing(&path)?;
+        let padded = text.clone() + &" ".repeat(old_length.saturating_sub(text.len()));
+        file.rewind().and_then(|()| file.write_all(padded.as_bytes())).writing(&path)?;
         file.set_len(text.len() as u64).writing(&path)
     }
 }

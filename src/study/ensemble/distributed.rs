@@ -125,7 +125,7 @@ impl Distributed {
             parcel: encoded(&parcel)?,
             runs,
             first,
-            finished: Finished::open(out, true, None)?,
+            finished: Finished::open(out, true, None, scenario.default_profile)?,
             folder,
             warnings,
         })

@@ -11,6 +11,7 @@ use crate::engine::Status;
 use crate::error::{Place, Result, Writing};
 use crate::gpu::Gpu;
 use crate::output::{Folder, Summary};
+use crate::scenario::DEFAULT_PROFILE;
 use crate::text;
 
 /// How the file begins, as far as a kill has let it.
@@ -34,7 +35,7 @@ impl Finished {
     pub const FILE_NAME: &str = "finished-runs.jsonl";
 
     /// To `resume`, takes up those that the folder has from this version, and from the device if one is given: unfinished and finished ensembles alike.
-    pub fn open(folder: &Path, resume: bool, gpu: Option<&Gpu>) -> Result<Self> {
+    pub fn open(folder: &Path, resume: bool, gpu: Option<&Gpu>, default_profile: &str) -> Result<Self> {
         let (path, mut runs) = (folder.join(Self::FILE_NAME), Vec::new());
         let kept = read(&path)?;
         if !kept.iter().zip(OPENING).all(|(found, expected)| found == expected) {
@@ -46,6 +47,8 @@ impl Finished {
             runs = serde_json::from_slice::<Earlier>(&read(&folder.join("summary.json"))?).unwrap_or_default().runs;
             runs.extend(kept.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()));
         }
+        // The hash of the inputs does not tell which people a scenario that names none had.
+        runs.retain(|run| run.default_profile.as_deref().unwrap_or(DEFAULT_PROFILE) == default_profile);
         let device = gpu.map(Gpu::name);
         runs.retain(|run| {
             run.version == env!("CARGO_PKG_VERSION") && device.as_ref().is_none_or(|name| run.device == *name)

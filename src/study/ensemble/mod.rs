@@ -112,7 +112,7 @@ impl Ensemble {
         }
         options.claim(&scene, &folder).and_then(|()| folder.claim_staged())?;
         options.export(&scene.spec.origins, &folder, &RUN_FEATURES)?;
-        let mut finished = Finished::open(&options.out, options.resume, device)?;
+        let mut finished = Finished::open(&options.out, options.resume, device, scene.scenario.default_profile)?;
         let Some(others) = self.run_others(&mut finished, options, &mut on_progress)? else { return Ok(None) };
 
         // The first run comes last, since its report tells of all.
