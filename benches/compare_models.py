@@ -1,4 +1,4 @@
-"""Measures the table of docs/models.md: each model in the laboratory suite, on four scenes, and on an open square.
+"""Measures the table of docs/models.md: each model at laboratory bottlenecks, on four scenes, and on an open square.
 
 cargo build --release
 python benches/compare_models.py MODEL...
@@ -15,8 +15,9 @@ from typing import Any
 ROOT = Path(__file__).parent.parent
 SCENES = [*sorted((ROOT / "benches/scenes").glob("*.toml")), ROOT / "scenarios/circle.toml"]
 SEEDS = [1, 2, 3]
-BOTTLENECKS = 18
-HEADER = ["Model", "Flow error, %", "Rows passed", "Overlap, %", "Deepest, m", "Stalls", "Speed"]
+# Those of Jülich come first.
+BOTTLENECKS = 10
+HEADER = ["Model", "Flow error, %", "Overlap, %", "Deepest, m", "Stalls", "Speed"]
 
 
 def ask(throng: Path, *arguments: str) -> Any:
@@ -28,11 +29,11 @@ def ask(throng: Path, *arguments: str) -> Any:
 
 
 def in_laboratory(throng: Path, model: str) -> list[str]:
-    rows = ask(throng, "validate", "--model", model, "--seeds", "1")["comparisons"]
+    rows = ask(throng, "validate", "--suite", "bottlenecks", "--model", model, "--seeds", "1")["comparisons"]
     flows = [row for row in rows if row["quantity"].startswith("flow")][:BOTTLENECKS]
     # A bottleneck that never empties has no flow.
     errors = [abs((row["mean"] or 0) / row["reference"] - 1) for row in flows]
-    return [f"{100 * statistics.mean(errors):.0f}", str(sum(row["passed"] for row in rows))]
+    return [f"{100 * statistics.mean(errors):.0f}"]
 
 
 def run_scene(throng: Path, model: str, scene: Path, seed: int) -> Any:

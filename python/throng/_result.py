@@ -120,7 +120,7 @@ class Result:
         Unless it was run with `trajectories="sqlite"`, it is run again with them, which gives the same walks.
 
         Args:
-            floor: The one to take, with the stairs that lead down from it. PedPy knows no heights, so a building needs it.
+            floor: Of several, the one to take, with the stairs that lead down from it. PedPy knows no heights.
         """
         import pedpy
 

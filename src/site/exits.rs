@@ -102,12 +102,16 @@ impl Site {
         for piece in &area.shape {
             let (on_walls, open): (Vec<_>, Vec<_>) =
                 self.sides(piece.exterior()).into_iter().partition(|&side| self.is_on_wall(side.middle()));
-            let contact_m: f64 = on_walls.iter().map(|side| side.along().length()).sum();
+            // A wall on the opposite side does not count, since the exit then all but spans a corridor.
+            let contact_m = |side: &Segment| -> f64 {
+                let beside = on_walls.iter().filter(|other| other.normal().dot(side.normal()) > -0.9);
+                beside.map(|other| other.along().length()).sum()
+            };
             let faces_wall = |side: &Segment| {
                 let inner = side.stretched(-STRAIGHT);
                 [inner.a, inner.middle(), inner.b].iter().all(|&at| self.walls.hide(at, at - SLACK * side.normal()))
             };
-            let short = open.into_iter().filter(|side| side.along().length() > contact_m).filter(faces_wall);
+            let short = open.into_iter().filter(|side| side.along().length() > contact_m(side)).filter(faces_wall);
             added.extend(short.map(|side| side.strip(-SLACK, STRAIGHT)));
         }
         if added.is_empty() {

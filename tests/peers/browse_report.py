@@ -18,7 +18,7 @@ SCENARIO = """
 name = NAME
 floors = [{ area = [0, 0, 12, 8], obstacles = [[6, 0, 6.2, 3.6], [6, 4.4, 6.2, 8]] }]
 exits = [{ name = NAME, area = [11.5, 0, 12, 8] }]
-profiles = [{ name = NAME }]
+profiles = [{ name = NAME, like = "adults" }]
 crowds = [{ name = NAME, count = 60, area = [0, 0, 5, 8], profile = NAME }]
 lines = [{ name = NAME, from = [6.1, 3], to = [6.1, 5] }]
 zones = [{ name = NAME, area = [4, 3, 6, 5] }]
@@ -92,7 +92,7 @@ class BrowseReport(unittest.TestCase):
             centres.append(page.locator("canvas").evaluate(CROWD_CENTRE))
         self.assertLess(centres[0], 0.3)
         self.assertGreater(centres[1], 0.4)
-        self.assertEqual(page.inner_text("output")[:4], f"{self.summary['simulated_s']:.1f}")
+        self.assertEqual(page.inner_text("output").split()[0], f"{self.summary['simulated_s']:.1f}")
         self.assertTrue(centres[2] is None or centres[2] > 0.85, centres)
 
     def test_play_runs_to_the_end_and_the_view_can_change(self):

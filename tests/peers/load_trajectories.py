@@ -27,7 +27,16 @@ class LoadTrajectories(unittest.TestCase):
         text += f"[[lines]]\nname = 'door'\nfrom = {list(DOOR[0])}\nto = {list(DOOR[1])}\n"
         (folder / "plan.toml").write_text(text, encoding="utf-8")
         for kind in ["txt", "sqlite", "parquet"]:
-            command = ["run", folder / "plan.toml", "--trajectories", kind, "--out", folder / kind]
+            command = [
+                "run",
+                folder / "plan.toml",
+                "--trajectories",
+                kind,
+                "--out",
+                folder / kind,
+                "--set",
+                "profile=adults",
+            ]
             subprocess.run([os.environ["THRONG_BIN"], *command], check=True)
         cls.summary = json.loads((folder / "txt" / "summary.json").read_bytes())
         cls.database = folder / "sqlite" / "trajectories.sqlite"

@@ -33,7 +33,8 @@ fn steep_stairs_carry_fewer_and_impossible_ones_are_refused() {
     let flow = |text: String| finish(&text).stairs["s"].flow_per_s.unwrap();
     let (gentle, steep) =
         (flow(with("riser = 0.165\ntread = 0.33")), flow(text.replace("elevation = 3", "elevation = 3.75")));
-    assert_within(0.06, steep / gentle, 0.94 / 1.16);
+    let shares = [gentle / (1.16 * 0.9), steep / (0.94 * 0.9)];
+    assert!(steep < 0.9 * gentle && shares.iter().all(|share| (0.8..1.1).contains(share)), "{gentle} and {steep}");
     for (text, cause) in [
         (text.replace("elevation = 3", "elevation = 30"), "81 degrees"),
         (with("riser = 0.3\ntread = 0.2"), "56 degrees"),

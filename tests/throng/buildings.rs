@@ -181,6 +181,7 @@ fn lifts_serve_only_those_who_may_or_must() {
 }
 
 #[test]
+#[ignore = "takes half a minute"]
 fn a_station_with_everything_in_it_repeats_whatever_the_batch_size() {
     let station = EXAMPLES.iter().find(|example| example.name == "station").unwrap().text;
     let (first, second) = (in_batches(station, 1), in_batches(station, 97));

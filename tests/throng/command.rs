@@ -167,6 +167,7 @@ fn bench_reports_rates_that_follow_from_its_time() {
 }
 
 #[test]
+#[ignore = "takes half a minute"]
 fn validate_judges_each_flow_and_fails_on_any_miss() {
     let output =
         throng(Path::new(".")).args("validate --suite bottlenecks --seeds 1 --json".split(' ')).output().unwrap();

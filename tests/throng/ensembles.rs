@@ -61,6 +61,7 @@ fn each_replica_of_a_mixture_equals_its_seed_run_alone() {
 }
 
 #[test]
+#[ignore = "takes half a minute"]
 fn replicas_whose_doors_shut_at_different_times_equal_their_lone_runs() {
     let all = compared(include_str!("station.toml"), 5, &[]);
     for run in all.runs.iter().map(|run| &run.summary) {

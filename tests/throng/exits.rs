@@ -53,6 +53,18 @@ fn every_way_to_draw_an_exit_gives_the_flow_of_a_gap() {
 }
 
 #[test]
+fn an_exit_that_all_but_spans_a_corridor_has_its_width() {
+    for exit in [[8.0, 0.0, 8.5, 1.996], [8.0, 0.0, 8.5, 1.8], [8.0, 0.1, 8.5, 1.9]] {
+        let summary = finish(&format!(
+            "floors = [{{ area = [0, 0, 12, 2] }}]
+            exits = [{{ area = {exit:?} }}]
+            crowds = [{{ positions = [[6, 1]] }}]"
+        ));
+        assert_eq!(summary.exits["1"].opening.unwrap().width_m, 2.0, "{exit:?}");
+    }
+}
+
+#[test]
 fn lines_beside_and_in_an_exit_count_everyone() {
     let lines = [9.4, 9.5, 9.8, 9.97].map(|x| format!("{{ from = [{x}, 0], to = [{x}, 4] }}")).join(", ");
     for exit in [[9.5, 1.5, 10.0, 2.5], [9.5, 0.0, 10.0, 4.0]] {

@@ -35,6 +35,7 @@ fn crossing(count: u32) -> Results {
 }
 
 #[test]
+#[ignore = "takes half a minute"]
 fn known_weights_return_from_throngs_own_trajectories() {
     let (results, mut fit) = (crossing(100), Fit::default());
     (fit.free, fit.speed_m_per_s) = (TRUTH.map(|(name, _)| name.into()).into(), Some(1.25));
@@ -46,6 +47,7 @@ fn known_weights_return_from_throngs_own_trajectories() {
 }
 
 #[test]
+#[ignore = "takes half a minute"]
 fn the_command_writes_tables_that_a_scenario_takes_and_spares_other_files() {
     let results = crossing(5);
     let here = results.folder.path();

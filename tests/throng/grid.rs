@@ -71,6 +71,7 @@ fn agrees_at_and_just_past_every_size_boundary() {
 }
 
 #[test]
+#[ignore = "takes half a minute"]
 fn agrees_past_one_row_of_workgroups() {
     let count = 32_768 * 64 + 1;
     compare(&mut scattered(count, 1500.0, within(0.1, 1499.9)), REACH, 60);

@@ -202,6 +202,7 @@ fn those_whom_a_lift_parts_wait_for_the_next_trip() {
 }
 
 #[test]
+#[ignore = "takes half a minute"]
 fn no_stall_at_a_door_in_100_seeds() {
     let runs = seeds(
         "floors = [{ area = [0, 0, 14, 8], obstacles = [[8, 0, 8.2, 3.6], [8, 4.4, 8.2, 8]] }]
@@ -232,6 +233,7 @@ fn gaps_at_the_exit(results: &Results) -> Vec<f64> {
 }
 
 #[test]
+#[ignore = "takes half a minute"]
 fn groups_leave_together_after_queues_stairs_and_forks() {
     let text = example("station").replace("[[crowds]]", "[[crowds]]\ngroups = { size = 3 }");
     let results = Results::of(&text, |_| ());

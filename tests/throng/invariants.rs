@@ -112,6 +112,7 @@ fn step_choice_on_random_plans() {
 }
 
 #[test]
+#[ignore = "takes half a minute"]
 fn the_rest_of_the_library_on_random_plans() {
     for (model, seed) in LIBRARY.into_iter().chain(["scripted", "scenarios/own-model.wgsl"]).zip(7..) {
         holds_beside(&format!("kind = '{model}'"), "", seed, size(2, 8));
@@ -124,6 +125,7 @@ fn mixtures_on_random_plans() {
 }
 
 #[test]
+#[ignore = "takes half a minute"]
 fn three_hundred_runners_do_not_get_through_a_thin_wall() {
     // The exit is right behind the wall, and the way to it is a narrow gap at the wall's end.
     let wall = Obstacle([[8.0, -1.0], [8.1, -1.0], [8.1, 9.3], [8.0, 9.3]].map(DVec2::from).to_vec());

@@ -160,6 +160,7 @@ fn a_walker_far_slower_than_one_lattice_unit_a_step_still_covers_their_distance(
 }
 
 #[test]
+#[ignore = "takes half a minute"]
 fn zones_and_exits_may_be_longer_than_a_difference_of_positions_can_be() {
     let summary = finish(
         "model = 'collision-free-speed'

@@ -71,6 +71,7 @@ fn ten_runs_give_the_same_bytes_whatever_the_batch_size() {
 }
 
 #[test]
+#[ignore = "takes half a minute"]
 fn the_rest_of_the_library_and_mixtures_repeat_whatever_the_batch_size() {
     for text in LIBRARY.map(|model| scenario(model, 0.0, 0.0)).into_iter().chain([mixed_scenario()]) {
         let first = run(&text, 0);

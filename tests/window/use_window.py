@@ -19,6 +19,7 @@ from desktop import open_desktop, wait_for  # noqa: E402
 
 THRONG = os.path.abspath(os.environ["THRONG_BIN"])
 SCENARIO = """name = "Two doors"
+profile = "adults"
 
 [[floors]]
 file = "plan.wkt"
