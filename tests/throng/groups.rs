@@ -187,18 +187,21 @@ fn companions_who_start_in_different_rooms_find_each_other_and_take_one_exit() {
 
 #[test]
 fn those_whom_a_lift_parts_wait_for_the_next_trip() {
-    let results = Results::of(
-        "floors = [{ name = 'ground', area = [0, 0, 30, 10] }, { name = 'first', area = [0, 0, 20, 10], elevation = 3.2 }]
-        exits = [{ floor = 'ground', area = [29.5, 4, 30, 6] }]
-        lifts = [{ name = 'A', area = [4, 8, 6, 10], floors = ['ground', 'first'], capacity = 4, travel_time = 10 }]
-        crowds = [{ floor = 'first', count = 12, area = [1, 1, 19, 5], groups = { size = 3 } }]",
-        |_| (),
-    );
-    let lift = &results.summary.lifts["A"];
-    assert_eq!((results.summary.status, lift.count, lift.peak_load), (Status::Complete, 12, 4));
-    let gaps_s = gaps_at_the_exit(&results);
-    // A round trip takes half a minute.
-    assert!(gaps_s.len() == 4 && gaps_s[3] < 3.0);
+    // With `design`, those who are left upstairs may all have companions below, and must still call the lift.
+    for (profile, longest_gap_s) in [("adults", 3.0), ("design", 6.0)] {
+        let text = format!(
+            "floors = [{{ name = 'ground', area = [0, 0, 30, 10] }}, {{ name = 'first', area = [0, 0, 20, 10], elevation = 3.2 }}]
+            exits = [{{ floor = 'ground', area = [29.5, 4, 30, 6] }}]
+            lifts = [{{ name = 'A', area = [4, 8, 6, 10], floors = ['ground', 'first'], capacity = 4, travel_time = 10 }}]
+            crowds = [{{ floor = 'first', count = 12, area = [1, 1, 19, 5], profile = '{profile}', groups = {{ size = 3 }} }}]"
+        );
+        let results = Results::of(&text, |_| ());
+        let lift = &results.summary.lifts["A"];
+        assert_eq!((results.summary.status, lift.count, lift.peak_load), (Status::Complete, 12, 4));
+        let gaps_s = gaps_at_the_exit(&results);
+        // A round trip takes half a minute.
+        assert!(gaps_s.len() == 4 && gaps_s[3] < longest_gap_s);
+    }
 }
 
 #[test]

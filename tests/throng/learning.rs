@@ -18,16 +18,21 @@ fn first_json(text: &str) -> Value {
 }
 
 #[test]
-fn a_library_from_a_run_takes_people_through_the_same_room() {
+fn a_library_from_a_queue_foresees_it_better_than_constant_velocity() {
     let folder = with_room();
-    let here = folder.path();
-    // The model learns how people walk, and not what a narrow door carries.
-    let run = "run room.toml --set profile=adults --set exits.door.area=[9.8,2.5,10,5.5]";
-    say(here, &format!("{run} --trajectories sqlite"), 0);
-    let learned = first_json(&say(here, "learn room-results/trajectories.sqlite --out mine.csv --json", 0));
+    say(folder.path(), "run room.toml --set profile=adults --trajectories sqlite", 0);
+    let learned = first_json(&say(folder.path(), "learn room-results/trajectories.sqlite --json", 0));
     assert_eq!(ade_m(&learned, "recorded"), 0.0);
     assert!(ade_m(&learned, "learned, goal given") < ade_m(&learned, "constant velocity"), "{learned}");
+}
 
+/// The exit is the room's whole end, since the model does not learn what a door carries.
+#[test]
+fn a_library_from_a_run_takes_people_through_the_same_room() {
+    let folder = with_room();
+    let (here, run) = (folder.path(), "run room.toml --set exits.door.area=[9.8,0,10,8] --set profile=adults");
+    say(here, &format!("{run} --trajectories sqlite"), 0);
+    say(here, "learn room-results/trajectories.sqlite --out mine.csv", 0);
     say(here, &format!("{run} --model learned --set model.library=mine.csv --out again"), 0);
     let [taught, learner] =
         ["room-results", "again"].map(|out| summary(&here.join(out))["evacuation_time_s"].as_f64().unwrap());

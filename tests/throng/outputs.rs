@@ -74,7 +74,7 @@ fn the_summary_has_the_contracts_fields() {
     assert_eq!(
         results.text("people.csv"),
         "id,crowd,start_s,end_s,exit,distance_m,profile,free_speed_m_per_s,pre_movement_s,travel_time_s,delay_s\n\
-         1,walker,0.0,2.01,out,2.513,adults,1.25,0.0,2.01,0.0\n2,guard,0.0,,,0.0,adults,0.0,,,\n"
+         1,walker,0.0,2.01,out,2.513,design,1.25,0.0,2.01,0.0\n2,guard,0.0,,,0.0,design,0.0,,,\n"
     );
 }
 
