@@ -58,9 +58,8 @@ def _column(name: str, cells: tuple[str, ...]) -> NDArray[Any]:
 class _Tables(Mapping[str, Table]):
     """The files are read at once, since a later run may replace them, and parsed when they are asked for."""
 
-    def __init__(self, folder: Path) -> None:
-        paths = [folder / name for name in _written_by_run(folder) if name.endswith(".csv")]
-        self._files = {path.stem: path.read_bytes() for path in paths}
+    def __init__(self, folder: Path, names: list[str]) -> None:
+        self._files = {Path(name).stem: (folder / name).read_bytes() for name in names if name.endswith(".csv")}
 
     def __getitem__(self, name: str) -> Table:
         if name not in self._files:
@@ -93,9 +92,10 @@ class Result:
         self.folder = folder.path
         self._written = (folder.path / "summary.json").read_bytes()
         self.summary: dict[str, Any] = json.loads(self._written)
-        self.tables: Mapping[str, Table] = _Tables(folder.path)
+        names = _written_by_run(folder.path)
+        self.tables: Mapping[str, Table] = _Tables(folder.path, names)
         self._picture = (folder.path / ("overview.png" if "model" in self.summary else "flows.png")).read_bytes()
-        self._has_trajectories = "trajectories.sqlite" in _written_by_run(folder.path)
+        self._has_trajectories = "trajectories.sqlite" in names
         self._keep = folder
         self._record: Callable[[], Result] | None = record
         self._working_folder = Path.cwd()
