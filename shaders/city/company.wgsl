@@ -10,8 +10,9 @@
 
 // An infection or a rumour passes between people who are nearer than this, in m.
 const CONTAGIOUS_M = 2.0;
-// Friends who are nearer than this count as travelling together, in m.
-const TOGETHER_M = 3.0;
+// Friends who are nearer than this count as travelling together, by mode, in m. Riders go in file, and theirs is the
+// distance to the next but one.
+const TOGETHER_M = vec3f(3.0, 20.0, 80.0);
 // Fixed-point steps per unit of force. The order of the people in a cell varies from run to run, so forces are added up
 // as integers.
 const FORCE_STEPS = 65536.0;
@@ -77,7 +78,7 @@ fn meet_strangers(id: u32, position: vec2f, stream: u32) -> Company {
     return Company(SEPARATION * vec2f(push) / FORCE_STEPS, select(0u, infectious, params.spreads == EPIDEMIC), false, false);
 }
 
-fn meet_contacts(id: u32, position: vec2f, stream: u32, is_aloof: bool) -> Company {
+fn meet_contacts(id: u32, position: vec2f, stream: u32, mode: u32, is_aloof: bool) -> Company {
     let ties = ties_of(id);
     var company = Company();
     var pulls = vec3f();
@@ -93,13 +94,16 @@ fn meet_contacts(id: u32, position: vec2f, stream: u32, is_aloof: bool) -> Compa
         let is_here = other.w == dispatch.tick && ((other.z ^ stream) & LEVEL_MASK) == 0u;
         let is_known = is_here && (other.z & IS_ALOOF) == 0u;
         let travels_alike = ((other.z ^ stream) & STREAM_MASK) == 0u;
-        pulls += pull(offset, hops, select(0u, params.most_hops, is_known && travels_alike && !is_aloof));
+        let most_hops = select(0u, params.most_hops, is_known && travels_alike && !is_aloof);
+        pulls += pull(offset, hops, most_hops, max(SIGHT_M, TOGETHER_M[mode]));
         let squared = dot(offset, offset);
-        company.has_friend |= is_here && hops == 1u && squared < TOGETHER_M * TOGETHER_M;
+        let together_m = TOGETHER_M[select(FOOT, mode, travels_alike)];
+        company.has_friend |= is_here && hops == 1u && squared < together_m * together_m;
         let tells = is_known && hops <= params.most_hops && (other.z & IS_INFECTIOUS) != 0u;
         company.infectious += u32(params.spreads == RUMOUR && tells && squared < CONTAGIOUS_M * CONTAGIOUS_M);
     }
-    company.force = params.binding_m_per_s2 * binding(pulls);
+    // Riders keep their places in the file. If they closed up, even on the walk to their vehicles, they would make a jam.
+    company.force = select(0.0, params.binding_m_per_s2, traits_of(id).mode == FOOT) * binding(pulls);
     company.is_bound = params.binding_m_per_s2 > 0.0 && pulls.z > 0.0;
     return company;
 }

@@ -7,7 +7,7 @@ const COHESION = 0.1;
 const RELAXATION_S = 1.0;
 // The greatest acceleration, in m/s2.
 const MOST_ACCELERATION = 3.0;
-// Contacts pull on each other within this distance, and cohesion is strongest from it on, in m.
+// Contacts on foot pull on each other within this distance, and cohesion is strongest from it on, in m.
 const SIGHT_M = 10.0;
 // People push each other away within this distance, in m.
 const PERSONAL_M = 1.0;
@@ -31,8 +31,8 @@ fn separation(offset: vec2f) -> vec2f {
 
 // Returns in `xy` the pull towards a contact who is `offset` metres away, and in `z` a count of 1. All are 0 for a
 // contact who is out of sight or too many friendships away.
-fn pull(offset: vec2f, hops: u32, most_hops: u32) -> vec3f {
-    let counts = hops <= most_hops && dot(offset, offset) < SIGHT_M * SIGHT_M;
+fn pull(offset: vec2f, hops: u32, most_hops: u32, sight_m: f32) -> vec3f {
+    let counts = hops <= most_hops && dot(offset, offset) < sight_m * sight_m;
     return select(vec3f(), vec3f(direction_of(offset) / f32(hops), 1.0), counts);
 }
 

@@ -35,6 +35,9 @@ fn tick(thread: Thread) {
         let link = link_at(person.entry & ~RIDDEN);
         let mode = mode_on(person.entry, traits);
         join_lane(person, link, mode);
+        if person.velocity.x == 0.0 && is_to_mount(id, person) {
+            add_to_mark(lane_at(entry_after(id, person) & ~RIDDEN, WAITING), 1u);
+        }
         let is_infectious = mode != CAR && stage_of(id, person.infected, now) == INFECTIOUS;
         let flags = select(0u, IS_INFECTIOUS, is_infectious) | select(0u, IS_ALOOF, traits.is_aloof);
         show(id, person.position, stream_of(mode, link) | flags, now);
@@ -96,6 +99,12 @@ fn entry_after(id: u32, person: Person) -> u32 {
         return escape_after(person.entry, id);
     }
     return route_entry(person.cursor + 1u);
+}
+
+// Whether a person walks this link and rides the next.
+fn is_to_mount(id: u32, person: Person) -> bool {
+    let next = entry_after(id, person);
+    return person.entry < RIDDEN && next >= RIDDEN && next < TRAPPED;
 }
 
 // Takes a person from the end of a link onto the next link, or lets them arrive if their route ends there.
@@ -165,7 +174,7 @@ fn travel(id: u32, person: ptr<function, Person>, traits: Traits) {
     let stream = stream_of(mode, link);
     var company = meet_strangers(id, person.position, stream);
     if person.activity == TRAVELLING {
-        let known = meet_contacts(id, person.position, stream, traits.is_aloof);
+        let known = meet_contacts(id, person.position, stream, mode, traits.is_aloof);
         company = Company(company.force + known.force, company.infectious + known.infectious, known.has_friend, known.is_bound);
     }
     if company.has_friend {
@@ -173,13 +182,14 @@ fn travel(id: u32, person: ptr<function, Person>, traits: Traits) {
     }
     person.met += select(company.infectious, 0u, mode == CAR);
 
-    // Friends who walk together settle on one pace. The pull alone would not hold the slowest and the fastest.
-    let walking_m_per_s = select(traits.walking_m_per_s, params.company_m_per_s, company.is_bound);
-    let free_m_per_s = select(min(traits.riding_m_per_s, link.limit_m_per_s), walking_m_per_s * link.pace, mode == FOOT);
+    // Friends who travel together settle on one pace. The pull alone would not hold the slowest and the fastest.
+    let own_m_per_s = select(traits.riding_m_per_s, traits.walking_m_per_s, mode == FOOT);
+    let wanted_m_per_s = select(own_m_per_s, params.company_m_per_s[mode], company.is_bound);
+    let free_m_per_s = select(min(wanted_m_per_s, link.limit_m_per_s), wanted_m_per_s * link.pace, mode == FOOT);
     // The crowd limits only the speed along the link. Someone who heads across the link at a slant may go that much
     // faster.
     let slant = dot(heading, direction_of(link.end - link.start));
-    let share = min(freedom(link, person.entry, entry_after(id, *person), traits) / max(slant, 0.2), 1.0);
+    let share = min(freedom(link, person.entry, entry_after(id, *person), traits, free_m_per_s) / max(slant, 0.2), 1.0);
     let force = vec2f(dot(company.force, heading) + flocking(*person, link, mode), dot(company.force, left_of(heading)));
     person.velocity = accelerated(person.velocity, force, free_m_per_s, share, params.tick_s);
 
@@ -193,6 +203,10 @@ fn travel(id: u32, person: ptr<function, Person>, traits: Traits) {
         let gap_m = distance(aim, person.position);
         person.position += (aim - person.position) * min(stride_m / max(gap_m, 1e-6), 1.0);
         if gap_m > stride_m + NEAR_M {
+            break;
+        }
+        if is_to_mount(id, *person) && !pulls_out(id, entry_after(id, *person) & ~RIDDEN, traits.mode, params.tick_s) {
+            person.velocity = vec2f();
             break;
         }
         stride_m = max(stride_m - gap_m, 0.0);

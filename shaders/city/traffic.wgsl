@@ -9,7 +9,7 @@
 #import city/tables
 
 // A lane is a set of counters. Each link has one for each of the three modes, and this further lane, which counts the
-// people who wait at a building's door to step onto the link.
+// people who wait at a building's door or with their vehicles to get onto the link.
 const WAITING = 3u;
 const LANES = 4u;
 // The number of marks in each lane. They hold the number of people, the sum of their speeds, and the sum of how far
@@ -20,8 +20,7 @@ const SPEED_STEPS = 16.0;
 // The fixed-point scale of a lane's sum of how far along the link its people are: a whole link counts this much.
 const SHARE_STEPS = 32.0;
 
-// The factor in the exponent of Weidmann's curve, for densities as shares of the jam density. Vehicles follow this
-// curve too.
+// The factor in the exponent of Weidmann's curve, for densities as shares of the jam density.
 const STEEPNESS = 1.913 / 5.4;
 // The density at which the flow is greatest, as a share of the jam density.
 const CRITICAL = 0.324;
@@ -29,6 +28,9 @@ const CRITICAL = 0.324;
 const GREATEST_FLOW = 0.169;
 // The share of the greatest flow that a full link still takes in, so that a loop of full links cannot deadlock.
 const TRICKLE = 0.1;
+// The speed at which a start or a stop travels back through a queue of vehicles, by mode, in m/s: their spacing in a jam
+// over the time gap that they keep, 1 s on bicycles and 1.3 s in cars.
+const WAVE_M_PER_S = vec3f(0.0, 1.5, 5.4);
 
 fn stamp(step: u32) -> u32 {
     return step << ID_BITS;
@@ -78,18 +80,33 @@ fn weidmann(fullness: f32) -> f32 {
     return max(1.0 - exp(-STEEPNESS * (1.0 / max(fullness, 0.01) - 1.0)), 0.0);
 }
 
+// The flow of vehicles at the greatest, over their jam density, in m/s. Their flow rises with the density at their free
+// speed, and falls at the speed of a wave: Newell's triangle.
+fn vehicle_capacity(mode: u32, free_m_per_s: f32) -> f32 {
+    return free_m_per_s * WAVE_M_PER_S[mode] / (free_m_per_s + WAVE_M_PER_S[mode]);
+}
+
 // The share of their free speed that a person keeps on a link, by Daganzo's cell transmission model: a jam empties at
-// the greatest flow, unless the next link takes in less.
-fn freedom(link: Link, entry: u32, next_entry: u32, traits: Traits) -> f32 {
+// the greatest flow, unless the next link takes in less. Flows here are shares of the free speed times the jam density.
+fn freedom(link: Link, entry: u32, next_entry: u32, traits: Traits, free_m_per_s: f32) -> f32 {
     let mode = mode_on(entry, traits);
     let users = max(users_of(entry & ~RIDDEN, mode), 1.0);
     let own = fullness(link, mode, users - 1.0);
+    let greatest = select(vehicle_capacity(mode, free_m_per_s) / free_m_per_s, GREATEST_FLOW, mode == FOOT);
     var share = select(weidmann(own), GREATEST_FLOW / max(own, CRITICAL), own > CRITICAL);
+    if mode != FOOT {
+        share = select(1.0, greatest / fullness(link, mode, users), users > 1.0);
+    }
     if next_entry < TRAPPED && mode_on(next_entry, traits) == mode {
         let next = link_at(next_entry & ~RIDDEN);
-        let ahead = fullness(next, mode, users_of(next_entry & ~RIDDEN, mode));
-        if ahead > CRITICAL {
-            let intake = next.holds_per_m[mode] * max(ahead * weidmann(ahead), TRICKLE * GREATEST_FLOW);
+        // One car fills most of a link, and on average half of it has been driven already.
+        let ahead = fullness(next, mode, users_of(next_entry & ~RIDDEN, mode) - select(0.5, 0.0, mode == FOOT));
+        if ahead > select(greatest, CRITICAL, mode == FOOT) {
+            let room = select(WAVE_M_PER_S[mode] * (1.0 - ahead) / free_m_per_s, ahead * weidmann(ahead), mode == FOOT);
+            // A link holds so few vehicles that it is often full, and then takes in as many as it sends on.
+            let speeds_m_per_s = f32(read_mark(lane_at(next_entry & ~RIDDEN, mode) + 1u)) / SPEED_STEPS;
+            let sent = select(speeds_m_per_s / (free_m_per_s * cell_length_m(next, mode) * max(ahead, 1.0)), 0.0, mode == FOOT);
+            let intake = max(next.holds_per_m[mode] * max(room, TRICKLE * greatest), sent);
             share = min(share, intake * cell_length_m(link, mode) / users);
         }
     }
@@ -102,6 +119,16 @@ fn gets_out(id: u32, door: u32, traits: Traits) -> bool {
     let ahead = max(fullness(link, FOOT, users_of(door, FOOT)), CRITICAL);
     let flow_per_s = traits.walking_m_per_s * link.holds_per_m[FOOT] * ahead * weidmann(ahead);
     return chance(id, dispatch.tick) * f32(max(read_mark(lane_at(door, WAITING)), 1u)) < flow_per_s * params.tick_s;
+}
+
+// Whether person `id`, who has reached their vehicle, pulls out onto `link` in this tick. They go one at a time, as
+// vehicles that started abreast would crawl on as a lump.
+fn pulls_out(id: u32, link: u32, mode: u32, tick_s: f32) -> bool {
+    let street = link_at(link);
+    let users = users_of(link, mode);
+    let flow_per_s = street.holds_per_m[mode] * WAVE_M_PER_S[mode] * max(1.0 - fullness(street, mode, users), TRICKLE);
+    let waiting = f32(max(read_mark(lane_at(link, WAITING)), 1u));
+    return chance(id, dispatch.tick) * waiting < select(flow_per_s * tick_s, 1.0, users == 0.0);
 }
 
 fn join_lane(person: Person, link: Link, mode: u32) {

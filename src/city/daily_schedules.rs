@@ -1,11 +1,10 @@
 //! Each person's daily schedule of appointments, and the record of how they kept it.
 
-use std::collections::BTreeMap;
-
 use rayon::prelude::*;
 
 use super::City;
 use super::keys::{DAWN_S, DAY_S, HOUR_S, LEAST_GAP_S, Period};
+use super::meetings::{self, company_of};
 use super::people::Spot;
 use super::routing::escapes::PARTIES;
 use super::routing::trips::{self, Routes, Trip};
@@ -125,7 +124,7 @@ impl DailySchedules {
                     .map(|trip| routes.starts[wanted.partition_point(|&other| other < trip)]);
             }
         });
-        arrange_to_meet(city, &routes, period, &mut appointments);
+        meetings::arrange(city, &routes, period, &mut appointments);
         let whereabouts = appointments.iter().map(|own| own[own.len() - 1].spot.building);
         let escapes = city.safety.as_ref().map_or(Vec::new(), |safety| safety.escapes(&city.network, whereabouts));
         Ok(Self { period, appointments, routes, escapes })
@@ -134,37 +133,6 @@ impl DailySchedules {
     /// The entries of the route that begins at index `start`, without the closing `END`.
     pub fn route(&self, start: u32) -> impl Iterator<Item = u32> {
         self.routes.route(start)
-    }
-}
-
-/// The circle that a person arranges to travel with, if binding draws them to their friends.
-fn company_of(city: &City, person: usize) -> Option<u32> {
-    let binds = city.spec.friends.as_ref().is_some_and(|friends| friends.binding_m_per_s2 > 0.0 && friends.hops > 0);
-    city.people[person].circle.filter(|_| binds && !city.people[person].is_aloof)
-}
-
-/// Lets those with a longer way to work leave earlier than their circle, and the others later, so that they meet where
-/// their routes join.
-fn arrange_to_meet(city: &City, routes: &Routes, period: Period, appointments: &mut [Vec<Appointment>]) {
-    let speeds = city.spec.speeds.map(|speed| speed.middle());
-    let mut commutes = BTreeMap::<_, Vec<_>>::new();
-    for (person, own) in appointments.iter().enumerate() {
-        let Some(host) = company_of(city, person) else { continue };
-        for (index, one) in own.iter().enumerate().filter(|(_, one)| one.activity == Activity::AtWork && !one.is_odd[1])
-        {
-            let takes_s =
-                one.route.map(|start| routes.seconds(start, &city.network.streets, city.people[person].mode, speeds));
-            commutes.entry((host, one.day)).or_default().extend(takes_s.map(|takes_s| (person, index, takes_s)));
-        }
-    }
-    for company in commutes.into_values() {
-        let mean_s = company.iter().map(|&(.., takes_s)| takes_s).sum::<f64>() / company.len() as f64;
-        for (person, index, takes_s) in company {
-            let own = &mut appointments[person];
-            let earliest_s = own[index - 1].due_s.max(period.start_s + 1.0);
-            let latest_s = own.get(index + 1).map_or(period.alarm_s.unwrap_or(period.end_s), |next| next.due_s);
-            own[index].due_s = (own[index].due_s + mean_s - takes_s).round().max(earliest_s).min(latest_s);
-        }
     }
 }
 

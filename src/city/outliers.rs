@@ -2,7 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::keys::{DAWN_S, DAY_S, HOUR_S};
+use super::friends::HOPS_SHIFT;
+use super::keys::{DAWN_S, DAY_S, HOUR_S, Mode};
+use super::meetings::HEADWAYS_S;
 use super::people::Spot;
 use super::{Activity, Census, City, Life};
 use crate::measures::Spread;
@@ -21,6 +23,10 @@ const SHARE_OF_FRIENDS: f64 = 0.5;
 const SAME_HOUR_S: f64 = 300.0;
 /// Two people leave work together if they do so within this time of each other, in s.
 const LEAVING_S: f64 = 10.0;
+/// Whoever leaves home this soon after waking may have missed their friends by oversleeping, in s.
+const HASTE_S: f64 = 1200.0;
+/// No file of riders is longer than this many headways.
+const LONGEST_FILE: f64 = 30.0;
 /// A friend could have been met if their hours are within this time of one's own, in s.
 const MEETING_S: f64 = 900.0;
 
@@ -50,6 +56,9 @@ struct Day {
     workplace: Option<Spot>,
     /// When they left for work, and when they left work.
     hours_s: [Option<f64>; 2],
+    woke_s: Option<f64>,
+    /// When they reached work.
+    at_work_s: f64,
     /// Where they slept at the start of the day, and where at its end.
     beds: [Option<Spot>; 2],
     travelling_s: f64,
@@ -70,8 +79,10 @@ impl Day {
             seen.rare_s += rare_s(censuses, activity, [from_s, to_s.min(dusk_s)]);
             if activity == Activity::Travelling {
                 seen.travelling_s += to_s - from_s;
+            } else if activity == Activity::AtHome {
+                seen.woke_s.get_or_insert(from_s);
             } else if activity == Activity::AtWork {
-                (seen.workplace, seen.hours_s[1]) = (Some(appointment.spot), Some(to_s));
+                (seen.workplace, seen.at_work_s, seen.hours_s[1]) = (Some(appointment.spot), from_s, Some(to_s));
             }
             if appointment.activity == Activity::AtWork {
                 seen.hours_s[0].get_or_insert(from_s);
@@ -108,8 +119,8 @@ impl Day {
         sleeps_away || stays_home || (!has_colleague && (is_missed || city.places[1].is_unusual(&workplace)))
     }
 
-    /// `None` for someone who had no friend to travel with.
-    fn is_alone(&self, fellows: &[&Self]) -> Option<bool> {
+    /// `None` for someone who had no friend to travel with. `contacts` gives the days of their friends' friends too.
+    fn is_alone<'a>(&self, mode: Mode, fellows: &[&Self], contacts: impl FnOnce() -> Vec<&'a Self>) -> Option<bool> {
         let could_meet =
             |one: &&&Self| self.works_with(one) && self.keeps_hours_of(one, MEETING_S) && one.travelling_s > 0.0;
         let near = Vec::from_iter(fellows.iter().filter(could_meet));
@@ -118,8 +129,19 @@ impl Day {
         // A jam can throw someone together with friends who set off without them.
         let is_left_out = near.array_windows().any(|[first, second]| first.leaves_with(second));
         // Friends who set off together may soon part for their homes, and that is no shunning.
-        let leaves_alone = !near.iter().any(|one| self.leaves_with(one));
-        (self.travelling_s > 0.0).then_some(leaves_alone && (is_left_out || self.together_s < least_s))
+        let leaves_with_any = |others: &[&Self]| others.iter().any(|one| self.works_with(one) && self.leaves_with(one));
+        let seems_alone = !leaves_with_any(fellows) && (is_left_out || self.together_s < least_s);
+        // One may fall in with a file of riders by chance, but hardly both in the morning and in the evening.
+        let in_file =
+            |a: &Self, b: &Self| (a.at_work_s - b.at_work_s).abs() <= LONGEST_FILE * HEADWAYS_S[mode as usize];
+        let overslept = self.woke_s.zip(self.hours_s[0]).is_some_and(|(woke_s, left_s)| left_s - woke_s < HASTE_S);
+        let rides_apart = mode != Mode::Foot
+            && !overslept
+            && near.len() > 2
+            && near.array_windows().all(|[first, second]| in_file(first, second))
+            && !near.iter().any(|one| in_file(self, one));
+        // In a long file, those nearby may be only friends of friends.
+        (self.travelling_s > 0.0).then(|| rides_apart || (seems_alone && !leaves_with_any(&contacts())))
     }
 }
 
@@ -149,7 +171,13 @@ pub fn detect(city: &City, lives: &[Life<'_>], censuses: &[Census]) -> Detected 
             let (citizen, friends) = (&city.people[person as usize], city.friendships.of(person).iter());
             let fellows = friends.filter(|&&friend| city.people[friend as usize].mode == citizen.mode);
             let fellows = Vec::from_iter(fellows.map(|&friend| &days[friend as usize]));
-            let flags = [Some(seen.rare_s >= LONG_S), Some(seen.is_astray(city, &fellows)), seen.is_alone(&fellows)];
+            let contacts = || {
+                let ids =
+                    city.friendships.contacts(person, 2).into_iter().map(|one| (one % (1 << HOPS_SHIFT)) as usize);
+                ids.filter(|&id| city.people[id].mode == citizen.mode).map(|id| &days[id]).collect()
+            };
+            let is_alone = seen.is_alone(citizen.mode, &fellows, contacts);
+            let flags = [Some(seen.rare_s >= LONG_S), Some(seen.is_astray(city, &fellows)), is_alone];
             for (count, flag) in counts.iter_mut().zip(flags) {
                 *count = [count[0] + usize::from(flag.is_some()), count[1] + usize::from(flag == Some(true))];
             }

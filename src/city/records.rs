@@ -15,6 +15,8 @@ shared_constants! {
 // The records that never change during a run.
 record! {
     struct Params {
+        /// The free speed of those who are bound to a contact in sight, by mode.
+        company_m_per_s: Vec3,
         people: u32,
         tick_s: f32,
         /// The first texel of the table of links. Each field down to `escapes` is likewise the first texel of its
@@ -37,8 +39,6 @@ record! {
         /// How far a person's contacts extend: 1 for friends only, 2 for friends of friends too, and so on.
         most_hops: u32,
         binding_m_per_s2: f32,
-        /// The free speed of walkers who are bound to a contact in sight.
-        company_m_per_s: f32,
         /// What spreads among the people: `NOTHING`, `EPIDEMIC` or `RUMOUR`.
         spreads: u32,
         /// The dose that a person gets in one tick from each infectious person within reach.

@@ -268,7 +268,7 @@ mod tests {
         const CHECK: &str = "@group(0) @binding(0) var<storage, read_write> found: array<vec2f>;
             @compute @workgroup_size(WORKGROUP) fn check(thread: Thread) {
                 let most = thread_index(thread);
-                found[most] = binding(pull(vec2f(3, 4), 1, most) + pull(vec2f(0, -2), 2, most) + pull(vec2f(1, 0), 3, most) + pull(vec2f(11, 0), 1, most));
+                found[most] = binding(pull(vec2f(3, 4), 1, most, 10.0) + pull(vec2f(0, -2), 2, most, 10.0) + pull(vec2f(1, 0), 3, most, 10.0) + pull(vec2f(11, 0), 1, most, 10.0));
             }";
         let gpu = Gpu::new().unwrap();
         let (found, mut pass) = (gpu.storage("found", 128), Pass::new(&gpu));

@@ -87,7 +87,7 @@ impl Tables {
             cell_m: if contagion.is_some_and(|contagion| !contagion.is_rumour) { 4.0 } else { 2.0 },
             most_hops: hops,
             binding_m_per_s2: spec.friends.as_ref().map_or(0.0, |friends| friends.binding_m_per_s2 as f32),
-            company_m_per_s: spec.speeds[0].middle() as f32,
+            company_m_per_s: spec.speeds.map(|speed| speed.middle() as f32).into(),
             spreads: contagion.map_or(0, |contagion| 1 + u32::from(contagion.is_rumour)),
             rate_per_tick: contagion.map_or(0.0, |contagion| (contagion.rate_per_h * tick_s / HOUR_S) as f32),
             company: contagion.map_or(0.0, |contagion| contagion.company as f32),

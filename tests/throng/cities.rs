@@ -64,6 +64,22 @@ fn each_mode_takes_the_time_that_its_speed_gives() {
 }
 
 #[test]
+fn a_jammed_lane_passes_over_half_of_what_the_time_gap_allows() {
+    // A car takes 7 m and 1.3 s, and a bicycle 1.5 m and 1 s. Stopping and starting cost the rest.
+    for (mode, limit_km_per_h, headway_s) in [("car", 36, 2.0), ("car", 10, 3.82), ("bicycle", 36, 1.33)] {
+        let map = Sketch::two_buildings().way(&ROAD, &format!("highway=residential maxspeed={limit_km_per_h}")).xml();
+        let town = Town::on(&map, &rush(45, &format!("people = 300\nmodes = '{mode}'")));
+        town.run();
+        let mut times_s =
+            Vec::from_iter(table(&town.path("journeys.csv")).iter().map(|trip| number(trip, "arrived_s")));
+        times_s.sort_by(f64::total_cmp);
+        let found_s = (times_s[250] - times_s[50]) / 200.0;
+        println!("{mode} at {limit_km_per_h} km/h: {found_s} s");
+        assert!((0.9..2.0).contains(&(found_s / headway_s)));
+    }
+}
+
+#[test]
 fn cars_go_round_a_one_way_street_that_walkers_take() {
     let detour = [ROAD[0], [0.0, 100.0], [400.0, 100.0], ROAD[1]];
     let map =
@@ -110,6 +126,18 @@ fn binding_keeps_friends_together_and_everyone_still_arrives() {
     let [without, with] = [0.0, 1.0].map(together_s);
     println!("together for {with} s with binding, and {without} s without");
     assert!(with > 2.0 * without);
+}
+
+#[test]
+fn friends_who_ride_together_do_not_hold_each_other_up() {
+    for mode in ["bicycle", "car"] {
+        let [apart, bound] = [0.0, 1.0].map(|binding| {
+            let city = format!("people = 20\nmodes = '{mode}'\n[friends]\nbinding = {binding}");
+            let summary = Town::drawn(&rush(60, &city)).run();
+            (summary.modes[mode].time_s.mean, summary.friends.unwrap().together_s.unwrap())
+        });
+        assert!(bound.0 < 1.15 * apart.0 && bound.1 > 2.0 * apart.1, "{mode}: {bound:?} against {apart:?}");
+    }
 }
 
 #[test]

@@ -196,7 +196,7 @@ fn friends(summary: &CitySummary, pictures: &CityPictures) -> Section {
             ("Friendships", friends.friendships.to_string()),
             ("Communities", friends.communities.len().to_string()),
             ("Modularity", figure(friends.modularity, 4)),
-            ("Mean time of a trip within 3 m of a friend, s", figure(friends.together_s, 2)),
+            ("Mean time of a trip near a friend, s", figure(friends.together_s, 2)),
         ]
     });
     Section {

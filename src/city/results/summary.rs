@@ -81,7 +81,7 @@ pub struct FriendsSummary {
     pub communities: Vec<u32>,
     /// Newman's modularity Q of the division into communities.
     pub modularity: f64,
-    /// The time spent within 3 m of a friend during a trip, in s, as a mean over the trips.
+    /// The time spent near a friend (within 3 m on foot, 20 m by bicycle or 80 m by car) during a trip, in s, as a mean over the trips.
     pub together_s: Option<f64>,
 }
 
