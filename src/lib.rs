@@ -89,7 +89,7 @@ pub mod results {
     pub use crate::report::{
         Circulation, Clearances, ContactSummary, EnsembleRun, EnsembleSummary, ErrandSummary, ExitSummary,
         ExposureSummary, FloorSummary, Formation, GroupSummary, HeadCounts, LiftSummary, LineSummary, Outcome,
-        PlaceSummary, ServiceSummary, StateSummary, SteadySummary, Timeliness, Timing, Travel, Variant, ZoneSummary,
+        PlaceSummary, RoomSummary, ServiceSummary, StateSummary, SteadySummary, Timeliness, Timing, Travel, Variant, ZoneSummary,
     };
 }
 

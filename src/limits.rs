@@ -33,6 +33,12 @@ pub const ONE_TILE_ENTRIES: usize = 4_000;
 pub const FIELD_BYTES: usize = 1 << 30;
 /// Floors in a scenario, counting each copy of a floor that repeats.
 pub const FLOORS: usize = 250;
+/// Steps that are drawn for one `[[stairs]]`.
+pub const STEPS: usize = 200;
+/// Size of an IFC model, unpacked, in bytes.
+pub const MODEL_BYTES: u64 = 512 << 20;
+/// Triangles of those elements of an IFC model that are read.
+pub const MODEL_TRIANGLES: usize = 20_000_000;
 /// Items of any one kind in a scenario, such as exits, crowds or stairs, counting each copy of one that repeats.
 pub const ITEMS: usize = 10_000;
 /// Faults that are listed for one input.
@@ -72,11 +78,12 @@ mod tests {
         let listed: Vec<_> = rows.map(|row| row.split('|').nth(2).unwrap().trim()).collect();
         let limits = format!(
             "{} MiB, {} MiB, {RECORDED_POSITIONS}, {SIGHTINGS}, {PEOPLE}, {RUNS}, {SITE_SPAN} m, {COORDINATE} m, {LINE_LENGTH} m, {PERIOD} m, {VERTICES}, {TILES}, {TILE_LIST_ENTRIES}, {ONE_TILE_ENTRIES}, \
-             {} MiB, {FLOORS}, {ITEMS}, {FAULTS}, {GOALS}, {TIME} s, {MAP_NODES}, {PERSON_DAYS}, {CITY_TIME} s, {FRIENDSHIPS}, {ROUTE_LINKS}, \
+             {} MiB, {FLOORS}, {STEPS}, {} MiB, {MODEL_TRIANGLES}, {ITEMS}, {FAULTS}, {GOALS}, {TIME} s, {MAP_NODES}, {PERSON_DAYS}, {CITY_TIME} s, {FRIENDSHIPS}, {ROUTE_LINKS}, \
              {JOINTS}, {CLIP_FRAMES}, {ANIMATED_PEOPLE}, {ANIMATED_POSES}, {NEIGHBOURS}",
             FILE_BYTES >> 20,
             RECORDING_BYTES >> 20,
             FIELD_BYTES >> 20,
+            MODEL_BYTES >> 20,
         );
         assert_eq!(listed.join(", "), limits);
     }

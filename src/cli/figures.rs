@@ -32,11 +32,11 @@ pub fn rows(
         let near = near.as_ref().map_or(String::new(), |near| format!(", near {near}"));
         ["worst jam".into(), format!("{duration_s:.0} s at {}{near}", jam.place())]
     });
-    [first_rows(exits), crossings("line", lines), first_rows(zones), first_rows(jam)].concat()
+    [first_rows(exits), crossings("line", lines.iter()), first_rows(zones), first_rows(jam)].concat()
 }
 
-fn crossings(kind: &str, lines: &BTreeMap<String, LineSummary>) -> Vec<[String; 2]> {
-    first_rows(lines.iter().map(|(name, line)| {
+fn crossings<'a>(kind: &str, lines: impl ExactSizeIterator<Item = (&'a String, &'a LineSummary)>) -> Vec<[String; 2]> {
+    first_rows(lines.map(|(name, line)| {
         [format!("{kind} {name}"), print::people(line.count as usize) + &flows(line.flow_per_s, line.opening)]
     }))
 }
@@ -66,18 +66,23 @@ pub fn run_rows(summary: &Summary) -> Vec<[String; 2]> {
         [format!("service {name}"), print::people(service.count as usize) + &wait.unwrap_or_default()]
     });
     let floors = summary.floors.iter().filter(|(_, floor)| summary.floors.len() > 1 || floor.verdict.is_some());
-    let floors = Vec::from_iter(floors.filter_map(|(name, &floor)| {
-        let state =
-            if floor.occupied { "still occupied".into() } else { format!("clear at {:.1} s", floor.clearance_time_s?) };
-        Some([format!("floor {name}"), state + &timeliness(floor)])
-    }));
+    let floors = Vec::from_iter(floors.filter_map(|(name, &floor)| Some([format!("floor {name}"), clearance(floor)?])));
+    let mut rooms = Vec::from_iter(summary.rooms.iter().map(|(name, room)| (name, room.clearance)));
+    let badness = |room: FloorSummary| (room.verdict.filter(|&verdict| verdict > Timeliness::InTime), room.lateness_s());
+    rooms.sort_by(|a, b| badness(b.1).partial_cmp(&badness(a.1)).expect("times are numbers"));
+    let rooms = Vec::from_iter(rooms.into_iter().filter_map(|(name, room)| Some([format!("room {name}"), clearance(room)?])));
+    let mut doors = Vec::from_iter(&summary.doors);
+    if doors.len() > MOST_ROWS {
+        doors.sort_by_key(|(_, door)| std::cmp::Reverse(door.count));
+    }
     let shared = rows(&summary.exits, &summary.lines, &summary.zones, &summary.jams);
     [
         shared,
         first_rows(floors.into_iter()),
-        crossings("stairs", &summary.stairs),
+        first_rows(rooms.into_iter()),
+        crossings("stairs", summary.stairs.iter()),
         first_rows(lifts),
-        crossings("door", &summary.doors),
+        crossings("door", doors.into_iter()),
         first_rows(services),
         behaviour(summary),
         happenings(summary),
@@ -137,6 +142,12 @@ fn describe_zone(zone: &ZoneSummary) -> String {
         Some(format!("; {:.2} and {:.2} in steady flow", steady.density_per_m2, steady.speed_m_per_s?))
     });
     means + &steady.unwrap_or_default() + &timeliness(zone.clearance())
+}
+
+/// When a floor or a room was clear. `None` if nobody came there.
+fn clearance(one: FloorSummary) -> Option<String> {
+    let state = if one.occupied { "still occupied".into() } else { format!("clear at {:.1} s", one.clearance_time_s?) };
+    Some(state + &timeliness(one))
 }
 
 fn timeliness(FloorSummary { verdict, margin_s, .. }: FloorSummary) -> String {

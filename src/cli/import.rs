@@ -4,15 +4,15 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use throng::Result;
-use throng::commands::{Content, Fate, Import};
+use throng::commands::{Content, Fate, Import, Imported};
 
 use super::{BAD_INPUT, print};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A plan: .dxf, .shp or .zip, .geojson, .wkt, OpenStreetMap's .osm or .pbf, a PostGIS query in .sql, or Vadere's .scenario
+    /// A building as .ifc, .ifc.gz or .ifczip. Or a plan: .dxf, .shp or .zip, .geojson, .wkt, OpenStreetMap's .osm or .pbf, a PostGIS query in .sql, or Vadere's .scenario
     file: PathBuf,
-    /// The scenario to write. A picture of the plan and its repairs is written beside it
+    /// The scenario to write. A picture of the plan and its repairs is written beside it. A revised IFC model updates it, and keeps your edits
     #[arg(long, value_name = "SCENARIO")]
     to: PathBuf,
     /// Take only features with this value, as in category=hall; may be repeated
@@ -51,6 +51,9 @@ pub struct Arguments {
     /// Take this layer of a street map in place of the ground: 1 and up for bridges, -1 and down for tunnels
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     level: Option<i8>,
+    /// Make obstacles of an IFC model's furniture and fittings
+    #[arg(long)]
+    furniture: bool,
     /// Write a city, with the plan as its streets
     #[arg(long, conflicts_with_all = ["as_obstacles", "obstacles", "level", "layer"])]
     city: bool,
@@ -95,6 +98,30 @@ fn print_contents(contents: &[Content]) {
     }
 }
 
+/// Prints a heading and the first of some lines, if there are any.
+fn print_some(heading: &str, lines: &[String]) {
+    const MOST_LINES: usize = 40;
+    if !lines.is_empty() {
+        let more = (lines.len() > MOST_LINES).then(|| format!("and {} more", lines.len() - MOST_LINES));
+        print::say(heading);
+        lines.iter().take(MOST_LINES).chain(&more).for_each(|line| print::say(format!("  {line}")));
+    }
+}
+
+fn conclude_model(import: &Import, imported: &Imported) -> ExitCode {
+    match &imported.changes {
+        Some(changes) if changes.is_empty() => print::say("Nothing has changed since the last import"),
+        changes => print_some("Changes since the last import:", changes.as_deref().unwrap_or_default()),
+    }
+    imported.repairs.iter().for_each(|missed| print::note(format!("warning: {missed}")));
+    imported.left_to_do.iter().for_each(|fault| print::note(format!("left to do: {fault}")));
+    let folder = imported.picture.parent().unwrap_or(&imported.picture).display();
+    let people = imported.people.filter(|_| imported.changes.is_none());
+    let counts = people.map_or(String::new(), |people| format!(" (exits: {}, people: {people})", imported.exits));
+    print::say(format!("Wrote {}{counts}. {folder} has a picture of each floor, and to-confirm.csv", import.to.display()));
+    ExitCode::SUCCESS
+}
+
 fn pair(text: &str) -> Result<(String, String), &'static str> {
     super::input::key_and_value(text).or(Err("write two words with = between them"))
 }
@@ -106,16 +133,23 @@ pub fn import(arguments: Arguments) -> Result<ExitCode> {
     (import.is_obstacles, import.tolerance_m) = (arguments.as_obstacles, arguments.tolerance);
     (import.width_m, import.window, import.level) = (arguments.width, arguments.window, arguments.level);
     (import.is_city, import.buildings, import.offset_m) = (arguments.city, arguments.buildings, arguments.offset);
+    import.takes_furniture = arguments.furniture;
+    let is_model = import.is_model();
     let imported = import
         .run()
-        .inspect_err(|_| print::note("note: each key that a remedy names is an option here; see --help"))?;
+        .inspect_err(|_| if !is_model { print::note("note: each key that a remedy names is an option here; see --help") })?;
     print_contents(&imported.contents);
     if !imported.floors.is_empty() {
         print::say(format!(
-            "It has {} floors side by side, from the lowest up: {}",
+            "It has {} floors{}, from the lowest up: {}",
             imported.floors.len(),
+            if is_model { "" } else { " side by side" },
             imported.floors.join(", ")
         ));
+    }
+    print_some("To confirm:", &imported.guesses);
+    if is_model {
+        return Ok(conclude_model(&import, &imported));
     }
     (1..).zip(&imported.repairs).for_each(|(number, repair)| print::note(format!("warning {number}: {repair}")));
     if let Some(fault) = imported.fault {

@@ -5,19 +5,25 @@ mod crs;
 mod drawing;
 mod dxf;
 mod geojson;
+pub mod ifc;
 mod inventory;
+pub mod layout;
 mod levels;
 mod osm;
 mod projection;
 mod query;
 mod repair;
+mod rooms;
 mod shapefile;
+pub mod shapes;
 pub mod storeys;
 mod street_map;
 mod units;
+mod uses;
 mod vadere;
 mod window;
 pub mod wkt;
+mod words;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -183,6 +189,9 @@ fn parse(file: &PlanFile, path: &Path, allows_sql: bool, named: &Label, label: &
         let text = text::read_unpacked(path, &named.place, limits::FILE_BYTES)?;
         parse(&text).map(|drawing| Drawing { fingerprint: text, ..drawing })
     };
+    if ifc::is_model(path) {
+        return Err(named.fault("is an IFC model, which has many floors", "make a scenario of it with `throng import`"));
+    }
     if extension == "dwg" {
         return Err(named.fault("is a DWG file, which Throng does not read", dxf::FROM_DWG));
     }

@@ -45,7 +45,7 @@ pub fn all<'a>(setting: &Setting<'a>) -> Vec<Landmark<'a>> {
         .into_iter()
         .flat_map(|(kind, all)| all.iter().map(move |one| Landmark { kind, name: &one.name, edges: vec![one.shape] }));
     let stairs = site.stairs.iter().map(|stairs| {
-        let ends = stairs.shape.flights.iter().flat_map(|flight| [flight.across(0.05), flight.head]);
+        let ends = stairs.shape.flights().flat_map(|flight| [flight.across(0.05), flight.head]);
         Landmark { kind: "stairs", name: &stairs.name, edges: ends.chain([stairs.shape.portals[0].face]).collect() }
     });
     let lifts = site.lifts.iter().map(|lift| {

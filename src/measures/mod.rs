@@ -37,6 +37,8 @@ pub struct Setting<'a> {
     pub exit_widths_m: Vec<Option<f64>>,
     pub lines: &'a [Named<Segment>],
     pub zones: &'a [Named<Region>],
+    /// The rooms. They are measured like zones, and follow those in every list of measures.
+    pub rooms: &'a [Named<Region>],
     pub doors: &'a [Named<Segment>],
     pub services: &'a [Named<Region>],
     pub places: &'a [Named<Region>],

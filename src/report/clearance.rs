@@ -9,6 +9,7 @@ use crate::engine::Status;
 use crate::error::rounded;
 use crate::measures::estimate::{Bracket, Estimate, Observed};
 use crate::measures::{Clearing, Measures};
+use crate::scene::World;
 
 /// Whether a zone or a floor is clear within its available time. The variants are ordered from best to worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -33,7 +34,7 @@ impl std::fmt::Display for Timeliness {
     }
 }
 
-/// The clearance time and the verdict of one floor, together with the stairs that lead down from it.
+/// The clearance time and the verdict of one floor, together with its stairs.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FloorSummary {
@@ -51,6 +52,43 @@ pub struct FloorSummary {
     /// Whether the floor was clear in time. `None` without an available time.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Timeliness>,
+}
+
+/// One room's occupants and its clearance time.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RoomSummary {
+    /// The name of the room's floor.
+    pub floor: String,
+    /// The room's `use`.
+    #[serde(rename = "use")]
+    pub purpose: Option<String>,
+    /// The area of the room's outline, in m2.
+    pub area_m2: f64,
+    /// The number of the room's own occupants.
+    pub people: u32,
+    /// When the last person left the room, whether an occupant or someone who passed through.
+    #[serde(flatten)]
+    pub clearance: FloorSummary,
+}
+
+impl RoomSummary {
+    pub(super) fn all(World { spec, site, population, .. }: &World, measures: &Measures) -> BTreeMap<String, Self> {
+        let mut people = vec![0; spec.zones.len()];
+        let homes = population.spawns.iter().filter_map(|spawn| spec.crowds[spawn.crowd as usize].room);
+        homes.for_each(|room| people[room] += 1);
+        let rooms = spec.zones.iter().zip(&measures.zones).zip(people).filter_map(|((zone, series), people)| {
+            let summary = Self {
+                purpose: zone.room.as_ref()?.purpose.clone(),
+                floor: site.floors[zone.floor].name.clone(),
+                area_m2: rounded(site.drawn_area_m2(zone.area.as_ref()?, zone.floor).ok()?),
+                people,
+                clearance: FloorSummary::of(series.clearing, zone.available_s, measures),
+            };
+            Some((zone.name.clone(), summary))
+        });
+        rooms.collect()
+    }
 }
 
 impl FloorSummary {
@@ -72,6 +110,11 @@ impl FloorSummary {
             (false, false) => Timeliness::Undecided,
         });
         Self { margin_s: margin_s.filter(|_| verdict != Some(Timeliness::Undecided)), verdict, ..unjudged }
+    }
+
+    /// The clearance time in s for sorting: infinite while someone is there, and 0 if nobody came.
+    pub fn lateness_s(self) -> f64 {
+        self.needed(true, f64::INFINITY).value
     }
 
     /// The time that the zone or floor takes to clear, in a run that ended at `end_s`.

@@ -74,7 +74,10 @@ pub struct Variant {
     pub zones: BTreeMap<String, Clearances>,
     /// The clearance times of the floors that anyone came to or that have an available time, by name.
     pub floors: BTreeMap<String, Clearances>,
-    /// The worst verdict of any zone or floor in any run. `None` if no zone or floor has an available time.
+    /// The clearance times of the rooms, likewise.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub rooms: BTreeMap<String, Clearances>,
+    /// The worst verdict of any zone, floor or room in any run. `None` if none has an available time.
     pub verdict: Option<Timeliness>,
     /// The figures `contact_s`, `dose` and `risk_percent`, as far as the runs have them.
     /// Each run contributes its mean over people.
@@ -139,6 +142,9 @@ impl Variant {
         let floors = Clearances::all(runs.iter().copied(), |run| {
             run.floors.iter().map(|(name, floor)| (name, *floor)).collect()
         });
+        let rooms = Clearances::all(runs.iter().copied(), |run| {
+            run.rooms.iter().map(|(name, room)| (name, room.clearance)).collect()
+        });
         Self {
             sweep,
             seeds,
@@ -148,9 +154,10 @@ impl Variant {
             difference_s: difference(|run| run.evacuation_time_s),
             seeds_needed,
             enough_seeds: seeds_needed.is_some_and(|needed| needed <= seeds),
-            verdict: zones.values().chain(floors.values()).filter_map(|one| one.verdict).max(),
+            verdict: zones.values().chain(floors.values()).chain(rooms.values()).filter_map(|one| one.verdict).max(),
             zones,
             floors,
+            rooms,
             outcomes: OUTCOMES.into_iter().filter_map(outcome).collect(),
         }
     }
@@ -160,9 +167,9 @@ impl Variant {
         label(&self.sweep)
     }
 
-    /// The label of each zone and then of each floor, as in "zone foyer", with its clearance times and verdict.
+    /// The label of each zone, floor and room, as in "zone foyer", with its clearance times and verdict.
     pub fn clearances(&self) -> impl Iterator<Item = (String, &Clearances)> {
-        let kinds = [("zone", &self.zones), ("floor", &self.floors)];
+        let kinds = [("zone", &self.zones), ("floor", &self.floors), ("room", &self.rooms)];
         kinds.into_iter().flat_map(|(kind, all)| all.iter().map(move |(name, one)| (format!("{kind} {name}"), one)))
     }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::behaviour::{ContactSummary, ErrandSummary, ExposureSummary, GroupSummary};
 use super::circulation::Circulation;
-use super::clearance::{FloorSummary, Timeliness};
+use super::clearance::{FloorSummary, RoomSummary, Timeliness};
 use super::figures::{ExitSummary, LineSummary, Travel, ZoneSummary};
 use super::states::StateSummary;
 use super::usage::by_name;
@@ -71,6 +71,9 @@ pub struct Summary {
     pub lines: BTreeMap<String, LineSummary>,
     /// The zones, by name.
     pub zones: BTreeMap<String, ZoneSummary>,
+    /// The rooms, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub rooms: BTreeMap<String, RoomSummary>,
     /// The profile of people for whom the scenario names none.
     /// `None` if that is the usual `design`; it differs in a run resumed from a checkpoint of format 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -78,7 +81,7 @@ pub struct Summary {
     /// The floors, by name.
     #[serde(default)]
     pub floors: BTreeMap<String, FloorSummary>,
-    /// The stairs, by name. Each is counted like a line across its lowest flight, with the way up as `forward`.
+    /// The stairs, by name. Each is counted like a line across it, with the way up as `forward`.
     pub stairs: BTreeMap<String, LineSummary>,
     /// The lifts, by name.
     pub lifts: BTreeMap<String, LiftSummary>,
@@ -190,6 +193,7 @@ impl Summary {
             exits: ExitSummary::all(setting, measures),
             lines: LineSummary::all(setting, measures),
             zones: ZoneSummary::all(setting, measures),
+            rooms: RoomSummary::all(scene, measures),
             default_profile: Some(scene.provenance.scenario.defaults.profile)
                 .filter(|&name| name != DEFAULT_PROFILE)
                 .map(String::from),
@@ -227,10 +231,11 @@ impl Summary {
         }
     }
 
-    /// The label of each zone and then of each floor, as in "zone foyer", with its clearance time and verdict.
+    /// The label of each zone, floor and room, as in "zone foyer", with its clearance time and verdict.
     pub fn clearances(&self) -> impl Iterator<Item = (String, FloorSummary)> {
         let zones = self.zones.iter().map(|(name, zone)| (format!("zone {name}"), zone.clearance()));
-        zones.chain(self.floors.iter().map(|(name, floor)| (format!("floor {name}"), *floor)))
+        let rooms = self.rooms.iter().map(|(name, room)| (format!("room {name}"), room.clearance));
+        zones.chain(self.floors.iter().map(|(name, floor)| (format!("floor {name}"), *floor))).chain(rooms)
     }
 
     /// A warning for each model in these runs whose flows can be far off, and for learned walkers who fell back on their

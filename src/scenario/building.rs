@@ -6,10 +6,11 @@ use super::area::{AREA, PLAN_FILE};
 use super::area::{Area, PlanFile, read_area, read_areas, read_units, require_area};
 use super::declared::Bounds;
 use super::declared::{Key, Kind, Section};
-use super::item::{Item, Replica, choose, read_copies, read_floors, read_named, read_placed};
-use super::item::{NAME, ON_FLOORS};
+use super::item::{Item, Replica, choose, read_copies, read_guid, read_named, read_placed};
+use super::item::{GUID, NAME, ON_FLOORS};
 use super::reader::{Labelled, Table};
 use super::spec::TIME;
+use super::stairs::Stairs;
 use crate::limits;
 
 const LIFT_TIME: Bounds = Bounds::new(0.0, 600.0, "s");
@@ -36,32 +37,8 @@ pub const FLOOR: Section = Section {
         Key::whole("repeat", 1, limits::FLOORS as u32, "makes so many storeys of it").or(1.0),
         Key::number("height", Bounds::new(0.5, 100.0, "m"), "the rise from one of those storeys to the next"),
         Key::flag("periodic", false, "whether its east end leads into its west end"),
+        GUID,
     ],
-};
-
-pub const STAIRS: Section = Section {
-    name: "stairs",
-    about: "See [buildings](buildings.md#stairs).",
-    includes: None,
-    keys: &[
-        NAME,
-        Key::new("bottom", Kind::Table(&STAIRS_END), "the edge of the lowest step"),
-        Key::new("top", Kind::Table(&STAIRS_END), "the edge of the highest step"),
-        Key::new("landings", Kind::List(&AREA), "the landings between its flights"),
-        Key::number("riser", Bounds::new(0.05, 0.3, "m"), "the height of a step, for a pitch other than the drawn one"),
-        Key::number("tread", Bounds::new(0.15, 2.0, "m"), "the depth of a step, likewise"),
-        Key::new("escalator", Kind::Words(&["up", "down"]), "makes it an escalator that runs this way"),
-        Key::number("speed", Bounds::new(0.1, 2.0, "m/s"), "an escalator's speed").or(0.5),
-        Key::flag("ramp", false, "makes it a ramp"),
-        OPEN,
-    ],
-};
-
-const STAIRS_END: Section = Section {
-    name: "stairs-end",
-    about: "One end of [stairs](buildings.md#stairs).",
-    includes: None,
-    keys: &[ON_FLOORS, FROM, TO],
 };
 
 pub const LIFT: Section = Section {
@@ -76,6 +53,7 @@ pub const LIFT: Section = Section {
         Key::number("travel_time", LIFT_TIME, "the time that it takes for each storey").or(3.0),
         Key::number("door_time", LIFT_TIME, "the time that its doors take to open or to close").or(3.0),
         OPEN,
+        GUID,
     ],
 };
 
@@ -83,7 +61,7 @@ pub const DOOR: Section = Section {
     name: "door",
     about: "See [buildings](buildings.md#doors-and-exits).",
     includes: None,
-    keys: &[NAME, ON_FLOORS, FROM, TO, OPEN, MAX_FLOW, CLOSES_AFTER, WIDTH],
+    keys: &[NAME, ON_FLOORS, FROM, TO, OPEN, MAX_FLOW, CLOSES_AFTER, WIDTH, GUID],
 };
 
 #[derive(Debug, Clone, Default)]
@@ -114,28 +92,6 @@ impl Floor {
     pub fn bare(plan: Labelled<Area>) -> Self {
         Self { plan, unit_m: Some(1.0), obstacles: Vec::new(), elevation_m: 0.0, available_s: None, is_periodic: false }
     }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Climb {
-    Steps,
-    Ramp,
-    Escalator { goes_up: bool, speed_m_per_s: f64 },
-}
-
-#[derive(Debug, Clone)]
-pub struct Stairs {
-    pub bottom_floor: usize,
-    pub bottom: Labelled<[DVec2; 2]>,
-    pub top: Labelled<[DVec2; 2]>,
-    /// The landings between the flights, from the bottom up.
-    pub landings: Vec<Labelled<Area>>,
-    pub climb: Climb,
-    /// The height of one step, in m, if the scenario gives it.
-    pub riser_m: Option<f64>,
-    /// The depth of one step, in m, if the scenario gives it.
-    pub tread_m: Option<f64>,
-    pub is_open: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -209,6 +165,7 @@ impl Building {
         building.stairs = read_copies(top, "stairs", |_, table| building.read_stairs(table));
         building.lifts = read_named(top, "lifts", |_, table| building.read_lift(table));
         building.doors = read_placed(top, "doors", &building.floors, |table| {
+            read_guid(table);
             let (gate, width_m) = (Gate::read(table), read_width(table));
             Some(Door { ends: read_ends(table)?, gate, width_m })
         });
@@ -228,11 +185,11 @@ impl Building {
         self.floors.iter().flat_map(|floor| &floor.value).any(|floor| floor.is_periodic)
     }
 
-    fn elevation_m(&self, floor: usize) -> f64 {
+    pub(super) fn elevation_m(&self, floor: usize) -> f64 {
         self.floors.get(floor).and_then(|floor| floor.value.as_ref()).map_or(0.0, |floor| floor.elevation_m)
     }
 
-    fn lowest_first(&self, mut floors: Vec<usize>) -> Vec<usize> {
+    pub(super) fn lowest_first(&self, mut floors: Vec<usize>) -> Vec<usize> {
         floors.sort_by(|&a, &b| self.elevation_m(a).total_cmp(&self.elevation_m(b)).then(a.cmp(&b)));
         floors.dedup();
         floors
@@ -248,41 +205,8 @@ impl Building {
         passed.len().max(1)
     }
 
-    /// Reads one `[[stairs]]` table. If its keys `bottom` and `top` name more than two floors, the stairs are copied
-    /// between each floor and the next one up.
-    fn read_stairs(&self, table: &mut Table<'_>) -> Option<Vec<Replica<Stairs>>> {
-        let [bottom, top] = ["bottom", "top"].map(|key| {
-            let end = table.require(key, "{ floor = \"ground\", from = [10, 0], to = [10, 2] }")?;
-            end.table(|end| Some((read_floors(end, &self.floors), read_ends(end)?)))
-        });
-        let (landings, climb, is_open) = (read_areas(table, "landings"), read_climb(table), table.flag("open"));
-        let [riser_m, tread_m] = ["riser", "tread"].map(|key| match table.get(key) {
-            Some(given) if climb.is_some_and(|climb| climb != Climb::Steps) => {
-                given.refuse("is for stairs with steps to walk", "remove it")
-            }
-            given => given?.number(),
-        });
-        let ((below, bottom), (above, top), climb) = (bottom?, top?, climb?);
-        if matches!(climb, Climb::Escalator { .. }) && !landings.is_empty() {
-            return table
-                .refuse("is an escalator with landings", "remove `landings`, or give each flight its own floor");
-        }
-        let floors = match (below.as_slice(), above.as_slice()) {
-            (&[low], &[high]) if self.elevation_m(low) > self.elevation_m(high) => {
-                return table
-                    .refuse("has its bottom on a higher floor than its top", "swap them, or check `elevation`");
-            }
-            (&[low], &[high]) => vec![low, high],
-            _ => self.lowest_first([below, above].concat()),
-        };
-        let stairs = Stairs { bottom_floor: 0, bottom, top, landings, climb, riser_m, tread_m, is_open };
-        let copy = |(number, &[low, high]): (u32, &[usize; 2])| {
-            (number.to_string(), high, Stairs { bottom_floor: low, ..stairs.clone() })
-        };
-        Some((1..).zip(floors.array_windows()).map(copy).collect())
-    }
-
     fn read_lift(&self, table: &mut Table<'_>) -> Option<Lift> {
+        read_guid(table);
         let area = require_area(table);
         let floors = table.get("floors").map(|floors| choose(&floors, "a floor", &self.floors));
         let capacity = table.whole("capacity");
@@ -297,19 +221,8 @@ impl Building {
     }
 }
 
-fn read_climb(table: &mut Table<'_>) -> Option<Climb> {
-    match (table.get("escalator"), table.flag("ramp"), table.get("speed")) {
-        (Some(_), true, _) => table.refuse("is both an escalator and a ramp", "remove `escalator` or `ramp`"),
-        (Some(way), false, _) => {
-            let speed_m_per_s = table.number("speed");
-            Some(Climb::Escalator { goes_up: way.word("a way to go")? == 0, speed_m_per_s })
-        }
-        (None, _, Some(speed)) => speed.refuse("is for escalators", "give a profile its `speed_up` and `speed_down`"),
-        (None, is_ramp, None) => Some(if is_ramp { Climb::Ramp } else { Climb::Steps }),
-    }
-}
-
 fn read_floor(table: &mut Table<'_>) -> Vec<Replica<Option<Floor>>> {
+    read_guid(table);
     let floor = read_plan(table);
     let count = table.whole("repeat");
     let height = if count > 1 { table.require("height", "3.2") } else { table.get("height") };

@@ -12,7 +12,8 @@ use super::item::{NAME, ON_FLOORS};
 use super::journey::STEP;
 use super::journey::{Step, StopKind, read_step, read_via};
 use super::model_keys::MODEL_OR_TABLE;
-use super::node::Value;
+use super::node::{Node, Value};
+use super::occupants;
 use super::profile::{BODY_RADIUS, FREE_SPEED, NAME_OR_SHARES};
 use super::profile::{Part, read_parts};
 use super::quantity::QUANTITY;
@@ -44,6 +45,7 @@ pub const CROWD: Section = Section {
             "a table file, or rows of start, end and count",
         ),
         Key::new("trips", Kind::Text, "a table file of origins and destinations"),
+        Key::new("rooms", Kind::Either(&[Kind::Flag, Kind::NAMES]), "the occupants of all rooms, or of those with these names or uses"),
         Key::new("area", AREA, "where they start"),
         Key::number("start", TIME, "when they appear").or(0.0),
         Key::number("rate", Bounds::new(0.001, 1e6, "people per second"), "makes them enter one by one from then on"),
@@ -66,6 +68,8 @@ pub enum Amount {
     Count(u32),
     /// People per walkable m2.
     Density(f64),
+    /// A room's occupant load, by the m2 of its outline for each person.
+    Load(f64),
     Positions(Vec<Labelled<DVec2>>),
     Timetable(Vec<Batch>),
 }
@@ -75,6 +79,8 @@ pub struct Crowd {
     pub amount: Option<Labelled<Amount>>,
     /// Where the people start. `None` means the whole floor.
     pub area: Option<Labelled<Area>>,
+    /// The index among the zones of the room whose occupants these are.
+    pub room: Option<usize>,
     pub rate_per_s: Option<f64>,
     pub start_s: f64,
     /// The profiles that the crowd is made of, each with its share of the people.
@@ -115,9 +121,9 @@ impl Crowd {
 }
 
 pub fn read_crowds(top: &mut Table<'_>, spec: &Spec, tables: &Tables<'_>, readers: Readers<'_>) -> Vec<Item<Crowd>> {
-    read_copies(top, "crowds", |_, table| {
+    let crowds = read_copies(top, "crowds", |_, table| {
         let mut crowd = read_manner(table, spec, readers);
-        let amount = table.one_of(&["count", "density", "positions", "timetable", "trips"]);
+        let amount = table.one_of(&["count", "density", "positions", "timetable", "trips", "rooms"]);
         if let Some(("timetable" | "trips", _)) = amount
             && crowd.rate_per_s.is_some()
         {
@@ -136,19 +142,35 @@ pub fn read_crowds(top: &mut Table<'_>, spec: &Spec, tables: &Tables<'_>, reader
                 tables.trips(file)?.into_iter().filter_map(|trip| on_trip(&crowd, trip, spec, table)).collect(),
             );
         }
+        if let Some(("rooms", chosen)) = &amount {
+            for given in ["area", "floor"].map(|key| table.get(key)).into_iter().flatten() {
+                given.refuse::<()>("cannot go with `rooms`", "remove it: each room says where");
+            }
+            return occupants::of_chosen(chosen, &with_goal(crowd, spec, table, readers), spec);
+        }
         let (on, area) = (read_floors(table, &spec.building.floors), table.get("area").map(|area| read_area(&area)));
         // The crowd's size is dropped if its area could not be read, so that nobody is placed.
         crowd.amount =
             amount.and_then(|(key, entry)| read_amount(key, &entry, tables)).filter(|_| !matches!(area, Some(None)));
         crowd.area = area.flatten();
-        crowd.roams = match table.get("goal") {
-            Some(goal) => matches!(goal.node.value, Value::Flag(false)),
-            None => crowd.needs.is_driven || readers.models.has_own_way(crowd.model),
-        };
-        crowd.goal = if crowd.roams { None } else { read_goal(table, spec) };
-        check_goal(&crowd, spec, table, readers);
-        Some(on_each(&on, &spec.building.floors, crowd))
-    })
+        Some(on_each(&on, &spec.building.floors, with_goal(crowd, spec, table, readers)))
+    });
+    let no_keys = Node::empty_table(&top.label().place);
+    let usual = || {
+        let read = |table: &mut Table<'_>| Some(with_goal(read_manner(table, spec, readers), spec, table, readers));
+        Entry::root(&no_keys, &CROWD, tables.diagnostics).table(read)
+    };
+    occupants::complete(crowds, spec, usual)
+}
+
+fn with_goal(mut crowd: Crowd, spec: &Spec, table: &mut Table<'_>, readers: Readers<'_>) -> Crowd {
+    crowd.roams = match table.get("goal") {
+        Some(goal) => matches!(goal.node.value, Value::Flag(false)),
+        None => crowd.needs.is_driven || readers.models.has_own_way(crowd.model),
+    };
+    crowd.goal = if crowd.roams { None } else { read_goal(table, spec) };
+    check_goal(&crowd, spec, table, readers);
+    crowd
 }
 
 /// Reads all keys of a crowd except those for its size, its start area and its goal.
@@ -168,6 +190,7 @@ fn read_manner(table: &mut Table<'_>, spec: &Spec, Readers { models, features }:
         roams: false,
         amount: None,
         area: None,
+        room: None,
         goal: None,
         extras: Extras::default(),
         needs: Needs::default(),

@@ -8,8 +8,9 @@ use super::building::{AVAILABLE_TIME, CLOSES_AFTER, FROM, MAX_FLOW, OPEN, TO, WI
 use super::building::{Gate, read_width};
 use super::declared::Bounds;
 use super::declared::{Key, Kind, Section};
-use super::item::{NAME, ON_FLOORS};
+use super::item::{GUID, NAME, ON_FLOORS, read_guid};
 use super::reader::{Labelled, Table};
+use super::rooms::Room;
 
 pub const SPEED_FACTOR: Bounds = Bounds::new(0.05, 1.0, "");
 
@@ -25,6 +26,7 @@ pub const EXIT: Section = Section {
         MAX_FLOW,
         CLOSES_AFTER,
         WIDTH,
+        GUID,
     ],
 };
 
@@ -71,10 +73,13 @@ pub struct Zone {
     /// The share of their speed that people keep in the zone, until an event changes it.
     pub speed_factor: f64,
     pub is_open: bool,
+    /// What the zone has as one of the `[[rooms]]`, if it is one.
+    pub room: Option<Room>,
 }
 
 impl Exit {
     pub fn read(table: &mut Table<'_>) -> Self {
+        read_guid(table);
         Self { area: require_area(table), gate: Gate::read(table), width_m: read_width(table) }
     }
 }
@@ -94,6 +99,7 @@ impl Zone {
             one_way,
             speed_factor: table.number("speed_factor"),
             is_open: table.flag("open"),
+            room: None,
         }
     }
 }

@@ -11,6 +11,7 @@ use crate::error::suggest;
 use crate::limits;
 
 pub const NAME: Key = Key::new("name", Kind::Text, "its name; by default its number from 1");
+pub const GUID: Key = Key::new("guid", Kind::Text, "the element of an IFC model that it was imported from");
 pub const ON_FLOORS: Key = Key::new("floor", Kind::NAMES, "the floors that it lies on, if there are several");
 
 /// One table of a scenario's list, such as an exit, or one of the copies that such a table makes on several floors.
@@ -98,6 +99,11 @@ pub fn read_placed<'a, T: Clone, F>(
         let on = read_floors(table, floors);
         Some(on_each(&on, floors, read(table)?))
     })
+}
+
+/// Checks a table's `guid`. Only `throng import` uses it, to recognise the table when the model is revised.
+pub fn read_guid(table: &mut Table<'_>) {
+    table.get("guid").and_then(|guid| guid.text());
 }
 
 /// The indices of the floors that a table's key `floor` names. After a fault, it gives only the first floor.

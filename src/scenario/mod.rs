@@ -17,11 +17,14 @@ pub(crate) mod item;
 mod journey;
 mod model_keys;
 pub(crate) mod node;
+mod occupants;
 mod overrides;
 mod profile;
 mod provenance;
 pub(crate) mod quantity;
 mod reader;
+pub(crate) mod rooms;
+mod stairs;
 mod targets;
 
 mod sheet;
@@ -31,7 +34,8 @@ mod timetable;
 use std::path::{Path, PathBuf};
 
 pub(crate) use self::area::{AREA, Area, PLAN_FILE, PlanFile, UNITS};
-pub(crate) use self::building::{Building, Climb, Floor, Gate, Lift, Stairs};
+pub(crate) use self::building::{Building, Floor, Gate, Lift};
+pub(crate) use self::stairs::{Climb, Stairs};
 pub(crate) use self::crowd::{Amount, CROWD, Crowd};
 pub(crate) use self::declared::{Bounds, DefaultValue, Key, Kind, Section};
 pub(crate) use self::defaults::Defaults;

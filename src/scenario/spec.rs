@@ -2,7 +2,9 @@
 
 use super::area::Area;
 use super::building::{Building, read_ends};
-use super::building::{DOOR, FLOOR, LIFT, STAIRS};
+use super::building::{DOOR, FLOOR, LIFT};
+use super::rooms::{OCCUPANCY, ROOM, read_rooms};
+use super::stairs::STAIRS;
 use super::crowd::CROWD;
 use super::crowd::{Crowd, read_crowds};
 use super::declared::Bounds;
@@ -61,6 +63,8 @@ pub const SCENARIO: Section = Section {
         Key::new("floors", Kind::List(&Kind::Table(&FLOOR)), "the walkable ground"),
         Key::new("exits", Kind::List(&Kind::Table(&EXIT)), "where people leave"),
         Key::new("crowds", Kind::List(&Kind::Table(&CROWD)), "the people"),
+        Key::new("rooms", Kind::List(&Kind::Table(&ROOM)), "rooms, with the people that their uses give them"),
+        OCCUPANCY,
         Key::new("lines", Kind::List(&Kind::Table(&LINE)), "lines that count crossings"),
         Key::new("zones", Kind::List(&Kind::Table(&ZONE)), "areas that are measured, and may be slow or closed"),
         Key::new("stairs", Kind::List(&Kind::Table(&STAIRS)), "stairs, ramps and escalators"),
@@ -122,6 +126,7 @@ pub struct Spec {
     pub stops: Vec<Item<Stop>>,
     pub crowds: Vec<Item<Crowd>>,
     pub lines: Vec<Item<Labelled<[glam::DVec2; 2]>>>,
+    /// The zones, and then the rooms.
     pub zones: Vec<Item<Zone>>,
     pub events: Vec<Event>,
     pub targets: Vec<Item<Target>>,
@@ -183,6 +188,7 @@ impl Spec {
         spec.exits = read_placed(top, "exits", floors, |table| Some(Exit::read(table)));
         spec.lines = read_placed(top, "lines", floors, read_ends);
         spec.zones = read_placed(top, "zones", floors, |table| Some(Zone::read(table)));
+        spec.zones.extend(read_rooms(top, floors));
         if !top.flag("one_way") {
             spec.zones.iter_mut().for_each(|zone| zone.value.one_way = None);
         }
@@ -209,6 +215,12 @@ impl Spec {
                 exits => Ok(exits),
             };
         given.unwrap_or(if known.len() <= FEW { &known } else { &[] }).iter().map(exits).collect()
+    }
+
+    /// Whether the shares of two crowds' profiles hold over both together, as they do over the rooms of one crowd.
+    pub fn share_profiles(&self, a: usize, b: usize) -> bool {
+        let [a, b] = [a, b].map(|crowd| &self.crowds[crowd]);
+        a.room.is_some() && b.room.is_some() && a.family == b.family
     }
 
     pub fn areas_mut(&mut self) -> impl Iterator<Item = &mut Labelled<Area>> {

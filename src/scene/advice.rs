@@ -38,6 +38,10 @@ pub fn advise(world: &World, spec: &Spec, diagnostics: &Diagnostics) {
     for people in world.population.spawns.chunk_by(|a, b| a.crowd == b.crowd) {
         let crowd = &spec.crowds[people[0].crowd as usize];
         advise_on_paths(world, crowd, people, diagnostics);
+    }
+    let is_one_pool = |a: &SpawnRecord, b: &SpawnRecord| a.crowd == b.crowd || spec.share_profiles(a.crowd as usize, b.crowd as usize);
+    for people in world.population.spawns.chunk_by(is_one_pool) {
+        let crowd = &spec.crowds[people[0].crowd as usize];
         for part in crowd.parts.iter().filter(|part| part.share * (people.len() as f64) < 1.0 - 1e-9) {
             let problem = format!(
                 "has a share of less than one person for \"{}\", so some seeds have none",

@@ -1,7 +1,5 @@
 //! What the people of one crowd have in common, and how each one's traits are drawn.
 
-use std::ops::Range;
-
 use glam::UVec2;
 
 use super::World;
@@ -80,12 +78,14 @@ pub struct SpawnRecord {
 }
 
 impl SpawnRecord {
-    /// Draws the traits of the crowd's people whose numbers are in `people`. They are not yet placed.
-    pub fn draw_all(world: &World, crowd: usize, people: Range<u32>) -> impl Iterator<Item = Self> {
-        let (given, count) = (&world.spec.crowds[crowd], people.len());
-        let random = Random::new(world.seed, people.start, Purpose::Profile);
-        let parts = deal(given.parts.iter().map(|part| (part, part.share)), count, random);
-        people.zip(parts).map(move |(person, part)| Self::draw(world, crowd, part, person))
+    /// Draws the traits of people who are numbered from `first`, and are not yet placed. `crowds` has each one's crowd.
+    /// Those must have the same profiles, whose shares hold over them all.
+    pub fn draw_all(world: &World, crowds: Vec<usize>, first: u32) -> impl Iterator<Item = Self> {
+        let parts = crowds.first().map_or(Vec::new(), |&crowd| {
+            let shares = world.spec.crowds[crowd].parts.iter().map(|part| (part, part.share));
+            deal(shares, crowds.len(), Random::new(world.seed, first, Purpose::Profile))
+        });
+        (first..).zip(crowds).zip(parts).map(move |((person, crowd), part)| Self::draw(world, crowd, part, person))
     }
 
     fn draw(world: &World, crowd: usize, Part { profile, speed, radius, .. }: &Part, person: u32) -> Self {

@@ -25,6 +25,7 @@ pub enum Surface {
     Flight {
         stairs: usize,
         up: DVec2,
+        pitch: Pitch,
     },
     /// The level ground at either end of an escalator. `way` is the direction in which the escalator moves.
     Comb {
@@ -94,7 +95,8 @@ pub fn surfaces(spec: &Spec, site: &Site, zones: &[Named<Region>]) -> Vec<(Surfa
             cabins.shape.iter().map(move |(_, cabin)| (Surface::Cabin { lift }, cabin.clone()))
         });
     let flights = site.stairs.iter().enumerate().flat_map(|(stairs, all)| {
-        all.shape.flights.iter().map(move |flight| (Surface::Flight { stairs, up: flight.up() }, flight.region()))
+        let runs = all.shape.flights().zip(&all.shape.runs);
+        runs.map(move |(flight, run)| (Surface::Flight { stairs, up: flight.up(), pitch: run.pitch }, flight.region()))
     });
     // If a zone could not be placed, `zones` no longer lines up with `spec.zones`. That is harmless, since the zone's
     // fault keeps the scene from being used.
@@ -107,7 +109,7 @@ pub fn surfaces(spec: &Spec, site: &Site, zones: &[Named<Region>]) -> Vec<(Surfa
 /// The level ground at both ends of an escalator, where people keep a shorter time gap. Empty for any other stairs.
 fn combs(site: &Site, stairs: &Stairs) -> Vec<(Surface, Region)> {
     let Climb::Escalator { goes_up, .. } = stairs.climb else { return Vec::new() };
-    let (flight, [before_m, beside_m]) = (stairs.flights[0], COMB_REACH);
+    let (flight, [before_m, beside_m]) = (stairs.runs[0].flight, COMB_REACH);
     let way = if goes_up { flight.up() } else { -flight.up() };
     let comb = |(edge, floor): (Segment, usize)| {
         let ground = edge.stretched(beside_m).strip(-beside_m, before_m).intersection(&site.floors[floor].level.shape);
@@ -147,11 +149,11 @@ impl World {
                 is_one_way: self.spec.zones[zone].one_way.is_some(),
                 pace: Pace::Shares([conditions.speed_factors[zone]; 2]),
             },
-            Surface::Flight { stairs, up } => {
+            Surface::Flight { stairs, up, pitch } => {
                 let flight = Walking { is_open: conditions.stairs[stairs], direction: up, ..level };
                 let stairs = &self.site.stairs[stairs].shape;
                 match stairs.climb {
-                    Climb::Steps => Walking { pace: Pace::Steps(stairs.pitch), ..flight },
+                    Climb::Steps => Walking { pace: Pace::Steps(pitch), ..flight },
                     Climb::Ramp => {
                         Walking { pace: Pace::Shares([stairs.slope(), -stairs.slope()].map(on_slope)), ..flight }
                     }

@@ -75,6 +75,7 @@ pub struct Elements {
     /// The doorways and the width of each exit.
     pub ways_out: Arc<[WayOut]>,
     pub lines: Vec<Named<Segment>>,
+    /// The zones, then the rooms.
     pub zones: Vec<Named<Region>>,
     pub doors: Vec<Named<Segment>>,
     /// The services, then the places.
@@ -232,12 +233,14 @@ impl World {
     pub(crate) fn setting(&self) -> Setting<'_> {
         let (services, places) =
             self.elements.stops.split_at(self.spec.stops.partition_point(|stop| stop.is_service()));
+        let (zones, rooms) = self.elements.zones.split_at(self.spec.zones.partition_point(|zone| zone.room.is_none()));
         Setting {
             site: &self.site,
             exits: &self.elements.exits,
             exit_widths_m: self.elements.ways_out.iter().map(|way| way.width_m).collect(),
             lines: &self.elements.lines,
-            zones: &self.elements.zones,
+            zones,
+            rooms,
             doors: &self.elements.doors,
             services,
             places,

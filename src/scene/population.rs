@@ -11,6 +11,7 @@ use super::companions::{self, are_companions};
 use super::{Ground, Occupancy, SpawnRecord};
 use crate::error::{Diagnostics, Fault, rounded};
 use crate::limits;
+use crate::scenario::rooms::occupant_load;
 use crate::scenario::{self, Amount, Item, Label, Labelled, Spec};
 use crate::site::lattice::to_units;
 use crate::site::{Region, Storey};
@@ -81,10 +82,12 @@ struct Order<'a> {
 pub fn populate(world: &mut World, capacity: &Capacity, diagnostics: &Diagnostics) {
     let spec = &*world.spec.clone();
     let orders = orders(world, spec, capacity, diagnostics);
-    let draw = |Order { ground, people, .. }: &Order<'_>| {
-        SpawnRecord::draw_all(world, ground.crowd, people.start as u32..people.end as u32)
+    let draw = |pool: &[Order<'_>]| {
+        let crowds = pool.iter().flat_map(|order| std::iter::repeat_n(order.ground.crowd, order.people.len()));
+        SpawnRecord::draw_all(world, crowds.collect(), pool[0].people.start as u32)
     };
-    let mut spawns: Vec<_> = orders.iter().flat_map(draw).collect();
+    let pools = orders.chunk_by(|a, b| spec.share_profiles(a.ground.crowd, b.ground.crowd));
+    let mut spawns: Vec<_> = pools.flat_map(draw).collect();
     if spawns.is_empty() {
         diagnostics.warn(world.place.fault("the scenario has no people", "add [[crowds]] with a count"));
     }
@@ -152,6 +155,9 @@ fn orders<'a>(world: &'a World, spec: &'a Spec, capacity: &Capacity, diagnostics
         let count = match &amount.value {
             Amount::Count(count) => *count as usize,
             Amount::Density(density) => (density * area.area_m2()).round() as usize,
+            Amount::Load(per_person_m2) => {
+                occupant_load(diagnostics.keep(world.site.drawn_area_m2(crowd.area.as_ref()?, crowd.floor))?, *per_person_m2)
+            }
             Amount::Positions(positions) => positions.len(),
             Amount::Timetable(batches) => batches.iter().map(|batch| batch.count as usize).sum(),
         };

@@ -78,16 +78,7 @@ impl Site {
         let elevation_m = |floor: usize| building.floors[floor].value.as_ref().map_or(0.0, |floor| floor.elevation_m);
         let mut assembly = Assembly { building, atlas, grounds, outlines, diagnostics };
         diagnostics.keep(assembly.narrow_openings(exits))?;
-        let stairs = building.stairs.iter().map(|given| {
-            let shape = diagnostics.keep(Stairs::new(
-                given,
-                atlas,
-                [given.bottom_floor, given.floor].map(elevation_m),
-                diagnostics,
-            ))?;
-            Some(Named { name: given.name.clone(), shape })
-        });
-        let stairs = stairs.collect::<Option<Vec<_>>>()?;
+        let stairs = diagnostics.keep(assembly.stairs(elevation_m))?;
         let lifts = building
             .lifts
             .iter()
@@ -132,9 +123,15 @@ fn draw(floor: &Floor) -> Result<Drawn<'_>, Fault> {
 /// Faulty areas are skipped here, and reported later.
 fn stairs_and_lifts_bounds(building: &Building) -> impl Iterator<Item = Rectangle> {
     let ends = building.stairs.iter().flat_map(|stairs| [stairs.bottom.value, stairs.top.value]).map(Rectangle::around);
+    let steps = building.stairs.iter().flat_map(|stairs| stairs.steps.iter().flatten().copied()).map(Rectangle::around);
+    let spirals = building.stairs.iter().filter_map(|stairs| {
+        let (newel, _) = stairs.winding?;
+        let ends = stairs.bottom.value.into_iter().chain(stairs.top.value);
+        Some(Rectangle::around([newel]).grown(ends.map(|end| end.distance(newel)).fold(0.0, f64::max)))
+    });
     let areas =
         building.stairs.iter().flat_map(|stairs| &stairs.landings).chain(building.lifts.iter().map(|lift| &lift.area));
-    ends.chain(
+    ends.chain(steps).chain(spirals).chain(
         areas.filter_map(|Labelled { value, label }| {
             outline::bounds(&outline::polygons(value, label).ok()?, label).ok()
         }),
@@ -267,6 +264,24 @@ impl Assembly<'_> {
         Ok(())
     }
 
+    /// All stairs, in the scenario's order. Plain ones are laid first, as they have no choice of where to be parted, and
+    /// then the others from the bottom up.
+    fn stairs(&self, elevation_m: impl Fn(usize) -> f64) -> Result<Vec<Named<Stairs>>, Fault> {
+        let mut order = Vec::from_iter(self.building.stairs.iter().enumerate());
+        let rank = |given: &Item<crate::scenario::Stairs>| (given.is_stepwise(), elevation_m(given.bottom_floor));
+        order.sort_by(|a, b| rank(a.1).partial_cmp(&rank(b.1)).expect("elevations are finite"));
+        let (mut laid, mut on_floor) = (Vec::<(usize, Named<Stairs>)>::new(), vec![Vec::new(); self.grounds.len()]);
+        for (index, given) in order {
+            let floors = [given.bottom_floor, given.floor];
+            let near = floors.iter().flat_map(|&floor| &on_floor[floor]).map(|&at: &usize| &laid[at].1.shape);
+            let shape = Stairs::new(given, self.atlas, floors.map(&elevation_m), &Vec::from_iter(near), self.diagnostics)?;
+            floors.into_iter().for_each(|floor| on_floor[floor].push(laid.len()));
+            laid.push((index, Named { name: given.name.clone(), shape }));
+        }
+        laid.sort_by_key(|(index, _)| *index);
+        Ok(laid.into_iter().map(|(_, stairs)| stairs).collect())
+    }
+
     /// Each floor that a lift serves, with its cabin there.
     fn cabins(&self, lift: &crate::scenario::Lift) -> Result<Vec<(usize, Region)>, Fault> {
         let label = &lift.area.label;
@@ -302,8 +317,8 @@ impl Assembly<'_> {
         let own_cabins = cabins.clone().map(|(cabin, _)| cabin.clone()).collect();
         let cabins = cabins.map(|(cabin, label)| (&cabin.shape, label));
         let mut added = MultiPolygon::empty();
-        let descents = ends.iter().filter(|(_, end, _)| *end == 1).map(|&(stairs, _, label)| (&stairs.shape, label));
-        for (shape, label) in descents.chain(cabins.clone()) {
+        let parts = ends.iter().map(|&(stairs, end, label)| (&stairs.shapes[end], label));
+        for (shape, label) in parts.filter(|(shape, _)| !shape.0.is_empty()).chain(cabins.clone()) {
             if shape.intersection(&added).unsigned_area() > SLIVER_M2 {
                 let problem = format!("overlaps other stairs or a lift on the floor \"{}\"", excerpt(&given.name));
                 return Err(
@@ -313,7 +328,7 @@ impl Assembly<'_> {
             added = added.union(shape);
         }
 
-        let footprints = outline::union(ends.iter().flat_map(|(stairs, end, _)| stairs.footprint(*end, self.atlas)));
+        let footprints = outline::union(ends.iter().flat_map(|(stairs, end, _)| stairs.footprint(*end)));
         let is_plain = ends.is_empty() && added.0.is_empty();
         let level = if is_plain { self.grounds[floor].clone() } else { self.grounds[floor].difference(&footprints) };
         let mut pieces: Vec<Polygon> = level.iter().chain(&added).cloned().collect();

@@ -29,7 +29,7 @@ use self::lattice::Origin;
 use self::periodic::PeriodicBoundary;
 pub use self::pitch::Pitch;
 pub use self::region::Region;
-pub use self::stairs::{Portal, Stairs};
+pub use self::stairs::{Flight, Portal, Run, Stairs, THRESHOLD as STAIR_THRESHOLD};
 use self::tiles::Tiles;
 use self::walls::Walls;
 use crate::error::{Diagnostics, Fault, on_floor, rounded};
@@ -56,7 +56,7 @@ pub struct Named<T> {
 pub struct Storey {
     pub name: String,
     pub elevation_m: f64,
-    /// The floor's ground, with its lifts, and the stairs that lead down from it.
+    /// The floor's ground, with its lifts, and its parts of stairs.
     pub walkable: MultiPolygon,
     /// The floor's ground without its lifts and stairs.
     pub level: Region,
@@ -124,8 +124,8 @@ impl Site {
 
     pub fn elevation_m(&self, local: DVec2) -> f64 {
         let floor = self.atlas.floor_at(local);
-        let mut descents = self.stairs.iter().filter(|stairs| stairs.shape.floors[1] == floor);
-        descents.find_map(|stairs| stairs.shape.elevation_at(local)).unwrap_or(self.floors[floor].elevation_m)
+        let on_stairs = self.stairs.iter().find_map(|stairs| stairs.shape.elevation_at(local, floor));
+        on_stairs.unwrap_or(self.floors[floor].elevation_m)
     }
 
     pub fn portals(&self) -> impl Iterator<Item = Portal> {
@@ -153,6 +153,11 @@ impl Site {
     pub fn clip(&self, area: &Labelled<Area>, floor: usize) -> Result<Region, Fault> {
         let shape = local_area(area, self.atlas.origin(floor))?;
         common(&shape, &self.floors[floor].walkable).ok_or_else(|| self.outside(&area.label, floor))
+    }
+
+    /// The size of an area as it is drawn, in m2, with whatever stands in it.
+    pub fn drawn_area_m2(&self, area: &Labelled<Area>, floor: usize) -> Result<f64, Fault> {
+        Ok(local_area(area, self.atlas.origin(floor))?.unsigned_area())
     }
 
     /// Converts a point of the plan to local coordinates. A point that is drawn on a desk, a shelf or a wall is moved

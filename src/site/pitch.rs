@@ -3,6 +3,7 @@
 //! In the hydraulic method, speed and flow are both proportional to the square root of tread over riser. That rule fits
 //! the method's table of four pitches to about 1 %.
 
+use super::Flight;
 use crate::error::{Diagnostics, Fault, rounded};
 use crate::scenario::{Climb, Item, Stairs};
 
@@ -14,6 +15,12 @@ const GENTLEST: f64 = 6.5 / 13.0;
 const STEEPEST_STEPS_DEG: f64 = 50.0;
 /// The steepest slope of a ramp, in degrees. Anything steeper cannot be walked.
 const STEEPEST_RAMP_DEG: f64 = 35.0;
+/// The highest step, in m.
+const HIGHEST_RISER_M: f64 = 0.3;
+/// How far the walking line lies from the narrow end of a tapered tread, in m. The building codes measure its depth there.
+const WALKING_LINE_M: f64 = 0.3;
+/// Riser over tread of the steepest tapered step. Where the walking line is steeper, people tread further out.
+const STEEPEST_WINDER: f64 = 1.7;
 /// The largest factor by which the pitch from `riser` and `tread` may differ from the drawn pitch without a warning.
 const MISMATCH: f64 = 1.3;
 
@@ -59,6 +66,26 @@ impl Pitch {
                 .warn(label.fault(problem, "people walk the drawn length at the speed of those steps; check both"));
         }
         Ok(Self(stated))
+    }
+
+    /// The pitch of each tread of stairs that are drawn step by step. A tapered tread counts with its depth on the
+    /// walking line, so winders and spirals are slower than a straight flight.
+    pub fn of_steps(given: &Item<Stairs>, rise_m: f64, treads: &[Flight]) -> Result<Vec<Self>, Fault> {
+        let risers = given.steps.as_ref().map_or(treads.len() + 1, |between| between.len() + 2);
+        let Some(riser_m) = given.riser_m.or((rise_m > 0.0).then(|| rise_m / risers as f64)) else {
+            return Ok(vec![Self(USUAL); treads.len()]);
+        };
+        if riser_m > HIGHEST_RISER_M {
+            let problem = format!("rises {} m in {risers} steps, which is {} m each", rounded(rise_m), rounded(riser_m));
+            return Err(given.label.fault(problem, "list every step, and check the floors' `elevation`"));
+        }
+        let pitch = |&Flight { foot, head }: &Flight| {
+            let [left_m, right_m] = [head.a, head.b].map(|end| foot.ahead(end));
+            let share = (WALKING_LINE_M / head.along().length()).min(0.5);
+            let going_m = left_m.min(right_m) + share * (left_m - right_m).abs();
+            Self((riser_m / given.tread_m.unwrap_or(going_m).max(1e-3)).min(STEEPEST_WINDER))
+        };
+        Ok(treads.iter().map(pitch).collect())
     }
 
     /// The capacity of stairs of this pitch, as a multiple of the capacity at the usual pitch of 7 by 11 inches.

@@ -59,6 +59,7 @@ impl Cityscape {
             exits: &self.safe_zones,
             lines: &[],
             zones: &[],
+ rooms: &[],
             doors: &[],
             services: &[],
             places: &[],

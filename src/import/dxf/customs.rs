@@ -1,8 +1,7 @@
 //! What a layer's name customarily means: to JuPedSim, by the AIA's guidelines, by ISO 13567, or in English or German.
-//!
-//! In the word lists here, `*` at either end of a word stands for any letters, so that it matches in compounds.
 
 use crate::import::Role;
+use crate::import::words::{has_any, words};
 use crate::text::folded;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -89,26 +88,6 @@ const ELEMENTS: [(Custom, &str); 7] = [
     (BELOW, "16 17 g21 ef2005 ss2005"),
     (Furniture, "24 g23"),
 ];
-
-/// The words of a layer's name, in lower case.
-/// A word ends at any character that is not a letter, and where a capital follows a small letter.
-fn words(name: &str) -> Vec<String> {
-    let letters = Vec::from_iter(unicode_normalization::UnicodeNormalization::nfc(name));
-    let is_one_word =
-        |a: &char, b: &char| a.is_alphabetic() && b.is_alphabetic() && !(a.is_lowercase() && b.is_uppercase());
-    let runs = letters.chunk_by(is_one_word).filter(|run| run[0].is_alphabetic());
-    runs.map(|run| String::from_iter(run).to_lowercase()).collect()
-}
-
-fn has_any(words: &[String], list: &str) -> bool {
-    let matches = |pattern: &str, word: &str| match (pattern.strip_prefix('*'), pattern.trim_matches('*')) {
-        (Some(rest), stem) if rest.ends_with('*') => word.contains(stem),
-        (Some(_), stem) => word.ends_with(stem),
-        (None, stem) if pattern.ends_with('*') => word.starts_with(stem),
-        (None, stem) => word == stem,
-    };
-    list.split_whitespace().any(|pattern| words.iter().any(|word| matches(pattern, word)))
-}
 
 pub fn is_outdoors(name: &str) -> bool {
     has_any(&words(name), OUTDOORS)

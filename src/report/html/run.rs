@@ -77,13 +77,17 @@ fn margins(summary: &Summary) -> Option<Table> {
     let rows = listed.into_iter().map(|(place, one)| {
         vec![
             place,
-            if one.occupied { "still occupied".into() } else { figure(one.clearance_time_s, 1) },
+            cleared(one),
             figure(one.available_time_s, 1),
             figure(one.margin_s, 1),
             one.verdict.map_or("–".into(), |verdict| verdict.to_string()),
         ]
     });
     Table::new(MARGINS, &["Place", "Clear at, s", "Available, s", "Margin, s", "With this seed"], rows)
+}
+
+fn cleared(one: FloorSummary) -> String {
+    if one.occupied { "still occupied".into() } else { figure(one.clearance_time_s, 1) }
 }
 
 fn fixtures(summary: &Summary) -> impl Iterator<Item = Table> {
@@ -95,7 +99,14 @@ fn fixtures(summary: &Summary) -> impl Iterator<Item = Table> {
             service.wait_s.as_ref().map_or([None; 4], |wait| [wait.mean, wait.median, wait.p95, wait.max].map(Some));
         [&[name.clone(), service.count.to_string()][..], &waits.map(|wait| figure(wait, 1))].concat()
     });
+    let mut rooms = Vec::from_iter(&summary.rooms);
+    rooms.sort_by(|a, b| b.1.clearance.lateness_s().total_cmp(&a.1.clearance.lateness_s()));
+    let rooms = rooms.into_iter().map(|(name, room)| {
+        let (purpose, people) = (room.purpose.clone().unwrap_or("–".into()), room.people.to_string());
+        vec![name.clone(), room.floor.clone(), purpose, figure(room.area_m2, 1), people, cleared(room.clearance)]
+    });
     let tables = [
+        Table::new("Rooms", &["Room", "Floor", "Use", "Area, m²", "Occupants", "Clear at, s"], rooms),
         crossings("Stairs, ramps and escalators", ["Name", "Up", "Down"], summary.stairs.clone()),
         Table::new("Lifts", &["Lift", "People", "Trips", "Most at once"], lifts),
         crossings("Doors", ["Door", "Passages forward", "Passages back"], summary.doors.clone()),

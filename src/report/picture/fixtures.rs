@@ -5,7 +5,7 @@ use glam::DVec2;
 use crate::geometry::{Rectangle, Segment};
 use crate::measures::Setting;
 use crate::scenario::Climb;
-use crate::site::{Site, Stairs};
+use crate::site::{Run, Site};
 
 /// The length of an arrowhead, in m.
 const ARROWHEAD: f64 = 0.3;
@@ -47,15 +47,14 @@ pub fn drawings<'a>(Setting { site, doors, services, places, .. }: &Setting<'a>)
     let plain = |kind, name: &'a String, strokes| Drawing { kind, name, strokes, hatching: Vec::new() };
     let mut all = Vec::new();
     for stairs in &site.stairs {
-        let below = site.atlas.offset(stairs.shape.floors[0]) - site.atlas.offset(stairs.shape.floors[1]);
-        // Stairs are also drawn on the floor below, but only where no other stairs lie under them.
-        let is_covered = site.walls.enclose(stairs.shape.counting_line().middle() + below);
-        all.extend(
-            [DVec2::ZERO, below]
-                .into_iter()
-                .take(2 - usize::from(is_covered))
-                .map(|offset| draw_stairs(&stairs.name, &stairs.shape, offset)),
-        );
+        let (name, stairs) = (&stairs.name, &stairs.shape);
+        // Stairs that lie wholly on the upper floor are also drawn on the lower, unless other ground lies under them.
+        let is_shown_below =
+            stairs.part(0).is_empty() && !site.walls.enclose(stairs.counting_line().middle() + stairs.lowering);
+        let below = if is_shown_below { stairs.part(1) } else { stairs.part(0) };
+        for (end, part) in [(1, stairs.part(1)), (0, below)].into_iter().filter(|(_, part)| !part.is_empty()) {
+            all.push(draw_stairs(name, stairs.climb, &stairs.runs[part], stairs.offset_of(end)));
+        }
     }
     for (name, (_, cabin)) in site.lifts.iter().flat_map(|lift| lift.shape.iter().map(|cabin| (&lift.name, cabin))) {
         let hatching = cabin.edges().map(|edge| Segment { a: edge.a, b: cabin.bounds().centre() }).collect();
@@ -77,18 +76,27 @@ pub fn drawings<'a>(Setting { site, doors, services, places, .. }: &Setting<'a>)
 }
 
 /// The treads and arrows of stairs, moved by `offset`. The arrows point upstairs, or the way that an escalator runs.
-fn draw_stairs<'a>(name: &'a str, stairs: &Stairs, offset: DVec2) -> Drawing<'a> {
+fn draw_stairs<'a>(name: &'a str, climb: Climb, runs: &[Run], offset: DVec2) -> Drawing<'a> {
     let (mut strokes, mut hatching) = (Vec::new(), Vec::new());
-    for flight in &stairs.flights {
-        let treads = if stairs.climb == Climb::Ramp { 1 } else { flight.treads() };
+    for Run { flight, treads, .. } in runs {
+        let treads = if climb == Climb::Ramp { 1 } else { *treads };
         hatching.extend((0..=treads).map(|tread| flight.across(f64::from(tread) / f64::from(treads)).moved(offset)));
-        let shaft = Segment { a: flight.across(0.15).middle(), b: flight.across(0.85).middle() }.moved(offset);
-        let shaft = if let Climb::Escalator { goes_up: false, .. } = stairs.climb { shaft.reversed() } else { shaft };
+    }
+    for between_landings in runs.split_inclusive(|run| run.landing.is_some()) {
+        let mut way = match between_landings {
+            [run] => vec![run.flight.across(0.15).middle(), run.flight.across(0.85).middle()],
+            steps => steps.iter().map(|run| run.flight.across(0.5).middle()).collect(),
+        };
+        if let Climb::Escalator { goes_up: false, .. } = climb {
+            way.reverse();
+        }
+        strokes.extend(way.array_windows().map(|&[a, b]| Segment { a, b }.moved(offset)));
+        let shaft = strokes[strokes.len() - 1];
         let barb = |angle: f64| Segment {
             a: shaft.b - ARROWHEAD * DVec2::from_angle(angle).rotate(shaft.along().normalize()),
             b: shaft.b,
         };
-        strokes.extend([shaft, barb(0.5), barb(-0.5)]);
+        strokes.extend([barb(0.5), barb(-0.5)]);
     }
     Drawing { kind: Kind::Stairs, name, strokes, hatching }
 }

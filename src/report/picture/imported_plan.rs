@@ -12,12 +12,12 @@ use crate::import::{Note, Plan, Role, Shape};
 use crate::site::wkt::Form;
 
 /// The size of the picture, in pixels.
-const SIZE: Vec2 = Vec2::new(1800.0, 1400.0);
+pub(super) const SIZE: Vec2 = Vec2::new(1800.0, 1400.0);
 /// The room for the axes at the left (x) and at the bottom (y), in pixels.
-const MARGIN: Vec2 = Vec2::new(90.0, 30.0);
+pub(super) const MARGIN: Vec2 = Vec2::new(90.0, 30.0);
 /// The height of the legend under the picture, in pixels.
-const FOOTER: f32 = 40.0;
-const REPAIR: Colour = [200, 110, 0, 255];
+pub(super) const FOOTER: f32 = 40.0;
+pub(super) const REPAIR: Colour = [200, 110, 0, 255];
 const LEFT_OUT: Colour = [150, 150, 150, 255];
 const OUTDOORS: Colour = [236, 246, 228, 255];
 const MARKS: [(&str, &[Role], Colour); 4] = [
@@ -119,7 +119,7 @@ impl ImportedPlan<'_> {
 }
 
 /// Draws axes in metres along the left and the lower edge of the map.
-fn draw_axes(canvas: &mut Canvas, view: View) {
+pub(super) fn draw_axes(canvas: &mut Canvas, view: View) {
     let (step_m, origin) = (round_down(220.0 / view.pixels_per_m), Vec2::new(MARGIN.x, view.size().y));
     canvas.stroke(path([[origin.with_y(0.0), origin, origin + Vec2::X * view.size().x]]).as_ref(), INK, 1.0);
     for axis in 0..2 {

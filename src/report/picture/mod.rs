@@ -2,6 +2,7 @@
 
 pub(crate) mod canvas;
 pub mod fixtures;
+mod imported_floor;
 mod imported_plan;
 mod lettering;
 mod maps;
@@ -11,6 +12,7 @@ pub(crate) mod view;
 use glam::Vec2;
 
 use self::canvas::{Canvas, Colour};
+pub use self::imported_floor::imported_floor;
 pub use self::imported_plan::ImportedPlan;
 pub use self::maps::{LEVEL_COLOURS, map};
 pub use self::overview::overview;

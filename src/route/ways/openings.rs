@@ -142,9 +142,9 @@ fn areas_of(areas: &Areas, nodes: &[u32]) -> Vec<u32> {
     found
 }
 
-/// The foot of stairs, going up and going down.
+/// The portal of stairs, going up and going down.
 fn of_stairs(stairs: &Stairs, thresholds: &[Vec<u32>; 2], areas: &Areas) -> Vec<Opening> {
-    let flow = if stairs.climb == Climb::Ramp { LEVEL_FLOW } else { STAIR_FLOW * stairs.pitch.flow_share() };
+    let flow = if stairs.climb == Climb::Ramp { LEVEL_FLOW } else { STAIR_FLOW * stairs.flow_share() };
     let capacity_per_s = stairs.boarding().map_or(flow * effective_m(stairs.width_m()), |(_, per_s)| per_s);
     let crossing = |side: usize| {
         let [area, beyond] = [side, 1 - side].map(|side| areas_of(areas, &thresholds[side]).first().copied());

@@ -101,6 +101,7 @@ impl Placed {
             exit_widths_m: Vec::new(),
             lines,
             zones,
+            rooms: &[],
             doors: &[],
             services: &[],
             places: &[],

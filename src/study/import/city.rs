@@ -55,14 +55,11 @@ impl Import {
         let reached = Some([network.buildings.len(), network.buildings.len() + network.cut_off.len()]);
         Ok(Imported {
             contents: self.contents(&inventories),
-            floors: Vec::new(),
             repairs,
-            fault: None,
             picture,
-            exits: 0,
-            crowds: 0,
             reached,
             left_to_do: network.check(&file.label).err().into_iter().collect(),
+            ..Imported::default()
         })
     }
 }

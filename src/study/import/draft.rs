@@ -30,6 +30,14 @@ pub fn area(area: &MultiPolygon) -> Value {
     }
 }
 
+/// A value as TOML. A long list of lists gets a line for each.
+fn laid_out(value: &Value) -> String {
+    match value.as_array().filter(|items| items.len() > 4 && items.iter().all(Value::is_array)) {
+        Some(items) => format!("[\n{}]", String::from_iter(items.iter().map(|item| format!("    {item},\n")))),
+        None => value.to_string(),
+    }
+}
+
 /// The name of the floor which a storey becomes.
 pub fn floor_name(storey: &DrawnStorey) -> String {
     storey.title.clone().unwrap_or(format!("floor {}", storey.level))
@@ -43,7 +51,23 @@ impl Draft {
     }
 
     pub fn keys<'a>(&mut self, keys: impl IntoIterator<Item = (&'a str, Option<Value>)>) {
-        self.text.extend(keys.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", value?))));
+        self.text.extend(keys.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", laid_out(&value?)))));
+    }
+
+    /// Adds one line of comment to the table that is being written, unless `text` is empty.
+    pub fn remark(&mut self, text: &str) {
+        self.text.extend((!text.is_empty()).then(|| format!("# {}.\n", text.replace(char::is_control, " "))));
+    }
+
+    /// Adds the table of occupant loads, and the crowd that fills the rooms if there are any. It must come before any
+    /// other table.
+    pub fn occupants(&mut self, has_rooms: bool) {
+        if has_rooms {
+            self.comment("The floor area per person: \"ibc\", or \"adb\" for England's Approved Document B.");
+            self.keys([("occupancy", Some("ibc".into()))]);
+            self.comment("Everyone sets off at once. For a pre-movement time, add a `delay`, such as { median = 60, sigma = 0.5 }.");
+            self.table("crowds", [("name", Some("occupants".into())), ("rooms", Some(true.into()))]);
+        }
     }
 
     pub fn table<'a>(&mut self, list: &str, keys: impl IntoIterator<Item = (&'a str, Option<Value>)>) {

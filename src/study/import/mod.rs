@@ -1,9 +1,12 @@
 //! Imports a plan file as a first draft of a scenario.
 
+mod building;
 mod city;
 mod draft;
 mod furnishing;
+mod parts;
 mod reading;
+mod revision;
 
 use std::fs::File;
 use std::io::Write;
@@ -30,9 +33,10 @@ const MARGIN: f64 = 10.0;
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Import {
-    /// The plan file to import.
+    /// The plan file or the IFC model to import.
     pub file: PathBuf,
-    /// The scenario to write, which must not exist. Its picture gets the extension `plan.png`.
+    /// The scenario to write, which must not exist, unless it is of an earlier revision of the same IFC model. Its picture gets the
+    /// extension `plan.png`, and a model's folder of plans and pictures the extension `plans`.
     pub to: PathBuf,
     /// Whether the plan's shapes are obstacles, such as buildings, on open ground.
     pub is_obstacles: bool,
@@ -59,6 +63,8 @@ pub struct Import {
     pub offset_m: Option<[f64; 2]>,
     /// An OpenStreetMap file's layer of bridges or tunnels to take in place of the ground.
     pub level: Option<i8>,
+    /// Whether an IFC model's furniture and fittings are obstacles.
+    pub takes_furniture: bool,
     /// Whether to write a city, with the plan as its streets.
     pub is_city: bool,
     /// For a city, a separate file with its buildings.
@@ -66,19 +72,20 @@ pub struct Import {
 }
 
 /// What an [`Import`] found and wrote.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Imported {
     /// An inventory of what the files hold, with how each item was used or why it was left out.
     pub contents: Vec<Content>,
-    /// The names of the floors, if the plan has several side by side.
+    /// The names of the floors, for an IFC model, or a plan that has several side by side.
     pub floors: Vec<String>,
     /// Each repair that was made to the plan. The picture marks those that have a position with their numbers, from 1.
+    /// For an IFC model, what was left out and is likely to matter.
     pub repairs: Vec<Fault>,
     /// The fault that left the plan without ground, if any. The picture marks it with the number after the last repair,
     /// and no scenario is written.
     pub fault: Option<Fault>,
-    /// The path of the picture of the plan.
+    /// The path of the picture of the plan, or of a model's lowest floor.
     pub picture: PathBuf,
     /// The number of exits that the written scenario has.
     pub exits: usize,
@@ -88,6 +95,14 @@ pub struct Imported {
     pub reached: Option<[usize; 2]>,
     /// The faults that `throng check` finds in the written scenario.
     pub left_to_do: Vec<Fault>,
+    /// The path of the list of rooms, doors, exits and stairs to confirm, if any were found.
+    pub list: Option<PathBuf>,
+    /// What was assumed, each with its number in the pictures and in that list.
+    pub guesses: Vec<String>,
+    /// The occupants of the rooms that were found, by their uses as imported.
+    pub people: Option<usize>,
+    /// If the scenario was revised, what has changed in it.
+    pub changes: Option<Vec<String>>,
 }
 
 /// The relative path from a folder to a file, with `/` between its parts.
@@ -116,6 +131,11 @@ impl Import {
         Self { file: file.into(), to: to.into(), ..Self::default() }
     }
 
+    /// Whether the file is an IFC model, by its name.
+    pub fn is_model(&self) -> bool {
+        crate::import::ifc::is_model(&self.file)
+    }
+
     /// One TOML table of options for the plan file, and then one for each file of obstacles or buildings.
     fn tables(&self, folder: &Path) -> Vec<toml::Table> {
         let table = |(index, file): (usize, &PathBuf)| {
@@ -139,9 +159,17 @@ impl Import {
     /// Reads the files, and writes the picture and the scenario, as `throng import` does.
     pub fn run(&self) -> Result<Imported> {
         let folder = self.to.parent().unwrap_or(&self.to);
-        if self.to.exists() || self.to.extension().is_none_or(|extension| extension != "toml") {
-            let problem = if self.to.exists() { "this file already exists" } else { "a scenario's name ends in .toml" };
+        let is_taken = self.to.exists() && !self.revises();
+        if is_taken || self.to.extension().is_none_or(|extension| extension != "toml") {
+            let problem = if is_taken { "this file already exists" } else { "a scenario's name ends in .toml" };
             return Err(Place::whole(self.to.display()).fault(problem, "choose another name with --to").into());
+        }
+        if self.is_model() {
+            return self.write_building();
+        }
+        if self.takes_furniture {
+            let remedy = "in a DXF, name its layer, as in --layer obstacles=A-FURN";
+            return Err(Place::whole("--furniture").fault("this is for IFC models", remedy).into());
         }
         if self.is_city {
             return self.write_city(folder);
@@ -181,7 +209,7 @@ impl Import {
             picture,
             exits,
             crowds,
-            reached: None,
+            ..Imported::default()
         })
     }
 
@@ -213,6 +241,11 @@ impl Import {
     /// Writes the scenario, and returns the faults that `throng check` finds in it.
     fn save(&self, text: &str) -> Result<Vec<Fault>> {
         File::create_new(&self.to).and_then(|mut file| file.write_all(text.as_bytes())).writing(&self.to)?;
+        self.check()
+    }
+
+    /// The faults that `throng check` finds in the written scenario.
+    fn check(&self) -> Result<Vec<Fault>> {
         let mut scenario = Scenario::load(&self.to)?;
         scenario.allow_sql();
         Ok(if let Err(Error::Input(faults)) = Scene::new(&scenario) { faults } else { Vec::new() })

@@ -55,6 +55,7 @@ mod tests {
         doors = [{}]
         lines = [{}]
         zones = [{}]
+        rooms = [{}]
         services = [{}]
         places = [{}]
         targets = [{}]

@@ -10,7 +10,7 @@ use crate::geometry::{Rectangle, Segment};
 use crate::gpu::{Gpu, Source, UniformTable, record};
 use crate::report::fixtures;
 use crate::scenario::Climb;
-use crate::site::{Site, Stairs};
+use crate::site::{Run, Stairs};
 use crate::view::figure::to_grains;
 use crate::view::subject::Subject;
 
@@ -79,7 +79,7 @@ impl SiteTable {
             let offset = to_grains(site.atlas.offset(floor)).as_uvec2();
             listing.records.push([offset.x, offset.y, (storey.elevation_m as f32).to_bits(), 0]);
         }
-        site.stairs.iter().for_each(|stairs| listing.add_stairs(site, &stairs.shape));
+        site.stairs.iter().for_each(|stairs| listing.add_stairs(&stairs.shape));
         if subject.has_walls() && subject.cityscape().is_none() {
             fixtures::walls(site).for_each(|wall| listing.add_wall(wall));
         }
@@ -121,27 +121,22 @@ impl SiteTable {
 }
 
 impl Listing {
-    fn add_stairs(&mut self, site: &Site, stairs: &Stairs) {
+    fn add_stairs(&mut self, stairs: &Stairs) {
         let flat =
             |corners, elevation_m| Piece { corners, elevations_m: [elevation_m; 2], treads: 0, bears_bodies: true };
-        let mut pieces = Vec::new();
-        for (index, (flight, elevations_m)) in stairs.rises().enumerate() {
+        for (index, &Run { flight, ref landing, elevations_m, treads, .. }) in stairs.runs.iter().enumerate() {
             let corners = [flight.foot.a, flight.foot.b, flight.head.b, flight.head.a];
-            let treads = if stairs.climb == Climb::Steps { flight.treads() } else { 0 };
-            pieces.push(Piece { corners, elevations_m, treads, bears_bodies: true });
-            let triangles = stairs.landings.get(index).into_iter().flat_map(|landing| &landing.triangles);
-            pieces
-                .extend(triangles.map(|triangle| flat([0, 1, 2, 2].map(|corner| triangle.0[corner]), elevations_m[1])));
+            let treads = if stairs.climb == Climb::Steps { treads } else { 0 };
+            let triangles = landing.iter().flat_map(|landing| &landing.triangles);
+            let level = triangles.map(|triangle| flat([0, 1, 2, 2].map(|corner| triangle.0[corner]), elevations_m[1]));
+            for piece in [Piece { corners, elevations_m, treads, bears_bodies: true }].into_iter().chain(level) {
+                for end in [1, 0] {
+                    let corners = piece.corners.map(|corner| corner + stairs.offset_of(end));
+                    self.add_piece(stairs, Piece { corners, bears_bodies: stairs.part(end).contains(&index), ..piece });
+                }
+            }
         }
-        let below = site.atlas.offset(stairs.floors[0]) - site.atlas.offset(stairs.floors[1]);
-        for piece in pieces {
-            self.add_piece(stairs, piece);
-            self.add_piece(
-                stairs,
-                Piece { corners: piece.corners.map(|corner| corner + below), bears_bodies: false, ..piece },
-            );
-        }
-        let sill = stairs.flights[0].foot.stretched(APRON / 2.0);
+        let sill = stairs.runs[0].flight.foot.stretched(APRON / 2.0);
         let far = sill.moved(-APRON * sill.normal());
         self.add_piece(
             stairs,

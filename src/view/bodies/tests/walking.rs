@@ -128,7 +128,7 @@ fn planted_feet_hold_in_a_crowd_that_jostles_and_nobody_is_in_step() {
 fn feet_land_on_treads_and_ramps_and_hold_there() {
     for (kind, from) in [("", "low"), ("", "high"), ("ramp = true", "low"), ("ramp = true", "high")] {
         let (text, mut on_slope) = (two_floors(kind, from), 0);
-        let treads = subject(&text).site().stairs[0].shape.flights[0].treads() as f32;
+        let treads = subject(&text).site().stairs[0].shape.runs[0].treads as f32;
         let people = simulated(&text, &[], 25);
         for (side, stance) in people.iter().flat_map(|samples| stances(samples)) {
             let [heel, toe] = stance[0].footprint(side);

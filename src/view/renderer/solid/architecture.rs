@@ -10,7 +10,7 @@ use crate::geometry::{Rectangle, Segment, coord, point, polygon};
 use crate::report::fixtures;
 use crate::scenario::Climb;
 use crate::site::map::Surroundings;
-use crate::site::{Region, Site, Stairs, outline};
+use crate::site::{Region, Run, Site, Stairs, outline};
 use crate::view::figure::from_grains;
 use crate::view::palette;
 use crate::view::sketch::Sketch;
@@ -78,7 +78,7 @@ fn lay_land(faces: &mut Faces, site: &Site) {
 /// whose top is.
 fn footprints(site: &Site, floor: usize, end: usize) -> MultiPolygon {
     let ending = site.stairs.iter().filter(|stairs| stairs.shape.floors[end] == floor);
-    outline::union(ending.flat_map(|stairs| stairs.shape.footprint(end, site.atlas)))
+    outline::union(ending.flat_map(|stairs| stairs.shape.footprint(end)))
 }
 
 fn cabins(site: &Site, floor: usize) -> impl Iterator<Item = &Region> {
@@ -160,14 +160,14 @@ fn lay_streets(faces: &mut Faces, subject: &Subject) {
 fn raise_stairs(faces: &mut Faces, site: &Site, stairs: &Stairs) {
     faces.enter(site, stairs.floors[1]);
     faces.base_m = stairs.elevations_m[0];
-    for (index, (flight, [foot_m, head_m])) in stairs.rises().enumerate() {
+    for (index, &Run { flight, ref landing, elevations_m: [foot_m, head_m], treads: count, .. }) in stairs.runs.iter().enumerate() {
         let sloping = |[low, high]: [Segment; 2], [low_m, high_m]: [f64; 2]| {
             [low.a.extend(low_m), low.b.extend(low_m), high.b.extend(high_m), high.a.extend(high_m)]
         };
         if stairs.climb == Climb::Steps {
-            let treads = f64::from(flight.treads());
+            let treads = f64::from(count);
             let height_m = |riser: f64| foot_m + (head_m - foot_m) * riser / (treads + 1.0);
-            for tread in (0..=flight.treads()).map(f64::from) {
+            for tread in (0..=count).map(f64::from) {
                 let (nose, top_m) = (flight.across(tread / treads), height_m(tread + 1.0));
                 faces.side(nose, [height_m(tread); 2], [top_m; 2], CONCRETE);
                 if tread < treads {
@@ -181,18 +181,17 @@ fn raise_stairs(faces: &mut Faces, site: &Site, stairs: &Stairs) {
         }
         let under_m = [foot_m - SLAB, head_m - SLAB - 0.1];
         faces.quad(sloping([flight.foot.reversed(), flight.head.reversed()], under_m), CONCRETE);
-        let [right, left] = flight.sides();
-        for side in [right, left.reversed()] {
+        let [right, (left, is_left_open)] = stairs.sides_of(index);
+        for (side, is_open) in [right, (left.reversed(), is_left_open)] {
             // The stringer, the side panel that hides the ends of the steps, is visible from both sides.
             let over_m = [foot_m + 0.18, head_m + 0.02];
             faces.side(side, under_m, over_m, CONCRETE);
             faces.side(side.reversed(), [under_m[1], under_m[0]], [over_m[1], over_m[0]], CONCRETE);
-            railing(faces, [side.a.extend(foot_m), side.b.extend(head_m)]);
+            if !is_open && side.along().length() > 0.01 {
+ railing(faces, [side.a.extend(foot_m), side.b.extend(head_m)]);
+}
         }
-        stairs
-            .landings
-            .get(index)
-            .into_iter()
+        landing.iter()
             .for_each(|landing| faces.slab(landing, [head_m - SLAB, head_m], CONCRETE, STEPS));
     }
 }

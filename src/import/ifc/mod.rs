@@ -1,0 +1,160 @@
+//! IFC models. A building's levels, doors, stairs and rooms are found from its geometry, since attributes are often wrong.
+
+mod doors;
+mod doorways;
+mod file;
+mod levels;
+mod lifts;
+mod model;
+mod parsing;
+mod reach;
+mod rooms;
+mod solid;
+mod stairs;
+mod surfaces;
+mod treads;
+
+use std::path::Path;
+
+use geo::Area;
+use rayon::prelude::*;
+
+pub use self::file::is_model;
+use self::levels::Level;
+use self::model::{Class, Model};
+use self::stairs::Found;
+use self::surfaces::Surfaces;
+use super::layout::{Floor, Part, name_all};
+use super::shapes::{bounds, in_millimetres, overlap};
+use super::{Fate, Inventory};
+use crate::error::{Fault, Place, rounded};
+use crate::limits;
+
+/// A storey names the levels from this far under its own elevation up, in m.
+const UNDER_STOREY_M: f64 = 0.5;
+
+pub struct Building {
+    pub floors: Vec<Floor>,
+    pub parts: Vec<Part>,
+    pub inventory: Inventory,
+}
+
+pub fn read(path: &Path, takes_furniture: bool) -> Result<Building, Fault> {
+    let place = Place::whole(path.display());
+    let model = parsing::parse(&file::read(path)?, takes_furniture, &place)?;
+    let surfaces = Surfaces::of(&model);
+    let (chains, landings) = treads::find(&model, &surfaces);
+    let of_slopes = surfaces.slopes.iter().filter_map(|(element, slope)| Found::of_slope(&model, element, slope));
+    let mut found = Vec::from_par_iter(chains.par_iter().map(|chain| Found::of_chain(&model, chain)));
+    found.extend(of_slopes);
+    let [visible, slabs] = [&surfaces.floors, &surfaces.slabs].map(|all| [treads::without_treads(all, &chains), landings.clone()].concat());
+    let mut levels = levels::find(&model, visible, &slabs, &Vec::from_iter(found.iter().flat_map(|one| one.ends_m)));
+    if levels.len() > limits::FLOORS {
+        return Err(place.fault(format!("the model has {} levels", levels.len()), format!("the limit is {}", limits::FLOORS)));
+    }
+
+    let (doorways, mut strays) = doorways::find(&model, &levels);
+    levels.par_iter_mut().enumerate().for_each(|(index, level)| level.enclose(&model, &doors::shut(&doorways, index)));
+    let sides = doors::sides(&doorways, &levels);
+    let grade_m = doors::grade_m(&model, &doorways, &sides, &levels);
+    let mut parts = lifts::find(&model, &doorways, &sides, &mut levels);
+    parts.extend(doors::cut(&model, &doorways, &sides, &mut levels, &parts, grade_m));
+    strays.extend(place_stairs(&model, found, &mut levels, &mut parts, grade_m));
+    let (rooms, stray_rooms) = rooms::find(&model, &levels, &doorways, &parts);
+    parts.extend(rooms);
+    reach::prune(&mut levels, &mut parts);
+    if levels.iter().all(|level| level.ground.0.is_empty()) {
+        return Err(place.fault(
+            "the model has no floor to walk on: no slab or space with a door or stairs",
+            "export the architectural model, with its slabs or spaces, walls and doors",
+        ));
+    }
+
+    let faulty = model.elements.iter().filter(|element| element.is_faulty);
+    let faulty = faulty.map(|element| element.left_out("element", "Its shape could not be meshed", element.class != Class::Covering));
+    for (elevation_m, part) in strays.into_iter().chain(stray_rooms).chain(faulty) {
+        parts.push(Part { floor: nearest_floor(&levels, elevation_m), ..part });
+    }
+    for part in parts.iter_mut().filter(|part| levels[part.floor].ground.0.is_empty()) {
+        part.floor = nearest_floor(&levels, levels[part.floor].elevation_m);
+    }
+    name_all(&mut parts);
+    Ok(Building { floors: floors(&model, levels), parts, inventory: inventory(&model) })
+}
+
+/// Adds the stairs and ramps to `parts`, and returns those of the model that could not be used.
+fn place_stairs(model: &Model, found: Vec<Found<'_>>, levels: &mut Vec<Level>, parts: &mut Vec<Part>, grade_m: f64) -> Vec<(f64, Part)> {
+    let mut taken = Vec::new();
+    for one in found {
+        let (window, ends_m) = (crate::geometry::Rectangle::around(one.stairs.edges.iter().flat_map(|edge| [edge.a, edge.b])), one.ends_m);
+        let window = one.stairs.landings.iter().map(bounds).fold(window, crate::geometry::Rectangle::joined);
+        if let Ok(placed) = one.place(model, levels, grade_m) {
+            taken.push((window.grown(0.3), ends_m));
+            parts.extend(placed);
+        }
+    }
+    let is_flight = |element: &&model::Element| ["IfcStair", "IfcRamp", "IfcTransport"].iter().any(|kind| element.entity.starts_with(kind));
+    let flights = model.all(Class::Stairs).chain(model.all(Class::Slab)).filter(is_flight);
+    let lost = flights.filter(|element| {
+        let [low_m, high_m] = element.solid.heights_m;
+        high_m - low_m > 0.6 && !taken.iter().any(|&(window, ends_m)| overlap(window, element.solid.bounds) && element.solid.reaches([ends_m[0] + 0.1, ends_m[1] - 0.4]))
+    });
+    lost.map(|element| element.left_out("stairs", "Its steps or its slope do not lead from one floor to another", true)).collect()
+}
+
+/// The index of the level with ground that is nearest to an elevation.
+fn nearest_floor(levels: &[Level], elevation_m: f64) -> usize {
+    let off_m = |index: &usize| (levels[*index].elevation_m - elevation_m).abs();
+    let walked = (0..levels.len()).filter(|&index| !levels[index].ground.0.is_empty());
+    walked.min_by(|a, b| off_m(a).total_cmp(&off_m(b))).unwrap_or(0)
+}
+
+/// The levels as floors. The largest level of each storey has that storey's name, and the others add their height.
+fn floors(model: &Model, levels: Vec<Level>) -> Vec<Floor> {
+    let storey_of = |level: &Level| {
+        let order = |a: &&model::Storey, b: &&model::Storey| a.elevation_m.total_cmp(&b.elevation_m);
+        let below = model.storeys.iter().filter(|storey| storey.elevation_m <= level.elevation_m + UNDER_STOREY_M);
+        below.max_by(order).or(model.storeys.iter().min_by(order))
+    };
+    let mut floors = Vec::<Floor>::new();
+    for level in &levels {
+        let storey = storey_of(level);
+        let (name, guid) = storey.map_or(("", ""), |storey| (storey.name.trim(), &storey.guid));
+        let name = String::from_iter(name.replace(char::is_control, " ").chars().take(60));
+        let is_main = levels.iter().all(|other| {
+            storey_of(other).map(|storey| &storey.guid) != storey.map(|storey| &storey.guid)
+                || other.ground.unsigned_area() <= level.ground.unsigned_area()
+        });
+        let is_plain = is_main && !name.is_empty() && floors.iter().all(|floor| floor.name != name || floor.ground.0.is_empty());
+        let height = if is_plain { String::new() } else { format!(" at {:.2} m", level.elevation_m) };
+        floors.push(Floor {
+            name: format!("{}{height}", if name.is_empty() { "floor" } else { &name }),
+            guid: format!("{guid}{}", if is_main { "" } else { &height }),
+            elevation_m: rounded(level.elevation_m),
+            ground: in_millimetres(&level.ground),
+            slabs: level.slabs.clone(),
+            obstacles: level.obstacles.clone(),
+        });
+    }
+    floors
+}
+
+fn inventory(model: &Model) -> Inventory {
+    let mut inventory = Inventory::default();
+    for element in model.elements.iter().filter(|element| !element.solid.triangles.is_empty()) {
+        let role = match element.class {
+            Class::Wall | Class::Frame | Class::Railing | Class::Furniture => "obstacles",
+            Class::Slab | Class::Covering => "floors",
+            Class::Stairs => "stairs",
+            Class::Door | Class::Opening => "doorways",
+            Class::Space => "rooms",
+            Class::Lift => "lifts",
+            Class::Terrain => "terrain",
+        };
+        inventory.add(&element.entity, 1, Fate::Taken(role));
+    }
+    let furniture = Fate::Missed { why: "furniture and fittings count only on request", remedy: "add --furniture to make obstacles of them" };
+    model.furniture.iter().for_each(|(entity, &count)| inventory.add(entity, count, furniture));
+    model.others.iter().for_each(|(entity, &count)| inventory.add(entity, count, Fate::LeftOut("services and small parts")));
+    inventory
+}

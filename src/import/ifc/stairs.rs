@@ -1,0 +1,172 @@
+//! Joins chains of treads and slopes to the levels at their ends, at their clear width.
+
+use geo::{Area, BooleanOps, Intersects, MultiPolygon, Polygon};
+use glam::DVec3;
+
+use super::levels::{BODY_M, Level, level_at};
+use super::model::{Class, Element, Model};
+use super::solid::{Patch, Slope, between, clipped};
+use super::surfaces::ON_LEVEL_M;
+use super::treads::{Chain, edge_facing, is_landing};
+use crate::geometry::{Rectangle, Segment, coord};
+use crate::import::layout::{Kind, Part, Stairs};
+use crate::import::shapes::{bounds, closed, largest, opened, overlap, shared_m2, union};
+use crate::site::STAIR_THRESHOLD;
+
+/// What lies between these heights above a step narrows it, in m. The next steps stay under that.
+const BESIDE_M: [f64; 2] = [0.7, 1.4];
+/// Flows are reckoned 0.15 m from a wall, but only 0.09 m from the middle of a handrail. So a handrail narrows stairs by
+/// this much less than it sticks out, in m.
+const HANDRAIL_M: f64 = 0.08;
+/// What stands further than this from the side of a step, or is thicker, is no wall or railing of it. In m.
+const AT_SIDE_M: f64 = 0.3;
+/// Stairs are not narrowed to less than this, in m.
+const NARROWEST_M: f64 = 0.6;
+/// The widest gap between stairs and a floor that is bridged, in m.
+const WIDEST_GAP_M: f64 = 0.6;
+/// The depth of the ground that is added where stairs end in the open air, in m.
+const APRON_M: f64 = 1.2;
+
+/// Stairs or a ramp whose levels are not yet known.
+pub struct Found<'a> {
+    pub element: Option<&'a Element>,
+    pub ends_m: [f64; 2],
+    pub stairs: Stairs,
+}
+
+impl<'a> Found<'a> {
+    pub fn of_chain(model: &'a Model, Chain { treads, edges, riser_m }: &Chain) -> Self {
+        let ends_m = [treads[0].elevation_m - riser_m, treads[treads.len() - 1].elevation_m + riser_m];
+        let window = Rectangle::around(edges.iter().flat_map(|edge| [edge.a, edge.b]));
+        let window = treads.iter().map(|tread| bounds(&tread.shape)).fold(window, Rectangle::joined).grown(0.1);
+        let near = Vec::from_iter(model.elements.iter().filter(|element| {
+            element.class.is_obstacle() && overlap(element.solid.bounds, window) && element.solid.reaches([ends_m[0], ends_m[1] + BESIDE_M[1]])
+        }));
+        let heights_m = treads.iter().map(|tread| tread.elevation_m).chain([ends_m[1]]);
+        let (clear, railed): (Vec<_>, Vec<_>) = edges.iter().zip(heights_m).map(|(&edge, at_m)| narrowed(edge, at_m, &near)).unzip();
+        let landings = treads.iter().zip(clear.array_windows()).filter_map(|(tread, &edges)| landing(tread, edges, &near));
+        let stairs = Stairs {
+            top_floor: 0,
+            landings: landings.collect(),
+            edges: clear,
+            riser_m: Some(*riser_m),
+            is_ramp: false,
+            open_sides: [0, 1].map(|side| railed.iter().take(3).all(|railed: &[bool; 2]| !railed[side])),
+        };
+        let (spot, at_m) = (crate::import::shapes::inside(&treads[0].shape), treads[0].elevation_m);
+        let bears_it = |element: &&Element| {
+            matches!(element.class, Class::Stairs | Class::Slab)
+                && element.solid.reaches([at_m - 0.02, at_m + 0.02])
+                && element.solid.top_at(spot).is_some()
+        };
+        Self { element: near.into_iter().find(bears_it), ends_m, stairs }
+    }
+
+    pub fn of_slope(model: &Model, element: &'a Element, slope: &Slope) -> Option<Self> {
+        let up = slope.gradient.normalize();
+        let ends = [edge_facing(&slope.shape, -up)?, edge_facing(&slope.shape, up)?.reversed()];
+        let ends_m = ends.map(|edge| slope.elevation_at(edge.middle()));
+        let is_near = |other: &&Element| other.class.is_obstacle() && overlap(other.solid.bounds, element.solid.bounds);
+        let near = Vec::from_iter(model.elements.iter().filter(is_near));
+        let edges = vec![narrowed(ends[0], ends_m[0], &near).0, narrowed(ends[1], ends_m[1], &near).0];
+        let is_ramp = element.class == Class::Slab;
+        let stairs = Stairs { top_floor: 0, edges, landings: Vec::new(), riser_m: None, is_ramp, open_sides: [false; 2] };
+        Some(Self { element: Some(element), ends_m, stairs })
+    }
+
+    /// The edge at the bottom (`end` 0) or the top, with the floor on its left.
+    fn end(&self, end: usize) -> Segment {
+        let edges = &self.stairs.edges;
+        if end == 0 { edges[0].reversed() } else { edges[edges.len() - 1] }
+    }
+
+    /// The index of the level that has ground in front of an end.
+    fn level(&self, end: usize, levels: &[Level]) -> Option<usize> {
+        let front = MultiPolygon::from(self.end(end).strip(0.0, WIDEST_GAP_M + STAIR_THRESHOLD));
+        let off_m = |index: &usize| (levels[*index].elevation_m - self.ends_m[end]).abs();
+        let near = (0..levels.len()).filter(|index| off_m(index) <= ON_LEVEL_M);
+        let reached = near.filter(|&index| shared_m2(&front, &levels[index].ground) > 0.2 * front.unsigned_area());
+        reached.min_by(|a, b| off_m(a).total_cmp(&off_m(b)))
+    }
+
+    /// Joins the stairs to their levels, and returns them with the exit that they end in, if they do.
+    pub fn place(mut self, model: &Model, levels: &mut Vec<Level>, grade_m: f64) -> Result<Vec<Part>, Self> {
+        let guid = self.element.map_or("", |element| &element.guid);
+        let (mut floors, mut parts) = ([0, 1].map(|end| self.level(end, levels)), Vec::new());
+        if let Some(end) = (0..2).find(|&end| floors[end].is_none() && floors[1 - end].is_some() && self.ends_m[end] <= grade_m) {
+            let (apron, elevation_m) = (self.end(end).strip(0.0, APRON_M), self.ends_m[end]);
+            let is_housed = |level: &Level| {
+                (level.elevation_m - elevation_m).abs() < BODY_M[1] && shared_m2(&apron.clone().into(), &level.indoors) > 0.5 * apron.unsigned_area()
+            };
+            if !levels.iter().any(is_housed) {
+                let floor = level_at(levels, elevation_m).unwrap_or(levels.len());
+                if floor == levels.len() {
+                    levels.push(Level::new(model, elevation_m, &MultiPolygon::empty()));
+                }
+                levels[floor].ground = levels[floor].ground.union(&apron);
+                let line = self.end(end).moved(self.end(end).normal() * (APRON_M - crate::import::layout::EXIT_DEPTH_M));
+                let exit = Part::new(&format!("{guid} exit"), floor, line.middle(), Kind::Exit { line, max_flow_per_s: None });
+                parts.push(Part { guess: Some("Stairs or a ramp end in the open here, which is taken for an exit".into()), ..exit });
+                floors[end] = Some(floor);
+            }
+        }
+        let [Some(bottom), Some(top)] = floors else { return Err(self) };
+        if bottom == top {
+            return Ok(Vec::new());
+        }
+        for (end, floor) in [bottom, top].into_iter().enumerate() {
+            let (level, edge) = (&mut levels[floor], self.end(end));
+            let has_ground = |depth_m: &f64| level.ground.intersects(&coord(edge.middle() + edge.normal() * (depth_m - 0.05)));
+            let depth_m = [0.05, 0.3, WIDEST_GAP_M].map(|gap_m| gap_m + STAIR_THRESHOLD).into_iter().find(has_ground);
+            let threshold = edge.strip(-0.01, depth_m.unwrap_or(STAIR_THRESHOLD + 0.05));
+            level.ground = level.ground.union(&threshold.difference(&level.walls));
+        }
+        let first = crate::site::Flight { foot: self.stairs.edges[0], head: self.stairs.edges[1] };
+        for (is_open, side) in self.stairs.open_sides.iter_mut().zip(first.sides()) {
+            *is_open &= levels[bottom].ground.intersects(&coord(side.middle() - 0.2 * side.normal()));
+        }
+        self.stairs.top_floor = top;
+        let guess = match self.stairs.riser_m {
+            Some(riser_m) => format!("{} steps of {riser_m:.3} m, measured from the treads", self.stairs.edges.len()),
+            None => "A sloping face between two floors".into(),
+        };
+        let part = Part::new(guid, bottom, first.across(0.5).middle(), Kind::Stairs(self.stairs));
+        parts.push(Part { guess: Some(guess), ..part });
+        Ok(parts)
+    }
+}
+
+/// A step's edge between the walls and railings beside it, and whether it has any on its right and on its left.
+fn narrowed(edge: Segment, elevation_m: f64, near: &[&Element]) -> (Segment, [bool; 2]) {
+    let ((along, width_m), band_m) = (edge.along().normalize_and_length(), BESIDE_M.map(|height_m| elevation_m + height_m));
+    let mut trims_m = [None::<f64>; 2];
+    for element in near.iter().filter(|element| element.solid.reaches(band_m)) {
+        let play_m = if matches!(element.class, Class::Railing | Class::Stairs) { HANDRAIL_M } else { 0.0 };
+        for triangle in &element.solid.triangles {
+            let ahead = |corner: DVec3| edge.ahead(corner.truncate());
+            let part = clipped(&clipped(&between(triangle, band_m), |at| 0.05 - ahead(at)), |at| 0.05 + ahead(at));
+            let places_m = part.iter().map(|corner| along.dot(corner.truncate() - edge.a));
+            let Some((from_m, to_m)) = places_m.clone().reduce(f64::min).zip(places_m.reduce(f64::max)) else { continue };
+            for (trim_m, depth_m) in trims_m.iter_mut().zip([width_m - from_m, to_m]) {
+                if (-0.15..AT_SIDE_M).contains(&depth_m) {
+                    *trim_m = Some(trim_m.unwrap_or(0.0).max(depth_m - play_m));
+                }
+            }
+        }
+    }
+    let [right_m, left_m] = trims_m.map(|trim_m| trim_m.unwrap_or(0.0));
+    let share = ((width_m - NARROWEST_M) / (right_m + left_m).max(1e-9)).clamp(0.0, 1.0);
+    (Segment { a: edge.a + along * share * left_m, b: edge.b - along * share * right_m }, trims_m.map(|trim_m| trim_m.is_some()))
+}
+
+/// The free ground of a face between two edges, if it is a landing.
+fn landing(tread: &Patch, [onto, off]: [Segment; 2], near: &[&Element]) -> Option<Polygon> {
+    if !is_landing(&tread.shape, onto.along().length().min(off.along().length())) && onto.normal().dot(off.normal()) > 0.1 {
+        return None;
+    }
+    let band_m = BESIDE_M.map(|height_m| tread.elevation_m + height_m);
+    let in_the_way = near.iter().filter(|element| element.class != Class::Stairs && element.solid.reaches(band_m));
+    let in_the_way = union(in_the_way.flat_map(|element| element.solid.shadow(band_m)));
+    let free = opened(&closed(&tread.shape, 0.05).difference(&in_the_way), 0.12);
+    largest(free.union(&union([onto.strip(0.0, 0.15), off.strip(-0.15, 0.0)])))
+}

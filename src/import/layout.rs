@@ -1,0 +1,131 @@
+//! A building as an import understands it: floors, and the doors, exits, stairs, lifts and rooms on them.
+
+use geo::{MultiPolygon, Polygon};
+use glam::DVec2;
+
+use crate::geometry::Segment;
+
+/// One walking level.
+#[derive(Debug, Clone)]
+pub struct Floor {
+    pub name: String,
+    pub guid: String,
+    pub elevation_m: f64,
+    /// The ground from which an exit can be reached. A floor with none is not written.
+    pub ground: MultiPolygon,
+    /// All that bears weight at this level, and all that stands in the way on it.
+    pub slabs: MultiPolygon,
+    pub obstacles: MultiPolygon,
+}
+
+/// Something on a floor, or something that was left out.
+#[derive(Debug, Clone)]
+pub struct Part {
+    /// Its name in the scenario. Those of one kind differ.
+    pub name: String,
+    /// The GUID of each element that it stands for. The first identifies it.
+    pub guids: Vec<String>,
+    /// The index of its floor, or for stairs and lifts of the lowest.
+    pub floor: usize,
+    pub spot: DVec2,
+    pub kind: Kind,
+    /// What was assumed, if the user should look at it.
+    pub guess: Option<String>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Kind {
+    /// A doorway's clear width from jamb to jamb.
+    Door { line: Segment, max_flow_per_s: Option<f64> },
+    /// Like a door, with the outside on the line's left.
+    Exit { line: Segment, max_flow_per_s: Option<f64> },
+    Stairs(Stairs),
+    Lift { cabin: Polygon, floors: Vec<usize> },
+    Room { outline: MultiPolygon, purpose: &'static str, people: Option<u32> },
+    /// Something that is only listed. `is_grave` if the answer is likely to be wrong without it.
+    LeftOut { what: &'static str, is_grave: bool },
+}
+
+#[derive(Debug, Clone)]
+pub struct Stairs {
+    pub top_floor: usize,
+    /// The front edge of each step from the bottom up, with the way up on its left. A slope has only its two ends.
+    pub edges: Vec<Segment>,
+    pub landings: Vec<Polygon>,
+    /// The height of a step, in m. `None` for a slope.
+    pub riser_m: Option<f64>,
+    pub is_ramp: bool,
+    /// Whether the lowest steps can be entered from the right, and from the left.
+    pub open_sides: [bool; 2],
+}
+
+/// The depth of an exit's area beyond its door, in m.
+pub const EXIT_DEPTH_M: f64 = 0.1;
+
+impl Kind {
+    pub fn word(&self) -> &'static str {
+        match self {
+            Self::Door { .. } => "door",
+            Self::Exit { .. } => "exit",
+            Self::Stairs(Stairs { is_ramp: true, .. }) => "ramp",
+            Self::Stairs(_) => "stairs",
+            Self::Lift { .. } => "lift",
+            Self::Room { .. } => "room",
+            Self::LeftOut { what, .. } => what,
+        }
+    }
+
+    /// The clear width at the narrowest, in m.
+    pub fn width_m(&self) -> Option<f64> {
+        match self {
+            Self::Door { line, .. } | Self::Exit { line, .. } => Some(line.along().length()),
+            Self::Stairs(stairs) => stairs.edges.iter().map(|edge| edge.along().length()).reduce(f64::min),
+            _ => None,
+        }
+    }
+}
+
+impl Part {
+    /// A part with no name and no guess.
+    pub fn new(guid: &str, floor: usize, spot: DVec2, kind: Kind) -> Self {
+        Self { name: String::new(), guids: vec![guid.into()], floor, spot, kind, guess: None }
+    }
+
+    /// Turns the part into one that is only listed, for this reason.
+    pub fn leave_out(&mut self, why: impl Into<String>, is_grave: bool) {
+        self.kind = Kind::LeftOut { what: self.kind.word(), is_grave };
+        self.guess = Some(why.into());
+    }
+
+    pub fn is_left_out(&self) -> bool {
+        matches!(self.kind, Kind::LeftOut { .. })
+    }
+
+    /// Whether the part touches the floor with this index.
+    pub fn is_on(&self, floor: usize) -> bool {
+        match &self.kind {
+            Kind::Stairs(stairs) => [self.floor, stairs.top_floor].contains(&floor),
+            Kind::Lift { floors, .. } => floors.contains(&floor),
+            _ => self.floor == floor,
+        }
+    }
+}
+
+/// Puts the parts in order, floor by floor, and makes their names differ. Those without a name are numbered.
+pub fn name_all(parts: &mut [Part]) {
+    let order = |part: &Part| (part.floor, (part.spot.x * 10.0).round() as i64, (part.spot.y * 10.0).round() as i64);
+    parts.sort_by_key(order);
+    let mut counts = rustc_hash::FxHashMap::<(&str, String), u32>::default();
+    for part in parts {
+        part.name = String::from_iter(part.name.replace(char::is_control, " ").trim().chars().take(60));
+        loop {
+            let count = counts.entry((part.kind.word(), part.name.clone())).or_default();
+            *count += 1;
+            part.name = match (part.name.as_str(), *count) {
+                ("", count) => format!("{}{count}", part.kind.word()[..1].to_uppercase()),
+                (_, 1) => break,
+                (name, count) => format!("{name} ({count})"),
+            };
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! Writes the scenario of an IFC model, with a folder of its plans, their pictures and a list to confirm.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+use wkt::ToWkt;
+
+use super::draft::Draft;
+use super::revision::Revision;
+use super::{Import, Imported, parts};
+use crate::error::{Fault, Place, Result, Writing};
+use crate::import::ifc::{self, Building};
+use crate::import::layout::{Floor, Kind, Part};
+use crate::report::{Command, OutputFile, imported_floor};
+use crate::site::lattice::show;
+use crate::text;
+
+/// The scenario as it was last imported, against which the user's edits are found.
+const AS_IMPORTED: &str = "as-imported.toml";
+/// The scenario as it was before the latest revision.
+const BEFORE: &str = "before-revision.toml";
+const LIST: &str = "to-confirm.csv";
+
+/// The floors that have ground, each with its index and the stem of its files.
+fn stems(floors: &[Floor]) -> Vec<(usize, String)> {
+    let mut taken = FxHashSet::default();
+    let stem = |(index, floor): (usize, &Floor)| {
+        let words = floor.name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+        let stem = format!("floor-{}", Vec::from_iter(words).join("-").to_lowercase());
+        (index, if taken.insert(stem.clone()) { stem } else { format!("{stem}-{index}") })
+    };
+    floors.iter().enumerate().filter(|(_, floor)| !floor.ground.0.is_empty()).map(stem).collect()
+}
+
+/// Makes the GUIDs that identify the parts differ, as they do not in all models.
+fn tell_apart(parts: &mut [Part]) {
+    let mut counts = rustc_hash::FxHashMap::<_, u32>::default();
+    for part in parts.iter_mut().filter(|part| !part.is_left_out()) {
+        let count = counts.entry(part.guids[0].clone()).or_default();
+        *count += 1;
+        if *count > 1 {
+            part.guids.insert(0, format!("{} {count}", part.guids[0]));
+        }
+    }
+}
+
+fn is_grave(part: &Part) -> bool {
+    matches!(part.kind, Kind::LeftOut { is_grave: true, .. })
+}
+
+fn describe(part: &Part, floors: &[String]) -> String {
+    let width = part.kind.width_m().map_or(String::new(), |width_m| format!(", {width_m:.2} m wide"));
+    let left_out = if part.is_left_out() { " is left out" } else { "" };
+    let place = format!("at {} on \"{}\"{width}", show(part.spot), floors[part.floor]);
+    format!("{} \"{}\" {place}{left_out}. {}.", part.kind.word(), part.name, part.guess.as_deref().unwrap_or_default())
+}
+
+impl Import {
+    /// The folder of an imported model's plans.
+    fn plans(&self) -> PathBuf {
+        self.to.with_extension("plans")
+    }
+
+    /// Whether the scenario to write was imported from a model before, and so is to be revised.
+    pub(super) fn revises(&self) -> bool {
+        self.is_model() && self.plans().join(AS_IMPORTED).exists()
+    }
+
+    pub(super) fn write_building(&self) -> Result<Imported> {
+        let has_options = self.tables(Path::new("")).iter().flatten().count() > 1;
+        if has_options || self.is_city || self.is_obstacles || self.crs.is_some() {
+            let place = Place::whole(self.file.display());
+            return Err(place.fault("an IFC model says itself what it holds, and in which unit", "give no option but --furniture").into());
+        }
+        let folder = self.plans();
+        let revision = self.to.exists().then(|| Revision::open(&self.to, &folder.join(AS_IMPORTED))).transpose()?;
+        let mut building = ifc::read(&self.file, self.takes_furniture)?;
+        tell_apart(&mut building.parts);
+        revision.iter().try_for_each(|revision| revision.keep_names(&mut building))?;
+        let (names, stems) = (Vec::from_iter(building.floors.iter().map(|floor| floor.name.clone())), stems(&building.floors));
+        let drafted = self.draft(&building, &names, &stems);
+
+        fs::create_dir_all(&folder).writing(&folder)?;
+        let claim = |name: &str| OutputFile::claim(&folder.join(name), Command::Import, &[]);
+        let mut changes = Vec::new();
+        // A file that the user has changed stays, and the new one is written beside it.
+        let mut beside = |stem: &str, extension: &str| {
+            claim(&format!("{stem}.{extension}")).or_else(|_| {
+                changes.push(format!("kept your {stem}.{extension}; the model's is {stem}-new.{extension}"));
+                claim(&format!("{stem}-new.{extension}"))
+            })
+        };
+        let (list, mut files) = (beside(LIST.trim_end_matches(".csv"), "csv")?, Vec::new());
+        parts::write_list(&list.partial(), &building.parts, &names)?;
+        let marks = Vec::from_iter(parts::numbered(&building.parts).map(|(number, part)| (number, part, parts::occupants(part))));
+        let mut redrawn = Vec::new();
+        for (index, stem) in &stems {
+            let plan = building.floors[*index].ground.wkt_string() + "\n";
+            if fs::read_to_string(folder.join(format!("{stem}.wkt"))).is_ok_and(|before| before != plan) {
+                redrawn.push(format!("the plan of the floor \"{}\" differs", names[*index]));
+            }
+            files.push((beside(stem, "wkt")?, plan.into_bytes()));
+            files.push((beside(stem, "png")?, imported_floor(*index, &building.floors[*index], &marks)));
+        }
+        changes.extend(redrawn);
+        files.push((claim(AS_IMPORTED)?, drafted.clone().into_bytes()));
+        let text = match &revision {
+            Some(revision) => {
+                claim(BEFORE)?.write(&revision.text)?;
+                revision.merged(&drafted, &mut changes)
+            }
+            None => drafted,
+        };
+        self.replace_scenario(&text)?;
+        list.publish(false)?;
+        files.into_iter().try_for_each(|(file, bytes)| file.write(bytes))?;
+
+        let exits = building.parts.iter().filter(|part| matches!(part.kind, Kind::Exit { .. })).count();
+        let guesses = marks.iter().filter_map(|&(number, part, _)| Some((part, format!("{}: {}", number?, describe(part, &names)))));
+        let (grave, guesses): (Vec<_>, Vec<_>) = guesses.partition(|(part, _)| is_grave(part));
+        let fault = |(_, text): (_, String)| -> Fault {
+            Place::whole(self.file.display()).fault(text, "mend the model, or add what is missing to the scenario")
+        };
+        let is_urgent = |(part, _): &(&Part, String)| !matches!(part.kind, Kind::Room { .. } | Kind::LeftOut { what: "room", .. });
+        let (urgent, others): (Vec<_>, Vec<_>) = guesses.into_iter().partition(is_urgent);
+        Ok(Imported {
+            contents: building.inventory.contents(&self.file.to_string_lossy()).collect(),
+            floors: stems.iter().map(|(index, _)| names[*index].clone()).collect(),
+            repairs: grave.into_iter().map(fault).collect(),
+            picture: folder.join(format!("{}.png", stems[0].1)),
+            exits,
+            crowds: 1,
+            left_to_do: self.check()?,
+            list: Some(folder.join(LIST)),
+            guesses: urgent.into_iter().chain(others).map(|(_, text)| text).collect(),
+            people: Some(building.parts.iter().filter_map(parts::occupants).sum()),
+            changes: revision.map(|_| changes),
+            ..Imported::default()
+        })
+    }
+
+    fn draft(&self, Building { floors, parts, .. }: &Building, names: &[String], stems: &[(usize, String)]) -> String {
+        let (model, plans) = (text::file_name(&self.file), text::file_name(&self.plans()));
+        let mut draft = Draft::new(model.split('.').next().unwrap_or_default(), None);
+        draft.comment(&format!(
+            "Imported from an IFC model. {plans} has a picture of each floor, and {LIST}.\n\
+             Edit freely. Importing a revised model to this file keeps your edits, by each table's `guid`."
+        ));
+        for part in parts.iter().filter(|part| is_grave(part)) {
+            draft.comment(&format!("WARNING: {}", describe(part, names)));
+        }
+        draft.occupants(parts.iter().any(|part| matches!(part.kind, Kind::Room { .. })));
+        for (index, stem) in stems {
+            let Floor { name, guid, elevation_m, .. } = &floors[*index];
+            draft.table("floors", [("name", Some(name.as_str().into())), ("elevation", Some((*elevation_m).into()))]);
+            // With a tolerance, a pane of glass would be taken for a crack in the drawing.
+            draft.keys([("file", Some(format!("{plans}/{stem}.wkt").into())), ("tolerance", Some(0.into()))]);
+            draft.keys([("guid", Some(guid.as_str().into()))]);
+        }
+        if !parts.iter().any(|part| matches!(part.kind, Kind::Exit { .. })) {
+            draft.comment("No door leads outdoors. Add the ways out:\n[[exits]]\nfloor = \"...\"\narea = [x0, y0, x1, y1]");
+        }
+        parts::write(&mut draft, parts, names);
+        draft.text
+    }
+
+    /// Writes the scenario whole or not at all.
+    fn replace_scenario(&self, text: &str) -> Result<()> {
+        let partial = self.plans().join(".throng-partial.toml");
+        fs::File::create(&partial).and_then(|mut file| file.write_all(text.as_bytes())).writing(&self.to)?;
+        fs::rename(&partial, self.to.canonicalize().unwrap_or(self.to.clone())).writing(&self.to)
+    }
+}

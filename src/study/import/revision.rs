@@ -1,0 +1,157 @@
+//! Brings a scenario up to date with a revised model, and keeps what the user has changed.
+//!
+//! Three versions are compared, key by key and by each table's `guid`: the earlier import, the user's file, and the new
+//! import. Where the user and the model have both changed a key, the user's value stays.
+
+use std::path::Path;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
+
+use crate::error::{Fault, Place, Result};
+use crate::import::ifc::Building;
+use crate::scenario::Node;
+use crate::text;
+
+/// Each list whose tables have a `guid`, with the word for one of them.
+const LISTS: [(&str, &str); 6] =
+    [("floors", "floor"), ("exits", "exit"), ("stairs", "stairs"), ("lifts", "lift"), ("rooms", "room"), ("doors", "door")];
+
+pub struct Revision {
+    place: Place,
+    /// The user's file.
+    pub text: String,
+    edited: DocumentMut,
+    imported: DocumentMut,
+}
+
+fn parse(path: &Path) -> Result<(String, DocumentMut)> {
+    let place = Place::whole(path.display());
+    let text = text::read(path, &place)?;
+    // The scenario's own parser has the better messages.
+    Node::parse(&text, &place)?;
+    let mut document: DocumentMut = text.parse().map_err(|cause| place.fault(format!("{cause}"), "mend it"))?;
+    for (list, _) in LISTS {
+        if let Some(item) = document.get_mut(list).filter(|item| item.is_array()) {
+            *item = std::mem::take(item).into_array_of_tables().map_or_else(|item| item, Item::ArrayOfTables);
+        }
+    }
+    Ok((text, document))
+}
+
+fn tables<'a>(document: &'a DocumentMut, list: &str) -> impl Iterator<Item = &'a Table> + use<'a> {
+    document.get(list).and_then(Item::as_array_of_tables).into_iter().flat_map(ArrayOfTables::iter)
+}
+
+fn word<'a>(table: &'a Table, key: &str) -> Option<&'a str> {
+    table.get(key)?.as_str()
+}
+
+/// The first table of a list that has each GUID.
+fn by_guid<'a>(document: &'a DocumentMut, list: &str) -> FxHashMap<&'a str, &'a Table> {
+    let found = Vec::from_iter(tables(document, list).filter_map(|table| Some((word(table, "guid")?, table))));
+    found.into_iter().rev().collect()
+}
+
+/// A key's value, whatever its layout and comments, and with whole numbers as fractions.
+fn value(table: &Table, key: &str) -> Option<toml::Value> {
+    fn plain(value: toml::Value) -> toml::Value {
+        match value {
+            toml::Value::Integer(whole) => (whole as f64).into(),
+            toml::Value::Array(items) => Vec::from_iter(items.into_iter().map(plain)).into(),
+            toml::Value::Table(keys) => toml::Table::from_iter(keys.into_iter().map(|(key, value)| (key, plain(value)))).into(),
+            other => other,
+        }
+    }
+    let bare = table.get(key)?.clone().into_value().ok()?.decorated("", "");
+    bare.to_string().parse().ok().map(plain)
+}
+
+fn is_unchanged(table: &Table, from: &Table) -> bool {
+    table.len() == from.len() && table.iter().all(|(key, _)| value(table, key) == value(from, key))
+}
+
+impl Revision {
+    pub fn open(scenario: &Path, as_imported: &Path) -> Result<Self> {
+        let (text, edited) = parse(scenario)?;
+        Ok(Self { place: Place::whole(scenario.display()), text, edited, imported: parse(as_imported)?.1 })
+    }
+
+    /// Gives the floors and parts the names that they have in the scenario, so that whatever refers to them still does.
+    pub fn keep_names(&self, building: &mut Building) -> Result<(), Fault> {
+        let mut has_match = false;
+        for (list, kind) in LISTS {
+            let both = || tables(&self.imported, list).chain(tables(&self.edited, list));
+            let known = FxHashMap::from_iter(both().filter_map(|table| word(table, "guid").zip(word(table, "name"))));
+            let mut taken = FxHashSet::from_iter(both().filter_map(|table| word(table, "name")).map(String::from));
+            let floors = building.floors.iter_mut().filter(|_| list == "floors").map(|floor| (&floor.guid, &mut floor.name));
+            let is_own = |word: &str| word == kind || (word, kind) == ("ramp", "stairs");
+            let parts = building.parts.iter_mut().filter(|part| !part.is_left_out() && is_own(part.kind.word()));
+            for (guid, name) in floors.chain(parts.map(|part| (&part.guids[0], &mut part.name))) {
+                has_match |= known.contains_key(guid.as_str());
+                let free = || (1..).map(|count| if count == 1 { name.clone() } else { format!("{name} ({count})") }).find(|name| !taken.contains(name));
+                *name = known.get(guid.as_str()).map(|&name| name.into()).or_else(free).unwrap_or_default();
+                taken.insert(name.clone());
+            }
+        }
+        has_match.then_some(()).ok_or_else(|| {
+            self.place.fault("this scenario is of another model: they share no GUID", "choose another name with --to")
+        })
+    }
+
+    /// The user's scenario with the changes from the earlier import to `drafted`. Each is added to `changes`.
+    pub fn merged(&self, drafted: &str, changes: &mut Vec<String>) -> String {
+        let (mut merged, drafted) = (self.edited.clone(), drafted.parse().expect("a draft is TOML"));
+        for (list, kind) in LISTS {
+            let [before, edited, now] = [&self.imported, &self.edited, &drafted].map(|document| by_guid(document, list));
+            let (mut kept, mut seen) = (ArrayOfTables::new(), FxHashSet::default());
+            let title = |table: &Table| format!("{kind} {:?}", word(table, "name").unwrap_or_default());
+            for own in tables(&self.edited, list) {
+                // A later table with the same GUID is the user's copy.
+                let guid = word(own, "guid").filter(|&guid| seen.insert(guid)).unwrap_or_default();
+                match (before.get(guid), now.get(guid)) {
+                    (Some(before), Some(now)) => kept.push(merge(own, before, now, &title(own), changes)),
+                    (Some(before), None) if is_unchanged(own, before) => changes.push(format!("{} is gone", title(own))),
+                    (Some(_), None) => {
+                        changes.push(format!("{} is gone from the model, but kept, as you have edited it", title(own)));
+                        kept.push(own.clone());
+                    }
+                    (None, _) => kept.push(own.clone()),
+                }
+            }
+            let is_new = |table: &&Table| word(table, "guid").is_some_and(|guid| !before.contains_key(guid) && !edited.contains_key(guid));
+            for new in tables(&drafted, list).filter(is_new) {
+                changes.push(format!("{} is new", title(new)));
+                let mut new = new.clone();
+                new.set_position(None);
+                new.decor_mut().set_prefix("\n");
+                kept.push(new);
+            }
+            if kept.is_empty() { drop(merged.remove(list)) } else { merged[list] = Item::ArrayOfTables(kept) }
+        }
+        merged.to_string()
+    }
+}
+
+/// The user's table `own`, with what has changed from `before` to `now`.
+fn merge(own: &Table, before: &Table, now: &Table, title: &str, changes: &mut Vec<String>) -> Table {
+    let (mut merged, mut changed) = (own.clone(), Vec::new());
+    let keys = now.iter().chain(before.iter().filter(|(key, _)| !now.contains_key(key)));
+    for (key, _) in keys.filter(|(key, _)| value(now, key) != value(before, key) && value(now, key) != value(own, key)) {
+        if value(own, key) != value(before, key) {
+            changes.push(format!("{title} has another `{key}` in the model, but yours is kept"));
+            continue;
+        }
+        changed.push(format!("`{key}`"));
+        match now.get(key).and_then(Item::as_value) {
+            Some(new) => {
+                let mut new = new.clone();
+                *new.decor_mut() = own.get(key).and_then(Item::as_value).map(|old| old.decor().clone()).unwrap_or_default();
+                merged[key] = new.into();
+            }
+            None => drop(merged.remove(key)),
+        }
+    }
+    changes.extend((!changed.is_empty()).then(|| format!("{title} has changed its {}", changed.join(" and "))));
+    merged
+}
