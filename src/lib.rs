@@ -89,7 +89,8 @@ pub mod results {
     pub use crate::report::{
         Circulation, Clearances, ContactSummary, EnsembleRun, EnsembleSummary, ErrandSummary, ExitSummary,
         ExposureSummary, FloorSummary, Formation, GroupSummary, HeadCounts, LiftSummary, LineSummary, Outcome,
-        PlaceSummary, RoomSummary, ServiceSummary, StateSummary, SteadySummary, Timeliness, Timing, Travel, Variant, ZoneSummary,
+        PlaceSummary, RoomSummary, ServiceSummary, StateSummary, SteadySummary, Timeliness, Timing, Travel, Variant,
+        ZoneSummary,
     };
 }
 

@@ -68,9 +68,11 @@ pub fn run_rows(summary: &Summary) -> Vec<[String; 2]> {
     let floors = summary.floors.iter().filter(|(_, floor)| summary.floors.len() > 1 || floor.verdict.is_some());
     let floors = Vec::from_iter(floors.filter_map(|(name, &floor)| Some([format!("floor {name}"), clearance(floor)?])));
     let mut rooms = Vec::from_iter(summary.rooms.iter().map(|(name, room)| (name, room.clearance)));
-    let badness = |room: FloorSummary| (room.verdict.filter(|&verdict| verdict > Timeliness::InTime), room.lateness_s());
+    let badness =
+        |room: FloorSummary| (room.verdict.filter(|&verdict| verdict > Timeliness::InTime), room.lateness_s());
     rooms.sort_by(|a, b| badness(b.1).partial_cmp(&badness(a.1)).expect("times are numbers"));
-    let rooms = Vec::from_iter(rooms.into_iter().filter_map(|(name, room)| Some([format!("room {name}"), clearance(room)?])));
+    let rooms =
+        Vec::from_iter(rooms.into_iter().filter_map(|(name, room)| Some([format!("room {name}"), clearance(room)?])));
     let mut doors = Vec::from_iter(&summary.doors);
     if doors.len() > MOST_ROWS {
         doors.sort_by_key(|(_, door)| std::cmp::Reverse(door.count));

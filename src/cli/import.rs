@@ -118,7 +118,10 @@ fn conclude_model(import: &Import, imported: &Imported) -> ExitCode {
     let folder = imported.picture.parent().unwrap_or(&imported.picture).display();
     let people = imported.people.filter(|_| imported.changes.is_none());
     let counts = people.map_or(String::new(), |people| format!(" (exits: {}, people: {people})", imported.exits));
-    print::say(format!("Wrote {}{counts}. {folder} has a picture of each floor, and to-confirm.csv", import.to.display()));
+    print::say(format!(
+        "Wrote {}{counts}. {folder} has a picture of each floor, and to-confirm.csv",
+        import.to.display()
+    ));
     ExitCode::SUCCESS
 }
 
@@ -135,9 +138,11 @@ pub fn import(arguments: Arguments) -> Result<ExitCode> {
     (import.is_city, import.buildings, import.offset_m) = (arguments.city, arguments.buildings, arguments.offset);
     import.takes_furniture = arguments.furniture;
     let is_model = import.is_model();
-    let imported = import
-        .run()
-        .inspect_err(|_| if !is_model { print::note("note: each key that a remedy names is an option here; see --help") })?;
+    let imported = import.run().inspect_err(|_| {
+        if !is_model {
+            print::note("note: each key that a remedy names is an option here; see --help")
+        }
+    })?;
     print_contents(&imported.contents);
     if !imported.floors.is_empty() {
         print::say(format!(

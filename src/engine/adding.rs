@@ -51,7 +51,8 @@ impl Simulation {
             .map(|&point| DVec2::from(point))
             .map(|value| Labelled { value, label: label(value) })
             .collect();
-        let mut people: Vec<_> = SpawnRecord::draw_all(&scene, vec![ground.crowd; total - first as usize], first).collect();
+        let mut people: Vec<_> =
+            SpawnRecord::draw_all(&scene, vec![ground.crowd; total - first as usize], first).collect();
         let diagnostics = Diagnostics::default();
         let mut excerpt = None;
         if ground.put(&mut people, &given, &whole, &diagnostics) {

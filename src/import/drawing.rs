@@ -103,6 +103,8 @@ pub struct Drawing {
     pub shapes: Vec<Shape>,
     /// The shapes that are not used, each named after its entry in the inventory, and the titles of storeys.
     pub left_out: Vec<Shape>,
+    /// The texts that may name a room or mark stairs. Each is a shape's name, and stands at its only point.
+    pub labels: Vec<Shape>,
     pub inventory: Inventory,
     /// The length of the file's unit in m, if the file states it.
     pub unit_m: Option<f64>,
@@ -214,7 +216,7 @@ impl Drawing {
 
     pub fn move_points(&mut self, change: impl Fn(DVec2) -> DVec2) {
         let change = |vertex| coord(change(point(vertex)));
-        for shape in self.shapes.iter_mut().chain(&mut self.left_out) {
+        for shape in self.shapes.iter_mut().chain(&mut self.left_out).chain(&mut self.labels) {
             match &mut shape.form {
                 Form::Polygon(polygon) => polygon.map_coords_in_place(change),
                 Form::Line(line) => line.map_coords_in_place(change),

@@ -36,14 +36,31 @@ pub struct Part {
 #[derive(Debug, Clone)]
 pub enum Kind {
     /// A doorway's clear width from jamb to jamb.
-    Door { line: Segment, max_flow_per_s: Option<f64> },
+    Door {
+        line: Segment,
+        max_flow_per_s: Option<f64>,
+    },
     /// Like a door, with the outside on the line's left.
-    Exit { line: Segment, max_flow_per_s: Option<f64> },
+    Exit {
+        line: Segment,
+        max_flow_per_s: Option<f64>,
+    },
     Stairs(Stairs),
-    Lift { cabin: Polygon, floors: Vec<usize> },
-    Room { outline: MultiPolygon, purpose: &'static str, people: Option<u32> },
+    Lift {
+        cabin: Polygon,
+        floors: Vec<usize>,
+    },
+    /// A room's `purpose` is empty if it is to have no `use`.
+    Room {
+        outline: MultiPolygon,
+        purpose: &'static str,
+        people: Option<u32>,
+    },
     /// Something that is only listed. `is_grave` if the answer is likely to be wrong without it.
-    LeftOut { what: &'static str, is_grave: bool },
+    LeftOut {
+        what: &'static str,
+        is_grave: bool,
+    },
 }
 
 #[derive(Debug, Clone)]

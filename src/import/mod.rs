@@ -3,6 +3,7 @@
 mod areas;
 mod crs;
 mod drawing;
+pub mod drawn;
 mod dxf;
 mod geojson;
 pub mod ifc;
@@ -157,7 +158,9 @@ fn read_drawing(
         );
     }
     check_coordinates(drawing.shapes.iter().flat_map(Shape::points), &label)?;
-    drawing.left_out.retain(|shape| check_coordinates(shape.points(), &label).is_ok());
+    for shapes in [&mut drawing.left_out, &mut drawing.labels] {
+        shapes.retain(|shape| check_coordinates(shape.points(), &label).is_ok());
+    }
     if !drawing.shapes.iter().any(|shape| shape.role == Role::Walkable || shape.role.is_wall()) {
         let remedy = "give at least one, such as POLYGON ((0 0, 20 0, 20 10, 0 10, 0 0))";
         let empty = (vertices == 0).then(|| label.fault("holds no polygon", remedy));

@@ -11,7 +11,7 @@ use crate::geometry::coord;
 const SMALLEST_M2: f64 = 1.0;
 /// A room with no telling name that is smaller than this is taken for a cupboard or a cubicle, in m2.
 const CUPBOARD_M2: f64 = 4.0;
-/// A passage is at most twice this wide over most of its area, in m.
+/// A passage is at most twice this wide over a third of its area or more, in m.
 const HALF_PASSAGE_M: f64 = 1.6;
 
 /// The pieces of `ground` while the `doors` are shut, without the reveals of those.
@@ -29,11 +29,13 @@ pub fn guess_use(name: &str, outline: &MultiPolygon, floor: usize, parts: &[Part
     let window = bounds(&around);
     let ways = parts.iter().filter(|part| part.is_on(floor)).filter_map(|part| match &part.kind {
         Kind::Door { .. } | Kind::Exit { .. } => Some(part.spot),
-        Kind::Stairs(stairs) => Some(stairs.edges[if part.floor == floor { 0 } else { stairs.edges.len() - 1 }].middle()),
+        Kind::Stairs(stairs) => {
+            Some(stairs.edges[if part.floor == floor { 0 } else { stairs.edges.len() - 1 }].middle())
+        }
         _ => None,
     });
     let ways = ways.filter(|&spot| window.distance(spot) == 0.0 && around.intersects(&coord(spot))).count();
-    let is_narrow = opened(outline, HALF_PASSAGE_M).unsigned_area() < 0.5 * outline.unsigned_area();
+    let is_narrow = opened(outline, HALF_PASSAGE_M).unsigned_area() < 0.67 * outline.unsigned_area();
     let (purpose, why) = match () {
         () if ways > 2 && is_narrow => ("circulation", "it is narrow and joins several doors or stairs"),
         () if outline.unsigned_area() < CUPBOARD_M2 => ("none", "it is small"),

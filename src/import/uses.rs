@@ -12,7 +12,10 @@ const USES: [(&str, &str); 17] = [
     ("none", "shaft* riser duct chase void plenum roof crawl* *schacht* luftraum dach gaine* vide cubierta"),
     ("none", LIFTS),
     ("none", "balcony terrace patio deck *balkon* *terrasse* loggia balcon balcón terraza"),
-    ("toilet", "wc toilet* restroom* washroom* lavatory bath bathroom* shower* bad badezimmer dusche* sanit* badkamer baño aseo*"),
+    (
+        "toilet",
+        "wc toilet* restroom* washroom* lavatory bath bathroom* shower* bad badezimmer dusche* sanit* badkamer baño aseo*",
+    ),
     (
         "circulation",
         "corridor* corr hallway* passage* lobby foyer vestibule entry entrance circulation stair* landing atrium *flur* \
@@ -26,10 +29,22 @@ const USES: [(&str, &str); 17] = [
          jan archive* garage attic loft *lager* *technik* abstell* archiv* *heiz* putz* *anschluss* *verteilung* keller \
          dachboden dachraum speicher rlt nshv bmz edv rangement* stockage technique berging opslag almacén trastero",
     ),
-    ("meeting", "meeting* conference* conf boardroom* lounge* waiting *besprechung* konferenz* sitzung* réunion* vergader* reunion*"),
-    ("classroom", "class classroom* seminar* training teaching klasse* unterricht* schulung* classe* klas* leslokaal aula*"),
-    ("hall", "auditorium theatre theater cinema lecture assembly event* chapel *saal veranstaltung* amphi* zaal auditorio"),
-    ("dwelling", "bedroom* bed living dorm* apartment* flat guest* *schlaf* wohn* kind kinder* gast* chambre* séjour slaapkamer* woonkamer dormitorio* salón"),
+    (
+        "meeting",
+        "meeting* conference* conf boardroom* lounge* waiting *besprechung* konferenz* sitzung* réunion* vergader* reunion*",
+    ),
+    (
+        "classroom",
+        "class classroom* seminar* training teaching klasse* unterricht* schulung* classe* klas* leslokaal aula*",
+    ),
+    (
+        "hall",
+        "auditorium theatre theater cinema lecture assembly event* chapel *saal veranstaltung* amphi* zaal auditorio",
+    ),
+    (
+        "dwelling",
+        "bedroom* bed living dorm* apartment* flat guest* *schlaf* wohn* kind kinder* gast* chambre* séjour slaapkamer* woonkamer dormitorio* salón",
+    ),
     ("dining", "cafe café cafeteria canteen restaurant dining kantine mensa speise* cantine comedor"),
     // The codes give a commercial kitchen about the area per person of a dwelling.
     ("dwelling", "kitchen* *küche* *kueche* cuisine keuken cocina"),

@@ -20,4 +20,3 @@ pub fn has_any(words: &[String], list: &str) -> bool {
     };
     list.split_whitespace().any(|pattern| words.iter().any(|word| matches(pattern, word)))
 }
-

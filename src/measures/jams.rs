@@ -165,7 +165,8 @@ impl Maps {
         };
         let landmark =
             landmarks::near(landmarks, spot, NEAR).into_iter().map(|index| &landmarks[index]).find(is_reached);
-        let zones = setting.zones.iter().chain(setting.rooms).filter(|zone| zone.shape.distance(spot) <= self.grid.cell_m);
+        let zones =
+            setting.zones.iter().chain(setting.rooms).filter(|zone| zone.shape.distance(spot) <= self.grid.cell_m);
         let zone = zones.min_by(|a, b| a.shape.area_m2().total_cmp(&b.shape.area_m2()));
         Jam {
             x,

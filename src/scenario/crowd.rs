@@ -45,7 +45,11 @@ pub const CROWD: Section = Section {
             "a table file, or rows of start, end and count",
         ),
         Key::new("trips", Kind::Text, "a table file of origins and destinations"),
-        Key::new("rooms", Kind::Either(&[Kind::Flag, Kind::NAMES]), "the occupants of all rooms, or of those with these names or uses"),
+        Key::new(
+            "rooms",
+            Kind::Either(&[Kind::Flag, Kind::NAMES]),
+            "the occupants of all rooms, or of those with these names or uses",
+        ),
         Key::new("area", AREA, "where they start"),
         Key::number("start", TIME, "when they appear").or(0.0),
         Key::number("rate", Bounds::new(0.001, 1e6, "people per second"), "makes them enter one by one from then on"),

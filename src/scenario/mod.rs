@@ -35,7 +35,6 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use self::area::{AREA, Area, PLAN_FILE, PlanFile, UNITS};
 pub(crate) use self::building::{Building, Floor, Gate, Lift};
-pub(crate) use self::stairs::{Climb, Stairs};
 pub(crate) use self::crowd::{Amount, CROWD, Crowd};
 pub(crate) use self::declared::{Bounds, DefaultValue, Key, Kind, Section};
 pub(crate) use self::defaults::Defaults;
@@ -57,6 +56,7 @@ pub(crate) use self::reader::ASKED;
 pub(crate) use self::reader::{Entry, Label, Labelled, Table};
 pub(crate) use self::sheet::{Header, Row, Sheet};
 pub(crate) use self::spec::{FeatureReader, ModelReader, Origins, Readers, SCENARIO, Spec};
+pub(crate) use self::stairs::{Climb, Stairs};
 pub(crate) use self::targets::{Extent, Target};
 pub(crate) use self::timetable::{Batch, Tables};
 use crate::error::{Place, Result};

@@ -30,7 +30,8 @@ pub fn of_chosen(chosen: &Entry<'_>, crowd: &Crowd, spec: &Spec) -> Option<Vec<R
         _ => {
             for given in one_or_more(chosen)? {
                 let name = given.text()?;
-                let fits = |room: &Item<Zone>| room.name == name || room.family == name || purpose(room) == Some(folded(name));
+                let fits =
+                    |room: &Item<Zone>| room.name == name || room.family == name || purpose(room) == Some(folded(name));
                 if !rooms.iter().any(fits) {
                     let known = rooms.iter().filter_map(purpose).chain(names(rooms).into_iter().map(String::from));
                     let known = Vec::from_iter(std::collections::BTreeSet::from_iter(known));
@@ -41,15 +42,19 @@ pub fn of_chosen(chosen: &Entry<'_>, crowd: &Crowd, spec: &Spec) -> Option<Vec<R
         }
     }
     let rooms = (first..).zip(rooms).zip(is_chosen).filter_map(|(room, is_chosen)| is_chosen.then_some(room));
-    Some(rooms.filter_map(|(index, room)| Some((room.name.clone(), room.floor, in_room(crowd, index, room)?))).collect())
+    Some(
+        rooms.filter_map(|(index, room)| Some((room.name.clone(), room.floor, in_room(crowd, index, room)?))).collect(),
+    )
 }
 
 /// Leaves each room to the last crowd that chooses it, and fills those that none does with copies of the `usual` one.
 pub fn complete(crowds: Vec<Item<Crowd>>, spec: &Spec, usual: impl FnOnce() -> Option<Crowd>) -> Vec<Item<Crowd>> {
     let last = FxHashMap::from_iter(crowds.iter().enumerate().filter_map(|(index, crowd)| Some((crowd.room?, index))));
-    let kept = crowds.into_iter().enumerate().filter(|(index, crowd)| crowd.room.is_none_or(|room| last[&room] == *index));
+    let kept =
+        crowds.into_iter().enumerate().filter(|(index, crowd)| crowd.room.is_none_or(|room| last[&room] == *index));
     let mut crowds = Vec::from_iter(kept.map(|(_, crowd)| crowd));
-    let left = || spec.zones.iter().enumerate().filter(|(index, zone)| zone.room.is_some() && !last.contains_key(index));
+    let left =
+        || spec.zones.iter().enumerate().filter(|(index, zone)| zone.room.is_some() && !last.contains_key(index));
     if let Some(usual) = left().next().and_then(|_| usual()) {
         crowds.extend(left().filter_map(|(index, room)| {
             let (name, value) = (format!("room {}", room.name), in_room(&usual, index, room)?);

@@ -105,7 +105,10 @@ impl Occupancy {
     fn load(&self, given: &Entry<'_>, purpose: &str) -> Option<Amount> {
         let Some(per_person_m2) = self.per_person_m2(purpose) else {
             let known = Vec::from_iter(self.0.iter().map(|(name, _)| name));
-            let own = format!("or give its m2 per person, as in occupancy = {{ like = \"adb\", {:?} = 2 }}", excerpt(purpose));
+            let own = format!(
+                "or give its m2 per person, as in occupancy = {{ like = \"adb\", {:?} = 2 }}",
+                excerpt(purpose)
+            );
             return given.refuse("is not in the table `occupancy`", format!("{}; {own}", suggest(purpose, &known)));
         };
         per_person_m2.is_finite().then_some(Amount::Load(per_person_m2))

@@ -3,8 +3,6 @@
 use super::area::Area;
 use super::building::{Building, read_ends};
 use super::building::{DOOR, FLOOR, LIFT};
-use super::rooms::{OCCUPANCY, ROOM, read_rooms};
-use super::stairs::STAIRS;
 use super::crowd::CROWD;
 use super::crowd::{Crowd, read_crowds};
 use super::declared::Bounds;
@@ -21,6 +19,8 @@ use super::model_keys::MODEL_OR_TABLE;
 use super::profile::{NAME_OR_SHARES, PROFILE};
 use super::profile::{Overrides, Profile};
 use super::reader::{Entry, Labelled, Table};
+use super::rooms::{OCCUPANCY, ROOM, read_rooms};
+use super::stairs::STAIRS;
 use super::targets::TARGET;
 use super::targets::{Extent, Target, read_targets};
 use super::timetable::Tables;

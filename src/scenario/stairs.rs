@@ -18,10 +18,18 @@ pub const STAIRS: Section = Section {
         Key::new("bottom", Kind::Table(&STAIRS_END), "the edge of the lowest step"),
         Key::new("top", Kind::Table(&STAIRS_END), "the edge of the highest step"),
         Key::new("landings", Kind::List(&AREA), "the landings between its flights"),
-        Key::new("steps", Kind::List(&Kind::Coordinates(4, 4)), "the front edge of each step between `bottom` and `top`"),
+        Key::new(
+            "steps",
+            Kind::List(&Kind::Coordinates(4, 4)),
+            "the front edge of each step between `bottom` and `top`",
+        ),
         Key::new("around", Kind::POINT, "makes it a spiral about this point"),
         Key::new("winds", Kind::Words(&["left", "right"]), "which way a spiral turns, going up"),
-        Key::new("open_sides", Kind::Words(&["right", "left", "both"]), "where its lowest steps have no railing, going up"),
+        Key::new(
+            "open_sides",
+            Kind::Words(&["right", "left", "both"]),
+            "where its lowest steps have no railing, going up",
+        ),
         Key::flag("walk_under", false, "whether the lower floor goes on under it, where there is headroom"),
         Key::number("riser", Bounds::new(0.05, 0.3, "m"), "the height of a step, for a pitch other than the drawn one"),
         Key::number("tread", Bounds::new(0.15, 2.0, "m"), "the depth of a step, likewise"),
@@ -109,7 +117,20 @@ impl Building {
             (&[low], &[high]) => vec![low, high],
             _ => self.lowest_first([below, above].concat()),
         };
-        let stairs = Stairs { bottom_floor: 0, bottom, top, landings, steps, winding, open_sides, is_hollow, climb, riser_m, tread_m, is_open };
+        let stairs = Stairs {
+            bottom_floor: 0,
+            bottom,
+            top,
+            landings,
+            steps,
+            winding,
+            open_sides,
+            is_hollow,
+            climb,
+            riser_m,
+            tread_m,
+            is_open,
+        };
         if matches!(climb, Climb::Escalator { .. }) && stairs.is_stepwise() {
             return table.refuse("is an escalator, which is straight and closed", "give it only `bottom` and `top`");
         }
@@ -118,7 +139,6 @@ impl Building {
         };
         Some((1..).zip(floors.array_windows()).map(copy).collect())
     }
-
 }
 
 fn read_climb(table: &mut Table<'_>) -> Option<Climb> {
@@ -147,8 +167,11 @@ fn read_steps(table: &mut Table<'_>) -> Option<Vec<[DVec2; 2]>> {
 fn read_winding(table: &mut Table<'_>) -> Option<(DVec2, bool)> {
     match (table.get("around"), table.get("winds"), table.get("steps")) {
         (None, None, _) => None,
-        (.., Some(steps)) => steps.refuse("cannot go with `around` and `winds`, which lay the steps", "remove it, or them"),
+        (.., Some(steps)) => {
+            steps.refuse("cannot go with `around` and `winds`, which lay the steps", "remove it, or them")
+        }
         (Some(newel), Some(way), None) => Some((newel.point()?, way.word("a way to turn")? == 0)),
-        _ => table.refuse("has only one of `around` and `winds`", "give both, as in around = [5, 5] and winds = \"left\""),
+        _ => table
+            .refuse("has only one of `around` and `winds`", "give both, as in around = [5, 5] and winds = \"left\""),
     }
 }

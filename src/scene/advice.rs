@@ -39,7 +39,9 @@ pub fn advise(world: &World, spec: &Spec, diagnostics: &Diagnostics) {
         let crowd = &spec.crowds[people[0].crowd as usize];
         advise_on_paths(world, crowd, people, diagnostics);
     }
-    let is_one_pool = |a: &SpawnRecord, b: &SpawnRecord| a.crowd == b.crowd || spec.share_profiles(a.crowd as usize, b.crowd as usize);
+    let is_one_pool = |a: &SpawnRecord, b: &SpawnRecord| {
+        a.crowd == b.crowd || spec.share_profiles(a.crowd as usize, b.crowd as usize)
+    };
     for people in world.population.spawns.chunk_by(is_one_pool) {
         let crowd = &spec.crowds[people[0].crowd as usize];
         for part in crowd.parts.iter().filter(|part| part.share * (people.len() as f64) < 1.0 - 1e-9) {

@@ -155,9 +155,10 @@ fn orders<'a>(world: &'a World, spec: &'a Spec, capacity: &Capacity, diagnostics
         let count = match &amount.value {
             Amount::Count(count) => *count as usize,
             Amount::Density(density) => (density * area.area_m2()).round() as usize,
-            Amount::Load(per_person_m2) => {
-                occupant_load(diagnostics.keep(world.site.drawn_area_m2(crowd.area.as_ref()?, crowd.floor))?, *per_person_m2)
-            }
+            Amount::Load(per_person_m2) => occupant_load(
+                diagnostics.keep(world.site.drawn_area_m2(crowd.area.as_ref()?, crowd.floor))?,
+                *per_person_m2,
+            ),
             Amount::Positions(positions) => positions.len(),
             Amount::Timetable(batches) => batches.iter().map(|batch| batch.count as usize).sum(),
         };

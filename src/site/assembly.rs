@@ -274,7 +274,8 @@ impl Assembly<'_> {
         for (index, given) in order {
             let floors = [given.bottom_floor, given.floor];
             let near = floors.iter().flat_map(|&floor| &on_floor[floor]).map(|&at: &usize| &laid[at].1.shape);
-            let shape = Stairs::new(given, self.atlas, floors.map(&elevation_m), &Vec::from_iter(near), self.diagnostics)?;
+            let shape =
+                Stairs::new(given, self.atlas, floors.map(&elevation_m), &Vec::from_iter(near), self.diagnostics)?;
             floors.into_iter().for_each(|floor| on_floor[floor].push(laid.len()));
             laid.push((index, Named { name: given.name.clone(), shape }));
         }

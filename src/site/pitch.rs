@@ -21,14 +21,26 @@ const HIGHEST_RISER_M: f64 = 0.3;
 const WALKING_LINE_M: f64 = 0.3;
 /// Riser over tread of the steepest tapered step. Where the walking line is steeper, people tread further out.
 const STEEPEST_WINDER: f64 = 1.7;
+/// Round a newel, walkers miss a share of the flow ahead that is the square of this over the stairs' width, up to
+/// `MOST_UNSEEN`. In m. It is fitted so that winders and spirals pass about what their pitch allows.
+const UNSEEN_M: f64 = 0.57;
+const MOST_UNSEEN: f64 = 0.6;
 /// The largest factor by which the pitch from `riser` and `tread` may differ from the drawn pitch without a warning.
 const MISMATCH: f64 = 1.3;
 
 /// The steepness of stairs: the height of a step (riser) over its depth (tread).
 #[derive(Debug, Clone, Copy)]
-pub struct Pitch(f64);
+pub struct Pitch {
+    ratio: f64,
+    /// Walkers keep to a flow by those ahead of them, and miss this share of it where the stairs bend.
+    unseen: f64,
+}
 
 impl Pitch {
+    fn straight(ratio: f64) -> Self {
+        Self { ratio, unseen: 0.0 }
+    }
+
     /// The pitch from `riser` and `tread` if both are given, and else the pitch as drawn.
     /// `run_m` is the total length of the flights in plan.
     pub fn of(given: &Item<Stairs>, rise_m: f64, run_m: f64, diagnostics: &Diagnostics) -> Result<Self, Fault> {
@@ -46,9 +58,9 @@ impl Pitch {
         }
         let stated = match (given.riser_m, given.tread_m) {
             (Some(riser_m), Some(tread_m)) => riser_m / tread_m,
-            (None, None) if rise_m > 0.0 => return Ok(Self(drawn)),
+            (None, None) if rise_m > 0.0 => return Ok(Self::straight(drawn)),
             // Stairs between floors that have no `elevation` have no rise, so they get the usual pitch.
-            (None, None) => return Ok(Self(USUAL)),
+            (None, None) => return Ok(Self::straight(USUAL)),
             _ => {
                 return Err(
                     label.fault("has only one of `riser` and `tread`", "give both, or neither for the pitch as drawn")
@@ -65,7 +77,7 @@ impl Pitch {
             diagnostics
                 .warn(label.fault(problem, "people walk the drawn length at the speed of those steps; check both"));
         }
-        Ok(Self(stated))
+        Ok(Self::straight(stated))
     }
 
     /// The pitch of each tread of stairs that are drawn step by step. A tapered tread counts with its depth on the
@@ -73,28 +85,36 @@ impl Pitch {
     pub fn of_steps(given: &Item<Stairs>, rise_m: f64, treads: &[Flight]) -> Result<Vec<Self>, Fault> {
         let risers = given.steps.as_ref().map_or(treads.len() + 1, |between| between.len() + 2);
         let Some(riser_m) = given.riser_m.or((rise_m > 0.0).then(|| rise_m / risers as f64)) else {
-            return Ok(vec![Self(USUAL); treads.len()]);
+            return Ok(vec![Self::straight(USUAL); treads.len()]);
         };
         if riser_m > HIGHEST_RISER_M {
-            let problem = format!("rises {} m in {risers} steps, which is {} m each", rounded(rise_m), rounded(riser_m));
+            let problem =
+                format!("rises {} m in {risers} steps, which is {} m each", rounded(rise_m), rounded(riser_m));
             return Err(given.label.fault(problem, "list every step, and check the floors' `elevation`"));
         }
         let pitch = |&Flight { foot, head }: &Flight| {
             let [left_m, right_m] = [head.a, head.b].map(|end| foot.ahead(end));
             let share = (WALKING_LINE_M / head.along().length()).min(0.5);
             let going_m = left_m.min(right_m) + share * (left_m - right_m).abs();
-            Self((riser_m / given.tread_m.unwrap_or(going_m).max(1e-3)).min(STEEPEST_WINDER))
+            let ratio = (riser_m / given.tread_m.unwrap_or(going_m).max(1e-3)).min(STEEPEST_WINDER);
+            let taper = ((left_m - right_m).abs() / left_m.max(right_m)).min(1.0);
+            Self { ratio, unseen: taper * (UNSEEN_M / head.along().length()).powi(2).min(MOST_UNSEEN) }
         };
         Ok(treads.iter().map(pitch).collect())
     }
 
     /// The capacity of stairs of this pitch, as a multiple of the capacity at the usual pitch of 7 by 11 inches.
     pub fn flow_share(self) -> f64 {
-        (USUAL / self.0.max(GENTLEST)).sqrt()
+        (USUAL / self.ratio.max(GENTLEST)).sqrt()
+    }
+
+    /// The share of the usual capacity that walkers must aim for, so as to keep to `flow_share`.
+    pub fn heeded_flow_share(self) -> f64 {
+        self.flow_share() * (1.0 - self.unseen)
     }
 
     /// The horizontal speed on stairs of this pitch, as a multiple of the speed at the usual pitch of 7 by 11 inches.
     pub fn speed_share(self) -> f64 {
-        self.flow_share() * USUAL.hypot(1.0) / self.0.max(GENTLEST).hypot(1.0)
+        self.flow_share() * USUAL.hypot(1.0) / self.ratio.max(GENTLEST).hypot(1.0)
     }
 }

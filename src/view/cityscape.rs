@@ -59,7 +59,7 @@ impl Cityscape {
             exits: &self.safe_zones,
             lines: &[],
             zones: &[],
- rooms: &[],
+            rooms: &[],
             doors: &[],
             services: &[],
             places: &[],

@@ -8,6 +8,7 @@ import os
 import re
 import subprocess
 import tempfile
+import tomllib
 import unittest
 from pathlib import Path
 
@@ -230,6 +231,44 @@ class WriteDrawings(unittest.TestCase):
         self.assertEqual(self.door_widths(recess, [((9, 2), "A-DOOR")])[0], [3])
         self.assertIn("a door with no gap in its wall", self.door_widths(wall(2, 3), [door])[1])
         self.assertIn("may be doors or windows", self.door_widths(wall(9, 10), [((9, 0), "A-GLAZ")])[1])
+
+    def storey(self, x, title, outlines):
+        """Two rooms of 10 by 8 m with a door between them, and dog-leg stairs in the eastern one."""
+        gap = [[(0, 3), (0, 0), (20, 0), (20, 8), (0, 8), (0, 4)]] if x == 0 else [[*box(0, 0, 20, 8), (0, 0)]]
+        for wall in [*gap, [(10, 0), (10, 5)], [(10, 6), (10, 8)]]:
+            self.model.add_lwpolyline([(x + east, north) for east, north in wall], **on("A-WALL"))
+        for hinge in [(10, 5), (0, 3)][: 1 if x else 2]:
+            self.model.add_arc((x + hinge[0], hinge[1]), 1, 0, 90, **on("A-DOOR"))
+        for south, count in [(0.1, 9), (1.4, 8)]:
+            for east in [x + 18.6 - 0.28 * step for step in range(count)]:
+                self.model.add_line((east, south), (east, south + 1.2), **on("A-FLOR-STRS"))
+        texts = [(title, 8, -1.5), ("Meeting room", 3, 4), ("78 m2", 3, 3), ("Office", 13, 5)]
+        for text, east, north in [*texts, ("DN", 16.2, 2) if x else ("UP", 16, 0.7)]:
+            self.model.add_text(text, **on("A-AREA-IDEN", insert=(x + east, north)))
+        for west in [0, 10] if outlines else []:
+            self.model.add_lwpolyline(box(x + west + 0.1, 0.1, x + west + 9.9, 7.9), close=True, **on("A-AREA"))
+
+    def test_doors_stairs_and_rooms(self):
+        for outlines in [True, False]:
+            self.start(ground=None)
+            self.storey(0, "Ground floor", outlines)
+            self.storey(30, "First floor", outlines)
+            (self.folder / "b.toml").unlink(missing_ok=True)
+            said = self.imported()
+            scenario = tomllib.loads((self.folder / "b.toml").read_text(encoding="utf-8"))
+            self.assertEqual(
+                [sorted([door["from"], door["to"]]) for door in scenario["doors"]], [[[10, 5], [10, 6]]] * 2
+            )
+            [stairs] = scenario["stairs"]
+            self.assertEqual(
+                (len(stairs["steps"]), len(stairs["landings"]), stairs["bottom"]["from"][0]), (15, 1, 16.36)
+            )
+            names = [room["name"] for room in scenario["rooms"]]
+            self.assertEqual(names, ["Meeting room", "Office", "Meeting room (2)", "Office (2)"], said)
+            uses = [room.get("use") for room in scenario["rooms"]]
+            self.assertEqual(uses, ["meeting", "office"] * 2 if outlines else [None] * 4)
+            if outlines:
+                self.assertIn("Complete: 122 people", self.throng("run", "b.toml"))
 
     def test_storeys_above_each_other_are_named(self):
         self.model.add_lwpolyline(HALL, close=True, **on("walkablearea", elevation=3))

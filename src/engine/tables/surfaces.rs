@@ -55,7 +55,7 @@ fn surface_record(world: &World, surface: Surface, conditions: &Conditions) -> S
     let Walking { is_open, direction, is_one_way, pace } = world.walking_on(surface, conditions);
     let (kind, [along, against], [pitch_speed, pitch_flow]) = match pace {
         Pace::Shares(shares) => (0, shares, [1.0; 2]),
-        Pace::Steps(pitch) => (STEPS, [1.0; 2], [pitch.speed_share(), pitch.flow_share()]),
+        Pace::Steps(pitch) => (STEPS, [1.0; 2], [pitch.speed_share(), pitch.heeded_flow_share()]),
         Pace::Brisk => (BRISK, [1.0; 2], [1.0; 2]),
         Pace::Belt(speed) => (BELT, [speed; 2], [1.0; 2]),
     };

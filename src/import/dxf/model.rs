@@ -23,6 +23,8 @@ const DEEPEST_BLOCK: usize = 16;
 const MOST_VALUES: usize = 30_000_000;
 /// An entity counts as drawn upright, and not in plan, if the z of its unit normal is smaller than this.
 const UPRIGHT: f64 = 0.1;
+/// A text of so many bytes is a note, and no room's name.
+const LONGEST_LABEL: usize = 100;
 const UNREAD: Fate = Fate::Missed { why: "this kind is not read", remedy: "if it matters, explode it into lines" };
 const EDGE_ON: Fate =
     Fate::Missed { why: "it is drawn upright, not in plan", remedy: "if it matters, draw it in plan" };
@@ -114,6 +116,10 @@ impl<'a> Reader<'a> {
         if self.spent.vertices_shown < limits::VERTICES && storeys::level(&name).is_some() {
             self.spent.vertices_shown += 1 + name.len();
             self.drawing.left_out.push(Shape { name: name.trim().into(), ..Shape::at(spot, Role::Title, place) });
+        } else if self.drawing.labels.len() < limits::ITEMS && name.len() < LONGEST_LABEL {
+            // In a multiline text, `\P` begins a new line.
+            let name = name.replace("\\P", " ").trim().into();
+            self.drawing.labels.push(Shape { name, ..Shape::at(spot, Role::Other, place) });
         }
     }
 

@@ -13,6 +13,8 @@ use crate::import::shapes::{Indexed, bounds, union};
 
 /// The thickest wall that a doorway is cut through on either side of its leaves, in m.
 const DEEPEST_M: f64 = 0.9;
+/// Walls that go on further than this beside a door are those of a passage, in m.
+const DEEPEST_REVEAL_M: f64 = 0.4;
 /// The distance between the points at which the way through a door is probed, in m.
 const PROBES_M: f64 = 0.05;
 /// Half the depth of a door's frame, in m.
@@ -50,14 +52,26 @@ pub fn sides(doorways: &[Doorway], levels: &[Level]) -> Vec<[Side; 2]> {
     let indexed = |level: &Level| [&level.ground, &level.obstacles, &level.indoors, &level.fenced].map(Indexed::new);
     let indexed = Vec::from_iter(levels.iter().map(indexed));
     let side = |doorway: &Doorway, side: usize| {
-        let ([ground, obstacles, indoors, fenced], at) = (&indexed[doorway.level], |by_m| beside(doorway.span, side, by_m));
+        let ([ground, obstacles, indoors, fenced], at) =
+            (&indexed[doorway.level], |by_m| beside(doorway.span, side, by_m));
         let distances_m = (1..=(DEEPEST_M / PROBES_M) as u32).map(|step| f64::from(step) * PROBES_M);
-        // The door's own wall may not have been cut. The way ends at the next obstacle after it.
-        let free_m = distances_m.skip_while(|&by_m| by_m < 0.7 && obstacles.holds(at(by_m)));
+        let jambs = doorway.span.stretched(0.03);
+        let is_in_reveal = |&by_m: &f64| {
+            let jambs = jambs.moved(at(by_m) - jambs.middle());
+            by_m < DEEPEST_REVEAL_M && obstacles.holds(jambs.a) && obstacles.holds(jambs.b)
+        };
+        // The door's own wall may be cut badly, or not at all. The way ends at the next obstacle after it.
+        let free_m = distances_m.skip_while(is_in_reveal).skip_while(|&by_m| by_m < 0.7 && obstacles.holds(at(by_m)));
         let free_m = Vec::from_iter(free_m.take_while(|&by_m| !obstacles.holds(at(by_m))));
         let has_footing = |by_m: &f64| [0.0, 0.1, 0.2].iter().all(|on_m| ground.holds(at(by_m + on_m)));
         Side {
-            ground_at_m: free_m.iter().copied().rev().take_while(has_footing).last().or(free_m.iter().copied().find(has_footing)),
+            ground_at_m: free_m
+                .iter()
+                .copied()
+                .rev()
+                .take_while(has_footing)
+                .last()
+                .or(free_m.iter().copied().find(has_footing)),
             is_outdoors: free_m.iter().any(|&by_m| !indoors.holds(at(by_m))),
             is_free: free_m.iter().any(|&by_m| !fenced.holds(at(by_m))),
         }
@@ -67,7 +81,9 @@ pub fn sides(doorways: &[Doorway], levels: &[Level]) -> Vec<[Side; 2]> {
 
 /// The side of a doorway that is outside, if only one is and the other has ground.
 fn outside(sides: [Side; 2], is_outside: fn(&Side) -> bool) -> Option<usize> {
-    (0..2).find(|&side| is_outside(&sides[side]) && !is_outside(&sides[1 - side]) && sides[1 - side].ground_at_m.is_some())
+    (0..2).find(|&side| {
+        is_outside(&sides[side]) && !is_outside(&sides[1 - side]) && sides[1 - side].ground_at_m.is_some()
+    })
 }
 
 /// The highest elevation at which the building meets the outside: about that of the level with a way out that is
@@ -75,7 +91,8 @@ fn outside(sides: [Side; 2], is_outside: fn(&Side) -> bool) -> Option<usize> {
 pub fn grade_m(model: &Model, doorways: &[Doorway], sides: &[[Side; 2]], levels: &[Level]) -> f64 {
     let outer = doorways.iter().zip(sides).filter(|(_, sides)| outside(**sides, |side| side.is_free).is_some());
     let off_m = |elevation_m: &f64| (elevation_m - model.datum_m).abs();
-    let nearest = outer.map(|(doorway, _)| levels[doorway.level].elevation_m).min_by(|a, b| off_m(a).total_cmp(&off_m(b)));
+    let nearest =
+        outer.map(|(doorway, _)| levels[doorway.level].elevation_m).min_by(|a, b| off_m(a).total_cmp(&off_m(b)));
     nearest.unwrap_or(model.datum_m) + AT_GRADE_M
 }
 
@@ -87,7 +104,14 @@ struct Cuts {
 }
 
 /// Cuts the doorways into the levels' ground, and returns them as parts. `lifts` have their cabins already.
-pub fn cut(model: &Model, doorways: &[Doorway], sides: &[[Side; 2]], levels: &mut [Level], lifts: &[Part], grade_m: f64) -> Vec<Part> {
+pub fn cut(
+    model: &Model,
+    doorways: &[Doorway],
+    sides: &[[Side; 2]],
+    levels: &mut [Level],
+    lifts: &[Part],
+    grade_m: f64,
+) -> Vec<Part> {
     let (mut cuts, mut parts) = (vec![Cuts::default(); levels.len()], Vec::new());
     // A building in a fenced yard with no gate is left at its own doors.
     let has_way_out = sides.iter().any(|&sides| outside(sides, |side| side.is_free).is_some());
@@ -105,18 +129,25 @@ pub fn cut(model: &Model, doorways: &[Doorway], sides: &[[Side; 2]], levels: &mu
 
         let max_flow_per_s = doorway.revolves.then_some(REVOLVING_PER_S);
         let outwards = |side: usize| if side == 0 { line } else { line.reversed() };
-        let kind = exit.map_or(Kind::Door { line, max_flow_per_s }, |side| Kind::Exit { line: outwards(side), max_flow_per_s });
+        let kind = exit
+            .map_or(Kind::Door { line, max_flow_per_s }, |side| Kind::Exit { line: outwards(side), max_flow_per_s });
         let mut part = Part { guids: doorway.guids.clone(), ..Part::new("", doorway.level, line.middle(), kind) };
         if exit.is_some() {
             let what = if doorway.is_bare { "An opening" } else { "A door" };
-            let turning = if doorway.revolves { format!(". It revolves, and passes {REVOLVING_PER_S} a second") } else { String::new() };
+            let turning = if doorway.revolves {
+                format!(". It revolves, and passes {REVOLVING_PER_S} a second")
+            } else {
+                String::new()
+            };
             part.guess = Some(format!("{what} to the outside at ground level, taken for an exit{turning}"));
         } else if cabin.iter().any(Option::is_some) {
             part.kind = Kind::LeftOut { what: "lift door", is_grave: false };
         } else if let Some(side) = outside(sides, |side| side.is_outdoors) {
             let area = bounds(&outwards(side).strip(-EXIT_DEPTH_M, EXIT_DEPTH_M));
             let area = [area.min.x, area.min.y, area.max.x, area.max.y].map(rounded);
-            let why = format!("It leads outdoors, but above the ground or behind a railing. If it is an exit, add one at {area:?}");
+            let why = format!(
+                "It leads outdoors, but above the ground or behind a railing. If it is an exit, add one at {area:?}"
+            );
             if reach_m[side].is_some() { part.guess = Some(why) } else { part.leave_out(why, false) }
         } else if reach_m.contains(&None) {
             part.leave_out("There is no floor on one side of it, or something stands in the way", false);
@@ -154,7 +185,8 @@ impl Cuts {
         let [ahead_m, behind_m] = reach_m.map(|reach_m| reach_m.map_or(EXIT_DEPTH_M + HALF_FRAME_M, |_| HALF_FRAME_M));
         let jambs = [Segment { a: outer.a, b: line.a }, Segment { a: line.b, b: outer.b }];
         self.taken.extend(jambs.map(|jamb| jamb.strip(-behind_m, ahead_m)));
-        let ends = [(reach_m[0], outer), (reach_m[1], outer.reversed())].into_iter().filter(|(reach_m, _)| reach_m.is_none());
+        let ends =
+            [(reach_m[0], outer), (reach_m[1], outer.reversed())].into_iter().filter(|(reach_m, _)| reach_m.is_none());
         self.taken.extend(ends.map(|(_, end)| end.strip(EXIT_DEPTH_M, EXIT_DEPTH_M + HALF_FRAME_M)));
     }
 }

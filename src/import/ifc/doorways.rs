@@ -1,13 +1,12 @@
 //! Where a model's doors and open passages are, and how wide.
 
-use geo::{MinimumRotatedRect, MultiPoint};
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
 
 use super::levels::{Level, level_at};
 use super::model::{Class, Element, Model};
 use super::solid::Solid;
-use crate::geometry::{Segment, coord, point};
+use crate::geometry::{Rectangle, Segment};
 use crate::import::layout::{Kind, Part};
 use crate::import::shapes::Indexed;
 
@@ -60,14 +59,27 @@ impl Doorway {
     }
 }
 
-/// The two middle lines of the smallest rectangle round a solid in plan, the longer first.
+/// The two middle lines of a solid's box in plan, the longer first. The box follows its upright faces, since a handle
+/// would tilt the smallest one.
 fn axes(solid: &Solid) -> Option<[Segment; 2]> {
+    let facing = |&[a, b, c]: &[DVec3; 3]| {
+        let normal = (b - a).cross(c - a).truncate();
+        // Four times the angle is the same for all sides of a box.
+        normal.length() * DVec2::from_angle(4.0 * normal.to_angle())
+    };
+    let turn = DVec2::from_angle(solid.triangles.iter().map(facing).reduce(|sum, own| sum + own)?.to_angle() / 4.0);
     let centre = solid.bounds.centre();
-    let corners = MultiPoint::from_iter(solid.triangles.iter().flatten().map(|corner| coord(corner.truncate() - centre)));
-    let outline = corners.minimum_rotated_rect()?;
-    let [a, b, c] = [0, 1, 2].map(|corner| centre + point(outline.exterior().0[corner]));
-    let axes = [Segment { a, b }.moved((c - b) / 2.0), Segment { a: b, b: c }.moved((a - b) / 2.0)];
-    Some(if a.distance(b) >= b.distance(c) { axes } else { [axes[1], axes[0]] })
+    let corners = solid
+        .triangles
+        .iter()
+        .flatten()
+        .map(|corner| (turn * DVec2::new(1.0, -1.0)).rotate(corner.truncate() - centre));
+    let frame = Rectangle::around(corners);
+    let axis = |way: DVec2| {
+        let [a, b] = [-0.5, 0.5].map(|end| centre + turn.rotate(frame.centre() + end * way * frame.size()));
+        Segment { a, b }
+    };
+    Some(if frame.size().x >= frame.size().y { [DVec2::X, DVec2::Y] } else { [DVec2::Y, DVec2::X] }.map(axis))
 }
 
 /// The line across a hole, in the plane of its wall. Holes are often drawn deeper than they are wide, so it is the axis
@@ -108,9 +120,18 @@ pub fn find(model: &Model, levels: &[Level]) -> (Vec<Doorway>, Vec<(f64, Part)>)
         let is_round = |[long, short]: [Segment; 2]| {
             let [long_m, short_m] = [long, short].map(|axis| axis.along().length());
             let mut corners = element.solid.triangles.iter().flatten();
-            short_m > 1.4 && short_m > 0.85 * long_m && corners.all(|at| at.truncate().distance(long.middle()) < 0.56 * long_m)
+            short_m > 1.4
+                && short_m > 0.85 * long_m
+                && corners.all(|at| at.truncate().distance(long.middle()) < 0.56 * long_m)
         };
-        Ok(Doorway { level, span, frame_m, guids: vec![element.guid.clone()], is_bare, revolves: own.is_some_and(is_round) })
+        Ok(Doorway {
+            level,
+            span,
+            frame_m,
+            guids: vec![element.guid.clone()],
+            is_bare,
+            revolves: own.is_some_and(is_round),
+        })
     };
     let doors = model.elements.iter().filter(|element| element.class == Class::Door);
     let (mut doorways, mut left_out) = (Vec::from_iter(levels.iter().map(|_| Vec::<Doorway>::new())), Vec::new());
@@ -133,6 +154,9 @@ impl Element {
             false => self.solid.bounds.centre().extend(self.solid.heights_m[0]),
         };
         let part = Part::new(&self.guid, 0, at.truncate(), Kind::LeftOut { what, is_grave });
-        (at.z, Part { name: format!("#{} {} {}", self.number, self.entity, self.name), guess: Some(why.into()), ..part })
+        (
+            at.z,
+            Part { name: format!("#{} {} {}", self.number, self.entity, self.name), guess: Some(why.into()), ..part },
+        )
     }
 }

@@ -36,7 +36,8 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Fault> {
 }
 
 fn unzip(path: &Path, place: &Place) -> Result<Vec<u8>, Fault> {
-    let invalid = |cause| place.fault(format!("this is not a whole ZIP archive: {cause}"), "pack it again, or unpack it");
+    let invalid =
+        |cause| place.fault(format!("this is not a whole ZIP archive: {cause}"), "pack it again, or unpack it");
     let file = File::open(path).map_err(|cause| text::unreadable(path, place, &cause))?;
     let mut archive = zip::ZipArchive::new(file).map_err(invalid)?;
     let mut models = Vec::new();

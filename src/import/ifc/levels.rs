@@ -1,11 +1,12 @@
 //! The walking levels: their heights, their ground, and what lies indoors.
 
-use geo::{Area, BooleanOps, ConvexHull, MultiPolygon};
+use geo::{Area, BooleanOps, ConvexHull, MultiPoint, MultiPolygon};
 use rayon::prelude::*;
 
 use super::model::{Class, Element, Model};
 use super::solid::{Patch, by_height};
 use super::surfaces::{ON_LEVEL_M, ONE_LEVEL_M};
+use crate::geometry::coord;
 use crate::import::shapes::{closed, enclosed, grown, opened, shared_m2, smooth, union};
 
 /// Whatever lies between these heights above a floor is in people's way, in m.
@@ -48,10 +49,17 @@ pub fn level_at(levels: &[Level], elevation_m: f64) -> Option<usize> {
 /// The levels from the lowest up. `visible` faces set their heights, and `slabs` give their ground. A level needs a
 /// door, a space, or one of the `stair_ends_m`.
 pub fn find(model: &Model, visible: Vec<Patch>, slabs: &[Patch], stair_ends_m: &[f64]) -> Vec<Level> {
-    let mut visible = by_height(visible);
-    visible.sort_by(|a, b| b.shape.unsigned_area().total_cmp(&a.shape.unsigned_area()));
+    // The floor between the walls sets a level's height, and not a larger yard or roof.
+    let weight = |patch: &Patch| {
+        let walls =
+            model.all(Class::Wall).filter(|wall| wall.solid.reaches(BODY_M.map(|up_m| patch.elevation_m + up_m)));
+        let walled = MultiPoint::from_iter(walls.flat_map(|wall| wall.solid.bounds.corners()).map(coord)).convex_hull();
+        shared_m2(&patch.shape, &walled.into()) + 1e-3 * patch.shape.unsigned_area()
+    };
+    let mut visible = Vec::from_iter(by_height(visible).into_iter().map(|patch| (weight(&patch), patch.elevation_m)));
+    visible.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut heights_m = Vec::<f64>::new();
-    for Patch { elevation_m, .. } in visible {
+    for (_, elevation_m) in visible {
         if heights_m.iter().all(|known_m| (known_m - elevation_m).abs() > ONE_LEVEL_M) {
             heights_m.push(elevation_m);
         }
@@ -72,21 +80,33 @@ pub fn find(model: &Model, visible: Vec<Patch>, slabs: &[Patch], stair_ends_m: &
 
 impl Level {
     pub fn new(model: &Model, elevation_m: f64, slabs: &MultiPolygon) -> Self {
-        let others = model.elements.iter().filter(|element| element.class.is_obstacle() && element.class != Class::Wall);
+        let others =
+            model.elements.iter().filter(|element| element.class.is_obstacle() && element.class != Class::Wall);
         let walls = shadows(model.all(Class::Wall), elevation_m, BODY_M);
         let (slabs, obstacles) = (closed(slabs, 0.03), smooth(&walls.union(&shadows(others, elevation_m, BODY_M))));
         let ground = smooth(&opened(&slabs.difference(&obstacles), HALF_SLOT_M));
-        Self { elevation_m, slabs, obstacles, walls, ground, indoors: MultiPolygon::empty(), fenced: MultiPolygon::empty() }
+        Self {
+            elevation_m,
+            slabs,
+            obstacles,
+            walls,
+            ground,
+            indoors: MultiPolygon::empty(),
+            fenced: MultiPolygon::empty(),
+        }
     }
 
     /// Works out what is indoors and what is fenced, while `doors` are shut.
     pub fn enclose(&mut self, model: &Model, doors: &MultiPolygon) {
         let elevation_m = self.elevation_m;
-        let is_standing = |wall: &&Element| wall.solid.heights_m[0] < elevation_m + 1.0 && wall.solid.heights_m[1] > elevation_m + HEAD_M[0];
+        let is_standing = |wall: &&Element| {
+            wall.solid.heights_m[0] < elevation_m + 1.0 && wall.solid.heights_m[1] > elevation_m + HEAD_M[0]
+        };
         let rest = model.elements.iter().filter(|one| matches!(one.class, Class::Wall | Class::Frame | Class::Slab));
         let shell = shadows(model.all(Class::Wall).filter(is_standing), elevation_m, [BODY_M[0], LINTEL_M]);
         let shell = shell.union(&shadows(rest, elevation_m, HEAD_M)).union(doors);
-        let spaces = model.all(Class::Space).filter(|space| (space.solid.heights_m[0] - elevation_m).abs() <= ON_LEVEL_M);
+        let spaces =
+            model.all(Class::Space).filter(|space| (space.solid.heights_m[0] - elevation_m).abs() <= ON_LEVEL_M);
         let spaces = union(spaces.flat_map(|space| space.solid.outline()));
         let expected = if spaces.0.is_empty() { self.slabs.intersection(&shell.convex_hull()) } else { spaces };
         let holds_most = |inside: &MultiPolygon| shared_m2(&expected, inside) >= 0.5 * expected.unsigned_area();

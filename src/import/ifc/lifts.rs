@@ -25,8 +25,10 @@ const NARROWEST_DOOR_M: f64 = 0.65;
 pub fn find(model: &Model, doorways: &[Doorway], sides: &[[Side; 2]], levels: &mut [Level]) -> Vec<Part> {
     let marked = model.all(Class::Lift).chain(model.all(Class::Space).filter(|space| uses::is_lift(&space.name)));
     let marked = Vec::from_iter(marked.map(|element| element.solid.outline()));
-    let entrances = doorways.iter().zip(sides).filter(|(doorway, _)| doorway.clear().along().length() >= NARROWEST_DOOR_M);
-    let entrances = entrances.flat_map(|(doorway, _)| [0, 1].map(|side| (doorway, beside(doorway.span, side, BEHIND_DOOR_M))));
+    let entrances =
+        doorways.iter().zip(sides).filter(|(doorway, _)| doorway.clear().along().length() >= NARROWEST_DOOR_M);
+    let entrances =
+        entrances.flat_map(|(doorway, _)| [0, 1].map(|side| (doorway, beside(doorway.span, side, BEHIND_DOOR_M))));
     let (entrances, mut lifts) = (Vec::from_iter(entrances), Vec::<Part>::new());
     let slabs = Vec::from_iter(levels.iter().map(|level| crate::import::shapes::Indexed::new(&level.slabs)));
     for &(doorway, spot) in &entrances {
@@ -48,7 +50,12 @@ pub fn find(model: &Model, doorways: &[Doorway], sides: &[[Side; 2]], levels: &m
                 levels[floor].ground = levels[floor].ground.difference(&grown(&shape, 0.1));
             }
             let guess = "A shaft with doors on several floors, taken for a lift. It carries only those who cannot take the stairs";
-            let part = Part::new(&format!("{} lift", doorway.guids[0]), floors[0], inside(&shape), Kind::Lift { cabin, floors });
+            let part = Part::new(
+                &format!("{} lift", doorway.guids[0]),
+                floors[0],
+                inside(&shape),
+                Kind::Lift { cabin, floors },
+            );
             lifts.push(Part { guess: Some(guess.into()), ..part });
         }
     }
@@ -59,6 +66,7 @@ pub fn find(model: &Model, doorways: &[Doorway], sides: &[[Side; 2]], levels: &m
 fn shaft_around(spot: DVec2, walls: &MultiPolygon) -> Option<Polygon> {
     let free = polygon(Rectangle::around([spot]).grown(LONGEST_M).corners()).difference(walls);
     let shaft = grown(&opened(&free, 0.4), -0.05).into_iter().find(|piece| piece.intersects(&coord(spot)))?;
-    let is_small = (SHAFT_M2[0]..=SHAFT_M2[1]).contains(&shaft.unsigned_area()) && bounds(&shaft).size().max_element() < 1.2 * LONGEST_M;
+    let is_small = (SHAFT_M2[0]..=SHAFT_M2[1]).contains(&shaft.unsigned_area())
+        && bounds(&shaft).size().max_element() < 1.2 * LONGEST_M;
     is_small.then_some(shaft)
 }

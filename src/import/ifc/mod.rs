@@ -47,10 +47,13 @@ pub fn read(path: &Path, takes_furniture: bool) -> Result<Building, Fault> {
     let of_slopes = surfaces.slopes.iter().filter_map(|(element, slope)| Found::of_slope(&model, element, slope));
     let mut found = Vec::from_par_iter(chains.par_iter().map(|chain| Found::of_chain(&model, chain)));
     found.extend(of_slopes);
-    let [visible, slabs] = [&surfaces.floors, &surfaces.slabs].map(|all| [treads::without_treads(all, &chains), landings.clone()].concat());
+    let [visible, slabs] = [&surfaces.floors, &surfaces.slabs]
+        .map(|all| [treads::without_treads(all, &chains), landings.clone()].concat());
     let mut levels = levels::find(&model, visible, &slabs, &Vec::from_iter(found.iter().flat_map(|one| one.ends_m)));
     if levels.len() > limits::FLOORS {
-        return Err(place.fault(format!("the model has {} levels", levels.len()), format!("the limit is {}", limits::FLOORS)));
+        return Err(
+            place.fault(format!("the model has {} levels", levels.len()), format!("the limit is {}", limits::FLOORS))
+        );
     }
 
     let (doorways, mut strays) = doorways::find(&model, &levels);
@@ -71,7 +74,8 @@ pub fn read(path: &Path, takes_furniture: bool) -> Result<Building, Fault> {
     }
 
     let faulty = model.elements.iter().filter(|element| element.is_faulty);
-    let faulty = faulty.map(|element| element.left_out("element", "Its shape could not be meshed", element.class != Class::Covering));
+    let faulty = faulty
+        .map(|element| element.left_out("element", "Its shape could not be meshed", element.class != Class::Covering));
     for (elevation_m, part) in strays.into_iter().chain(stray_rooms).chain(faulty) {
         parts.push(Part { floor: nearest_floor(&levels, elevation_m), ..part });
     }
@@ -83,23 +87,36 @@ pub fn read(path: &Path, takes_furniture: bool) -> Result<Building, Fault> {
 }
 
 /// Adds the stairs and ramps to `parts`, and returns those of the model that could not be used.
-fn place_stairs(model: &Model, found: Vec<Found<'_>>, levels: &mut Vec<Level>, parts: &mut Vec<Part>, grade_m: f64) -> Vec<(f64, Part)> {
+fn place_stairs(
+    model: &Model,
+    found: Vec<Found<'_>>,
+    levels: &mut Vec<Level>,
+    parts: &mut Vec<Part>,
+    grade_m: f64,
+) -> Vec<(f64, Part)> {
     let mut taken = Vec::new();
     for one in found {
-        let (window, ends_m) = (crate::geometry::Rectangle::around(one.stairs.edges.iter().flat_map(|edge| [edge.a, edge.b])), one.ends_m);
+        let (window, ends_m) =
+            (crate::geometry::Rectangle::around(one.stairs.edges.iter().flat_map(|edge| [edge.a, edge.b])), one.ends_m);
         let window = one.stairs.landings.iter().map(bounds).fold(window, crate::geometry::Rectangle::joined);
         if let Ok(placed) = one.place(model, levels, grade_m) {
             taken.push((window.grown(0.3), ends_m));
             parts.extend(placed);
         }
     }
-    let is_flight = |element: &&model::Element| ["IfcStair", "IfcRamp", "IfcTransport"].iter().any(|kind| element.entity.starts_with(kind));
+    let is_flight = |element: &&model::Element| {
+        ["IfcStair", "IfcRamp", "IfcTransport"].iter().any(|kind| element.entity.starts_with(kind))
+    };
     let flights = model.all(Class::Stairs).chain(model.all(Class::Slab)).filter(is_flight);
     let lost = flights.filter(|element| {
         let [low_m, high_m] = element.solid.heights_m;
-        high_m - low_m > 0.6 && !taken.iter().any(|&(window, ends_m)| overlap(window, element.solid.bounds) && element.solid.reaches([ends_m[0] + 0.1, ends_m[1] - 0.4]))
+        high_m - low_m > 0.6
+            && !taken.iter().any(|&(window, ends_m)| {
+                overlap(window, element.solid.bounds) && element.solid.reaches([ends_m[0] + 0.1, ends_m[1] - 0.4])
+            })
     });
-    lost.map(|element| element.left_out("stairs", "Its steps or its slope do not lead from one floor to another", true)).collect()
+    lost.map(|element| element.left_out("stairs", "Its steps or its slope do not lead from one floor to another", true))
+        .collect()
 }
 
 /// The index of the level with ground that is nearest to an elevation.
@@ -125,7 +142,8 @@ fn floors(model: &Model, levels: Vec<Level>) -> Vec<Floor> {
             storey_of(other).map(|storey| &storey.guid) != storey.map(|storey| &storey.guid)
                 || other.ground.unsigned_area() <= level.ground.unsigned_area()
         });
-        let is_plain = is_main && !name.is_empty() && floors.iter().all(|floor| floor.name != name || floor.ground.0.is_empty());
+        let is_plain =
+            is_main && !name.is_empty() && floors.iter().all(|floor| floor.name != name || floor.ground.0.is_empty());
         let height = if is_plain { String::new() } else { format!(" at {:.2} m", level.elevation_m) };
         floors.push(Floor {
             name: format!("{}{height}", if name.is_empty() { "floor" } else { &name }),
@@ -153,8 +171,14 @@ fn inventory(model: &Model) -> Inventory {
         };
         inventory.add(&element.entity, 1, Fate::Taken(role));
     }
-    let furniture = Fate::Missed { why: "furniture and fittings count only on request", remedy: "add --furniture to make obstacles of them" };
+    let furniture = Fate::Missed {
+        why: "furniture and fittings count only on request",
+        remedy: "add --furniture to make obstacles of them",
+    };
     model.furniture.iter().for_each(|(entity, &count)| inventory.add(entity, count, furniture));
-    model.others.iter().for_each(|(entity, &count)| inventory.add(entity, count, Fate::LeftOut("services and small parts")));
+    model
+        .others
+        .iter()
+        .for_each(|(entity, &count)| inventory.add(entity, count, Fate::LeftOut("services and small parts")));
     inventory
 }

@@ -36,7 +36,10 @@ const CLASSES: [(Class, &[IfcType]); 12] = {
         (Class::Frame, &[IfcColumn, IfcBeam, IfcMember, IfcFooting]),
         (Class::Lift, &[IfcTransportElement]),
         (Class::Terrain, &[IfcSite, IfcGeographicElement]),
-        (Class::Furniture, &[IfcFurnishingElement, IfcBuildingElementProxy, IfcFlowTerminal, IfcEnergyConversionDevice]),
+        (
+            Class::Furniture,
+            &[IfcFurnishingElement, IfcBuildingElementProxy, IfcFlowTerminal, IfcEnergyConversionDevice],
+        ),
     ]
 };
 
@@ -96,12 +99,12 @@ impl<'a> File<'a> {
             }
         }
         scanner.malformed_record_start().map_or(Ok(()), |start| Err(broken(start)))?;
-        let project = ifc_lite_core::find_project_id(bytes);
-        if project.and_then(|project| ifc_lite_core::try_extract_length_unit_scale(&mut decoder, project)).is_none() {
+        if !has_unit_of_length(bytes, &mut decoder) {
             let problem = if file.index.is_empty() { "the model is empty" } else { "the model has no unit of length" };
             return Err(place.fault(problem, EXPORT_AGAIN));
         }
-        let _wholes = ifc_lite_geometry::propagate_voids_to_parts(&mut file.relations.openings_of_host, bytes, &mut decoder);
+        let _wholes =
+            ifc_lite_geometry::propagate_voids_to_parts(&mut file.relations.openings_of_host, bytes, &mut decoder);
         let anchor = GeometryRouter::with_units(bytes, &mut decoder).detect_rtc_anchor_for_file(bytes, &mut decoder);
         file.shift = anchor.map_or(DVec3::ZERO, |anchor| (DVec3::from(anchor) / 1e3).round() * 1e3);
         Ok(file)
@@ -129,18 +132,25 @@ impl<'a> File<'a> {
             };
             let filling = self.relations.fillings.get(number);
             match class {
-                Some(Class::Opening) if filling.map_or(!in_walls.contains(number), |by| class_at(by) != Some(Class::Door)) => {}
-                Some(Class::Furniture) if !takes_furniture => *model.furniture.entry(entity.name().into()).or_default() += 1,
+                Some(Class::Opening)
+                    if filling.map_or(!in_walls.contains(number), |by| class_at(by) != Some(Class::Door)) => {}
+                Some(Class::Furniture) if !takes_furniture => {
+                    *model.furniture.entry(entity.name().into()).or_default() += 1
+                }
                 Some(class) => wanted.push((*number, class)),
                 None if [IfcType::IfcBuildingStorey, IfcType::IfcBuilding].contains(entity) => {
                     let Ok(decoded) = decoder.decode_by_id(*number) else { continue };
                     let elevation_m = origin(&router, &decoded, &mut decoder).z;
                     match entity {
                         IfcType::IfcBuilding => model.datum_m = elevation_m,
-                        _ => model.storeys.push(Storey { guid: text(&decoded, 0), name: text(&decoded, 2), elevation_m }),
+                        _ => {
+                            model.storeys.push(Storey { guid: text(&decoded, 0), name: text(&decoded, 2), elevation_m })
+                        }
                     }
                 }
-                None if entity.is_subtype_of(IfcType::IfcElement) => *model.others.entry(entity.name().into()).or_default() += 1,
+                None if entity.is_subtype_of(IfcType::IfcElement) => {
+                    *model.others.entry(entity.name().into()).or_default() += 1
+                }
                 None => {}
             }
         }
@@ -160,7 +170,8 @@ impl<'a> File<'a> {
         let element = |&(number, class): &(u32, Class)| {
             let entity = decoder.decode_by_id(number).ok()?;
             let has_shape = entity.get_ref(6).is_some();
-            let meshed = || self.mesh(&router, &entity, &mut decoder).filter(|_| router.take_unsupported_items().is_empty());
+            let meshed =
+                || self.mesh(&router, &entity, &mut decoder).filter(|_| router.take_unsupported_items().is_empty());
             let solid = has_shape.then(|| catch_unwind(AssertUnwindSafe(meshed)).ok().flatten()).flatten();
             triangles.fetch_add(solid.as_ref().map_or(0, |solid| solid.triangles.len()), Ordering::Relaxed);
             let is_whole = self.relations.wholes.contains(&number);
@@ -207,6 +218,17 @@ impl<'a> File<'a> {
     }
 }
 
+/// Whether the project assigns a unit of length. Without one ifc-lite would assume metres.
+fn has_unit_of_length(bytes: &[u8], decoder: &mut EntityDecoder<'_>) -> bool {
+    let Some(project) = ifc_lite_core::find_project_id(bytes) else { return false };
+    let assignment = decoder.decode_by_id(project).ok().and_then(|project| project.get_ref(8));
+    let units =
+        assignment.and_then(|assignment| decoder.decode_by_id(assignment).ok()?.get_refs(0)).unwrap_or_default();
+    let mut units = units.into_iter().filter_map(|unit| decoder.decode_by_id(unit).ok());
+    units.any(|unit| unit.get(1).and_then(AttributeValue::as_enum) == Some("LENGTHUNIT"))
+        && ifc_lite_core::extract_length_unit_scale(decoder, project).is_ok()
+}
+
 fn origin(router: &GeometryRouter, entity: &DecodedEntity, decoder: &mut EntityDecoder<'_>) -> DVec3 {
     let origin = router.resolve_scaled_placement(entity, decoder).map(|matrix| DVec3::from_slice(&matrix[12..]));
     origin.ok().filter(|origin| origin.is_finite()).unwrap_or_default()
@@ -229,9 +251,9 @@ impl Relations {
                 IfcType::IfcRelVoidsElement => self.openings_of_host.entry(first).or_default().push(second),
                 IfcType::IfcRelFillsElement => drop(self.fillings.insert(first, second)),
                 IfcType::IfcRelAggregates => {
-self.whole_of_part.insert(second, first);
-self.wholes.insert(first);
-}
+                    self.whole_of_part.insert(second, first);
+                    self.wholes.insert(first);
+                }
                 _ => self.properties.entry(first).or_default().push(second),
             }
         }

@@ -27,9 +27,14 @@ fn landfalls(part: &Part) -> Vec<(usize, MultiPolygon)> {
         Kind::Exit { line, .. } => vec![(part.floor, before(line.reversed()))],
         Kind::Door { line, .. } => vec![(part.floor, line.strip(-0.3, 0.3).into())],
         Kind::Stairs(stairs) => {
-            vec![(part.floor, before(stairs.edges[0].reversed())), (stairs.top_floor, before(stairs.edges[stairs.edges.len() - 1]))]
+            vec![
+                (part.floor, before(stairs.edges[0].reversed())),
+                (stairs.top_floor, before(stairs.edges[stairs.edges.len() - 1])),
+            ]
         }
-        Kind::Lift { cabin, floors } => floors.iter().map(|&floor| (floor, grown(&cabin.clone().into(), BODY_M + 0.03))).collect(),
+        Kind::Lift { cabin, floors } => {
+            floors.iter().map(|&floor| (floor, grown(&cabin.clone().into(), BODY_M + 0.03))).collect()
+        }
         Kind::Room { .. } | Kind::LeftOut { .. } => Vec::new(),
     }
 }
@@ -37,11 +42,16 @@ fn landfalls(part: &Part) -> Vec<(usize, MultiPolygon)> {
 /// Drops the ground that leads to no exit, and leaves out what lies on it. With no exit at all, doors stand in for them.
 pub fn prune(levels: &mut [Level], parts: &mut [Part]) {
     let islands = levels.iter().enumerate().flat_map(|(level, own)| {
-        grown(&own.ground, -BODY_M).into_iter().map(move |piece| Island { level, bounds: bounds(&piece), shape: piece.into() })
+        grown(&own.ground, -BODY_M).into_iter().map(move |piece| Island {
+            level,
+            bounds: bounds(&piece),
+            shape: piece.into(),
+        })
     });
     let islands = Vec::from_iter(islands);
     let under = |(level, place): &(usize, MultiPolygon)| {
-        let near = (0..islands.len()).filter(|&index| islands[index].level == *level && overlap(islands[index].bounds, bounds(place)));
+        let near = (0..islands.len())
+            .filter(|&index| islands[index].level == *level && overlap(islands[index].bounds, bounds(place)));
         Vec::from_iter(near.filter(|&index| islands[index].shape.intersects(place)))
     };
     let touched = Vec::from_iter(parts.iter().map(|part| Vec::from_iter(landfalls(part).iter().map(under))));
@@ -51,13 +61,19 @@ pub fn prune(levels: &mut [Level], parts: &mut [Part]) {
         for (part, touched) in parts.iter().zip(&touched) {
             let is_start = matches!(part.kind, Kind::Exit { .. }) || !has_exit;
             if is_start || touched.iter().flatten().any(|&island| is_reached[island]) {
-                touched.iter().flatten().for_each(|&island| has_grown |= !std::mem::replace(&mut is_reached[island], true));
+                touched
+                    .iter()
+                    .flatten()
+                    .for_each(|&island| has_grown |= !std::mem::replace(&mut is_reached[island], true));
             }
         }
     }
     for (index, level) in levels.iter_mut().enumerate() {
         let own = |wanted: bool| {
-            let own = islands.iter().zip(&is_reached).filter(|(island, is_reached)| island.level == index && **is_reached == wanted);
+            let own = islands
+                .iter()
+                .zip(&is_reached)
+                .filter(|(island, is_reached)| island.level == index && **is_reached == wanted);
             MultiPolygon::from_iter(own.flat_map(|(island, _)| island.shape.clone()))
         };
         let (reached, lost) = (own(true), own(false));
@@ -72,7 +88,9 @@ pub fn prune(levels: &mut [Level], parts: &mut [Part]) {
                 floors.retain(|_| stops.next().is_some_and(leads_on));
             }
             Kind::Room { .. } => check_room(part, &levels[part.floor]),
-            Kind::Stairs(_) if !touched.iter().all(leads_on) => part.leave_out("No exit can be reached from it, or one end is blocked", touched.iter().any(leads_on)),
+            Kind::Stairs(_) if !touched.iter().all(leads_on) => {
+                part.leave_out("No exit can be reached from it, or one end is blocked", touched.iter().any(leads_on))
+            }
             Kind::Lift { .. } => part.leave_out("It joins no floors from which an exit can be reached", false),
             _ if !touched.iter().all(leads_on) => part.leave_out("No exit can be reached from it", false),
             _ => {}
@@ -84,10 +102,15 @@ pub fn prune(levels: &mut [Level], parts: &mut [Part]) {
 fn check_room(part: &mut Part, level: &Level) {
     let Kind::Room { outline, purpose, people } = &mut part.kind else { return };
     let (area_m2, free_m2) = (outline.unsigned_area(), shared_m2(outline, &level.ground));
-    let by_use = Occupancy::default().per_person_m2(purpose).map_or(0, |per_person_m2| occupant_load(area_m2, per_person_m2));
+    let by_use =
+        Occupancy::default().per_person_m2(purpose).map_or(0, |per_person_m2| occupant_load(area_m2, per_person_m2));
     let count = people.map_or(by_use, |people| people as usize);
     if area_m2 < STANDING_M2 {
         part.leave_out("It has no floor, as a shaft or a void has none", false);
+    } else if shared_m2(outline, &level.obstacles) > 0.9 * area_m2 {
+        part.leave_out("It has no headroom", false);
+    } else if free_m2 < STANDING_M2 && *purpose == "none" {
+        part.leave_out("It holds nobody, and no way leads through it", false);
     } else if free_m2 < STANDING_M2 {
         let lacking = if count > 0 { format!(", so its {count} people are missing") } else { String::new() };
         part.leave_out(format!("No exit can be reached from it{lacking}"), count > 0);

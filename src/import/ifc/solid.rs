@@ -6,7 +6,7 @@ use geo::{Area, BooleanOps, MultiPolygon, Polygon};
 use glam::{DVec2, DVec3};
 
 use crate::geometry::{Rectangle, Segment, polygon};
-use crate::import::shapes::{closed, shared_m2, smooth, union};
+use crate::import::shapes::{closed, grown, shared_m2, smooth, union};
 use crate::limits;
 
 /// Half the thickness that an upright face gets in plan, in m.
@@ -94,7 +94,10 @@ pub fn by_height(patches: impl IntoIterator<Item = Patch>) -> Vec<Patch> {
             None => groups.push((elevation_m, shape.0)),
         }
     }
-    groups.into_iter().map(|(elevation_m, pieces)| Patch { elevation_m, shape: closed(&union(pieces), CRACK) }).collect()
+    groups
+        .into_iter()
+        .map(|(elevation_m, pieces)| Patch { elevation_m, shape: closed(&union(pieces), CRACK) })
+        .collect()
 }
 
 /// What is left of each patch beside those of `covers` that lie up to `reach_m` above it.
@@ -102,7 +105,7 @@ pub fn uncovered(patches: &[Patch], covers: &[Patch], reach_m: f64) -> Vec<Patch
     let rest = |Patch { elevation_m, shape }: &Patch| {
         let above = covers.iter().filter(|cover| (0.005..=reach_m).contains(&(cover.elevation_m - elevation_m)));
         let cover = union(above.flat_map(|cover| cover.shape.clone()));
-        Patch { elevation_m: *elevation_m, shape: smooth(&shape.difference(&cover)) }
+        Patch { elevation_m: *elevation_m, shape: smooth(&shape.difference(&grown(&cover, SKIN))) }
     };
     patches.iter().map(rest).filter(|patch| !patch.shape.0.is_empty()).collect()
 }
@@ -118,7 +121,8 @@ impl Solid {
     pub fn new(triangles: Vec<[DVec3; 3]>) -> Option<Self> {
         let corners = || triangles.iter().flatten();
         let heights_m = [f64::min, f64::max].map(|pick| corners().map(|corner| corner.z).reduce(pick));
-        let (bounds, heights_m) = (Rectangle::around(corners().map(|corner| corner.truncate())), [heights_m[0]?, heights_m[1]?]);
+        let (bounds, heights_m) =
+            (Rectangle::around(corners().map(|corner| corner.truncate())), [heights_m[0]?, heights_m[1]?]);
         let is_sane = corners().all(|corner| corner.abs().cmple(DVec3::splat(limits::COORDINATE)).all());
         (is_sane && bounds.size().max_element() < limits::SITE_SPAN).then_some(Self { triangles, bounds, heights_m })
     }
@@ -152,7 +156,8 @@ impl Solid {
             let faces = self.triangles.iter().filter(|&&triangle| gradient(triangle).is_some());
             let parts = faces.map(|triangle| clipped(triangle, |corner| side * (corner.z - elevation_m)));
             // Boolean operations fill by the rule of even and odd.
-            MultiPolygon::from_iter(parts.filter(|part| part.len() > 2).map(|part| flat(&part))).union(&MultiPolygon::empty())
+            MultiPolygon::from_iter(parts.filter(|part| part.len() > 2).map(|part| flat(&part)))
+                .union(&MultiPolygon::empty())
         });
         above.intersection(&below)
     }
@@ -179,7 +184,8 @@ impl Solid {
             let Some(gradient) = gradient(triangle).filter(|gradient| gradient.length() <= steepest) else { continue };
             let at_centre_m = triangle[0].z + gradient.dot(self.bounds.centre() - triangle[0].truncate());
             // The odd offset keeps round figures from lying between two bins.
-            let key = [100.0 * gradient.x, 100.0 * gradient.y, 30.0 * at_centre_m].map(|figure| (figure + 0.137).floor() as i64);
+            let key = [100.0 * gradient.x, 100.0 * gradient.y, 30.0 * at_centre_m]
+                .map(|figure| (figure + 0.137).floor() as i64);
             planes.entry(key).or_insert((gradient, triangle[0], Vec::new())).2.push(flat(&triangle));
         }
         let pieces = planes.into_values().flat_map(|(gradient, on_it, pieces)| {
@@ -196,7 +202,11 @@ impl Solid {
 
     /// The elevation of the highest face above or under a point.
     pub fn top_at(&self, spot: DVec2) -> Option<f64> {
-        let over = self.triangles.iter().filter(|triangle| geo::Intersects::intersects(&flat(*triangle), &crate::geometry::coord(spot)));
-        over.filter_map(|&triangle| Some(triangle[0].z + gradient(triangle)?.dot(spot - triangle[0].truncate()))).reduce(f64::max)
+        let over = self
+            .triangles
+            .iter()
+            .filter(|triangle| geo::Intersects::intersects(&flat(*triangle), &crate::geometry::coord(spot)));
+        over.filter_map(|&triangle| Some(triangle[0].z + gradient(triangle)?.dot(spot - triangle[0].truncate())))
+            .reduce(f64::max)
     }
 }

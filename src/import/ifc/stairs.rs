@@ -40,11 +40,15 @@ impl<'a> Found<'a> {
         let window = Rectangle::around(edges.iter().flat_map(|edge| [edge.a, edge.b]));
         let window = treads.iter().map(|tread| bounds(&tread.shape)).fold(window, Rectangle::joined).grown(0.1);
         let near = Vec::from_iter(model.elements.iter().filter(|element| {
-            element.class.is_obstacle() && overlap(element.solid.bounds, window) && element.solid.reaches([ends_m[0], ends_m[1] + BESIDE_M[1]])
+            element.class.is_obstacle()
+                && overlap(element.solid.bounds, window)
+                && element.solid.reaches([ends_m[0], ends_m[1] + BESIDE_M[1]])
         }));
         let heights_m = treads.iter().map(|tread| tread.elevation_m).chain([ends_m[1]]);
-        let (clear, railed): (Vec<_>, Vec<_>) = edges.iter().zip(heights_m).map(|(&edge, at_m)| narrowed(edge, at_m, &near)).unzip();
-        let landings = treads.iter().zip(clear.array_windows()).filter_map(|(tread, &edges)| landing(tread, edges, &near));
+        let (clear, railed): (Vec<_>, Vec<_>) =
+            edges.iter().zip(heights_m).map(|(&edge, at_m)| narrowed(edge, at_m, &near)).unzip();
+        let landings =
+            treads.iter().zip(clear.array_windows()).filter_map(|(tread, &edges)| landing(tread, edges, &near));
         let stairs = Stairs {
             top_floor: 0,
             landings: landings.collect(),
@@ -70,7 +74,8 @@ impl<'a> Found<'a> {
         let near = Vec::from_iter(model.elements.iter().filter(is_near));
         let edges = vec![narrowed(ends[0], ends_m[0], &near).0, narrowed(ends[1], ends_m[1], &near).0];
         let is_ramp = element.class == Class::Slab;
-        let stairs = Stairs { top_floor: 0, edges, landings: Vec::new(), riser_m: None, is_ramp, open_sides: [false; 2] };
+        let stairs =
+            Stairs { top_floor: 0, edges, landings: Vec::new(), riser_m: None, is_ramp, open_sides: [false; 2] };
         Some(Self { element: Some(element), ends_m, stairs })
     }
 
@@ -93,10 +98,13 @@ impl<'a> Found<'a> {
     pub fn place(mut self, model: &Model, levels: &mut Vec<Level>, grade_m: f64) -> Result<Vec<Part>, Self> {
         let guid = self.element.map_or("", |element| &element.guid);
         let (mut floors, mut parts) = ([0, 1].map(|end| self.level(end, levels)), Vec::new());
-        if let Some(end) = (0..2).find(|&end| floors[end].is_none() && floors[1 - end].is_some() && self.ends_m[end] <= grade_m) {
+        if let Some(end) =
+            (0..2).find(|&end| floors[end].is_none() && floors[1 - end].is_some() && self.ends_m[end] <= grade_m)
+        {
             let (apron, elevation_m) = (self.end(end).strip(0.0, APRON_M), self.ends_m[end]);
             let is_housed = |level: &Level| {
-                (level.elevation_m - elevation_m).abs() < BODY_M[1] && shared_m2(&apron.clone().into(), &level.indoors) > 0.5 * apron.unsigned_area()
+                (level.elevation_m - elevation_m).abs() < BODY_M[1]
+                    && shared_m2(&apron.clone().into(), &level.indoors) > 0.5 * apron.unsigned_area()
             };
             if !levels.iter().any(is_housed) {
                 let floor = level_at(levels, elevation_m).unwrap_or(levels.len());
@@ -104,9 +112,14 @@ impl<'a> Found<'a> {
                     levels.push(Level::new(model, elevation_m, &MultiPolygon::empty()));
                 }
                 levels[floor].ground = levels[floor].ground.union(&apron);
-                let line = self.end(end).moved(self.end(end).normal() * (APRON_M - crate::import::layout::EXIT_DEPTH_M));
-                let exit = Part::new(&format!("{guid} exit"), floor, line.middle(), Kind::Exit { line, max_flow_per_s: None });
-                parts.push(Part { guess: Some("Stairs or a ramp end in the open here, which is taken for an exit".into()), ..exit });
+                let line =
+                    self.end(end).moved(self.end(end).normal() * (APRON_M - crate::import::layout::EXIT_DEPTH_M));
+                let exit =
+                    Part::new(&format!("{guid} exit"), floor, line.middle(), Kind::Exit { line, max_flow_per_s: None });
+                parts.push(Part {
+                    guess: Some("Stairs or a ramp end in the open here, which is taken for an exit".into()),
+                    ..exit
+                });
                 floors[end] = Some(floor);
             }
         }
@@ -116,7 +129,8 @@ impl<'a> Found<'a> {
         }
         for (end, floor) in [bottom, top].into_iter().enumerate() {
             let (level, edge) = (&mut levels[floor], self.end(end));
-            let has_ground = |depth_m: &f64| level.ground.intersects(&coord(edge.middle() + edge.normal() * (depth_m - 0.05)));
+            let has_ground =
+                |depth_m: &f64| level.ground.intersects(&coord(edge.middle() + edge.normal() * (depth_m - 0.05)));
             let depth_m = [0.05, 0.3, WIDEST_GAP_M].map(|gap_m| gap_m + STAIR_THRESHOLD).into_iter().find(has_ground);
             let threshold = edge.strip(-0.01, depth_m.unwrap_or(STAIR_THRESHOLD + 0.05));
             level.ground = level.ground.union(&threshold.difference(&level.walls));
@@ -138,7 +152,8 @@ impl<'a> Found<'a> {
 
 /// A step's edge between the walls and railings beside it, and whether it has any on its right and on its left.
 fn narrowed(edge: Segment, elevation_m: f64, near: &[&Element]) -> (Segment, [bool; 2]) {
-    let ((along, width_m), band_m) = (edge.along().normalize_and_length(), BESIDE_M.map(|height_m| elevation_m + height_m));
+    let ((along, width_m), band_m) =
+        (edge.along().normalize_and_length(), BESIDE_M.map(|height_m| elevation_m + height_m));
     let mut trims_m = [None::<f64>; 2];
     for element in near.iter().filter(|element| element.solid.reaches(band_m)) {
         let play_m = if matches!(element.class, Class::Railing | Class::Stairs) { HANDRAIL_M } else { 0.0 };
@@ -146,7 +161,9 @@ fn narrowed(edge: Segment, elevation_m: f64, near: &[&Element]) -> (Segment, [bo
             let ahead = |corner: DVec3| edge.ahead(corner.truncate());
             let part = clipped(&clipped(&between(triangle, band_m), |at| 0.05 - ahead(at)), |at| 0.05 + ahead(at));
             let places_m = part.iter().map(|corner| along.dot(corner.truncate() - edge.a));
-            let Some((from_m, to_m)) = places_m.clone().reduce(f64::min).zip(places_m.reduce(f64::max)) else { continue };
+            let Some((from_m, to_m)) = places_m.clone().reduce(f64::min).zip(places_m.reduce(f64::max)) else {
+                continue;
+            };
             for (trim_m, depth_m) in trims_m.iter_mut().zip([width_m - from_m, to_m]) {
                 if (-0.15..AT_SIDE_M).contains(&depth_m) {
                     *trim_m = Some(trim_m.unwrap_or(0.0).max(depth_m - play_m));
@@ -156,12 +173,17 @@ fn narrowed(edge: Segment, elevation_m: f64, near: &[&Element]) -> (Segment, [bo
     }
     let [right_m, left_m] = trims_m.map(|trim_m| trim_m.unwrap_or(0.0));
     let share = ((width_m - NARROWEST_M) / (right_m + left_m).max(1e-9)).clamp(0.0, 1.0);
-    (Segment { a: edge.a + along * share * left_m, b: edge.b - along * share * right_m }, trims_m.map(|trim_m| trim_m.is_some()))
+    (
+        Segment { a: edge.a + along * share * left_m, b: edge.b - along * share * right_m },
+        trims_m.map(|trim_m| trim_m.is_some()),
+    )
 }
 
 /// The free ground of a face between two edges, if it is a landing.
 fn landing(tread: &Patch, [onto, off]: [Segment; 2], near: &[&Element]) -> Option<Polygon> {
-    if !is_landing(&tread.shape, onto.along().length().min(off.along().length())) && onto.normal().dot(off.normal()) > 0.1 {
+    if !is_landing(&tread.shape, onto.along().length().min(off.along().length()))
+        && onto.normal().dot(off.normal()) > 0.1
+    {
         return None;
     }
     let band_m = BESIDE_M.map(|height_m| tread.elevation_m + height_m);

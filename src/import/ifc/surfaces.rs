@@ -70,7 +70,8 @@ impl<'a> Surfaces<'a> {
         };
         let finishes = Vec::from_iter(by_height(tops(Class::Covering)).into_iter().map(finish));
         let slabs = by_height(slabs.into_iter().chain(finishes));
-        let faces = Vec::from_iter(model.all(Class::Stairs)).into_par_iter().flat_map_iter(|one| one.solid.level_faces());
+        let faces =
+            Vec::from_iter(model.all(Class::Stairs)).into_par_iter().flat_map_iter(|one| one.solid.level_faces());
         let faces = footings(by_height(Vec::from_par_iter(faces)));
         let treads = footings(uncovered(&uncovered(&faces, &faces, HIDDEN_M), &slabs, ON_LEVEL_M));
         Self { floors: footings(uncovered(&slabs, &slabs, THICKEST_FINISH_M)), slabs, treads, slopes }
@@ -80,12 +81,14 @@ impl<'a> Surfaces<'a> {
 /// The ramps and the stairs without treads, and then the slopes that rise so little that they count as level.
 fn slopes(model: &Model) -> (Vec<(&Element, Slope)>, Vec<Patch>) {
     let treadless = model.all(Class::Stairs).filter(|stairs| footings(stairs.solid.level_faces()).len() < 3);
-    let sloping = model.all(Class::Slab).map(|slab| (slab, STEEPEST_RAMP)).chain(treadless.map(|one| (one, STEEPEST_STAIRS)));
+    let sloping =
+        model.all(Class::Slab).map(|slab| (slab, STEEPEST_RAMP)).chain(treadless.map(|one| (one, STEEPEST_STAIRS)));
     let (mut steep, mut gentle) = (Vec::new(), Vec::new());
     for (element, steepest) in sloping {
         for slope in element.solid.slopes(steepest) {
             let corners = || geo::CoordsIter::coords_iter(&slope.shape).map(crate::geometry::point);
-            let [low_m, high_m] = [f64::min, f64::max].map(|pick| corners().map(|at| slope.elevation_at(at)).fold(f64::NAN, pick));
+            let [low_m, high_m] =
+                [f64::min, f64::max].map(|pick| corners().map(|at| slope.elevation_at(at)).fold(f64::NAN, pick));
             if high_m - low_m > ONE_LEVEL_M {
                 steep.push((element, slope));
             } else if element.class == Class::Slab {
@@ -104,7 +107,10 @@ fn in_place_of_slabs(model: &Model, slabs: &[Patch]) -> Vec<Patch> {
         let band_m = [elevation_m - ON_LEVEL_M, elevation_m + ON_LEVEL_M];
         let all = within(&floors, band_m);
         let is_bare = shared_m2(&all, &within(slabs, band_m)) < 0.2 * all.unsigned_area();
-        is_bare.then(|| Patch { elevation_m, shape: closed(&all, HALF_WALL_M).intersection(&grown(shape, 2.0 * HALF_WALL_M)) })
+        is_bare.then(|| Patch {
+            elevation_m,
+            shape: closed(&all, HALF_WALL_M).intersection(&grown(shape, 2.0 * HALF_WALL_M)),
+        })
     };
     floors.iter().filter_map(stand_in).collect()
 }

@@ -56,7 +56,8 @@ pub fn edge_of(area: &MultiPolygon, near: Rectangle, is_wanted: impl Fn(DVec2, D
     let probes = Vec::from_iter(probes.filter(|probe| is_wanted(probe.middle(), -probe.normal())));
     let along = probes.iter().map(|probe| probe.along()).sum::<DVec2>().try_normalize()?;
     let aligned = probes.iter().filter(|probe| probe.along().normalize_or_zero().dot(along) > 0.8);
-    let (ends, order) = (aligned.flat_map(|probe| [probe.a, probe.b]), |a: &DVec2, b: &DVec2| (*a - *b).dot(along).total_cmp(&0.0));
+    let (ends, order) =
+        (aligned.flat_map(|probe| [probe.a, probe.b]), |a: &DVec2, b: &DVec2| (*a - *b).dot(along).total_cmp(&0.0));
     Some(Segment { a: ends.clone().min_by(order)?, b: ends.max_by(order)? })
 }
 
@@ -87,7 +88,8 @@ pub fn find(model: &Model, surfaces: &Surfaces<'_>) -> (Vec<Chain>, Vec<Patch>) 
             })
         };
         let is_passage = ups.len() == 1 && downs.len() == 1;
-        let ends_at_floor = || ups.iter().map(|up| up.0).chain(downs.iter().copied()).any(|next| faces[next].is_floor && !is_slab);
+        let ends_at_floor =
+            || ups.iter().map(|up| up.0).chain(downs.iter().copied()).any(|next| faces[next].is_floor && !is_slab);
         faces[index].is_floor = is_floor
             || (is_slab && (ups.is_empty() || downs.is_empty()))
             || (is_landing(shape, width_m) && (!is_passage || has_door() || ends_at_floor()));
@@ -148,7 +150,8 @@ fn link(faces: &mut [Face]) {
     let tree = rstar::RTree::bulk_load(faces.iter().enumerate().map(entry).collect());
     for index in 0..faces.len() {
         let (face, near) = (&faces[index], faces[index].bounds.grown(GAP_M));
-        let [min, max] = [(near.min, RISERS_M[0]), (near.max, RISERS_M[1])].map(|(at, up_m)| at.extend(face.elevation_m + up_m));
+        let [min, max] =
+            [(near.min, RISERS_M[0]), (near.max, RISERS_M[1])].map(|(at, up_m)| at.extend(face.elevation_m + up_m));
         let above = tree.locate_in_envelope_intersecting(rstar::AABB::from_corners(min.into(), max.into()));
         let above = Vec::from_iter(above.map(|found| found.data).filter(|&up| !(face.is_floor && faces[up].is_floor)));
         let own = Indexed::new(&face.shape);
@@ -162,7 +165,9 @@ fn link(faces: &mut [Face]) {
             });
             Some((up, edge?))
         }));
-        ups.sort_by(|a, b| (faces[a.0].is_floor.cmp(&faces[b.0].is_floor)).then(b.1.along().length().total_cmp(&a.1.along().length())));
+        ups.sort_by(|a, b| {
+            (faces[a.0].is_floor.cmp(&faces[b.0].is_floor)).then(b.1.along().length().total_cmp(&a.1.along().length()))
+        });
         if !face.is_floor {
             let lowest_m = ups.iter().map(|up| faces[up.0].elevation_m).fold(f64::INFINITY, f64::min);
             ups.retain(|up| faces[up.0].elevation_m < lowest_m + RISERS_M[0]);
@@ -176,7 +181,8 @@ fn link(faces: &mut [Face]) {
 fn paths(faces: &[Face]) -> Vec<Vec<usize>> {
     let next = |&index: &usize| faces[index].ups.first().map(|up| up.0).filter(|&up| !faces[up].is_floor);
     let is_first = |&index: &usize| {
-        !faces[index].is_floor && !faces[index].downs.iter().any(|down| !faces[*down].is_floor && next(down) == Some(index))
+        !faces[index].is_floor
+            && !faces[index].downs.iter().any(|down| !faces[*down].is_floor && next(down) == Some(index))
     };
     let firsts = (0..faces.len()).filter(is_first);
     let mut paths = Vec::from_iter(firsts.map(|first| Vec::from_iter(std::iter::successors(Some(first), next))));

@@ -5,6 +5,7 @@ use glam::Vec2;
 
 use super::canvas::{Canvas, Colour, circle, path};
 use super::imported_plan::{FOOTER, MARGIN, REPAIR, SIZE, draw_axes};
+use super::view::draw_label;
 use super::{EXIT, FIXTURE, GROUND, INK, LINE, OUTSIDE, STUCK, View};
 use crate::error::excerpt;
 use crate::geometry::{Rectangle, Segment};
@@ -42,14 +43,17 @@ pub fn imported_floor(index: usize, floor: &Floor, marks: &[Mark<'_>]) -> Vec<u8
     map.fill(view.outline(&floor.ground).as_ref(), GROUND);
     for (_, part, people) in &marks {
         if let Kind::Room { outline, .. } = &part.kind {
-            map.fill(view.outline(&outline.intersection(&floor.ground)).as_ref(), if *people > Some(0) { OCCUPIED } else { GROUND });
+            map.fill(
+                view.outline(&outline.intersection(&floor.ground)).as_ref(),
+                if *people > Some(0) { OCCUPIED } else { GROUND },
+            );
             map.stroke(view.outline(outline).as_ref(), UNUSED, 1.0);
         }
     }
     map.fill(view.outline(&floor.obstacles.difference(&floor.ground)).as_ref(), INK);
     marks.iter().for_each(|(_, part, _)| draw_fixture(&mut map, view, &part.kind));
-    marks.iter().for_each(|mark| draw_words(&mut map, view, mark));
-    map.text(&format!("{}, at {} m", excerpt(&floor.name), floor.elevation_m), Vec2::new(12.0, 28.0), 24.0, INK);
+    marks.iter().for_each(|mark| draw_words(&mut map, view, index, mark));
+    draw_label(&mut map, &format!("{}, at {} m", excerpt(&floor.name), floor.elevation_m), Vec2::splat(8.0), INK);
 
     let mut canvas = Canvas::new((map.size() + MARGIN).max(Vec2::X * 1200.0) + Vec2::Y * FOOTER, GROUND);
     canvas.paste(&map, Vec2::X * MARGIN.x);
@@ -80,11 +84,15 @@ fn draw_fixture(map: &mut Canvas, view: View, kind: &Kind) {
 }
 
 /// Writes a room's name, use and people as far as they fit, and the number of any guess.
-fn draw_words(map: &mut Canvas, view: View, &(number, part, people): &Mark<'_>) {
-    let mut spot = view.pixel(part.spot);
+fn draw_words(map: &mut Canvas, view: View, floor: usize, &(number, part, people): &Mark<'_>) {
+    let mut spot = view.pixel(match &part.kind {
+        Kind::Stairs(stairs) if stairs.top_floor == floor => stairs.edges[stairs.edges.len() - 1].middle(),
+        _ => part.spot,
+    });
     if let Kind::Room { outline, purpose, .. } = &part.kind {
         let room = (bounds(outline).size().x * view.pixels_per_m) as f32;
-        let load = people.filter(|&people| people > 0).map_or(purpose.to_string(), |people| format!("{purpose}: {people}"));
+        let load =
+            people.filter(|&people| people > 0).map_or(purpose.to_string(), |people| format!("{purpose}: {people}"));
         for (line, drop) in [(excerpt(&part.name), -3.0), (load, 13.0)] {
             let size = (14.0 * room / map.text_width(&line, 14.0).max(1.0)).clamp(9.0, 14.0).floor();
             map.text(&line, spot + Vec2::new(-map.text_width(&line, size) / 2.0, drop), size, INK);

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use geo::{Area, BooleanOps, Buffer, ConvexHull, MultiPolygon, Polygon, Translate};
+use geo::{Area, BooleanOps, Buffer, ConvexHull, CoordsIter, MultiPolygon, Polygon, Translate};
 
 use super::steps::LANDING_PLAY;
 use super::{FLIGHT_PORTAL, FLOOR_PORTAL, Portal, RAIL, Run, Stairs};
-use crate::geometry::Segment;
+use crate::geometry::{Rectangle, Segment, point};
 use crate::site::{Region, outline};
 
 /// Pieces of ground that must join overlap by this much, in m, since rounding leaves cracks if they only touch.
@@ -40,6 +40,7 @@ impl Stairs {
             let notch = stairs.portals[0].face.strip(0.0, LANDING_PLAY + OVERLAP);
             stairs.shapes[0] = outline::snapped(&lower.translate(self.lowering.x, self.lowering.y).union(&notch));
         }
+        stairs.bounds = stairs.shapes.each_ref().map(|shape| Rectangle::around(shape.coords_iter().map(point)));
         Some(stairs)
     }
 
@@ -74,7 +75,8 @@ impl Stairs {
         let joints = runs.array_windows().flat_map(|[lower, upper]| {
             [lower.flight.head.strip(-OVERLAP, play(lower)), upper.flight.foot.strip(-play(lower), OVERLAP)]
         });
-        let last = runs.last().filter(|run| run.landing.is_some()).map(|run| run.flight.head.strip(-OVERLAP, play(run)));
+        let last =
+            runs.last().filter(|run| run.landing.is_some()).map(|run| run.flight.head.strip(-OVERLAP, play(run)));
         let (open, walled): (Vec<_>, Vec<_>) =
             part.flat_map(|index| self.sides_of(index)).partition(|&(_, is_open)| is_open);
         let open = open.iter().map(|(side, _)| side.strip(-RAIL - OVERLAP, OVERLAP));
@@ -111,7 +113,8 @@ impl Stairs {
         let landings = Vec::from_iter(landings.filter_map(|(_, run)| run.landing.as_ref()));
         let rims = landings.iter().flat_map(|landing| landing.edges());
         let rims = rims.map(|edge| edge.stretched(RAIL).strip(-RAIL, OVERLAP));
-        let whole = outline::union(flights.chain(rims).chain(landings.iter().flat_map(|landing| landing.shape.clone())));
+        let whole =
+            outline::union(flights.chain(rims).chain(landings.iter().flat_map(|landing| landing.shape.clone())));
         let offset = self.offset_of(end);
         whole.translate(offset.x, offset.y)
     }

@@ -10,7 +10,7 @@ mod steps;
 
 use std::ops::Range;
 
-use geo::{MultiPolygon, Polygon};
+use geo::{Intersects, MultiPolygon, Polygon};
 use glam::DVec2;
 
 pub use self::flight::Flight;
@@ -21,7 +21,7 @@ use super::lattice::Origin;
 use super::pitch::Pitch;
 use super::{Region, local_area};
 use crate::error::{Diagnostics, Fault};
-use crate::geometry::Segment;
+use crate::geometry::{Rectangle, Segment, coord};
 use crate::limits;
 use crate::scenario::{self, Climb, Item, Labelled};
 
@@ -73,6 +73,8 @@ pub struct Stairs {
     pub portals: [Portal; 2],
     /// The ground that the stairs add to the lower floor, and to the upper.
     pub shapes: [MultiPolygon; 2],
+    /// The bounds of each of `shapes`.
+    bounds: [Rectangle; 2],
     is_stepwise: bool,
     /// Whether the lower floor goes on under the stairs.
     is_hollow: bool,
@@ -137,7 +139,11 @@ impl Stairs {
         let (count, mut head_m) = (legs.len() as f64, elevations_m[0]);
         let runs = legs.into_iter().zip(pitches).map(|((flight, landing), pitch)| {
             let foot_m = head_m;
-            head_m += if is_stepwise && given.climb == Climb::Steps { rise_m / count } else { rise_m / run_m * flight.run_m() };
+            head_m += if is_stepwise && given.climb == Climb::Steps {
+                rise_m / count
+            } else {
+                rise_m / run_m * flight.run_m()
+            };
             let treads = if is_stepwise { 1 } else { flight.usual_treads() };
             Run { flight, landing, elevations_m: [foot_m, head_m], treads, pitch }
         });
@@ -151,6 +157,7 @@ impl Stairs {
             elevations_m,
             portals: [nowhere; 2],
             shapes: [MultiPolygon::empty(), MultiPolygon::empty()],
+            bounds: [Rectangle::around([]); 2],
             is_stepwise,
             // A spiral may end above its own foot.
             is_hollow: given.is_hollow || given.winding.is_some(),
@@ -202,7 +209,8 @@ impl Stairs {
 
     /// The width of the narrowest flight, in m.
     pub fn width_m(&self) -> f64 {
-        let edges = self.flights()
+        let edges = self
+            .flights()
             .flat_map(|flight| [flight.foot, flight.head].map(|edge| edge.along().perp_dot(flight.up()).abs()));
         edges.fold(self.portals[1].face.along().length(), f64::min)
     }
@@ -225,6 +233,10 @@ impl Stairs {
     /// The elevation of a local point on a floor, if it lies on a flight or a landing.
     pub fn elevation_at(&self, point: DVec2, floor: usize) -> Option<f64> {
         let end = self.floors.iter().rposition(|&own| own == floor)?;
+        let is_near = self.bounds[end].min.cmple(point).all() && self.bounds[end].max.cmpge(point).all();
+        if self.is_stepwise && (!is_near || !self.shapes[end].intersects(&coord(point))) {
+            return None;
+        }
         let point = point - self.offset_of(end);
         for index in self.part(end) {
             let Run { flight, landing, elevations_m: [foot_m, head_m], .. } = &self.runs[index];
@@ -241,7 +253,12 @@ impl Stairs {
                 return Some(*head_m);
             }
         }
-        None
+        // The joints between the pieces, and the notch of the portal, are ground too.
+        let runs = self.runs[self.part(end).start..=self.part(end).end.min(self.runs.len() - 1)].iter();
+        let edges = runs.flat_map(|run| [run.flight.foot, run.flight.head].into_iter().zip(run.elevations_m));
+        let nearest =
+            edges.filter(|_| self.is_stepwise).min_by(|a, b| a.0.distance(point).total_cmp(&b.0.distance(point)));
+        nearest.map(|(_, elevation_m)| elevation_m)
     }
 
     /// The line at which people on the stairs are counted. Going up counts as forward. It lies halfway up the first

@@ -112,7 +112,8 @@ fn facing_up(edges: &[Segment], landings: &[Option<Region>], index: usize) -> Se
         None => edge.side(edges[other].middle()) > 0.0,
     };
     // A tread tells better than a landing, which may reach under the steps.
-    let looks_back = index == landings.len() || (index > 0 && landings[index].is_some() && landings[index - 1].is_none());
+    let looks_back =
+        index == landings.len() || (index > 0 && landings[index].is_some() && landings[index - 1].is_none());
     let faces_up = if looks_back { !is_left(index - 1, index - 1) } else { is_left(index, index + 1) };
     if faces_up { edge } else { edge.reversed() }
 }
@@ -120,7 +121,8 @@ fn facing_up(edges: &[Segment], landings: &[Option<Region>], index: usize) -> Se
 /// A tread's depth at each of its ends, in m, or what is wrong with it.
 fn check(tread: Flight) -> Result<[f64; 2], String> {
     let Flight { foot, head } = tread;
-    let (width_m, depths) = (foot.along().length().min(head.along().length()), [head.a, head.b].map(|end| foot.ahead(end)));
+    let (width_m, depths) =
+        (foot.along().length().min(head.along().length()), [head.a, head.b].map(|end| foot.ahead(end)));
     let crosses_itself = outline::self_crossing(&polygon([foot.a, foot.b, head.b, head.a])).is_some();
     if width_m < LEAST_WIDTH {
         Err(format!("that is {} m wide, and the least is {LEAST_WIDTH}", rounded(width_m)))

@@ -8,13 +8,13 @@ use rustc_hash::FxHashSet;
 use wkt::ToWkt;
 
 use super::draft::Draft;
+use super::parts::describe;
 use super::revision::Revision;
 use super::{Import, Imported, parts};
 use crate::error::{Fault, Place, Result, Writing};
 use crate::import::ifc::{self, Building};
 use crate::import::layout::{Floor, Kind, Part};
 use crate::report::{Command, OutputFile, imported_floor};
-use crate::site::lattice::show;
 use crate::text;
 
 /// The scenario as it was last imported, against which the user's edits are found.
@@ -23,13 +23,15 @@ const AS_IMPORTED: &str = "as-imported.toml";
 const BEFORE: &str = "before-revision.toml";
 const LIST: &str = "to-confirm.csv";
 
-/// The floors that have ground, each with its index and the stem of its files.
-fn stems(floors: &[Floor]) -> Vec<(usize, String)> {
-    let mut taken = FxHashSet::default();
+/// The floors that have ground, each with its index and the stem of its files. A revision keeps the stems.
+fn stems(floors: &[Floor], revision: Option<&Revision>) -> Vec<(usize, String)> {
+    let known = revision.map(Revision::stems).unwrap_or_default();
+    let mut taken = FxHashSet::from_iter(known.values().cloned());
     let stem = |(index, floor): (usize, &Floor)| {
         let words = floor.name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
         let stem = format!("floor-{}", Vec::from_iter(words).join("-").to_lowercase());
-        (index, if taken.insert(stem.clone()) { stem } else { format!("{stem}-{index}") })
+        let new = || if taken.insert(stem.clone()) { stem } else { format!("{stem}-{index}") };
+        (index, known.get(floor.guid.as_str()).cloned().unwrap_or_else(new))
     };
     floors.iter().enumerate().filter(|(_, floor)| !floor.ground.0.is_empty()).map(stem).collect()
 }
@@ -50,13 +52,6 @@ fn is_grave(part: &Part) -> bool {
     matches!(part.kind, Kind::LeftOut { is_grave: true, .. })
 }
 
-fn describe(part: &Part, floors: &[String]) -> String {
-    let width = part.kind.width_m().map_or(String::new(), |width_m| format!(", {width_m:.2} m wide"));
-    let left_out = if part.is_left_out() { " is left out" } else { "" };
-    let place = format!("at {} on \"{}\"{width}", show(part.spot), floors[part.floor]);
-    format!("{} \"{}\" {place}{left_out}. {}.", part.kind.word(), part.name, part.guess.as_deref().unwrap_or_default())
-}
-
 impl Import {
     /// The folder of an imported model's plans.
     fn plans(&self) -> PathBuf {
@@ -72,14 +67,19 @@ impl Import {
         let has_options = self.tables(Path::new("")).iter().flatten().count() > 1;
         if has_options || self.is_city || self.is_obstacles || self.crs.is_some() {
             let place = Place::whole(self.file.display());
-            return Err(place.fault("an IFC model says itself what it holds, and in which unit", "give no option but --furniture").into());
+            return Err(place
+                .fault("an IFC model says itself what it holds, and in which unit", "give no option but --furniture")
+                .into());
         }
         let folder = self.plans();
         let revision = self.to.exists().then(|| Revision::open(&self.to, &folder.join(AS_IMPORTED))).transpose()?;
         let mut building = ifc::read(&self.file, self.takes_furniture)?;
         tell_apart(&mut building.parts);
         revision.iter().try_for_each(|revision| revision.keep_names(&mut building))?;
-        let (names, stems) = (Vec::from_iter(building.floors.iter().map(|floor| floor.name.clone())), stems(&building.floors));
+        let (names, stems) = (
+            Vec::from_iter(building.floors.iter().map(|floor| floor.name.clone())),
+            stems(&building.floors, revision.as_ref()),
+        );
         let drafted = self.draft(&building, &names, &stems);
 
         fs::create_dir_all(&folder).writing(&folder)?;
@@ -94,7 +94,9 @@ impl Import {
         };
         let (list, mut files) = (beside(LIST.trim_end_matches(".csv"), "csv")?, Vec::new());
         parts::write_list(&list.partial(), &building.parts, &names)?;
-        let marks = Vec::from_iter(parts::numbered(&building.parts).map(|(number, part)| (number, part, parts::occupants(part))));
+        let marks = Vec::from_iter(
+            parts::numbered(&building.parts).map(|(number, part)| (number, part, parts::occupants(part))),
+        );
         let mut redrawn = Vec::new();
         for (index, stem) in &stems {
             let plan = building.floors[*index].ground.wkt_string() + "\n";
@@ -118,12 +120,15 @@ impl Import {
         files.into_iter().try_for_each(|(file, bytes)| file.write(bytes))?;
 
         let exits = building.parts.iter().filter(|part| matches!(part.kind, Kind::Exit { .. })).count();
-        let guesses = marks.iter().filter_map(|&(number, part, _)| Some((part, format!("{}: {}", number?, describe(part, &names)))));
+        let guesses = marks
+            .iter()
+            .filter_map(|&(number, part, _)| Some((part, format!("{}: {}", number?, describe(part, &names)))));
         let (grave, guesses): (Vec<_>, Vec<_>) = guesses.partition(|(part, _)| is_grave(part));
         let fault = |(_, text): (_, String)| -> Fault {
             Place::whole(self.file.display()).fault(text, "mend the model, or add what is missing to the scenario")
         };
-        let is_urgent = |(part, _): &(&Part, String)| !matches!(part.kind, Kind::Room { .. } | Kind::LeftOut { what: "room", .. });
+        let is_urgent =
+            |(part, _): &(&Part, String)| !matches!(part.kind, Kind::Room { .. } | Kind::LeftOut { what: "room", .. });
         let (urgent, others): (Vec<_>, Vec<_>) = guesses.into_iter().partition(is_urgent);
         Ok(Imported {
             contents: building.inventory.contents(&self.file.to_string_lossy()).collect(),
@@ -160,7 +165,9 @@ impl Import {
             draft.keys([("guid", Some(guid.as_str().into()))]);
         }
         if !parts.iter().any(|part| matches!(part.kind, Kind::Exit { .. })) {
-            draft.comment("No door leads outdoors. Add the ways out:\n[[exits]]\nfloor = \"...\"\narea = [x0, y0, x1, y1]");
+            draft.comment(
+                "No door leads outdoors. Add the ways out:\n[[exits]]\nfloor = \"...\"\narea = [x0, y0, x1, y1]",
+            );
         }
         parts::write(&mut draft, parts, names);
         draft.text

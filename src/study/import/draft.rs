@@ -101,7 +101,7 @@ impl Draft {
     pub fn storeys(&mut self, file: &toml::Table, storeys: &[DrawnStorey]) {
         self.comment(&format!(
             "The drawing has {} storeys side by side. Check their order and their offsets, give their true elevations,\n\
-             and join them with [[stairs]]. If it is one floor, keep one table, with a `box` round all of it.",
+             and see that [[stairs]] join them. If it is one floor, keep one table, with a `box` round all of it.",
             storeys.len()
         ));
         for storey in storeys {

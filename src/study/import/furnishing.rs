@@ -7,6 +7,7 @@ use toml::Value;
 use super::draft::{Draft, area, bounds, floor_name};
 use crate::error::rounded;
 use crate::geometry::{Segment, coord, polygon};
+use crate::import::drawn::Sheet;
 use crate::import::storeys::DrawnStorey;
 use crate::import::{Drawing, Fate, Inventory, People, Role, Shape, Swing};
 use crate::limits;
@@ -132,6 +133,13 @@ impl<'a> Furnishing<'a> {
             }
         }
         parts
+    }
+
+    /// The floor as a sheet in which to look for doors, rooms and stairs.
+    pub fn sheet(&self) -> Sheet<'a> {
+        let drawn = self.drawing.polygons(Role::Exit).cloned().map(MultiPolygon::from);
+        let exits = self.ways_out().into_iter().flatten().chain(drawn).collect();
+        Sheet { drawing: self.drawing, ground: self.ground, exits, offset: self.offset() }
     }
 
     fn offset(&self) -> DVec2 {

@@ -16,11 +16,12 @@ use geo::{BooleanOps, MultiPolygon};
 use toml::Value;
 
 use self::draft::Draft;
+use self::furnishing::Furnishing;
 use self::reading::Reading;
 use crate::engine::Scene;
 use crate::error::{Diagnostics, Error, Fault, Place, Result, Writing};
 use crate::geometry::{Rectangle, polygon};
-use crate::import::{Content, Inventory, Note, Plan, Projection, Role};
+use crate::import::{Content, Inventory, Note, Plan, Projection, Role, drawn};
 use crate::report::{Command, OutputFile};
 use crate::scenario::PLAN_FILE;
 use crate::scenario::{Entry, Home, Label, Labelled, Node, PlanFile, Scenario};
@@ -95,9 +96,9 @@ pub struct Imported {
     pub reached: Option<[usize; 2]>,
     /// The faults that `throng check` finds in the written scenario.
     pub left_to_do: Vec<Fault>,
-    /// The path of the list of rooms, doors, exits and stairs to confirm, if any were found.
+    /// For an IFC model, the path of the list of rooms, doors, exits and stairs to confirm.
     pub list: Option<PathBuf>,
-    /// What was assumed, each with its number in the pictures and in that list.
+    /// What was assumed. For an IFC model, each has its number in the pictures and in that list.
     pub guesses: Vec<String>,
     /// The occupants of the rooms that were found, by their uses as imported.
     pub people: Option<usize>,
@@ -187,6 +188,11 @@ impl Import {
 
         let mut draft =
             Draft::new(&self.file.file_stem().unwrap_or_default().to_string_lossy(), projection.name.as_deref());
+        let sheets = furnishings.iter().filter(|floor| floor.drawing.is_linework).map(Furnishing::sheet);
+        let (found, floors) =
+            (drawn::parts(&Vec::from_iter(sheets)), Vec::from_iter(storeys.iter().map(draft::floor_name)));
+        let people = found.iter().filter_map(parts::occupants).reduce(|sum, own| sum + own);
+        draft.occupants(people.is_some());
         if storeys.is_empty() {
             draft.floor(&tables, open)
         } else {
@@ -194,7 +200,9 @@ impl Import {
         }
         let mut inventories = Vec::from_iter(reading.plans.iter().map(|plan| plan.drawing.inventory.clone()));
         let counts = furnishings.iter().map(|floor| floor.write(&mut draft, &mut inventories[0]));
-        let [exits, crowds] = counts.fold([0, 0], |sum, own| [sum[0] + own[0], sum[1] + own[1]]);
+        let [exits, crowds] = counts.fold([0, people.is_some().into()], |sum, own| [sum[0] + own[0], sum[1] + own[1]]);
+        parts::write(&mut draft, &found, &floors);
+        parts::count(&found, &mut inventories[0]);
         let lowest = furnishings.iter().find(|floor| floor.storey.is_none_or(|storey| storey.level == 0));
         lowest.into_iter().for_each(|floor| floor.hint(&mut draft, [exits, crowds]));
         for cut_out in inventories.iter_mut().skip(usize::from(!self.is_obstacles)) {
@@ -202,7 +210,13 @@ impl Import {
         }
         Ok(Imported {
             contents: self.contents(&inventories),
-            floors: storeys.iter().map(draft::floor_name).collect(),
+            guesses: found
+                .iter()
+                .filter(|part| part.guess.is_some())
+                .map(|part| parts::describe(part, &floors))
+                .collect(),
+            floors,
+            people,
             repairs: reading.repairs().map(|note| note.fault.clone()).collect(),
             left_to_do: if fault.is_none() { self.save(&draft.text)? } else { Vec::new() },
             fault: fault.map(|note| note.fault),

@@ -6,12 +6,14 @@ use geo::{Area, MultiPolygon};
 use toml::Value;
 
 use super::draft::{Draft, area};
-use crate::error::{Result, rounded};
+use crate::error::{Result, on_floor, rounded};
 use crate::geometry::Segment;
 use crate::import::layout::{EXIT_DEPTH_M, Kind, Part, Stairs};
 use crate::import::shapes::in_millimetres;
+use crate::import::{Fate, Inventory};
 use crate::report::{as_text, tables};
 use crate::scenario::rooms::{Occupancy, occupant_load};
+use crate::site::lattice::show;
 
 /// The share of a lift's shaft that its car takes up.
 const CAR_SHARE: f64 = 0.5;
@@ -25,7 +27,7 @@ const LISTS: [(&str, &str); 5] = [
     ("exits", "Exits, at their clear widths. To take one out of use, give it open = false."),
     ("stairs", "Stairs and ramps. `steps` has the front edge of each step between `bottom` and `top`."),
     ("lifts", "Lifts."),
-    ("rooms", "Rooms. Each one's `use` and area give its people, unless it has a number as `people`."),
+    ("rooms", "Rooms. A `use`, such as \"office\", fills one with people by its area. So does a number as `people`."),
     ("doors", "Doors, which count who passes. To lock one, give it open = false."),
 ];
 
@@ -38,10 +40,15 @@ fn shape(outline: impl Into<MultiPolygon>) -> Value {
 }
 
 fn stairs_keys(stairs: &Stairs, floors: [&str; 2]) -> Keys {
-    let end = |floor: &str, edge| toml::Table::from_iter([("floor", floor.into())].into_iter().chain(ends(edge)).map(|(key, value)| (key.into(), value)));
+    let end = |floor: &str, edge| {
+        toml::Table::from_iter(
+            [("floor", floor.into())].into_iter().chain(ends(edge)).map(|(key, value)| (key.into(), value)),
+        )
+    };
     let [bottom, between @ .., top] = &stairs.edges[..] else { return Vec::new() };
     let steps = between.iter().map(|edge| [edge.a.x, edge.a.y, edge.b.x, edge.b.y].map(rounded).to_vec());
-    let open_sides = [None, Some("right"), Some("left"), Some("both")][usize::from(stairs.open_sides[0]) + 2 * usize::from(stairs.open_sides[1])];
+    let open_sides = [None, Some("right"), Some("left"), Some("both")]
+        [usize::from(stairs.open_sides[0]) + 2 * usize::from(stairs.open_sides[1])];
     let landings = Vec::from_iter(stairs.landings.iter().cloned().map(shape));
     vec![
         ("bottom", Some(end(floors[0], *bottom).into())),
@@ -71,10 +78,17 @@ fn table(part: &Part, floors: &[String]) -> Option<(&'static str, Keys)> {
         Kind::Lift { cabin, floors: stops } => {
             let capacity = (CAR_SHARE * cabin.unsigned_area() / PASSENGER_M2).floor().max(1.0) as u32;
             let stops = Vec::from_iter(stops.iter().map(|&stop| floors[stop].as_str()));
-            ("lifts", vec![("floors", Some(stops.into())), ("area", Some(shape(cabin.clone()))), ("capacity", Some(capacity.into()))])
+            (
+                "lifts",
+                vec![
+                    ("floors", Some(stops.into())),
+                    ("area", Some(shape(cabin.clone()))),
+                    ("capacity", Some(capacity.into())),
+                ],
+            )
         }
         Kind::Room { outline, purpose, people } => {
-            let purpose = ("use", Some((*purpose).into()));
+            let purpose = ("use", (!purpose.is_empty()).then(|| (*purpose).into()));
             ("rooms", vec![floor, purpose, ("people", people.map(Value::from)), ("area", Some(shape(outline.clone())))])
         }
         Kind::LeftOut { .. } => return None,
@@ -91,7 +105,10 @@ pub fn write(draft: &mut Draft, parts: &[Part], floors: &[String]) {
             }
             draft.table(list, [("name", Some(part.name.as_str().into()))]);
             draft.remark(part.guess.as_deref().unwrap_or_default());
-            draft.keys(keys.iter().cloned().chain([("guid", part.guids.first().map(|guid| guid.as_str().into()))]));
+            draft.keys(keys.iter().cloned().chain([(
+                "guid",
+                part.guids.first().filter(|guid| !guid.is_empty()).map(|guid| guid.as_str().into()),
+            )]));
         }
     }
 }
@@ -100,7 +117,29 @@ pub fn write(draft: &mut Draft, parts: &[Part], floors: &[String]) {
 pub fn occupants(part: &Part) -> Option<usize> {
     let Kind::Room { outline, purpose, people } = &part.kind else { return None };
     let area_m2 = in_millimetres(outline).unsigned_area();
-    people.map(|people| people as usize).or_else(|| Some(occupant_load(area_m2, Occupancy::default().per_person_m2(purpose)?)))
+    people
+        .map(|people| people as usize)
+        .or_else(|| Some(occupant_load(area_m2, Occupancy::default().per_person_m2(purpose)?)))
+}
+
+/// A part and what was assumed of it, in words.
+pub fn describe(part: &Part, floors: &[String]) -> String {
+    let width = part.kind.width_m().map_or(String::new(), |width_m| format!(", {width_m:.2} m wide"));
+    let left_out = if part.is_left_out() { " is left out" } else { "" };
+    let place = format!("at {}{}{width}", show(part.spot), on_floor(floors.get(part.floor).map(String::as_str)));
+    format!("{} \"{}\" {place}{left_out}. {}.", part.kind.word(), part.name, part.guess.as_deref().unwrap_or_default())
+}
+
+/// Adds the numbers of the parts that were found in a drawing to its inventory.
+pub fn count(parts: &[Part], inventory: &mut Inventory) {
+    for part in parts {
+        match part.kind {
+            Kind::Door { .. } => inventory.add("swings between two rooms", 1, Fate::Taken("doors")),
+            Kind::Room { .. } => inventory.add("labelled areas", 1, Fate::Taken("rooms")),
+            Kind::Stairs(_) => inventory.add("rows of steps on two floors", 1, Fate::Taken("stairs")),
+            _ => {}
+        }
+    }
 }
 
 /// Each part that has a guess, with the number that marks it in the pictures.
@@ -116,13 +155,23 @@ pub fn write_list(path: &Path, parts: &[Part], floors: &[String]) -> Result<()> 
     let rows = numbered(parts).map(|(number, part)| {
         let (mut area_m2, mut purpose, mut riser_m) = (None, None, None);
         match &part.kind {
-            Kind::Room { outline, purpose: own, .. } => (area_m2, purpose) = (Some(outline.unsigned_area()), Some(*own)),
+            Kind::Room { outline, purpose: own, .. } => {
+                (area_m2, purpose) = (Some(outline.unsigned_area()), Some(*own))
+            }
             Kind::Stairs(stairs) => riser_m = stairs.riser_m,
             _ => {}
         }
         let what = (number, part.kind.word(), as_text(&part.name), as_text(&floors[part.floor]), !part.is_left_out());
         let sizes = [part.kind.width_m(), riser_m, area_m2].map(|size| size.map(rounded));
-        (what, part.spot.to_array().map(rounded), sizes, purpose, occupants(part), &part.guess, as_text(&part.guids.join("; ")))
+        (
+            what,
+            part.spot.to_array().map(rounded),
+            sizes,
+            purpose,
+            occupants(part),
+            &part.guess,
+            as_text(&part.guids.join("; ")),
+        )
     });
     let columns = "number kind name floor used x y width_m riser_m area_m2 use people guess guid";
     tables::write(path, &Vec::from_iter(columns.split(' ')), rows)

@@ -14,8 +14,14 @@ use crate::scenario::Node;
 use crate::text;
 
 /// Each list whose tables have a `guid`, with the word for one of them.
-const LISTS: [(&str, &str); 6] =
-    [("floors", "floor"), ("exits", "exit"), ("stairs", "stairs"), ("lifts", "lift"), ("rooms", "room"), ("doors", "door")];
+const LISTS: [(&str, &str); 6] = [
+    ("floors", "floor"),
+    ("exits", "exit"),
+    ("stairs", "stairs"),
+    ("lifts", "lift"),
+    ("rooms", "room"),
+    ("doors", "door"),
+];
 
 pub struct Revision {
     place: Place,
@@ -59,7 +65,9 @@ fn value(table: &Table, key: &str) -> Option<toml::Value> {
         match value {
             toml::Value::Integer(whole) => (whole as f64).into(),
             toml::Value::Array(items) => Vec::from_iter(items.into_iter().map(plain)).into(),
-            toml::Value::Table(keys) => toml::Table::from_iter(keys.into_iter().map(|(key, value)| (key, plain(value)))).into(),
+            toml::Value::Table(keys) => {
+                toml::Table::from_iter(keys.into_iter().map(|(key, value)| (key, plain(value)))).into()
+            }
             other => other,
         }
     }
@@ -77,6 +85,12 @@ impl Revision {
         Ok(Self { place: Place::whole(scenario.display()), text, edited, imported: parse(as_imported)?.1 })
     }
 
+    /// By each floor's GUID, the stem of the name of its plan file.
+    pub fn stems(&self) -> FxHashMap<&str, String> {
+        let stem = |floor| Some(Path::new(word(floor, "file")?).file_stem()?.to_string_lossy().into());
+        tables(&self.imported, "floors").filter_map(|floor| word(floor, "guid").zip(stem(floor))).collect()
+    }
+
     /// Gives the floors and parts the names that they have in the scenario, so that whatever refers to them still does.
     pub fn keep_names(&self, building: &mut Building) -> Result<(), Fault> {
         let mut has_match = false;
@@ -84,12 +98,17 @@ impl Revision {
             let both = || tables(&self.imported, list).chain(tables(&self.edited, list));
             let known = FxHashMap::from_iter(both().filter_map(|table| word(table, "guid").zip(word(table, "name"))));
             let mut taken = FxHashSet::from_iter(both().filter_map(|table| word(table, "name")).map(String::from));
-            let floors = building.floors.iter_mut().filter(|_| list == "floors").map(|floor| (&floor.guid, &mut floor.name));
+            let floors =
+                building.floors.iter_mut().filter(|_| list == "floors").map(|floor| (&floor.guid, &mut floor.name));
             let is_own = |word: &str| word == kind || (word, kind) == ("ramp", "stairs");
             let parts = building.parts.iter_mut().filter(|part| !part.is_left_out() && is_own(part.kind.word()));
             for (guid, name) in floors.chain(parts.map(|part| (&part.guids[0], &mut part.name))) {
                 has_match |= known.contains_key(guid.as_str());
-                let free = || (1..).map(|count| if count == 1 { name.clone() } else { format!("{name} ({count})") }).find(|name| !taken.contains(name));
+                let free = || {
+                    (1..)
+                        .map(|count| if count == 1 { name.clone() } else { format!("{name} ({count})") })
+                        .find(|name| !taken.contains(name))
+                };
                 *name = known.get(guid.as_str()).map(|&name| name.into()).or_else(free).unwrap_or_default();
                 taken.insert(name.clone());
             }
@@ -103,7 +122,8 @@ impl Revision {
     pub fn merged(&self, drafted: &str, changes: &mut Vec<String>) -> String {
         let (mut merged, drafted) = (self.edited.clone(), drafted.parse().expect("a draft is TOML"));
         for (list, kind) in LISTS {
-            let [before, edited, now] = [&self.imported, &self.edited, &drafted].map(|document| by_guid(document, list));
+            let [before, edited, now] =
+                [&self.imported, &self.edited, &drafted].map(|document| by_guid(document, list));
             let (mut kept, mut seen) = (ArrayOfTables::new(), FxHashSet::default());
             let title = |table: &Table| format!("{kind} {:?}", word(table, "name").unwrap_or_default());
             for own in tables(&self.edited, list) {
@@ -111,7 +131,9 @@ impl Revision {
                 let guid = word(own, "guid").filter(|&guid| seen.insert(guid)).unwrap_or_default();
                 match (before.get(guid), now.get(guid)) {
                     (Some(before), Some(now)) => kept.push(merge(own, before, now, &title(own), changes)),
-                    (Some(before), None) if is_unchanged(own, before) => changes.push(format!("{} is gone", title(own))),
+                    (Some(before), None) if is_unchanged(own, before) => {
+                        changes.push(format!("{} is gone", title(own)))
+                    }
                     (Some(_), None) => {
                         changes.push(format!("{} is gone from the model, but kept, as you have edited it", title(own)));
                         kept.push(own.clone());
@@ -119,7 +141,9 @@ impl Revision {
                     (None, _) => kept.push(own.clone()),
                 }
             }
-            let is_new = |table: &&Table| word(table, "guid").is_some_and(|guid| !before.contains_key(guid) && !edited.contains_key(guid));
+            let is_new = |table: &&Table| {
+                word(table, "guid").is_some_and(|guid| !before.contains_key(guid) && !edited.contains_key(guid))
+            };
             for new in tables(&drafted, list).filter(is_new) {
                 changes.push(format!("{} is new", title(new)));
                 let mut new = new.clone();
@@ -137,7 +161,8 @@ impl Revision {
 fn merge(own: &Table, before: &Table, now: &Table, title: &str, changes: &mut Vec<String>) -> Table {
     let (mut merged, mut changed) = (own.clone(), Vec::new());
     let keys = now.iter().chain(before.iter().filter(|(key, _)| !now.contains_key(key)));
-    for (key, _) in keys.filter(|(key, _)| value(now, key) != value(before, key) && value(now, key) != value(own, key)) {
+    for (key, _) in keys.filter(|(key, _)| value(now, key) != value(before, key) && value(now, key) != value(own, key))
+    {
         if value(own, key) != value(before, key) {
             changes.push(format!("{title} has another `{key}` in the model, but yours is kept"));
             continue;
@@ -146,7 +171,8 @@ fn merge(own: &Table, before: &Table, now: &Table, title: &str, changes: &mut Ve
         match now.get(key).and_then(Item::as_value) {
             Some(new) => {
                 let mut new = new.clone();
-                *new.decor_mut() = own.get(key).and_then(Item::as_value).map(|old| old.decor().clone()).unwrap_or_default();
+                *new.decor_mut() =
+                    own.get(key).and_then(Item::as_value).map(|old| old.decor().clone()).unwrap_or_default();
                 merged[key] = new.into();
             }
             None => drop(merged.remove(key)),

@@ -136,6 +136,12 @@ impl Listing {
                 }
             }
         }
+        if let Some(last) = stairs.part(0).last() {
+            // The notch of the portal, which reaches past the last piece of the lower part.
+            let face = stairs.portals[0].face;
+            let behind = face.moved(0.06 * face.normal());
+            self.add_piece(stairs, flat([face.a, face.b, behind.b, behind.a], stairs.runs[last].elevations_m[1]));
+        }
         let sill = stairs.runs[0].flight.foot.stretched(APRON / 2.0);
         let far = sill.moved(-APRON * sill.normal());
         self.add_piece(

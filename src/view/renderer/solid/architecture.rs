@@ -160,7 +160,9 @@ fn lay_streets(faces: &mut Faces, subject: &Subject) {
 fn raise_stairs(faces: &mut Faces, site: &Site, stairs: &Stairs) {
     faces.enter(site, stairs.floors[1]);
     faces.base_m = stairs.elevations_m[0];
-    for (index, &Run { flight, ref landing, elevations_m: [foot_m, head_m], treads: count, .. }) in stairs.runs.iter().enumerate() {
+    for (index, &Run { flight, ref landing, elevations_m: [foot_m, head_m], treads: count, .. }) in
+        stairs.runs.iter().enumerate()
+    {
         let sloping = |[low, high]: [Segment; 2], [low_m, high_m]: [f64; 2]| {
             [low.a.extend(low_m), low.b.extend(low_m), high.b.extend(high_m), high.a.extend(high_m)]
         };
@@ -188,11 +190,10 @@ fn raise_stairs(faces: &mut Faces, site: &Site, stairs: &Stairs) {
             faces.side(side, under_m, over_m, CONCRETE);
             faces.side(side.reversed(), [under_m[1], under_m[0]], [over_m[1], over_m[0]], CONCRETE);
             if !is_open && side.along().length() > 0.01 {
- railing(faces, [side.a.extend(foot_m), side.b.extend(head_m)]);
-}
+                railing(faces, [side.a.extend(foot_m), side.b.extend(head_m)]);
+            }
         }
-        landing.iter()
-            .for_each(|landing| faces.slab(landing, [head_m - SLAB, head_m], CONCRETE, STEPS));
+        landing.iter().for_each(|landing| faces.slab(landing, [head_m - SLAB, head_m], CONCRETE, STEPS));
     }
 }
 
