@@ -13,6 +13,8 @@ pub struct Floor {
     pub elevation_m: f64,
     /// The ground from which an exit can be reached. A floor with none is not written.
     pub ground: MultiPolygon,
+    /// The holes in the floor that people can look into.
+    pub voids: MultiPolygon,
     /// All that bears weight at this level, and all that stands in the way on it.
     pub slabs: MultiPolygon,
     pub obstacles: MultiPolygon,

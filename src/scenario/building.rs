@@ -32,6 +32,7 @@ pub const FLOOR: Section = Section {
         NAME,
         Key::new("area", AREA, "the walkable ground, unless `file` gives it"),
         Key::new("obstacles", Kind::List(&AREA), "shapes that are cut out of the ground"),
+        Key::new("voids", Kind::List(&AREA), "obstacles that are open to the floor below, such as an atrium"),
         Key::number("elevation", Bounds::new(-1e4, 1e4, "m"), "the height at which it lies").or(0.0),
         AVAILABLE_TIME,
         Key::whole("repeat", 1, limits::FLOORS as u32, "makes so many storeys of it").or(1.0),
@@ -80,6 +81,8 @@ pub struct Floor {
     /// Metres per unit of the plan, if the scenario says.
     pub unit_m: Option<f64>,
     pub obstacles: Vec<Labelled<Area>>,
+    /// Like obstacles, but drawn as holes in 3-D.
+    pub voids: Vec<Labelled<Area>>,
     pub elevation_m: f64,
     /// The time by which the floor must be clear, in s.
     pub available_s: Option<f64>,
@@ -90,7 +93,15 @@ pub struct Floor {
 impl Floor {
     /// A floor with nothing but a plan in metres.
     pub fn bare(plan: Labelled<Area>) -> Self {
-        Self { plan, unit_m: Some(1.0), obstacles: Vec::new(), elevation_m: 0.0, available_s: None, is_periodic: false }
+        Self {
+            plan,
+            unit_m: Some(1.0),
+            obstacles: Vec::new(),
+            voids: Vec::new(),
+            elevation_m: 0.0,
+            available_s: None,
+            is_periodic: false,
+        }
     }
 }
 
@@ -250,10 +261,10 @@ fn read_plan(table: &mut Table<'_>) -> Option<Floor> {
         None if table.get("file").is_some() => table.get("units").map_or(Some(None), |_| None),
         _ => read_units(table),
     };
-    let obstacles = read_areas(table, "obstacles");
+    let [obstacles, voids] = ["obstacles", "voids"].map(|key| read_areas(table, key));
     let elevation_m = table.number("elevation");
     let available_s = table.given_number("available_time");
     let is_periodic = table.get("periodic").map_or(Some(false), |periodic| periodic.flag());
 
-    Some(Floor { plan: plan?, unit_m: unit_m?, obstacles, elevation_m, available_s, is_periodic: is_periodic? })
+    Some(Floor { plan: plan?, unit_m: unit_m?, obstacles, voids, elevation_m, available_s, is_periodic: is_periodic? })
 }

@@ -235,7 +235,7 @@ impl Spec {
             _ => None,
         });
         floors
-            .flat_map(|floor| std::iter::once(&mut floor.plan).chain(&mut floor.obstacles))
+            .flat_map(|floor| std::iter::once(&mut floor.plan).chain(&mut floor.obstacles).chain(&mut floor.voids))
             .chain(stairs.iter_mut().flat_map(|stairs| &mut stairs.value.landings))
             .chain(lifts.iter_mut().map(|lift| &mut lift.value.area))
             .chain(self.exits.iter_mut().flat_map(|exit| &mut exit.value.area))

@@ -147,7 +147,11 @@ fn bare_ground(
     let plan = outline::clean(polygons, origin, &floor.plan.label)?;
     let (extent, unit_m) =
         (Rectangle { min: origin.vertex(bounds.min), max: origin.vertex(bounds.max) }, floor.unit_m.unwrap_or(1.0));
-    let obstacles = floor.obstacles.iter().filter_map(|area| obstacle(area, origin, extent, unit_m, diagnostics));
+    let obstacles = floor
+        .obstacles
+        .iter()
+        .chain(&floor.voids)
+        .filter_map(|area| obstacle(area, origin, extent, unit_m, diagnostics));
     let obstacles: Vec<_> = obstacles.flatten().collect();
     if !obstacles.is_empty() {
         outline::check_crossings(plan.iter().chain(&obstacles), &floor.plan.label)?;
@@ -360,7 +364,9 @@ impl Assembly<'_> {
             .indoors
             .as_deref()
             .and_then(|building| super::common(&level.shape, &outline::clean(building, origin, &given.label).ok()?));
+        let voids = given.value.iter().flat_map(|floor| &floor.voids).filter_map(|void| local_area(void, origin).ok());
         Ok(Storey {
+            voids: outline::union(voids.flatten()),
             name: given.name.clone(),
             elevation_m,
             walkable,

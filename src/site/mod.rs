@@ -64,6 +64,8 @@ pub struct Storey {
     pub indoors: Option<Region>,
     /// The cabins of the lifts that stop at this floor.
     pub cabins: Vec<Region>,
+    /// Where the floor is open to the one below.
+    pub voids: MultiPolygon,
     /// The outer rings of the floor's plan, in metres and in the plan's coordinates.
     pub outline: Arc<[Polygon]>,
     /// What lies around the ground, if its plan is a street map.

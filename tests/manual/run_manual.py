@@ -1,6 +1,6 @@
-"""The manual is true: its tutorial runs as printed, its scenarios and commands are valid, and its links resolve.
+"""The manual is true: its tutorials run as printed, its scenarios and commands are valid, and its links resolve.
 
-THRONG_BIN names the binary. The tutorial is run from its Markdown, where a fenced block is one of these:
+THRONG_BIN names the binary. A tutorial is run from its Markdown, where a fenced block is one of these:
 
     console   commands after `$ `, each with what it prints. An `error:` there means the exit status 2, and else 0
     diff      a change to the file that the paragraph above it names
@@ -24,7 +24,6 @@ from urllib.parse import unquote
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", ROOT / "python/README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-TUTORIAL = ROOT / "docs/tutorial.md"
 
 # Another device rounds differently, which changes each person's path. So of what `throng run` prints, a time may be
 # off by this many seconds, and any other number by this share. All else that the tutorial quotes must be exact.
@@ -116,18 +115,19 @@ def evaluate(node):
 
 class Tutorial(unittest.TestCase):
     maxDiff = None
+    page, start = ROOT / "docs/tutorial.md", "plan.dxf"
 
     def test_its_steps_give_what_it_prints_and_shows(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        shutil.copy(ROOT / "docs/tutorial/plan.dxf", self.folder)
+        shutil.copy(ROOT / "docs/tutorial" / self.start, self.folder)
         steps = {"console": self.type_commands, "diff": self.change_file, "toml": self.add_to_file}
-        for block in read(TUTORIAL).blocks:
+        for block in read(self.page).blocks:
             self.assertIn(block.language, steps, f"{block.place} is no step that this test can take")
             steps[block.language](block)
 
         written = {path.name for path in self.folder.rglob("*")}
-        pictures = list(matches_in_prose(r"!\[[^]]*\]\(tutorial/([^)]+)\)", TUTORIAL))
-        named = list(matches_in_prose(r"`([\w./-]+\.(?:png|html|csv|json|toml))`", TUTORIAL))
+        pictures = list(matches_in_prose(r"!\[[^]]*\]\(tutorial/([^)]+)\)", self.page))
+        named = list(matches_in_prose(r"`([\w./-]+\.(?:png|html|csv|json|toml))`", self.page))
         self.assertTrue(pictures and named)
         for where, name in pictures + named:
             self.assertTrue(name in written or (self.folder / name).exists(), f"{where}: no step writes {name}")
@@ -175,7 +175,7 @@ class Tutorial(unittest.TestCase):
             file.write(f"\n{block.text}")
 
     def test_its_sums_are_right(self):
-        sums = list(matches_in_prose(rf"({NUMBER}(?: [-+x/] \(?{NUMBER}\)?)+ = {NUMBER})", TUTORIAL))
+        sums = list(matches_in_prose(rf"({NUMBER}(?: [-+x/] \(?{NUMBER}\)?)+ = {NUMBER})", self.page))
         self.assertTrue(sums)
         for where, text in sums:
             terms, result = text.split(" = ")
@@ -183,11 +183,15 @@ class Tutorial(unittest.TestCase):
             self.assertEqual(f"{value:.{len(result.partition('.')[2])}f}", result, f"{where}: {text}")
 
     def test_the_simulated_figures_beside_those_sums_are_the_printed_ones(self):
-        printed = re.findall(NUMBER, "".join(block.text for block in read(TUTORIAL).blocks))
-        figures = list(matches_in_prose(rf"= {NUMBER} \| (.*) \|\n", TUTORIAL))
+        printed = re.findall(NUMBER, "".join(block.text for block in read(self.page).blocks))
+        figures = list(matches_in_prose(rf"= {NUMBER} \| (.*) \|\n", self.page))
         self.assertTrue(figures)
         for where, figure in figures:
             self.assertTrue(figure in printed, f"{where}: no command prints {figure}")
+
+
+class TutorialForIfc(Tutorial):
+    page, start = ROOT / "docs/tutorial-ifc.md", "office.ifc"
 
 
 class Scenarios(unittest.TestCase):

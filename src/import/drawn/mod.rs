@@ -18,6 +18,8 @@ use crate::site::outline::self_crossing;
 const ROOM_LAYERS: &str = "area areas room rooms space spaces spce *raum* räume raeume *fläche* *flaeche*";
 /// A door's jamb is at most this far from the end of its leaf, in m.
 const JAMB_M: f64 = 0.15;
+/// The lines of one room's label, such as its number and its name, are this near each other, in m.
+const STAMP_M: f64 = 1.2;
 /// A door this near an exit is that exit, in m.
 const AT_EXIT_M: f64 = 0.6;
 
@@ -78,7 +80,7 @@ impl Sheet<'_> {
         doors
     }
 
-    /// The texts within an outline, without any that give its area.
+    /// The name of an outline: the text in it that tells a use, or else the one nearest its middle, with those beside that.
     fn name_in(&self, outline: &MultiPolygon) -> String {
         let window = super::shapes::bounds(outline);
         let is_inside = |label: &&Shape| {
@@ -89,8 +91,16 @@ impl Sheet<'_> {
                 .iter()
                 .any(|unit| text.to_lowercase().contains(unit) && text.contains(char::is_numeric))
         };
-        let texts = self.drawing.labels.iter().filter(is_inside).map(|label| label.name.as_str());
-        Vec::from_iter(texts.filter(|text| !is_figure(text) && stairs::direction(text).is_none()).take(3)).join(" ")
+        let texts = self.drawing.labels.iter().filter(is_inside);
+        let texts =
+            Vec::from_iter(texts.filter(|label| !is_figure(&label.name) && stairs::direction(&label.name).is_none()));
+        let apart_m = |label: &Shape, spot: DVec2| label.bounds().distance(spot);
+        let rank = |label: &Shape| (uses::by_name(&label.name).is_none(), apart_m(label, window.centre()));
+        let Some(main) = texts.iter().min_by(|a, b| rank(a).partial_cmp(&rank(b)).expect("spots are finite")) else {
+            return String::new();
+        };
+        let stamp = texts.iter().filter(|label| apart_m(label, main.bounds().centre()) < STAMP_M);
+        Vec::from_iter(stamp.map(|label| label.name.as_str()).take(3)).join(" ")
     }
 
     /// The labelled outlines on layers of rooms, with their uses. Where there are none, whatever the walls and doors

@@ -1,6 +1,6 @@
 //! The walking levels: their heights, their ground, and what lies indoors.
 
-use geo::{Area, BooleanOps, ConvexHull, MultiPoint, MultiPolygon};
+use geo::{Area, BooleanOps, ConvexHull, MultiPoint, MultiPolygon, Polygon};
 use rayon::prelude::*;
 
 use super::model::{Class, Element, Model};
@@ -17,6 +17,8 @@ const HEAD_M: [f64; 2] = [1.6, 1.8];
 const LINTEL_M: f64 = 2.7;
 /// Nobody passes a gap of twice this, in m. Slivers of ground so narrow are dropped.
 const HALF_SLOT_M: f64 = 0.12;
+/// A railing and the rim of slab beyond it are at most this wide, in m.
+const RAILING_M: f64 = 0.3;
 /// If the walls enclose too little, gaps of twice this count as shut, in m.
 const HALF_GATE_M: f64 = 1.5;
 
@@ -94,6 +96,16 @@ impl Level {
             indoors: MultiPolygon::empty(),
             fenced: MultiPolygon::empty(),
         }
+    }
+
+    /// The holes in the floor that lie beside its ground, with at most a railing between.
+    pub fn voids(&self) -> MultiPolygon {
+        let solid = self.slabs.union(&self.obstacles).union(&grown(&self.ground, 0.02));
+        let is_open = |hole: &Polygon| {
+            let rim = grown(&hole.clone().into(), RAILING_M).difference(&grown(&self.walls, RAILING_M));
+            shared_m2(&rim, &self.ground) > 0.05
+        };
+        opened(&self.indoors.difference(&solid), 0.2).into_iter().filter(is_open).collect()
     }
 
     /// Works out what is indoors and what is fenced, while `doors` are shut.

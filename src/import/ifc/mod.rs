@@ -150,6 +150,7 @@ fn floors(model: &Model, levels: Vec<Level>) -> Vec<Floor> {
             guid: format!("{guid}{}", if is_main { "" } else { &height }),
             elevation_m: rounded(level.elevation_m),
             ground: in_millimetres(&level.ground),
+            voids: in_millimetres(&level.voids()),
             slabs: level.slabs.clone(),
             obstacles: level.obstacles.clone(),
         });

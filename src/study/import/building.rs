@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 use wkt::ToWkt;
 
-use super::draft::Draft;
+use super::draft::{Draft, area};
 use super::parts::describe;
 use super::revision::Revision;
 use super::{Import, Imported, parts};
@@ -158,11 +158,12 @@ impl Import {
         }
         draft.occupants(parts.iter().any(|part| matches!(part.kind, Kind::Room { .. })));
         for (index, stem) in stems {
-            let Floor { name, guid, elevation_m, .. } = &floors[*index];
+            let Floor { name, guid, elevation_m, voids, .. } = &floors[*index];
             draft.table("floors", [("name", Some(name.as_str().into())), ("elevation", Some((*elevation_m).into()))]);
             // With a tolerance, a pane of glass would be taken for a crack in the drawing.
             draft.keys([("file", Some(format!("{plans}/{stem}.wkt").into())), ("tolerance", Some(0.into()))]);
-            draft.keys([("guid", Some(guid.as_str().into()))]);
+            let voids = Vec::from_iter(voids.iter().map(|void| area(&void.clone().into())));
+            draft.keys([("voids", (!voids.is_empty()).then(|| voids.into())), ("guid", Some(guid.as_str().into()))]);
         }
         if !parts.iter().any(|part| matches!(part.kind, Kind::Exit { .. })) {
             draft.comment(

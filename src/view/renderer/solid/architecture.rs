@@ -112,7 +112,7 @@ fn raise_walls(faces: &mut Faces, subject: &Subject, floor: usize) {
         shape.buffer_with_style(BufferStyle::new(by_m).line_join(LineJoin::Miter(0.5)))
     };
     let plan = storey.outline.iter().map(|ring| ring.map_coords(|corner| coord(origin.vertex(point(corner)))));
-    let open = [footprints(site, floor, 0), footprints(site, floor, 1), storey.walkable.clone()];
+    let open = [footprints(site, floor, 0), footprints(site, floor, 1), storey.walkable.clone(), storey.voids.clone()];
     let open = outline::union(open.into_iter().flatten());
     let inside = outline::union(plan.chain(open.clone()));
     let exits = subject.setting().exits.iter().flat_map(|exit| exit.shape.shape.clone());
