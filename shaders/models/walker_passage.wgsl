@@ -26,6 +26,12 @@ const NECK_LENGTH = 1.3;
 const FANNING = 1.5;
 // The far face of a pier counts if the cosine between its normal and the line across my passage is above this.
 const PIER_COSINE = 0.9;
+// Someone ahead begins to count as turning off my course at the first of these sines of the angle between our routes,
+// and does so in full at the second.
+const TURNING_SINES = vec2f(0.55, 0.85);
+// The weight of those who turn off, for the others who are out of sight round the corner. It is fitted so that a door
+// onto a corridor passes as many as one into the open.
+const TURNING_WEIGHT = 2.0;
 // The least effective width, in m, so that even the narrowest gap that a body fits carries some flow.
 const LEAST_EFFECTIVE_WIDTH = 0.25;
 // The speed that I may still walk at when the flow ahead already fills the passage, in m/s.
@@ -156,10 +162,23 @@ fn flow_of(me: Agent, other: Neighbour) -> f32 {
     return 2.0 / ahead * weight * progress_speed * slowness_weight(level_speed);
 }
 
+// What someone who turns off my course just ahead adds to the flow through my passage, in people per s. `flow_of` loses
+// them as they turn, as they do behind a door onto a corridor.
+fn turning_flow_of(me: Agent, other: Neighbour) -> f32 {
+    let ahead = PASSAGE_SIGHT * model.sight;
+    let there = in_frame(me.direction, other.offset);
+    let sine = sign(there.y) * cross2(me.direction, other.direction);
+    let turning = saturate((sine - TURNING_SINES.x) / (TURNING_SINES.y - TURNING_SINES.x));
+    let weight = select(0.0, turning * saturate(1.0 - other.distance / ahead), there.x > 0.0);
+    return TURNING_WEIGHT * 2.0 / ahead * weight * abs(dot(other.velocity, other.direction));
+}
+
 // The speed at which my own flow would use up the passage's remaining capacity, in m/s. I count with half a person's
 // weight, since half of me is ahead of my centre.
-fn speed_left(me: Agent, flow_ahead: f32) -> f32 {
+fn speed_left(me: Agent, flow_ahead: f32, turning_flow: f32) -> f32 {
     let capacity = model.specific_flow * footing.flow_share * effective_width();
-    let speed = (capacity - flow_ahead) * PASSAGE_SIGHT * model.sight / slowness_weight(my_level_speed(me));
+    // The capacity of stairs allows for their own turns.
+    let turned_off = select(turning_flow * enclosure_here(), 0.0, footing.has_steps || footing.is_landing);
+    let speed = (capacity - flow_ahead - turned_off) * PASSAGE_SIGHT * model.sight / slowness_weight(my_level_speed(me));
     return select(FAR, max(speed, JOINING_SPEED), has_capacity());
 }

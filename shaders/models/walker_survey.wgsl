@@ -67,7 +67,8 @@ var<private> surveyed_s: f32;
 var<private> fan: array<Headings, 3>;
 var<private> risks: array<vec4i, 3>;
 // Sums over the people ahead: in x their `convergence`, which says how much their routes merge with mine, and in y
-// their flow, in people per s. In z those who come towards me, each weighted by how near they are.
+// their flow, in people per s. In z those who come towards me, each weighted by how near they are. In w the flow
+// of those who turn off my course.
 var<private> stream: ExactSum;
 // How much I care to dodge others: 1 while I make progress, down to 0 when I have been stuck.
 var<private> care: f32;
@@ -134,7 +135,7 @@ fn survey(me: Agent, other: Neighbour, seen: vec2f, bulk: f32) {
     risks[2] += risk(fan[2], me, other, seen, weight, passing);
     let merging = select(0.0, convergence(me, other, alignment, bulk), dot(other.offset, me.direction) > 0.0);
     let meeting = select(0.0, max(-alignment, 0.0) * (1.0 - other.distance / sight), dot(other.offset, me.direction) > 0.0);
-    stream = plus(stream, vec4f(merging, flow_of(me, other), meeting, 0.0));
+    stream = plus(stream, vec4f(merging, flow_of(me, other), meeting, turning_flow_of(me, other)));
 }
 
 struct Choice {
@@ -171,7 +172,7 @@ fn findings_now(me: Agent, last: Findings, wall: WallContact) -> Findings {
     let lag = me.speed - dot(me.velocity, me.direction) - last.shortfall;
     let closing = saturate(model.merge_gain * total(stream).x) - last.closeness;
     let wariness = model.oncoming_slowing * saturate(total(stream).z);
-    let excess = max(saturate(1.0 - speed_left(me, total(stream).y) / max(me.speed, 1e-6)), wariness) - last.holding_back;
+    let excess = max(saturate(1.0 - speed_left(me, total(stream).y, total(stream).w) / max(me.speed, 1e-6)), wariness) - last.holding_back;
     return Findings(
         last.shortfall + lag * min(surveyed_s / model.memory_time, 1.0),
         last.closeness + closing * min(surveyed_s / select(model.opening_time * mix(1.0, LASTING_HASTE, narrowness_here()), model.closing_time, closing > 0.0), 1.0),

@@ -16,12 +16,13 @@ struct Footing {
     // The greatest flow per metre of width on this ground, as a share of that flow on level ground.
     flow_share: f32,
     has_steps: bool,
+    is_landing: bool,
     // Whether the ground carries everyone at one speed, as an escalator does.
     carries: bool,
     is_closed: bool,
 }
 
-const LEVEL_GROUND = Footing(0.0, 0.0, vec2f(), 1.0, 1.0, false, false, false);
+const LEVEL_GROUND = Footing(0.0, 0.0, vec2f(), 1.0, 1.0, false, false, false, false);
 // The greatest flow up (x) and down (y) the usual stairs, as shares of the greatest flow on level ground. Both are
 // fitted to come near the hydraulic method's ratio, 1.01 on stairs to 1.3 on the level in people per m and s, and so
 // that the flow down is no less than the flow up.
@@ -66,6 +67,7 @@ fn footing_under(me: Agent) -> Footing {
                 footing.flow_share = BRISK_FLOW_SHARE;
                 footing.has_steps = false;
             }
+            footing.is_landing |= (surface.flags & LANDING) != 0u;
             footing.is_closed |= (surface.flags & (CLOSED | STEPS | BELT)) == CLOSED;
             footing.one_way = select(footing.one_way, direction, (surface.flags & ONE_WAY) != 0u);
         }

@@ -146,8 +146,9 @@ pub fn import(arguments: Arguments) -> Result<ExitCode> {
     print_contents(&imported.contents);
     if !imported.floors.is_empty() {
         print::say(format!(
-            "It has {} floors{}, from the lowest up: {}",
+            "It has {} floor{}{}, from the lowest up: {}",
             imported.floors.len(),
+            if imported.floors.len() == 1 { "" } else { "s" },
             if is_model { "" } else { " side by side" },
             imported.floors.join(", ")
         ));

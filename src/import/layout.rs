@@ -1,9 +1,11 @@
 //! A building as an import understands it: floors, and the doors, exits, stairs, lifts and rooms on them.
 
-use geo::{MultiPolygon, Polygon};
+use geo::{Area, MultiPolygon, Polygon};
 use glam::DVec2;
 
+use super::shapes::in_millimetres;
 use crate::geometry::Segment;
+use crate::scenario::rooms::{Occupancy, occupant_load};
 
 /// One walking level.
 #[derive(Debug, Clone)]
@@ -33,6 +35,8 @@ pub struct Part {
     pub kind: Kind,
     /// What was assumed, if the user should look at it.
     pub guess: Option<String>,
+    /// Whether the answer may well be wrong, unless the user acts on the guess.
+    pub is_grave: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -58,11 +62,8 @@ pub enum Kind {
         purpose: &'static str,
         people: Option<u32>,
     },
-    /// Something that is only listed. `is_grave` if the answer is likely to be wrong without it.
-    LeftOut {
-        what: &'static str,
-        is_grave: bool,
-    },
+    /// Something that is only listed, with the word for what it is.
+    LeftOut(&'static str),
 }
 
 #[derive(Debug, Clone)]
@@ -90,7 +91,15 @@ impl Kind {
             Self::Stairs(_) => "stairs",
             Self::Lift { .. } => "lift",
             Self::Room { .. } => "room",
-            Self::LeftOut { what, .. } => what,
+            Self::LeftOut(what) => what,
+        }
+    }
+
+    /// What comes before the number of a part that has no name.
+    pub fn prefix(&self) -> String {
+        match self.word() {
+            word @ ("door" | "exit" | "stairs" | "lift") => word[..1].to_uppercase(),
+            word => format!("{word} "),
         }
     }
 
@@ -107,17 +116,26 @@ impl Kind {
 impl Part {
     /// A part with no name and no guess.
     pub fn new(guid: &str, floor: usize, spot: DVec2, kind: Kind) -> Self {
-        Self { name: String::new(), guids: vec![guid.into()], floor, spot, kind, guess: None }
+        Self { name: String::new(), guids: vec![guid.into()], floor, spot, kind, guess: None, is_grave: false }
     }
 
     /// Turns the part into one that is only listed, for this reason.
     pub fn leave_out(&mut self, why: impl Into<String>, is_grave: bool) {
-        self.kind = Kind::LeftOut { what: self.kind.word(), is_grave };
-        self.guess = Some(why.into());
+        self.kind = Kind::LeftOut(self.kind.word());
+        (self.guess, self.is_grave) = (Some(why.into()), is_grave);
+    }
+
+    /// The occupants of a room that has a use, by the default table.
+    pub fn occupants(&self) -> Option<usize> {
+        let Kind::Room { outline, purpose, people } = &self.kind else { return None };
+        let by_use = || {
+            Some(occupant_load(in_millimetres(outline).unsigned_area(), Occupancy::default().per_person_m2(purpose)?))
+        };
+        people.map(|people| people as usize).or_else(by_use)
     }
 
     pub fn is_left_out(&self) -> bool {
-        matches!(self.kind, Kind::LeftOut { .. })
+        matches!(self.kind, Kind::LeftOut(_))
     }
 
     /// Whether the part touches the floor with this index.
@@ -130,9 +148,16 @@ impl Part {
     }
 }
 
-/// Puts the parts in order, floor by floor, and makes their names differ. Those without a name are numbered.
+/// Puts the parts in order, floor by floor and with the rooms last, and makes their names differ. Those without a name are numbered.
 pub fn name_all(parts: &mut [Part]) {
-    let order = |part: &Part| (part.floor, (part.spot.x * 10.0).round() as i64, (part.spot.y * 10.0).round() as i64);
+    let order = |part: &Part| {
+        (
+            part.kind.word() == "room",
+            part.floor,
+            (part.spot.x * 10.0).round() as i64,
+            (part.spot.y * 10.0).round() as i64,
+        )
+    };
     parts.sort_by_key(order);
     let mut counts = rustc_hash::FxHashMap::<(&str, String), u32>::default();
     for part in parts {
@@ -141,7 +166,7 @@ pub fn name_all(parts: &mut [Part]) {
             let count = counts.entry((part.kind.word(), part.name.clone())).or_default();
             *count += 1;
             part.name = match (part.name.as_str(), *count) {
-                ("", count) => format!("{}{count}", part.kind.word()[..1].to_uppercase()),
+                ("", count) => format!("{}{count}", part.kind.prefix()),
                 (_, 1) => break,
                 (name, count) => format!("{name} ({count})"),
             };

@@ -11,6 +11,8 @@ use crate::geometry::coord;
 const SMALLEST_M2: f64 = 1.0;
 /// A room with no telling name that is smaller than this is taken for a cupboard or a cubicle, in m2.
 const CUPBOARD_M2: f64 = 4.0;
+/// The smallest hall that is taken for a place of assembly, in m2.
+const HALL_M2: f64 = 50.0;
 /// A passage is at most twice this wide over a third of its area or more, in m.
 const HALF_PASSAGE_M: f64 = 1.6;
 
@@ -22,8 +24,12 @@ pub fn enclosed_by(ground: &MultiPolygon, doors: &MultiPolygon) -> Vec<MultiPoly
 
 /// A room's use by its name, or else by its shape and the doors and stairs among `parts`, with what was then assumed.
 pub fn guess_use(name: &str, outline: &MultiPolygon, floor: usize, parts: &[Part]) -> (&'static str, Option<String>) {
-    if let Some(purpose) = uses::by_name(name) {
-        return (purpose, None);
+    match uses::by_name(name)[..] {
+        [] => {}
+        [purpose] | [purpose @ ("none" | "toilet" | "circulation"), ..] => return (purpose, None),
+        [purpose, other, ..] => {
+            return (purpose, Some(format!("Taken for \"{purpose}\", though its name also suggests \"{other}\"")));
+        }
     }
     let around = grown(outline, 0.5);
     let window = bounds(&around);
@@ -37,6 +43,8 @@ pub fn guess_use(name: &str, outline: &MultiPolygon, floor: usize, parts: &[Part
     let ways = ways.filter(|&spot| window.distance(spot) == 0.0 && around.intersects(&coord(spot))).count();
     let is_narrow = opened(outline, HALF_PASSAGE_M).unsigned_area() < 0.67 * outline.unsigned_area();
     let (purpose, why) = match () {
+        () if uses::is_hall(name) && !is_narrow && outline.unsigned_area() >= HALL_M2 => ("hall", "it is a large hall"),
+        () if uses::is_hall(name) => ("circulation", "it is a small or narrow hall"),
         () if ways > 2 && is_narrow => ("circulation", "it is narrow and joins several doors or stairs"),
         () if outline.unsigned_area() < CUPBOARD_M2 => ("none", "it is small"),
         () => (uses::USUAL, "nothing tells its use"),

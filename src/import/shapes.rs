@@ -2,14 +2,19 @@
 
 use geo::algorithm::buffer::{BufferStyle, LineJoin};
 use geo::indexed::IntervalTreeMultiPolygon;
-use geo::{Area, BooleanOps, Buffer, Contains, CoordsIter, InteriorPoint, MapCoords, MultiPolygon, Polygon, Simplify};
+use geo::{
+    Area, BooleanOps, Buffer, Contains, ConvexHull, CoordsIter, Distance, Euclidean, InteriorPoint, MapCoords,
+    MultiPoint, MultiPolygon, Polygon, Simplify,
+};
 use glam::DVec2;
 
-use crate::geometry::{Rectangle, coord, point};
-pub use crate::site::outline::union;
+use crate::geometry::{Rectangle, Segment, coord, point};
+pub use crate::site::outline::{shared, union};
 
 /// A corner that sticks out by less than this is smoothed away, in m.
 const ROUGHNESS: f64 = 0.003;
+/// The widest bar that a mesh's faces are gathered into, in m.
+const BAR_M: f64 = 0.07;
 /// Pieces and holes of less than this are specks, in m2.
 const SPECK_M2: f64 = 2e-4;
 
@@ -72,11 +77,55 @@ pub fn overlap(a: Rectangle, b: Rectangle) -> bool {
     a.min.cmple(b.max).all() && b.min.cmple(a.max).all()
 }
 
-/// The area that two shapes share, in m2.
-pub fn shared_m2(a: &MultiPolygon, b: &MultiPolygon) -> f64 {
-    let window = bounds(a);
-    let near = MultiPolygon::from_iter(b.iter().filter(|piece| overlap(bounds(piece.exterior()), window)).cloned());
-    if near.0.is_empty() { 0.0 } else { a.intersection(&near).unsigned_area() }
+/// The area that a shape shares with another, which may be far larger, in m2.
+pub fn shared_m2(small: &MultiPolygon, large: &MultiPolygon) -> f64 {
+    shared(small, large).unsigned_area()
+}
+
+/// The union of the convex faces of a mesh. The many slivers of a round handrail would cross each other without end, so
+/// neighbours are first gathered into bars.
+pub fn union_of_faces(faces: Vec<Polygon>) -> MultiPolygon {
+    const FEW_FACES: usize = 100;
+    const LATEST_BARS: usize = 6;
+    if faces.len() <= FEW_FACES {
+        return union(faces);
+    }
+    let mut bars = Vec::<Polygon>::new();
+    for face in faces {
+        let joined = |bar: &Polygon| {
+            let hull = MultiPoint::from_iter(bar.exterior().points().chain(face.exterior().points())).convex_hull();
+            (breadth_m(&hull) <= BAR_M && Euclidean.distance(bar, &face) <= ROUGHNESS).then(|| hull.simplify(1e-4))
+        };
+        match bars.iter_mut().rev().take(LATEST_BARS).find_map(|bar| Some((joined(bar)?, bar))) {
+            Some((hull, bar)) => *bar = hull,
+            None => bars.push(face),
+        }
+    }
+    by_halves(&bars)
+}
+
+fn by_halves(pieces: &[Polygon]) -> MultiPolygon {
+    if pieces.len() <= 16 {
+        return union(pieces.iter().cloned());
+    }
+    let (first, second) = pieces.split_at(pieces.len() / 2);
+    union([first, second].into_iter().flat_map(|half| by_halves(half).simplify(ROUGHNESS / 3.0)))
+}
+
+/// About the longest line between two of some points.
+pub fn chord(points: impl Iterator<Item = DVec2> + Clone) -> Segment {
+    let farthest =
+        |from: DVec2| points.clone().max_by(|a, b| a.distance_squared(from).total_cmp(&b.distance_squared(from)));
+    let a = points.clone().next().and_then(farthest).unwrap_or_default();
+    Segment { a, b: farthest(a).unwrap_or(a) }
+}
+
+fn breadth_m(convex: &Polygon) -> f64 {
+    let corners = convex.exterior().0.iter().copied().map(point);
+    let chord = chord(corners.clone());
+    let (least, most) =
+        corners.map(|corner| chord.ahead(corner)).fold((0.0, 0.0), |(least, most), m| (m.min(least), m.max(most)));
+    most - least
 }
 
 pub fn largest(area: MultiPolygon) -> Option<Polygon> {

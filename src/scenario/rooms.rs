@@ -16,8 +16,8 @@ const TABLES: [&str; 2] = ["ibc", "adb"];
 const PER_PERSON: Bounds = Bounds::new(0.1, 1e4, "m2 per person");
 
 /// Each use with the floor area per person: in ft2 by table 1004.5 of the International Building Code, and in m2 by
-/// table D1 of England's Approved Document B, which has no figure for classrooms.
-const USES: [(&str, f64, Option<f64>); 13] = [
+/// table D1 of England's Approved Document B, which has no figure for some.
+const USES: [(&str, f64, Option<f64>); 15] = [
     ("standing", 5.0, Some(0.3)),
     ("hall", 7.0, Some(0.5)),
     ("dining", 15.0, Some(1.0)),
@@ -25,9 +25,11 @@ const USES: [(&str, f64, Option<f64>); 13] = [
     ("classroom", 20.0, None),
     ("museum", 30.0, Some(5.0)),
     ("library", 50.0, Some(7.0)),
+    ("sports", 50.0, None),
     ("shop", 60.0, Some(2.0)),
     ("factory", 100.0, Some(5.0)),
     ("office", 150.0, Some(6.0)),
+    ("kitchen", 200.0, Some(7.0)),
     ("dwelling", 200.0, Some(8.0)),
     ("storage", 300.0, Some(30.0)),
     ("warehouse", 500.0, Some(30.0)),
@@ -104,12 +106,12 @@ impl Occupancy {
 
     fn load(&self, given: &Entry<'_>, purpose: &str) -> Option<Amount> {
         let Some(per_person_m2) = self.per_person_m2(purpose) else {
+            let own =
+                format!("give its m2 per person, as in occupancy = {{ like = \"adb\", {:?} = 2 }}", excerpt(purpose));
             let known = Vec::from_iter(self.0.iter().map(|(name, _)| name));
-            let own = format!(
-                "or give its m2 per person, as in occupancy = {{ like = \"adb\", {:?} = 2 }}",
-                excerpt(purpose)
-            );
-            return given.refuse("is not in the table `occupancy`", format!("{}; {own}", suggest(purpose, &known)));
+            let is_misspelt = Self::default().per_person_m2(purpose).is_none();
+            let remedy = if is_misspelt { format!("{}; or {own}", suggest(purpose, &known)) } else { own };
+            return given.refuse("is not in the table `occupancy`", remedy);
         };
         per_person_m2.is_finite().then_some(Amount::Load(per_person_m2))
     }

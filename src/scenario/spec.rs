@@ -59,6 +59,7 @@ pub const SCENARIO: Section = Section {
             limits::PEOPLE as f64,
             "people",
         )),
+        Key::new("warnings", Kind::List(&Kind::Text), "what an import could not settle, which each run repeats"),
         Key::flag("one_way", true, "false opens all one-way zones both ways"),
         Key::new("floors", Kind::List(&Kind::Table(&FLOOR)), "the walkable ground"),
         Key::new("exits", Kind::List(&Kind::Table(&EXIT)), "where people leave"),
@@ -182,6 +183,11 @@ impl Spec {
             max_inside: top.get("max_inside").and_then(|most| Some(most.labelled(most.whole()?))),
             ..Self::default()
         };
+        for given in top.get("warnings").and_then(|all| all.list("warnings = [\"text\"]")).unwrap_or_default() {
+            let text = given.text().unwrap_or_default().replace(char::is_control, " ");
+            let remedy = "mend the model or the scenario, and then delete this line";
+            tables.diagnostics.warn(given.label().place.fault(text.trim_end_matches('.'), remedy));
+        }
         readers.features.read(top, &mut spec);
         (spec.profiles, spec.population) = Profile::read_all(top, readers.models, unnamed);
         let floors = &spec.building.floors;

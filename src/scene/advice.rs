@@ -1,12 +1,16 @@
 //! Warnings about valid scenarios whose answers would not mean what their users expect.
 
+use geo::{Area, BooleanOps};
+use rstar::RTree;
+use rstar::primitives::{GeomWithData, Rectangle};
+
 use super::SpawnRecord;
 use super::World;
 use crate::error::{Diagnostics, excerpt, on_floor, rounded};
 use crate::models::{Datum, Way};
 use crate::scenario::{Amount, Change, Crowd, Item, Labelled, Spec, Step};
-use crate::site::Storey;
 use crate::site::lattice::to_metres;
+use crate::site::{Named, Region, Storey};
 
 /// The density, in people per m2, that is used to estimate how many people an exit's area could hold.
 const PACKED_PER_M2: f64 = 4.0;
@@ -31,6 +35,7 @@ pub fn advise(world: &World, spec: &Spec, diagnostics: &Diagnostics) {
         diagnostics.warn(crowd.label.fault(problem, "give it an `area` to choose for yourself"));
     }
     advise_on_exits(world, spec, diagnostics);
+    advise_on_rooms(world, spec, diagnostics);
     for crowd in spec.crowds.iter().filter(|crowd| crowd.start_s > 0.0 && crowd.start_s >= spec.duration_s) {
         let problem = format!("starts at {} s, when the run is over", crowd.start_s);
         diagnostics.warn(crowd.label.fault(problem, format!("raise `duration`, which is {} s", spec.duration_s)));
@@ -50,6 +55,37 @@ pub fn advise(world: &World, spec: &Spec, diagnostics: &Diagnostics) {
                 excerpt(&spec.profiles[part.profile].name)
             );
             diagnostics.warn(crowd.label.fault(problem, "raise the share, or give that person a crowd of their own"));
+        }
+    }
+}
+
+/// Warns of occupied rooms whose loads count ground that is not there, or that another room counts too.
+fn advise_on_rooms(world: &World, spec: &Spec, diagnostics: &Diagnostics) {
+    let placed =
+        spec.zones.iter().zip(&world.elements.zones).filter(|_| spec.zones.len() == world.elements.zones.len());
+    let rooms =
+        Vec::from_iter(placed.filter(|(zone, _)| zone.room.as_ref().is_some_and(|room| room.occupants.is_some())));
+    let entry = |(index, (_, room)): (usize, &(_, &Named<Region>))| {
+        GeomWithData::new(Rectangle::from(room.shape.bounds().envelope()), index)
+    };
+    let tree = RTree::bulk_load(rooms.iter().enumerate().map(entry).collect());
+    for (index, (zone, Named { shape: ground, .. })) in rooms.iter().enumerate() {
+        let drawn_m2 =
+            zone.area.as_ref().and_then(|area| world.site.drawn_area_m2(area, zone.floor).ok()).unwrap_or(0.0);
+        if 3.0 * ground.area_m2() < drawn_m2 {
+            let problem =
+                format!("has ground on only {:.1} of its {drawn_m2:.1} m2, but people for all", ground.area_m2());
+            diagnostics.warn(zone.label.fault(problem, "check its `area` and its `floor`"));
+        }
+        let earlier =
+            tree.locate_in_envelope_intersecting(ground.bounds().envelope()).filter(|other| other.data < index);
+        let overlaps = |other: &&Named<Region>| {
+            other.shape.shape.intersection(&ground.shape).unsigned_area()
+                > 0.2 * other.shape.area_m2().min(ground.area_m2())
+        };
+        if let Some(other) = earlier.map(|other| rooms[other.data].1).find(overlaps) {
+            let problem = format!("overlaps the room \"{}\", so people are counted twice there", excerpt(&other.name));
+            diagnostics.warn(zone.label.fault(problem, "draw them apart, or give only one a `use`"));
         }
     }
 }

@@ -27,6 +27,7 @@ pub enum Surface {
         up: DVec2,
         pitch: Pitch,
     },
+    Landing,
     /// The level ground at either end of an escalator. `way` is the direction in which the escalator moves.
     Comb {
         way: DVec2,
@@ -47,6 +48,8 @@ pub enum Pace {
     /// The free speed is unchanged, but people keep an escalator's short time gap unless they walk against
     /// `Walking::direction`.
     Brisk,
+    /// As on the level, where stairs turn.
+    Landing,
     /// Everyone moves at this speed, in m/s, as on an escalator.
     Belt(f64),
 }
@@ -103,7 +106,14 @@ pub fn surfaces(spec: &Spec, site: &Site, zones: &[Named<Region>]) -> Vec<(Surfa
     let zones = (0..zones.len())
         .filter(|&zone| spec.shapes_walking(zone))
         .map(|zone| (Surface::Zone(zone), zones[zone].shape.clone()));
-    cabins.chain(flights).chain(site.stairs.iter().flat_map(|stairs| combs(site, &stairs.shape))).chain(zones).collect()
+    let landings =
+        site.stairs.iter().flat_map(|stairs| stairs.shape.landings()).map(|landing| (Surface::Landing, landing));
+    cabins
+        .chain(flights)
+        .chain(landings)
+        .chain(site.stairs.iter().flat_map(|stairs| combs(site, &stairs.shape)))
+        .chain(zones)
+        .collect()
 }
 
 /// The level ground at both ends of an escalator, where people keep a shorter time gap. Empty for any other stairs.
@@ -149,6 +159,7 @@ impl World {
                 is_one_way: self.spec.zones[zone].one_way.is_some(),
                 pace: Pace::Shares([conditions.speed_factors[zone]; 2]),
             },
+            Surface::Landing => Walking { pace: Pace::Landing, ..level },
             Surface::Flight { stairs, up, pitch } => {
                 let flight = Walking { is_open: conditions.stairs[stairs], direction: up, ..level };
                 let stairs = &self.site.stairs[stairs].shape;
@@ -174,7 +185,7 @@ impl World {
             let share = match pace {
                 Pace::Shares([along, against]) => along.midpoint(against),
                 Pace::Steps(pitch) => STAIR_SHARES[0].midpoint(STAIR_SHARES[1]) * pitch.speed_share(),
-                Pace::Brisk => 1.0,
+                Pace::Brisk | Pace::Landing => 1.0,
                 // Routes count an escalator as at least as fast as walking down stairs, since riding costs no effort.
                 Pace::Belt(speed) => (speed / PACE).max(STAIR_SHARES[1]),
             };

@@ -147,12 +147,9 @@ fn bare_ground(
     let plan = outline::clean(polygons, origin, &floor.plan.label)?;
     let (extent, unit_m) =
         (Rectangle { min: origin.vertex(bounds.min), max: origin.vertex(bounds.max) }, floor.unit_m.unwrap_or(1.0));
-    let obstacles = floor
-        .obstacles
-        .iter()
-        .chain(&floor.voids)
-        .filter_map(|area| obstacle(area, origin, extent, unit_m, diagnostics));
-    let obstacles: Vec<_> = obstacles.flatten().collect();
+    let obstacles = floor.obstacles.iter().filter_map(|area| obstacle(area, origin, extent, unit_m, diagnostics));
+    let voids = floor.voids.iter().filter_map(|area| diagnostics.keep(local_area(area, origin)));
+    let obstacles: Vec<_> = obstacles.chain(voids).flatten().collect();
     if !obstacles.is_empty() {
         outline::check_crossings(plan.iter().chain(&obstacles), &floor.plan.label)?;
     }

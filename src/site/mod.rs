@@ -19,7 +19,7 @@ pub mod wkt;
 
 use std::sync::Arc;
 
-use geo::{Area as _, BooleanOps, Buffer, LinesIter, MultiPolygon, Polygon};
+use geo::{Area as _, Buffer, LinesIter, MultiPolygon, Polygon};
 use glam::DVec2;
 
 use self::atlas::FloorAtlas;
@@ -311,7 +311,7 @@ impl Site {
 }
 
 fn common(a: &MultiPolygon, b: &MultiPolygon) -> Option<Region> {
-    Region::new(outline::snapped(&a.intersection(b)))
+    Region::new(outline::snapped(&outline::shared(a, b)))
 }
 
 fn check_length(length: f64, shortest: f64, label: &Label) -> Result<(), Fault> {

@@ -102,6 +102,30 @@ pub fn union(polygons: impl IntoIterator<Item = Polygon>) -> MultiPolygon {
     geo::unary_union(&solid.map(|polygon| polygon.orient(geo::orient::Direction::Default)).collect::<Vec<_>>())
 }
 
+/// What two areas share. `small` may be a room and `large` a whole floor, of which only the part near it is worked on.
+pub fn shared(small: &MultiPolygon, large: &MultiPolygon) -> MultiPolygon {
+    const FEW_VERTICES: usize = 500;
+    if large.coords_count() <= FEW_VERTICES {
+        return small.intersection(large);
+    }
+    let window = Rectangle::around(small.coords_iter().map(point)).grown(0.5);
+    // A run of corners beyond one side of the window is replaced by its two ends, which changes nothing within it.
+    let near = |ring: &LineString| {
+        let sides = [(0, 1.0, window.max.x), (1, 1.0, window.max.y), (0, -1.0, window.min.x), (1, -1.0, window.min.y)];
+        LineString(sides.into_iter().fold(ring.0.clone(), |corners, (axis, sign, limit)| {
+            let is_beyond = |index: usize| corners.get(index).is_some_and(|&at| sign * (point(at)[axis] - limit) > 0.0);
+            let is_needed =
+                |&index: &usize| !(is_beyond(index.wrapping_sub(1)) && is_beyond(index) && is_beyond(index + 1));
+            (0..corners.len()).filter(is_needed).map(|index| corners[index]).collect()
+        }))
+    };
+    let rings = large.iter().flat_map(|piece| piece.interiors().iter().chain([piece.exterior()])).map(near);
+    // Boolean operations fill by the rule of even and odd, so holes need not be told from outlines.
+    small.intersection(&MultiPolygon::from_iter(
+        rings.filter(|ring| ring.0.len() > 3).map(|ring| Polygon::new(ring, Vec::new())),
+    ))
+}
+
 /// Puts the result of a boolean operation back on the lattice, with the inside left of each edge.
 pub fn snapped(area: &MultiPolygon) -> MultiPolygon {
     let area = area.map_coords(|vertex| coord(snap_vertex(point(vertex))));

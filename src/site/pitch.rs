@@ -92,6 +92,15 @@ impl Pitch {
                 format!("rises {} m in {risers} steps, which is {} m each", rounded(rise_m), rounded(riser_m));
             return Err(given.label.fault(problem, "list every step, and check the floors' `elevation`"));
         }
+        let deepest_m = |tread: &Flight| tread.foot.ahead(tread.head.a).max(tread.foot.ahead(tread.head.b));
+        let steepest_deg =
+            (riser_m * treads.len() as f64 / treads.iter().map(deepest_m).sum::<f64>()).atan().to_degrees();
+        if steepest_deg > STEEPEST_STEPS_DEG {
+            let problem = format!(
+                "climbs at {steepest_deg:.0} degrees even on its outer side, and the limit is {STEEPEST_STEPS_DEG}"
+            );
+            return Err(given.label.fault(problem, "check the floors' `elevation`, and which way a spiral `winds`"));
+        }
         let pitch = |&Flight { foot, head }: &Flight| {
             let [left_m, right_m] = [head.a, head.b].map(|end| foot.ahead(end));
             let share = (WALKING_LINE_M / head.along().length()).min(0.5);

@@ -13,6 +13,7 @@ import tomllib
 import unittest
 from pathlib import Path
 
+import ifcopenshell.api as api
 import shapely
 from ifc_builder import Building, flight, office, spiral
 from shapely import box
@@ -150,6 +151,28 @@ class WriteModels(unittest.TestCase):
         self.imported(b, [0, 3.06], [(0, 5), (9.58, 8.8)], [0.18])
         self.assertEqual([len(lift["floors"]) for lift in self.scenario["lifts"]], [2])
         self.assertEqual(self.empties()["stairs"]["S1"]["count"], 6)
+
+    def test_a_porch_is_left_by_its_steps_and_a_gap_is_a_way_out(self):
+        b = Building(turn_deg=17)
+        b.slab(box(0, 0, 10, 8) | box(10, 2, 12, 5), 0)
+        b.wall((10, 0), (10, 8), 0, [("Main", 3.5, 1.9)])
+        for start, end in [((0, 0), (10, 0)), ((0, 8), (10, 8)), ((0, 0), (0, 2.9)), ((0, 5.1), (0, 8))]:
+            b.wall(start, end, 0)
+        b.space("Shop", box(0.1, 0.1, 9.9, 7.9), 0)
+        b.stairs(flight(13.4, 3, 4.1, 5, -0.28), -1.02, 0.17)
+        self.imported(b, [-1.02, 0], [(0, 4), (14.5, 3.55)], [0.17])
+        self.assertEqual(self.empties()["people"]["left"], 14)
+
+    def test_round_handrails_and_many_windows_on_a_turned_building(self):
+        b = office(turn_deg=17)
+        b.wall((0, -5), (60, -5), 0, [(None, 1 + 1.9 * index, 1.0, 0.6) for index in range(30)], height=3)
+        for y, ends in [(1.25, [(16.3, 1.08), (18.6, 2.5)]), (1.45, [(18.6, 2.7), (16.6, 3.96)])]:
+            path = [(x, y, z) for x, z in ends]
+            shape = api.run("geometry.add_railing_representation", b.file, context=b.body, railing_path=path)
+            shape = b.file.createIfcProductDefinitionShape(None, None, [shape])
+            b.entity("IfcRailing", ObjectPlacement=b.placement(0), Representation=shape)
+        self.imported(b, [0, 3.06], [(0, 5), (20, 5)], [0.18])
+        self.empties()
 
     def test_the_tutorial_has_this_model(self):
         self.here = self.folder

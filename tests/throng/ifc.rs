@@ -79,7 +79,7 @@ fn an_element_that_cannot_be_meshed_is_named() {
     let folder = with_model("a.ifc", text);
     let said = say(folder.path(), "import a.ifc --to a.toml", 0);
     assert!(said.contains("IfcWall") && said.contains("could not be meshed"), "{said}");
-    assert!(read(folder.path(), "a.toml").contains("# WARNING: element"));
+    assert!(say(folder.path(), "check a.toml", 0).contains("could not be meshed"));
 }
 
 #[test]
@@ -192,4 +192,20 @@ fn real_buildings_match_their_references_and_empty() {
             assert!((found_m2 / (drawn_m2 - void_m2) - 1.0).abs() < 0.05, "{found_m2} m2 for {space}");
         }
     }
+}
+
+#[test]
+fn people_who_are_cut_off_are_missed_until_the_model_is_mended() {
+    let folder = with_model("a.ifc", OFFICE);
+    let after = |model: &str| {
+        fs::write(folder.path().join("a.ifc"), model).unwrap();
+        say(folder.path(), "import a.ifc --to a.toml", 0);
+        say(folder.path(), "check a.toml", 0)
+    };
+    assert!(!after(OFFICE).contains("warning"));
+    let said = after(&without(OFFICE, "Stairs"));
+    assert!(said.contains("\"First floor\" is left out. No exit can be reached from it, so its 38 people"), "{said}");
+    assert!(folder.path().join("a.plans/cut-off-at-3.06-m.png").exists());
+    let said = after(OFFICE);
+    assert!(said.contains("54 people") && !said.contains("warning"), "{said}");
 }

@@ -79,3 +79,13 @@ fn unknown_uses_and_rooms_are_named() {
         assert!(found[0].to_string().contains(words), "{found:?}");
     }
 }
+
+#[test]
+fn rooms_that_overlap_or_lie_off_the_floor_get_a_warning() {
+    for (area, words) in
+        [("[10, 0, 16, 5]", "overlaps the room \"far\""), ("[12, 0, 16, 20]", "only 20.0 of its 80.0 m2")]
+    {
+        let scene = scene(&building("").replace("[12, 0, 16, 5]", area));
+        assert!(scene.warnings()[0].problem.contains(words), "{:?}", scene.warnings());
+    }
+}

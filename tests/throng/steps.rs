@@ -111,6 +111,7 @@ fn faulty_steps_are_named() {
         (of_edges(&straight(0.3), "", crowd), "0.3 m wide"),
         (of_edges(&straight(1.0), "landings = [[-4, -3, -3, -2]]", crowd), "between no two steps"),
         (of_edges(&straight(1.0), "escalator = 'up'", crowd), "straight and closed"),
+        (spirals(1.2, crowd)[0].replace("'left'", "'right'"), "even on its outer side"),
         (spirals(1.0, crowd)[0].replace("winds = 'left'", ""), "only one of `around` and `winds`"),
     ] {
         let found = faults(&text);

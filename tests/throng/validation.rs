@@ -71,7 +71,7 @@ fn the_held_out_errors_do_not_grow() {
 #[ignore = "takes minutes"]
 fn the_design_suite_passes() {
     let comparisons = validate(["design", "design,nine-storeys"][size(0, 1) as usize], size(1, 5), &[]);
-    assert_eq!(comparisons.len(), size(61, 62) as usize);
+    assert_eq!(comparisons.len(), size(65, 66) as usize);
     assert!(misses(&comparisons).is_empty(), "{:#?}", misses(&comparisons));
 }
 

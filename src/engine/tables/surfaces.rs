@@ -18,6 +18,7 @@ shared_constants! {
     BELT = 4;
     BRISK = 8;
     CLOSED = 16;
+    LANDING = 32;
 }
 
 record! {
@@ -56,6 +57,7 @@ fn surface_record(world: &World, surface: Surface, conditions: &Conditions) -> S
     let (kind, [along, against], [pitch_speed, pitch_flow]) = match pace {
         Pace::Shares(shares) => (0, shares, [1.0; 2]),
         Pace::Steps(pitch) => (STEPS, [1.0; 2], [pitch.speed_share(), pitch.heeded_flow_share()]),
+        Pace::Landing => (LANDING, [1.0; 2], [1.0; 2]),
         Pace::Brisk => (BRISK, [1.0; 2], [1.0; 2]),
         Pace::Belt(speed) => (BELT, [speed; 2], [1.0; 2]),
     };

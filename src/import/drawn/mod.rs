@@ -95,7 +95,7 @@ impl Sheet<'_> {
         let texts =
             Vec::from_iter(texts.filter(|label| !is_figure(&label.name) && stairs::direction(&label.name).is_none()));
         let apart_m = |label: &Shape, spot: DVec2| label.bounds().distance(spot);
-        let rank = |label: &Shape| (uses::by_name(&label.name).is_none(), apart_m(label, window.centre()));
+        let rank = |label: &Shape| (uses::by_name(&label.name).is_empty(), apart_m(label, window.centre()));
         let Some(main) = texts.iter().min_by(|a, b| rank(a).partial_cmp(&rank(b)).expect("spots are finite")) else {
             return String::new();
         };
@@ -121,7 +121,7 @@ impl Sheet<'_> {
         }
         let has_outlines = outlines.iter().any(|outline| !self.name_in(outline).is_empty());
         if !has_outlines {
-            let is_named = self.drawing.labels.iter().any(|label| uses::by_name(&label.name).is_some());
+            let is_named = self.drawing.labels.iter().any(|label| !uses::by_name(&label.name).is_empty());
             let shut = union(doors.iter().map(|door| door.stretched(JAMB_M).strip(-0.01, 0.01)));
             outlines = if is_named { enclosed_by(self.ground, &shut) } else { Vec::new() };
         }

@@ -9,7 +9,7 @@ use super::model::{Class, Model};
 use crate::error::rounded;
 use crate::geometry::{Segment, coord};
 use crate::import::layout::{EXIT_DEPTH_M, Kind, Part};
-use crate::import::shapes::{Indexed, bounds, union};
+use crate::import::shapes::{Indexed, bounds, grown, union};
 
 /// The thickest wall that a doorway is cut through on either side of its leaves, in m.
 const DEEPEST_M: f64 = 0.9;
@@ -23,6 +23,8 @@ const HALF_FRAME_M: f64 = 0.05;
 const ABOVE_TERRAIN_M: [f64; 2] = [-0.3, 1.0];
 /// Levels up to this high above the ground floor meet the outside as it does, in m.
 const AT_GRADE_M: f64 = 0.5;
+/// The least height of a storey, in m.
+const STOREY_M: f64 = 2.2;
 /// The flow through a revolving door in one direction, in people per s. Fruin observed 25 to 35 a minute.
 const REVOLVING_PER_S: f64 = 0.5;
 
@@ -34,6 +36,7 @@ pub struct Side {
     is_outdoors: bool,
     /// Whether it is outdoors and behind no railing.
     is_free: bool,
+    is_porch: bool,
 }
 
 /// A point on the left (`side` 0) or the right of a line, this far from its middle.
@@ -74,6 +77,7 @@ pub fn sides(doorways: &[Doorway], levels: &[Level]) -> Vec<[Side; 2]> {
                 .or(free_m.iter().copied().find(has_footing)),
             is_outdoors: free_m.iter().any(|&by_m| !indoors.holds(at(by_m))),
             is_free: free_m.iter().any(|&by_m| !fenced.holds(at(by_m))),
+            is_porch: free_m.iter().any(|&by_m| levels[doorway.level].porches.intersects(&coord(at(by_m)))),
         }
     };
     doorways.iter().map(|doorway| [0, 1].map(|which| side(doorway, which))).collect()
@@ -116,13 +120,16 @@ pub fn cut(
     // A building in a fenced yard with no gate is left at its own doors.
     let has_way_out = sides.iter().any(|&sides| outside(sides, |side| side.is_free).is_some());
     let is_safe: fn(&Side) -> bool = if has_way_out { |side| side.is_free } else { |side| side.is_outdoors };
+    let outer = doorways.iter().zip(sides).filter(|(_, sides)| outside(**sides, is_safe).is_some());
+    let lowest_m = outer.map(|(doorway, _)| levels[doorway.level].elevation_m).fold(f64::INFINITY, f64::min);
     for (doorway, &sides) in doorways.iter().zip(sides) {
         let (line, elevation_m) = (doorway.clear(), levels[doorway.level].elevation_m);
         let meets_terrain = |side: usize| {
             let mut heights_m = model.all(Class::Terrain).filter_map(|land| land.solid.top_at(beside(line, side, 1.5)));
             heights_m.any(|land_m| (ABOVE_TERRAIN_M[0]..=ABOVE_TERRAIN_M[1]).contains(&(elevation_m - land_m)))
         };
-        let exit = outside(sides, is_safe).filter(|&side| elevation_m <= grade_m || meets_terrain(side));
+        let exit = outside(sides, is_safe)
+            .filter(|&side| !sides[side].is_porch && (elevation_m <= grade_m || meets_terrain(side)));
         let cabin = [0, 1].map(|side| cabin_at_m(doorway, side, lifts));
         let reach_m = [0, 1].map(|side| cabin[side].or(sides[side].ground_at_m).filter(|_| exit != Some(side)));
         cuts[doorway.level].add(doorway, reach_m);
@@ -132,7 +139,14 @@ pub fn cut(
         let kind = exit
             .map_or(Kind::Door { line, max_flow_per_s }, |side| Kind::Exit { line: outwards(side), max_flow_per_s });
         let mut part = Part { guids: doorway.guids.clone(), ..Part::new("", doorway.level, line.middle(), kind) };
-        if exit.is_some() {
+        let hangs = |&side: &usize| {
+            elevation_m > lowest_m + STOREY_M && sides[side].ground_at_m.is_none() && !meets_terrain(side)
+        };
+        if exit.filter(hangs).is_some() {
+            let why = "Taken for an exit, as it is at the building's zero. But another lies a storey lower, and nothing is drawn \
+                       outside this one";
+            (part.guess, part.is_grave) = (Some(why.into()), true);
+        } else if exit.is_some() {
             let what = if doorway.is_bare { "An opening" } else { "A door" };
             let turning = if doorway.revolves {
                 format!(". It revolves, and passes {REVOLVING_PER_S} a second")
@@ -141,7 +155,10 @@ pub fn cut(
             };
             part.guess = Some(format!("{what} to the outside at ground level, taken for an exit{turning}"));
         } else if cabin.iter().any(Option::is_some) {
-            part.kind = Kind::LeftOut { what: "lift door", is_grave: false };
+            part.kind = Kind::LeftOut("lift door");
+        } else if outside(sides, |side| side.is_porch).is_some() {
+            part.guess =
+                Some("It leads onto a porch or a landing outdoors. The exit is at the foot of its steps".into());
         } else if let Some(side) = outside(sides, |side| side.is_outdoors) {
             let area = bounds(&outwards(side).strip(-EXIT_DEPTH_M, EXIT_DEPTH_M));
             let area = [area.min.x, area.min.y, area.max.x, area.max.y].map(rounded);
@@ -158,7 +175,11 @@ pub fn cut(
     }
     for (level, Cuts { added, taken }) in levels.iter_mut().zip(cuts) {
         if level.elevation_m <= grade_m {
-            level.ground = level.ground.intersection(if has_way_out { &level.fenced } else { &level.indoors });
+            level.ground = level.ground.intersection(&grown(&level.porches, 0.02).union(if has_way_out {
+                &level.fenced
+            } else {
+                &level.indoors
+            }));
         }
         level.ground = level.ground.union(&union(added)).difference(&union(taken));
     }

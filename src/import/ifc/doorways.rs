@@ -1,6 +1,6 @@
 //! Where a model's doors and open passages are, and how wide.
 
-use glam::{DVec2, DVec3};
+use glam::DVec2;
 use rustc_hash::FxHashMap;
 
 use super::levels::{Level, level_at};
@@ -34,6 +34,11 @@ pub struct Doorway {
 }
 
 impl Doorway {
+    /// A gap between two walls.
+    pub fn gap(level: usize, span: Segment) -> Self {
+        Self { level, span, frame_m: 0.0, guids: vec![String::new()], is_bare: true, revolves: false }
+    }
+
     /// The line from jamb to jamb.
     pub fn clear(&self) -> Segment {
         self.span.stretched(-self.frame_m / 2.0)
@@ -62,21 +67,10 @@ impl Doorway {
 /// The two middle lines of a solid's box in plan, the longer first. The box follows its upright faces, since a handle
 /// would tilt the smallest one.
 fn axes(solid: &Solid) -> Option<[Segment; 2]> {
-    let facing = |&[a, b, c]: &[DVec3; 3]| {
-        let normal = (b - a).cross(c - a).truncate();
-        // Four times the angle is the same for all sides of a box.
-        normal.length() * DVec2::from_angle(4.0 * normal.to_angle())
-    };
-    let turn = DVec2::from_angle(solid.triangles.iter().map(facing).reduce(|sum, own| sum + own)?.to_angle() / 4.0);
-    let centre = solid.bounds.centre();
-    let corners = solid
-        .triangles
-        .iter()
-        .flatten()
-        .map(|corner| (turn * DVec2::new(1.0, -1.0)).rotate(corner.truncate() - centre));
-    let frame = Rectangle::around(corners);
+    let frame = Some(Rectangle::around(solid.triangles.iter().flatten().map(|&corner| solid.to_own(corner))));
+    let frame = frame.filter(|_| !solid.triangles.is_empty())?;
     let axis = |way: DVec2| {
-        let [a, b] = [-0.5, 0.5].map(|end| centre + turn.rotate(frame.centre() + end * way * frame.size()));
+        let [a, b] = [-0.5, 0.5].map(|end| solid.to_world(frame.centre() + end * way * frame.size()));
         Segment { a, b }
     };
     Some(if frame.size().x >= frame.size().y { [DVec2::X, DVec2::Y] } else { [DVec2::Y, DVec2::X] }.map(axis))
@@ -153,10 +147,15 @@ impl Element {
             true => self.origin,
             false => self.solid.bounds.centre().extend(self.solid.heights_m[0]),
         };
-        let part = Part::new(&self.guid, 0, at.truncate(), Kind::LeftOut { what, is_grave });
+        let part = Part::new(&self.guid, 0, at.truncate(), Kind::LeftOut(what));
         (
             at.z,
-            Part { name: format!("#{} {} {}", self.number, self.entity, self.name), guess: Some(why.into()), ..part },
+            Part {
+                name: format!("#{} {} {}", self.number, self.entity, self.name),
+                guess: Some(why.into()),
+                is_grave,
+                ..part
+            },
         )
     }
 }

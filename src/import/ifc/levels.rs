@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use super::model::{Class, Element, Model};
 use super::solid::{Patch, by_height};
 use super::surfaces::{ON_LEVEL_M, ONE_LEVEL_M};
-use crate::geometry::coord;
-use crate::import::shapes::{closed, enclosed, grown, opened, shared_m2, smooth, union};
+use crate::geometry::{Segment, coord, point};
+use crate::import::shapes::{chord, closed, enclosed, grown, opened, shared_m2, smooth, union};
 
 /// Whatever lies between these heights above a floor is in people's way, in m.
 pub const BODY_M: [f64; 2] = [ONE_LEVEL_M + 0.01, 1.8];
@@ -33,6 +33,8 @@ pub struct Level {
     pub indoors: MultiPolygon,
     /// All that is indoors or behind a railing or a parapet.
     pub fenced: MultiPolygon,
+    /// The raised ground outdoors from which steps or a ramp lead down. Nobody is out before they have taken those.
+    pub porches: MultiPolygon,
 }
 
 /// The ground that the elements take up between two heights above an elevation.
@@ -95,6 +97,7 @@ impl Level {
             ground,
             indoors: MultiPolygon::empty(),
             fenced: MultiPolygon::empty(),
+            porches: MultiPolygon::empty(),
         }
     }
 
@@ -108,8 +111,8 @@ impl Level {
         opened(&self.indoors.difference(&solid), 0.2).into_iter().filter(is_open).collect()
     }
 
-    /// Works out what is indoors and what is fenced, while `doors` are shut.
-    pub fn enclose(&mut self, model: &Model, doors: &MultiPolygon) {
+    /// Works out what is indoors and what is fenced, while `doors` are shut. Returns the plain gaps in the outer wall.
+    pub fn enclose(&mut self, model: &Model, doors: &MultiPolygon) -> Vec<Segment> {
         let elevation_m = self.elevation_m;
         let is_standing = |wall: &&Element| {
             wall.solid.heights_m[0] < elevation_m + 1.0 && wall.solid.heights_m[1] > elevation_m + HEAD_M[0]
@@ -122,8 +125,17 @@ impl Level {
         let spaces = union(spaces.flat_map(|space| space.solid.outline()));
         let expected = if spaces.0.is_empty() { self.slabs.intersection(&shell.convex_hull()) } else { spaces };
         let holds_most = |inside: &MultiPolygon| shared_m2(&expected, inside) >= 0.5 * expected.unsigned_area();
-        let tight = [HALF_SLOT_M, HALF_GATE_M].into_iter().map(|radius_m| enclosed(&shell, radius_m)).find(holds_most);
-        self.indoors = tight.unwrap_or_else(|| enclosed(&grown(&expected, 0.1).union(&shell), HALF_SLOT_M));
+        let (tight, mut gaps) = (Some(enclosed(&shell, HALF_SLOT_M)).filter(holds_most), Vec::new());
+        let bridged = || {
+            let inside = Some(enclosed(&shell, HALF_GATE_M)).filter(holds_most)?;
+            let rim = inside.difference(&grown(&inside, -0.05)).difference(&shell).difference(&self.obstacles);
+            let spans = opened(&rim, 0.015).into_iter().map(|gap| chord(gap.exterior().0.iter().copied().map(point)));
+            gaps.extend(spans.filter(|span| span.along().length() > 4.0 * HALF_SLOT_M));
+            Some(inside)
+        };
+        self.indoors =
+            tight.or_else(bridged).unwrap_or_else(|| enclosed(&grown(&expected, 0.1).union(&shell), HALF_SLOT_M));
         self.fenced = enclosed(&self.indoors.union(&self.obstacles), HALF_SLOT_M);
+        gaps
     }
 }

@@ -9,7 +9,7 @@ use super::levels::Level;
 use super::model::{Class, Model};
 use crate::geometry::{Rectangle, coord, polygon};
 use crate::import::layout::{Kind, Part};
-use crate::import::shapes::{bounds, grown, inside, opened, shared_m2};
+use crate::import::shapes::{bounds, grown, inside, opened, overlap, shared, shared_m2};
 use crate::import::uses;
 
 /// The least and the greatest area of a lift's shaft, in m2.
@@ -31,20 +31,25 @@ pub fn find(model: &Model, doorways: &[Doorway], sides: &[[Side; 2]], levels: &m
         entrances.flat_map(|(doorway, _)| [0, 1].map(|side| (doorway, beside(doorway.span, side, BEHIND_DOOR_M))));
     let (entrances, mut lifts) = (Vec::from_iter(entrances), Vec::<Part>::new());
     let slabs = Vec::from_iter(levels.iter().map(|level| crate::import::shapes::Indexed::new(&level.slabs)));
+    let walls =
+        Vec::from_iter(levels.iter().enumerate().map(|(index, level)| level.walls.union(&shut(doorways, index))));
     for &(doorway, spot) in &entrances {
         let is_marked = marked.iter().any(|outline| outline.intersects(&coord(spot)));
         let is_known = |lift: &Part| matches!(&lift.kind, Kind::Lift { cabin, .. } if cabin.intersects(&coord(spot)));
         if lifts.iter().any(is_known) || !(is_marked || !slabs[doorway.level].holds(spot)) {
             continue;
         }
-        let level = &levels[doorway.level];
-        let Some(cabin) = shaft_around(spot, &level.walls.union(&shut(doorways, doorway.level))) else { continue };
+        let Some(cabin) = shaft_around(spot, &walls[doorway.level]) else { continue };
         let stops = entrances.iter().filter(|(_, spot)| cabin.intersects(&coord(*spot)));
         let mut floors = Vec::from_iter(stops.map(|(doorway, _)| doorway.level));
         floors.sort_unstable();
         floors.dedup();
         let shape = MultiPolygon::from(cabin.clone());
-        let has_steps = || model.all(Class::Stairs).any(|stairs| shared_m2(&shape, &stairs.solid.outline()) > 0.5);
+        let has_steps = || {
+            model.all(Class::Stairs).any(|stairs| {
+                overlap(stairs.solid.bounds, bounds(&shape)) && shared_m2(&shape, &stairs.solid.outline()) > 0.5
+            })
+        };
         if floors.len() > 1 && !has_steps() {
             for &floor in &floors {
                 levels[floor].ground = levels[floor].ground.difference(&grown(&shape, 0.1));
@@ -64,7 +69,8 @@ pub fn find(model: &Model, doorways: &[Doorway], sides: &[[Side; 2]], levels: &m
 
 /// The shaft that a point lies in, if it is of a lift's size.
 fn shaft_around(spot: DVec2, walls: &MultiPolygon) -> Option<Polygon> {
-    let free = polygon(Rectangle::around([spot]).grown(LONGEST_M).corners()).difference(walls);
+    let window = MultiPolygon::from(polygon(Rectangle::around([spot]).grown(LONGEST_M).corners()));
+    let free = window.difference(&shared(&window, walls));
     let shaft = grown(&opened(&free, 0.4), -0.05).into_iter().find(|piece| piece.intersects(&coord(spot)))?;
     let is_small = (SHAFT_M2[0]..=SHAFT_M2[1]).contains(&shaft.unsigned_area())
         && bounds(&shaft).size().max_element() < 1.2 * LONGEST_M;

@@ -19,6 +19,7 @@ use std::path::Path;
 use geo::Area;
 use rayon::prelude::*;
 
+use self::doorways::Doorway;
 pub use self::file::is_model;
 use self::levels::Level;
 use self::model::{Class, Model};
@@ -56,8 +57,12 @@ pub fn read(path: &Path, takes_furniture: bool) -> Result<Building, Fault> {
         );
     }
 
-    let (doorways, mut strays) = doorways::find(&model, &levels);
-    levels.par_iter_mut().enumerate().for_each(|(index, level)| level.enclose(&model, &doors::shut(&doorways, index)));
+    let (mut doorways, mut strays) = doorways::find(&model, &levels);
+    let gaps = levels.par_iter_mut().enumerate().flat_map_iter(|(index, level)| {
+        level.enclose(&model, &doors::shut(&doorways, index)).into_iter().map(move |span| Doorway::gap(index, span))
+    });
+    doorways.extend(Vec::from_par_iter(gaps));
+    found.iter().for_each(|one| one.mark_porch(&mut levels));
     let sides = doors::sides(&doorways, &levels);
     let grade_m = doors::grade_m(&model, &doorways, &sides, &levels);
     let mut parts = lifts::find(&model, &doorways, &sides, &mut levels);
@@ -68,7 +73,7 @@ pub fn read(path: &Path, takes_furniture: bool) -> Result<Building, Fault> {
     reach::prune(&mut levels, &mut parts);
     if levels.iter().all(|level| level.ground.0.is_empty()) {
         return Err(place.fault(
-            "the model has no floor to walk on: no slab or space with a door or stairs",
+            "the model has no floor to walk on: it has no slab with a door on it, and no space",
             "export the architectural model, with its slabs or spaces, walls and doors",
         ));
     }
@@ -79,7 +84,9 @@ pub fn read(path: &Path, takes_furniture: bool) -> Result<Building, Fault> {
     for (elevation_m, part) in strays.into_iter().chain(stray_rooms).chain(faulty) {
         parts.push(Part { floor: nearest_floor(&levels, elevation_m), ..part });
     }
-    for part in parts.iter_mut().filter(|part| levels[part.floor].ground.0.is_empty()) {
+    for part in parts.iter_mut().filter(|part| {
+        levels[part.floor].ground.0.is_empty() && (!part.is_grave || levels[part.floor].slabs.0.is_empty())
+    }) {
         part.floor = nearest_floor(&levels, levels[part.floor].elevation_m);
     }
     name_all(&mut parts);
@@ -140,7 +147,8 @@ fn floors(model: &Model, levels: Vec<Level>) -> Vec<Floor> {
         let name = String::from_iter(name.replace(char::is_control, " ").chars().take(60));
         let is_main = levels.iter().all(|other| {
             storey_of(other).map(|storey| &storey.guid) != storey.map(|storey| &storey.guid)
-                || other.ground.unsigned_area() <= level.ground.unsigned_area()
+                || (other.ground.unsigned_area(), level.elevation_m)
+                    <= (level.ground.unsigned_area(), other.elevation_m)
         });
         let is_plain =
             is_main && !name.is_empty() && floors.iter().all(|floor| floor.name != name || floor.ground.0.is_empty());

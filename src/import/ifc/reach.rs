@@ -1,15 +1,14 @@
 //! Keeps the ground from which an exit can be reached, and the parts on it.
 
-use geo::{Area, BooleanOps, Intersects, MultiPolygon};
+use geo::{Area, BooleanOps, MultiPolygon};
 
 use super::levels::Level;
 use crate::geometry::{Rectangle, Segment};
 use crate::import::layout::{Kind, Part};
-use crate::import::shapes::{bounds, grown, overlap, shared_m2};
-use crate::scenario::rooms::{Occupancy, occupant_load};
+use crate::import::shapes::{bounds, grown, overlap, shared, shared_m2};
 
 /// The radius of the widest walking body, in m.
-const BODY_M: f64 = 0.24;
+const RADIUS_M: f64 = 0.24;
 /// The ground that each occupant needs to be put down on, in m2.
 const STANDING_M2: f64 = 0.25;
 
@@ -33,16 +32,17 @@ fn landfalls(part: &Part) -> Vec<(usize, MultiPolygon)> {
             ]
         }
         Kind::Lift { cabin, floors } => {
-            floors.iter().map(|&floor| (floor, grown(&cabin.clone().into(), BODY_M + 0.03))).collect()
+            floors.iter().map(|&floor| (floor, grown(&cabin.clone().into(), RADIUS_M + 0.03))).collect()
         }
-        Kind::Room { .. } | Kind::LeftOut { .. } => Vec::new(),
+        Kind::Room { .. } | Kind::LeftOut(_) => Vec::new(),
     }
 }
 
-/// Drops the ground that leads to no exit, and leaves out what lies on it. With no exit at all, doors stand in for them.
+/// Drops the ground that leads to no exit, and leaves out what lies on it. With no exit at all, the user has yet to add one, and
+/// every level that has a part is kept.
 pub fn prune(levels: &mut [Level], parts: &mut [Part]) {
     let islands = levels.iter().enumerate().flat_map(|(level, own)| {
-        grown(&own.ground, -BODY_M).into_iter().map(move |piece| Island {
+        grown(&own.ground, -RADIUS_M).into_iter().map(move |piece| Island {
             level,
             bounds: bounds(&piece),
             shape: piece.into(),
@@ -52,14 +52,16 @@ pub fn prune(levels: &mut [Level], parts: &mut [Part]) {
     let under = |(level, place): &(usize, MultiPolygon)| {
         let near = (0..islands.len())
             .filter(|&index| islands[index].level == *level && overlap(islands[index].bounds, bounds(place)));
-        Vec::from_iter(near.filter(|&index| islands[index].shape.intersects(place)))
+        Vec::from_iter(near.filter(|&index| shared_m2(place, &islands[index].shape) > 0.0))
     };
     let touched = Vec::from_iter(parts.iter().map(|part| Vec::from_iter(landfalls(part).iter().map(under))));
     let has_exit = parts.iter().any(|part| matches!(part.kind, Kind::Exit { .. }));
-    let (mut is_reached, mut has_grown) = (vec![false; islands.len()], true);
+    let is_kept =
+        |island: &Island| !has_exit && parts.iter().any(|part| part.is_on(island.level) && !part.is_left_out());
+    let (mut is_reached, mut has_grown) = (Vec::from_iter(islands.iter().map(is_kept)), true);
     while std::mem::take(&mut has_grown) {
         for (part, touched) in parts.iter().zip(&touched) {
-            let is_start = matches!(part.kind, Kind::Exit { .. }) || !has_exit;
+            let is_start = matches!(part.kind, Kind::Exit { .. });
             if is_start || touched.iter().flatten().any(|&island| is_reached[island]) {
                 touched
                     .iter()
@@ -77,7 +79,7 @@ pub fn prune(levels: &mut [Level], parts: &mut [Part]) {
             MultiPolygon::from_iter(own.flat_map(|(island, _)| island.shape.clone()))
         };
         let (reached, lost) = (own(true), own(false));
-        level.ground = level.ground.difference(&grown(&lost, BODY_M).difference(&grown(&reached, BODY_M)));
+        level.ground = level.ground.difference(&grown(&lost, RADIUS_M).difference(&grown(&reached, RADIUS_M)));
         level.ground.0.retain(|piece| shared_m2(&piece.clone().into(), &reached) > 0.0);
     }
     for (part, touched) in parts.iter_mut().zip(touched) {
@@ -100,22 +102,19 @@ pub fn prune(levels: &mut [Level], parts: &mut [Part]) {
 
 /// Leaves out a room that has no way out, and empties one that has no room for its people.
 fn check_room(part: &mut Part, level: &Level) {
+    let count = part.occupants().unwrap_or(0);
     let Kind::Room { outline, purpose, people } = &mut part.kind else { return };
-    let (area_m2, free_m2) = (outline.unsigned_area(), shared_m2(outline, &level.ground));
-    let by_use =
-        Occupancy::default().per_person_m2(purpose).map_or(0, |per_person_m2| occupant_load(area_m2, per_person_m2));
-    let count = people.map_or(by_use, |people| people as usize);
-    if area_m2 < STANDING_M2 {
-        part.leave_out("It has no floor, as a shaft or a void has none", false);
-    } else if shared_m2(outline, &level.obstacles) > 0.9 * area_m2 {
-        part.leave_out("It has no headroom", false);
-    } else if free_m2 < STANDING_M2 && *purpose == "none" {
+    let (area_m2, free) = (outline.unsigned_area(), shared(outline, &level.ground));
+    if free.unsigned_area() < STANDING_M2 && count == 0 {
         part.leave_out("It holds nobody, and no way leads through it", false);
-    } else if free_m2 < STANDING_M2 {
-        let lacking = if count > 0 { format!(", so its {count} people are missing") } else { String::new() };
-        part.leave_out(format!("No exit can be reached from it{lacking}"), count > 0);
-    } else if count > 0 && grown(&outline.intersection(&level.ground), -BODY_M).unsigned_area() < 0.1 * count as f64 {
+    } else if free.unsigned_area() < STANDING_M2 {
+        part.leave_out(format!("No exit can be reached from it, so its {count} people are missing"), true);
+    } else if grown(&free, -RADIUS_M).unsigned_area() < 0.1 * count as f64 {
         (*purpose, *people) = ("none", None);
-        part.guess = Some(format!("Left empty, as only {free_m2:.1} of its {area_m2:.1} m2 can be walked on"));
+        let why = format!(
+            "Left without its {count} people, as only {:.1} of its {area_m2:.1} m2 can be walked on",
+            free.unsigned_area()
+        );
+        (part.guess, part.is_grave) = (Some(why), count > 1);
     }
 }

@@ -2,15 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use geo::{Area, BooleanOps, MultiPolygon, Polygon};
+use geo::{Area, BooleanOps, MapCoords, MultiPolygon, Polygon};
 use glam::{DVec2, DVec3};
 
-use crate::geometry::{Rectangle, Segment, polygon};
-use crate::import::shapes::{closed, grown, shared_m2, smooth, union};
+use crate::geometry::{Rectangle, coord, point, polygon};
+use crate::import::shapes::{chord, closed, grown, shared_m2, smooth, union, union_of_faces};
 use crate::limits;
 
 /// Half the thickness that an upright face gets in plan, in m.
 const SKIN: f64 = 0.002;
+/// The grid that a solid's corners are put on in plan, in m.
+const GRID: f64 = 1e-4;
+/// The grid's lines are shifted by this share of a step, so that no round figure lies on one.
+const OFF_ROUND: f64 = 0.137;
 /// A face is level if it is no steeper than the first of these, or than the second where it falls by under `FALL_M`, as
 /// floors do towards a drain.
 const LEVEL_SLOPES: [f64; 2] = [0.015, 0.06];
@@ -24,6 +28,8 @@ pub struct Solid {
     pub bounds: Rectangle,
     /// Its lowest and its highest elevation, in m.
     pub heights_m: [f64; 2],
+    /// The direction that most of its upright faces run along or across.
+    pub grain: DVec2,
 }
 
 /// A level face.
@@ -77,6 +83,27 @@ fn gradient([a, b, c]: [DVec3; 3]) -> Option<DVec2> {
     (normal.z.abs() > 0.01).then(|| -normal.truncate() / normal.z)
 }
 
+fn grain(triangles: &[[DVec3; 3]]) -> DVec2 {
+    let facing = |&[a, b, c]: &[DVec3; 3]| {
+        let normal = (b - a).cross(c - a).truncate();
+        // Four times the angle is the same for all sides of a box.
+        normal.length() * DVec2::from_angle(4.0 * normal.to_angle())
+    };
+    DVec2::from_angle(triangles.iter().map(facing).sum::<DVec2>().to_angle() / 4.0)
+}
+
+/// The inside of a solid at one elevation: where an odd number of faces lie above, and an odd number below.
+fn section(triangles: &[[DVec3; 3]], elevation_m: f64) -> MultiPolygon {
+    let [above, below] = [1.0, -1.0].map(|side| {
+        let faces = triangles.iter().filter(|&&triangle| gradient(triangle).is_some());
+        let parts = faces.map(|triangle| clipped(triangle, |corner| side * (corner.z - elevation_m)));
+        // Boolean operations fill by the rule of even and odd.
+        MultiPolygon::from_iter(parts.filter(|part| part.len() > 2).map(|part| flat(&part)))
+            .union(&MultiPolygon::empty())
+    });
+    above.intersection(&below)
+}
+
 fn is_level(triangle: [DVec3; 3]) -> bool {
     let heights = DVec3::from(triangle.map(|corner| corner.z));
     let limit = LEVEL_SLOPES[usize::from(heights.max_element() - heights.min_element() < FALL_M)];
@@ -112,7 +139,12 @@ pub fn uncovered(patches: &[Patch], covers: &[Patch], reach_m: f64) -> Vec<Patch
 
 impl Default for Solid {
     fn default() -> Self {
-        Self { triangles: Vec::new(), bounds: Rectangle::around([]), heights_m: [f64::INFINITY, f64::NEG_INFINITY] }
+        Self {
+            triangles: Vec::new(),
+            bounds: Rectangle::around([]),
+            heights_m: [f64::INFINITY, f64::NEG_INFINITY],
+            grain: DVec2::X,
+        }
     }
 }
 
@@ -124,48 +156,55 @@ impl Solid {
         let (bounds, heights_m) =
             (Rectangle::around(corners().map(|corner| corner.truncate())), [heights_m[0]?, heights_m[1]?]);
         let is_sane = corners().all(|corner| corner.abs().cmple(DVec3::splat(limits::COORDINATE)).all());
-        (is_sane && bounds.size().max_element() < limits::SITE_SPAN).then_some(Self { triangles, bounds, heights_m })
+        (is_sane && bounds.size().max_element() < limits::SITE_SPAN).then_some(Self {
+            grain: grain(&triangles),
+            triangles,
+            bounds,
+            heights_m,
+        })
     }
 
     pub fn reaches(&self, [low_m, high_m]: [f64; 2]) -> bool {
         self.heights_m[0] < high_m && self.heights_m[1] > low_m
     }
 
-    /// The ground that the solid takes up anywhere between two elevations.
-    pub fn shadow(&self, band_m: [f64; 2]) -> MultiPolygon {
-        let pieces = self.triangles.iter().filter_map(|&triangle| {
-            let corners = Some(between(&triangle, band_m)).filter(|corners| corners.len() > 2)?;
-            if gradient(triangle).is_some() {
-                return Some(flat(&corners));
-            }
-            let farthest = |from: DVec2| {
-                let all = corners.iter().map(|corner| corner.truncate());
-                all.max_by(|a, b| a.distance(from).total_cmp(&b.distance(from))).unwrap_or(from)
-            };
-            let a = farthest(corners[0].truncate());
-            Some(Segment { a, b: farthest(a) }.stretched(SKIN).strip(-SKIN, SKIN))
-        });
-        let is_cut = self.heights_m[0] < band_m[0] && self.heights_m[1] > band_m[1];
-        let core = if is_cut { self.section(band_m[0].midpoint(band_m[1])) } else { MultiPolygon::empty() };
-        smooth(&union(pieces.chain(core)))
+    /// A point in plan as seen along the solid's grain, from its middle.
+    pub fn to_own(&self, corner: DVec3) -> DVec2 {
+        self.grain.with_y(-self.grain.y).rotate(corner.truncate() - self.bounds.centre())
     }
 
-    /// The inside at one elevation: where an odd number of faces lie above, and an odd number below.
-    fn section(&self, elevation_m: f64) -> MultiPolygon {
-        let [above, below] = [1.0, -1.0].map(|side| {
-            let faces = self.triangles.iter().filter(|&&triangle| gradient(triangle).is_some());
-            let parts = faces.map(|triangle| clipped(triangle, |corner| side * (corner.z - elevation_m)));
-            // Boolean operations fill by the rule of even and odd.
-            MultiPolygon::from_iter(parts.filter(|part| part.len() > 2).map(|part| flat(&part)))
-                .union(&MultiPolygon::empty())
-        });
-        above.intersection(&below)
+    pub fn to_world(&self, own: DVec2) -> DVec2 {
+        self.bounds.centre() + self.grain.rotate(own)
+    }
+
+    /// An area that `work` finds from the triangles, when these lie along the axes and on a fine grid. The edges of a
+    /// turned wall are all but in line, and the time that it takes to join such edges explodes.
+    fn along_grain(&self, work: impl FnOnce(&[[DVec3; 3]]) -> MultiPolygon) -> MultiPolygon {
+        let own = |corner: DVec3| ((self.to_own(corner) / GRID + OFF_ROUND).floor() * GRID).extend(corner.z);
+        let triangles = Vec::from_iter(self.triangles.iter().map(|triangle| triangle.map(own)));
+        work(&triangles).map_coords(|corner| coord(self.to_world(point(corner) + (0.5 - OFF_ROUND) * GRID)))
+    }
+
+    /// The ground that the solid takes up anywhere between two elevations.
+    pub fn shadow(&self, band_m: [f64; 2]) -> MultiPolygon {
+        let piece = |&triangle: &[DVec3; 3]| {
+            let corners = Some(between(&triangle, band_m)).filter(|corners| corners.len() > 2)?;
+            let skin = || chord(corners.iter().map(|corner| corner.truncate())).stretched(SKIN).strip(-SKIN, SKIN);
+            Some(gradient(triangle).map_or_else(skin, |_| flat(&corners)))
+        };
+        let is_cut = self.heights_m[0] < band_m[0] && self.heights_m[1] > band_m[1];
+        self.along_grain(|triangles| {
+            let core = section(if is_cut { triangles } else { &[] }, band_m[0].midpoint(band_m[1]));
+            smooth(&union_of_faces(triangles.iter().filter_map(piece).collect()).union(&core))
+        })
     }
 
     /// All that the solid covers, seen from above.
     pub fn outline(&self) -> MultiPolygon {
-        let faces = self.triangles.iter().filter(|&&triangle| gradient(triangle).is_some());
-        closed(&union(faces.map(|triangle| flat(triangle))), CRACK)
+        self.along_grain(|triangles| {
+            let faces = triangles.iter().filter(|&&triangle| gradient(triangle).is_some());
+            closed(&union_of_faces(faces.map(|triangle| flat(triangle)).collect()), CRACK)
+        })
     }
 
     /// Its level faces, upper and lower ones alike, from the top down.
@@ -183,9 +222,8 @@ impl Solid {
         for &triangle in self.triangles.iter().filter(|&&triangle| !is_level(triangle)) {
             let Some(gradient) = gradient(triangle).filter(|gradient| gradient.length() <= steepest) else { continue };
             let at_centre_m = triangle[0].z + gradient.dot(self.bounds.centre() - triangle[0].truncate());
-            // The odd offset keeps round figures from lying between two bins.
             let key = [100.0 * gradient.x, 100.0 * gradient.y, 30.0 * at_centre_m]
-                .map(|figure| (figure + 0.137).floor() as i64);
+                .map(|figure| (figure + OFF_ROUND).floor() as i64);
             planes.entry(key).or_insert((gradient, triangle[0], Vec::new())).2.push(flat(&triangle));
         }
         let pieces = planes.into_values().flat_map(|(gradient, on_it, pieces)| {
@@ -202,10 +240,8 @@ impl Solid {
 
     /// The elevation of the highest face above or under a point.
     pub fn top_at(&self, spot: DVec2) -> Option<f64> {
-        let over = self
-            .triangles
-            .iter()
-            .filter(|triangle| geo::Intersects::intersects(&flat(*triangle), &crate::geometry::coord(spot)));
+        (self.bounds.min.cmple(spot).all() && self.bounds.max.cmpge(spot).all()).then_some(())?;
+        let over = self.triangles.iter().filter(|triangle| geo::Intersects::intersects(&flat(*triangle), &coord(spot)));
         over.filter_map(|&triangle| Some(triangle[0].z + gradient(triangle)?.dot(spot - triangle[0].truncate())))
             .reduce(f64::max)
     }

@@ -24,6 +24,8 @@ const AT_SIDE_M: f64 = 0.3;
 const NARROWEST_M: f64 = 0.6;
 /// The widest gap between stairs and a floor that is bridged, in m.
 const WIDEST_GAP_M: f64 = 0.6;
+/// Raised ground outdoors that is larger than this is a place of safety, and no porch. In m2.
+const LARGEST_PORCH_M2: f64 = 150.0;
 /// The depth of the ground that is added where stairs end in the open air, in m.
 const APRON_M: f64 = 1.2;
 
@@ -94,6 +96,20 @@ impl<'a> Found<'a> {
         reached.min_by(|a, b| off_m(a).total_cmp(&off_m(b)))
     }
 
+    /// If the stairs lead from a small piece of ground outdoors down into the open, makes a porch of that piece.
+    pub fn mark_porch(&self, levels: &mut [Level]) {
+        let Some(top) = self.level(1, levels) else { return };
+        let [foot, head] = [0, 1].map(|end| MultiPolygon::from(self.end(end).strip(0.0, APRON_M)));
+        let mut near = levels.iter().filter(|level| (level.elevation_m - self.ends_m[0]).abs() < BODY_M[1]);
+        let is_in = |area: &MultiPolygon| shared_m2(&foot, area) > 0.5 * foot.unsigned_area();
+        if !is_in(&levels[top].indoors) && !near.any(|level| is_in(&level.fenced)) {
+            let outdoors = levels[top].ground.difference(&levels[top].indoors).into_iter().map(MultiPolygon::from);
+            let porch =
+                outdoors.filter(|piece| piece.unsigned_area() < LARGEST_PORCH_M2 && shared_m2(&head, piece) > 0.1);
+            levels[top].porches.0.extend(porch.flatten());
+        }
+    }
+
     /// Joins the stairs to their levels, and returns them with the exit that they end in, if they do.
     pub fn place(mut self, model: &Model, levels: &mut Vec<Level>, grade_m: f64) -> Result<Vec<Part>, Self> {
         let guid = self.element.map_or("", |element| &element.guid);
@@ -102,11 +118,15 @@ impl<'a> Found<'a> {
             (0..2).find(|&end| floors[end].is_none() && floors[1 - end].is_some() && self.ends_m[end] <= grade_m)
         {
             let (apron, elevation_m) = (self.end(end).strip(0.0, APRON_M), self.ends_m[end]);
-            let is_housed = |level: &Level| {
-                (level.elevation_m - elevation_m).abs() < BODY_M[1]
-                    && shared_m2(&apron.clone().into(), &level.indoors) > 0.5 * apron.unsigned_area()
+            let is_housed =
+                |level: &Level| shared_m2(&apron.clone().into(), &level.indoors) > 0.5 * apron.unsigned_area();
+            let mut near = levels.iter().filter(|level| (level.elevation_m - elevation_m).abs() < BODY_M[1]).peekable();
+            // With no level at its own height, an end is indoors if it is so on the floor at the other end.
+            let is_housed = match near.peek() {
+                Some(_) => near.any(is_housed),
+                None => floors.iter().flatten().any(|&floor| is_housed(&levels[floor])),
             };
-            if !levels.iter().any(is_housed) {
+            if !is_housed {
                 let floor = level_at(levels, elevation_m).unwrap_or(levels.len());
                 if floor == levels.len() {
                     levels.push(Level::new(model, elevation_m, &MultiPolygon::empty()));

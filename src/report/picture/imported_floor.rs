@@ -10,7 +10,7 @@ use super::{EXIT, FIXTURE, GROUND, INK, LINE, OUTSIDE, STUCK, View};
 use crate::error::excerpt;
 use crate::geometry::{Rectangle, Segment};
 use crate::import::layout::{Floor, Kind, Part};
-use crate::import::shapes::bounds;
+use crate::import::shapes::{bounds, shared};
 
 /// A part with the number of its guess, if it has one, and with its occupants, if it is a room.
 pub type Mark<'a> = (Option<usize>, &'a Part, Option<usize>);
@@ -34,8 +34,8 @@ const KEY: [(&str, Colour); 8] = [
 /// The picture of the floor with this index, as PNG. `marks` holds the parts of all floors.
 pub fn imported_floor(index: usize, floor: &Floor, marks: &[Mark<'_>]) -> Vec<u8> {
     let marks = Vec::from_iter(marks.iter().filter(|(_, part, _)| part.is_on(index)));
-    let ground = bounds(&floor.ground);
-    let near = ground.grown(ground.size().max_element());
+    let ground = bounds(if floor.ground.0.is_empty() { &floor.slabs } else { &floor.ground });
+    let near = ground.grown(ground.size().max_element().max(AROUND_M));
     let spots = marks.iter().map(|(_, part, _)| part.spot).filter(|&spot| near.distance(spot) == 0.0);
     let view = View::around(ground.joined(Rectangle::around(spots)).grown(AROUND_M), SIZE);
     let mut map = Canvas::new(view.size(), OUTSIDE);
@@ -44,7 +44,7 @@ pub fn imported_floor(index: usize, floor: &Floor, marks: &[Mark<'_>]) -> Vec<u8
     for (_, part, people) in &marks {
         if let Kind::Room { outline, .. } = &part.kind {
             map.fill(
-                view.outline(&outline.intersection(&floor.ground)).as_ref(),
+                view.outline(&shared(outline, &floor.ground)).as_ref(),
                 if *people > Some(0) { OCCUPIED } else { GROUND },
             );
             map.stroke(view.outline(outline).as_ref(), UNUSED, 1.0);
@@ -79,7 +79,7 @@ fn draw_fixture(map: &mut Canvas, view: View, kind: &Kind) {
             }
             map.stroke(strokes(&stairs.edges).as_ref(), INK, 1.0);
         }
-        Kind::Room { .. } | Kind::LeftOut { .. } => {}
+        Kind::Room { .. } | Kind::LeftOut(_) => {}
     }
 }
 

@@ -10,7 +10,7 @@ mod steps;
 
 use std::ops::Range;
 
-use geo::{Intersects, MultiPolygon, Polygon};
+use geo::{Intersects, MultiPolygon, Polygon, Translate};
 use glam::DVec2;
 
 pub use self::flight::Flight;
@@ -100,7 +100,8 @@ fn legs(given: &Item<scenario::Stairs>, origin: Origin, rise_m: f64) -> Result<V
         let risers = if rise_m > 0.0 { rise_m / given.riser_m.unwrap_or(USUAL_RISER) } else { USUAL_RISERS };
         let risers = risers.round().clamp(3.0, limits::STEPS as f64) as u32;
         let edges = steps::wind([bottom, top], origin.vertex(newel), is_leftward, risers);
-        return steps::lay(&edges, landings, origin, label);
+        let remedy = "check that both ends point at `around`, and which way it `winds`".into();
+        return steps::lay(&edges, landings, origin, label).map_err(|fault| Fault { remedy, ..fault });
     }
     if let Some(between) = &given.steps {
         let edges = [bottom].into_iter().chain(between.iter().map(|&step| edge(step))).chain([top]);
@@ -189,6 +190,14 @@ impl Stairs {
     pub fn flights(&self) -> impl Iterator<Item = Flight> {
         let placed = |(index, run): (usize, &Run)| run.flight.moved(self.offset_of((index >= self.first_above).into()));
         self.runs.iter().enumerate().map(placed)
+    }
+
+    /// Each landing where it lies in the atlas.
+    pub fn landings(&self) -> impl Iterator<Item = Region> {
+        self.runs.iter().enumerate().filter_map(|(index, run)| {
+            let offset = self.offset_of((index >= self.first_above).into());
+            Region::new(run.landing.as_ref()?.shape.translate(offset.x, offset.y))
+        })
     }
 
     /// The rise of the stairs over the length of their flights in plan.

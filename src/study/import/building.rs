@@ -4,11 +4,11 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use wkt::ToWkt;
 
 use super::draft::{Draft, area};
-use super::parts::describe;
+use super::findings::{self, describe};
 use super::revision::Revision;
 use super::{Import, Imported, parts};
 use crate::error::{Fault, Place, Result, Writing};
@@ -33,23 +33,21 @@ fn stems(floors: &[Floor], revision: Option<&Revision>) -> Vec<(usize, String)> 
         let new = || if taken.insert(stem.clone()) { stem } else { format!("{stem}-{index}") };
         (index, known.get(floor.guid.as_str()).cloned().unwrap_or_else(new))
     };
-    floors.iter().enumerate().filter(|(_, floor)| !floor.ground.0.is_empty()).map(stem).collect()
+    let mut stems = Vec::from_iter(floors.iter().enumerate().filter(|(_, floor)| !floor.ground.0.is_empty()).map(stem));
+    stems.sort_by(|a, b| floors[a.0].elevation_m.total_cmp(&floors[b.0].elevation_m));
+    stems
 }
 
-/// Makes the GUIDs that identify the parts differ, as they do not in all models.
-fn tell_apart(parts: &mut [Part]) {
-    let mut counts = rustc_hash::FxHashMap::<_, u32>::default();
-    for part in parts.iter_mut().filter(|part| !part.is_left_out()) {
-        let count = counts.entry(part.guids[0].clone()).or_default();
-        *count += 1;
-        if *count > 1 {
-            part.guids.insert(0, format!("{} {count}", part.guids[0]));
-        }
+/// Gives each part a GUID of its own. One that has none, or shares it, is told by its place.
+fn tell_apart(Building { floors, parts, .. }: &mut Building) {
+    let mut counts = FxHashMap::<_, u32>::default();
+    parts
+        .iter()
+        .filter(|part| !part.is_left_out())
+        .for_each(|part| *counts.entry(part.guids[0].clone()).or_default() += 1);
+    for part in parts.iter_mut().filter(|part| part.guids[0].is_empty() || counts.get(&part.guids[0]) > Some(&1)) {
+        part.guids.insert(0, format!("{} at {:.0}", floors[part.floor].guid, part.spot).replace(char::is_control, ""));
     }
-}
-
-fn is_grave(part: &Part) -> bool {
-    matches!(part.kind, Kind::LeftOut { is_grave: true, .. })
 }
 
 impl Import {
@@ -74,7 +72,7 @@ impl Import {
         let folder = self.plans();
         let revision = self.to.exists().then(|| Revision::open(&self.to, &folder.join(AS_IMPORTED))).transpose()?;
         let mut building = ifc::read(&self.file, self.takes_furniture)?;
-        tell_apart(&mut building.parts);
+        tell_apart(&mut building);
         revision.iter().try_for_each(|revision| revision.keep_names(&mut building))?;
         let (names, stems) = (
             Vec::from_iter(building.floors.iter().map(|floor| floor.name.clone())),
@@ -93,10 +91,9 @@ impl Import {
             })
         };
         let (list, mut files) = (beside(LIST.trim_end_matches(".csv"), "csv")?, Vec::new());
-        parts::write_list(&list.partial(), &building.parts, &names)?;
-        let marks = Vec::from_iter(
-            parts::numbered(&building.parts).map(|(number, part)| (number, part, parts::occupants(part))),
-        );
+        findings::write_list(&list.partial(), &building.parts, &names)?;
+        let marks =
+            Vec::from_iter(findings::numbered(&building.parts).map(|(number, part)| (number, part, part.occupants())));
         let mut redrawn = Vec::new();
         for (index, stem) in &stems {
             let plan = building.floors[*index].ground.wkt_string() + "\n";
@@ -107,29 +104,35 @@ impl Import {
             files.push((beside(stem, "png")?, imported_floor(*index, &building.floors[*index], &marks)));
         }
         changes.extend(redrawn);
-        files.push((claim(AS_IMPORTED)?, drafted.clone().into_bytes()));
-        let text = match &revision {
-            Some(revision) => {
-                claim(BEFORE)?.write(&revision.text)?;
-                revision.merged(&drafted, &mut changes)
+        for (index, floor) in building.floors.iter().enumerate().filter(|(_, floor)| floor.ground.0.is_empty()) {
+            if building.parts.iter().any(|part| part.floor == index) {
+                files.push((
+                    claim(&format!("cut-off-at-{:.2}-m.png", floor.elevation_m))?,
+                    imported_floor(index, floor, &marks),
+                ));
             }
-            None => drafted,
-        };
-        self.replace_scenario(&text)?;
+        }
+        let baseline = claim(AS_IMPORTED)?;
+        let merged = revision.as_ref().map(|revision| revision.merged(&drafted, &mut changes));
+        let text = merged.unwrap_or(drafted.clone());
+        // If this stops halfway, importing again finishes it, since the baseline is written last.
+        if let Some(revision) = revision.as_ref().filter(|revision| revision.text != text) {
+            claim(BEFORE)?.write(&revision.text)?;
+        }
         list.publish(false)?;
         files.into_iter().try_for_each(|(file, bytes)| file.write(bytes))?;
+        self.replace_scenario(&text)?;
+        baseline.write(&drafted)?;
 
         let exits = building.parts.iter().filter(|part| matches!(part.kind, Kind::Exit { .. })).count();
         let guesses = marks
             .iter()
             .filter_map(|&(number, part, _)| Some((part, format!("{}: {}", number?, describe(part, &names)))));
-        let (grave, guesses): (Vec<_>, Vec<_>) = guesses.partition(|(part, _)| is_grave(part));
+        let (grave, guesses): (Vec<_>, Vec<_>) = guesses.partition(|(part, _)| part.is_grave);
         let fault = |(_, text): (_, String)| -> Fault {
-            Place::whole(self.file.display()).fault(text, "mend the model, or add what is missing to the scenario")
+            Place::whole(self.file.display())
+                .fault(text, "check it in the floor's picture, and mend the model or the scenario")
         };
-        let is_urgent =
-            |(part, _): &(&Part, String)| !matches!(part.kind, Kind::Room { .. } | Kind::LeftOut { what: "room", .. });
-        let (urgent, others): (Vec<_>, Vec<_>) = guesses.into_iter().partition(is_urgent);
         Ok(Imported {
             contents: building.inventory.contents(&self.file.to_string_lossy()).collect(),
             floors: stems.iter().map(|(index, _)| names[*index].clone()).collect(),
@@ -139,8 +142,8 @@ impl Import {
             crowds: 1,
             left_to_do: self.check()?,
             list: Some(folder.join(LIST)),
-            guesses: urgent.into_iter().chain(others).map(|(_, text)| text).collect(),
-            people: Some(building.parts.iter().filter_map(parts::occupants).sum()),
+            guesses: guesses.into_iter().map(|(_, text)| text).collect(),
+            people: Some(building.parts.iter().filter_map(Part::occupants).sum()),
             changes: revision.map(|_| changes),
             ..Imported::default()
         })
@@ -149,19 +152,22 @@ impl Import {
     fn draft(&self, Building { floors, parts, .. }: &Building, names: &[String], stems: &[(usize, String)]) -> String {
         let (model, plans) = (text::file_name(&self.file), text::file_name(&self.plans()));
         let mut draft = Draft::new(model.split('.').next().unwrap_or_default(), None);
+        let warnings = Vec::from_iter(parts.iter().filter(|part| part.is_grave).map(|part| describe(part, names)));
+        draft.keys([("warnings", (!warnings.is_empty()).then(|| warnings.into()))]);
         draft.comment(&format!(
             "Imported from an IFC model. {plans} has a picture of each floor, and {LIST}.\n\
              Edit freely. Importing a revised model to this file keeps your edits, by each table's `guid`."
         ));
-        for part in parts.iter().filter(|part| is_grave(part)) {
-            draft.comment(&format!("WARNING: {}", describe(part, names)));
-        }
         draft.occupants(parts.iter().any(|part| matches!(part.kind, Kind::Room { .. })));
         for (index, stem) in stems {
             let Floor { name, guid, elevation_m, voids, .. } = &floors[*index];
             draft.table("floors", [("name", Some(name.as_str().into())), ("elevation", Some((*elevation_m).into()))]);
             // With a tolerance, a pane of glass would be taken for a crack in the drawing.
-            draft.keys([("file", Some(format!("{plans}/{stem}.wkt").into())), ("tolerance", Some(0.into()))]);
+            draft.keys([
+                ("file", Some(format!("{plans}/{stem}.wkt").into())),
+                ("units", Some("m".into())),
+                ("tolerance", Some(0.into())),
+            ]);
             let voids = Vec::from_iter(voids.iter().map(|void| area(&void.clone().into())));
             draft.keys([("voids", (!voids.is_empty()).then(|| voids.into())), ("guid", Some(guid.as_str().into()))]);
         }

@@ -1,11 +1,12 @@
 //! The text of an imported scenario.
 
-use geo::{Area, CoordsIter, MapCoords, MultiPolygon};
+use geo::{Area, MapCoords, MultiPolygon};
 use toml::Value;
 use wkt::ToWkt;
 
 use crate::error::rounded;
 use crate::geometry::{Rectangle, coord, point};
+use crate::import::shapes::bounds;
 use crate::import::storeys::DrawnStorey;
 
 /// The height that is assumed from one storey to the next, in m, since a plan does not give it.
@@ -19,10 +20,6 @@ pub fn rectangle(Rectangle { min, max }: Rectangle) -> Value {
     [min.x, min.y, max.x, max.y].map(rounded).to_vec().into()
 }
 
-pub fn bounds(area: &MultiPolygon) -> Rectangle {
-    Rectangle::around(area.coords_iter().map(point))
-}
-
 pub fn area(area: &MultiPolygon) -> Value {
     match area.0.len() == 1 && area.unsigned_area() > 0.9999 * bounds(area).size().element_product() {
         true => rectangle(bounds(area)),
@@ -30,9 +27,13 @@ pub fn area(area: &MultiPolygon) -> Value {
     }
 }
 
-/// A value as TOML. A long list of lists gets a line for each.
+/// A value as TOML. A long list of lists, or one of long texts, gets a line for each.
 fn laid_out(value: &Value) -> String {
-    match value.as_array().filter(|items| items.len() > 4 && items.iter().all(Value::is_array)) {
+    let is_sentence = |item: &Value| item.as_str().is_some_and(|text| text.len() > 60);
+    match value
+        .as_array()
+        .filter(|items| items.len() > 4 && items.iter().all(Value::is_array) || items.iter().any(is_sentence))
+    {
         Some(items) => format!("[\n{}]", String::from_iter(items.iter().map(|item| format!("    {item},\n")))),
         None => value.to_string(),
     }

@@ -4,10 +4,11 @@ use geo::{Area, BooleanOps, Distance, Euclidean, Intersects, MultiPolygon, Polyg
 use glam::DVec2;
 use toml::Value;
 
-use super::draft::{Draft, area, bounds, floor_name};
+use super::draft::{Draft, area, floor_name};
 use crate::error::rounded;
 use crate::geometry::{Segment, coord, polygon};
 use crate::import::drawn::Sheet;
+use crate::import::shapes::bounds;
 use crate::import::storeys::DrawnStorey;
 use crate::import::{Drawing, Fate, Inventory, People, Role, Shape, Swing};
 use crate::limits;

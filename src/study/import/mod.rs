@@ -3,6 +3,7 @@
 mod building;
 mod city;
 mod draft;
+mod findings;
 mod furnishing;
 mod parts;
 mod reading;
@@ -21,6 +22,7 @@ use self::reading::Reading;
 use crate::engine::Scene;
 use crate::error::{Diagnostics, Error, Fault, Place, Result, Writing};
 use crate::geometry::{Rectangle, polygon};
+use crate::import::layout::Part;
 use crate::import::{Content, Inventory, Note, Plan, Projection, Role, drawn};
 use crate::report::{Command, OutputFile};
 use crate::scenario::PLAN_FILE;
@@ -191,7 +193,7 @@ impl Import {
         let sheets = furnishings.iter().filter(|floor| floor.drawing.is_linework).map(Furnishing::sheet);
         let (found, floors) =
             (drawn::parts(&Vec::from_iter(sheets)), Vec::from_iter(storeys.iter().map(draft::floor_name)));
-        let people = found.iter().filter_map(parts::occupants).reduce(|sum, own| sum + own);
+        let people = found.iter().filter_map(Part::occupants).reduce(|sum, own| sum + own);
         draft.occupants(people.is_some());
         if storeys.is_empty() {
             draft.floor(&tables, open)
@@ -202,7 +204,7 @@ impl Import {
         let counts = furnishings.iter().map(|floor| floor.write(&mut draft, &mut inventories[0]));
         let [exits, crowds] = counts.fold([0, people.is_some().into()], |sum, own| [sum[0] + own[0], sum[1] + own[1]]);
         parts::write(&mut draft, &found, &floors);
-        parts::count(&found, &mut inventories[0]);
+        findings::count(&found, &mut inventories[0]);
         let lowest = furnishings.iter().find(|floor| floor.storey.is_none_or(|storey| storey.level == 0));
         lowest.into_iter().for_each(|floor| floor.hint(&mut draft, [exits, crowds]));
         for cut_out in inventories.iter_mut().skip(usize::from(!self.is_obstacles)) {
@@ -213,7 +215,7 @@ impl Import {
             guesses: found
                 .iter()
                 .filter(|part| part.guess.is_some())
-                .map(|part| parts::describe(part, &floors))
+                .map(|part| findings::describe(part, &floors))
                 .collect(),
             floors,
             people,

@@ -1,19 +1,13 @@
-//! A building's doors, exits, stairs, lifts and rooms as tables of a scenario, and as a list to confirm.
-
-use std::path::Path;
+//! A building's doors, exits, stairs, lifts and rooms as tables of a scenario.
 
 use geo::{Area, MultiPolygon};
 use toml::Value;
 
 use super::draft::{Draft, area};
-use crate::error::{Result, on_floor, rounded};
+use crate::error::rounded;
 use crate::geometry::Segment;
 use crate::import::layout::{EXIT_DEPTH_M, Kind, Part, Stairs};
 use crate::import::shapes::in_millimetres;
-use crate::import::{Fate, Inventory};
-use crate::report::{as_text, tables};
-use crate::scenario::rooms::{Occupancy, occupant_load};
-use crate::site::lattice::show;
 
 /// The share of a lift's shaft that its car takes up.
 const CAR_SHARE: f64 = 0.5;
@@ -91,7 +85,7 @@ fn table(part: &Part, floors: &[String]) -> Option<(&'static str, Keys)> {
             let purpose = ("use", (!purpose.is_empty()).then(|| (*purpose).into()));
             ("rooms", vec![floor, purpose, ("people", people.map(Value::from)), ("area", Some(shape(outline.clone())))])
         }
-        Kind::LeftOut { .. } => return None,
+        Kind::LeftOut(_) => return None,
     })
 }
 
@@ -111,68 +105,4 @@ pub fn write(draft: &mut Draft, parts: &[Part], floors: &[String]) {
             )]));
         }
     }
-}
-
-/// The occupants of a room by the default table.
-pub fn occupants(part: &Part) -> Option<usize> {
-    let Kind::Room { outline, purpose, people } = &part.kind else { return None };
-    let area_m2 = in_millimetres(outline).unsigned_area();
-    people
-        .map(|people| people as usize)
-        .or_else(|| Some(occupant_load(area_m2, Occupancy::default().per_person_m2(purpose)?)))
-}
-
-/// A part and what was assumed of it, in words.
-pub fn describe(part: &Part, floors: &[String]) -> String {
-    let width = part.kind.width_m().map_or(String::new(), |width_m| format!(", {width_m:.2} m wide"));
-    let left_out = if part.is_left_out() { " is left out" } else { "" };
-    let place = format!("at {}{}{width}", show(part.spot), on_floor(floors.get(part.floor).map(String::as_str)));
-    format!("{} \"{}\" {place}{left_out}. {}.", part.kind.word(), part.name, part.guess.as_deref().unwrap_or_default())
-}
-
-/// Adds the numbers of the parts that were found in a drawing to its inventory.
-pub fn count(parts: &[Part], inventory: &mut Inventory) {
-    for part in parts {
-        match part.kind {
-            Kind::Door { .. } => inventory.add("swings between two rooms", 1, Fate::Taken("doors")),
-            Kind::Room { .. } => inventory.add("labelled areas", 1, Fate::Taken("rooms")),
-            Kind::Stairs(_) => inventory.add("rows of steps on two floors", 1, Fate::Taken("stairs")),
-            _ => {}
-        }
-    }
-}
-
-/// Each part that has a guess, with the number that marks it in the pictures.
-pub fn numbered(parts: &[Part]) -> impl Iterator<Item = (Option<usize>, &Part)> {
-    parts.iter().scan(0, |count, part| {
-        *count += usize::from(part.guess.is_some());
-        Some((part.guess.as_ref().map(|_| *count), part))
-    })
-}
-
-/// Writes a row for each part, whether it is used or left out.
-pub fn write_list(path: &Path, parts: &[Part], floors: &[String]) -> Result<()> {
-    let rows = numbered(parts).map(|(number, part)| {
-        let (mut area_m2, mut purpose, mut riser_m) = (None, None, None);
-        match &part.kind {
-            Kind::Room { outline, purpose: own, .. } => {
-                (area_m2, purpose) = (Some(outline.unsigned_area()), Some(*own))
-            }
-            Kind::Stairs(stairs) => riser_m = stairs.riser_m,
-            _ => {}
-        }
-        let what = (number, part.kind.word(), as_text(&part.name), as_text(&floors[part.floor]), !part.is_left_out());
-        let sizes = [part.kind.width_m(), riser_m, area_m2].map(|size| size.map(rounded));
-        (
-            what,
-            part.spot.to_array().map(rounded),
-            sizes,
-            purpose,
-            occupants(part),
-            &part.guess,
-            as_text(&part.guids.join("; ")),
-        )
-    });
-    let columns = "number kind name floor used x y width_m riser_m area_m2 use people guess guid";
-    tables::write(path, &Vec::from_iter(columns.split(' ')), rows)
 }

@@ -75,8 +75,15 @@ fn value(table: &Table, key: &str) -> Option<toml::Value> {
     bare.to_string().parse().ok().map(plain)
 }
 
+/// Whether a table has the values that it had, and no further comment.
 fn is_unchanged(table: &Table, from: &Table) -> bool {
-    table.len() == from.len() && table.iter().all(|(key, _)| value(table, key) == value(from, key))
+    let marks = |table: &Table| {
+        let above = table.decor().prefix().and_then(|prefix| prefix.as_str()).unwrap_or_default();
+        above.matches('#').count() + table.to_string().matches('#').count()
+    };
+    table.len() == from.len()
+        && table.iter().all(|(key, _)| value(table, key) == value(from, key))
+        && marks(table) <= marks(from)
 }
 
 impl Revision {
@@ -104,11 +111,10 @@ impl Revision {
             let parts = building.parts.iter_mut().filter(|part| !part.is_left_out() && is_own(part.kind.word()));
             for (guid, name) in floors.chain(parts.map(|part| (&part.guids[0], &mut part.name))) {
                 has_match |= known.contains_key(guid.as_str());
-                let free = || {
-                    (1..)
-                        .map(|count| if count == 1 { name.clone() } else { format!("{name} ({count})") })
-                        .find(|name| !taken.contains(name))
-                };
+                let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+                let other =
+                    |count| if stem.len() == 1 { format!("{stem}{count}") } else { format!("{name} ({count})") };
+                let free = || [name.clone()].into_iter().chain((2..).map(other)).find(|name| !taken.contains(name));
                 *name = known.get(guid.as_str()).map(|&name| name.into()).or_else(free).unwrap_or_default();
                 taken.insert(name.clone());
             }
@@ -118,9 +124,28 @@ impl Revision {
         })
     }
 
+    /// Replaces the earlier import's warnings by the new one's, without those that the user has deleted.
+    fn merge_warnings(&self, merged: &mut DocumentMut, drafted: &DocumentMut) {
+        let texts = |document: &DocumentMut| {
+            let items = document.get("warnings").and_then(Item::as_array).into_iter().flatten();
+            Vec::from_iter(items.filter_map(|item| item.as_str().map(String::from)))
+        };
+        let [before, edited, now] = [&self.imported, &self.edited, drafted].map(texts);
+        let own = edited.iter().filter(|text| !before.contains(text));
+        let all = Vec::from_iter(now.iter().filter(|text| !before.contains(text) || edited.contains(text)).chain(own));
+        if all.is_empty() {
+            merged.remove("warnings");
+        } else if !all.iter().copied().eq(&edited) {
+            let lines = all.into_iter().map(|text| toml_edit::Value::from(text).decorated("\n    ", ""));
+            let mut list = toml_edit::Array::from_iter(lines);
+            list.set_trailing("\n");
+            merged["warnings"] = toml_edit::value(list);
+        }
+    }
+
     /// The user's scenario with the changes from the earlier import to `drafted`. Each is added to `changes`.
     pub fn merged(&self, drafted: &str, changes: &mut Vec<String>) -> String {
-        let (mut merged, drafted) = (self.edited.clone(), drafted.parse().expect("a draft is TOML"));
+        let (mut merged, drafted) = (self.edited.clone(), drafted.parse::<DocumentMut>().expect("a draft is TOML"));
         for (list, kind) in LISTS {
             let [before, edited, now] =
                 [&self.imported, &self.edited, &drafted].map(|document| by_guid(document, list));
@@ -149,10 +174,20 @@ impl Revision {
                 let mut new = new.clone();
                 new.set_position(None);
                 new.decor_mut().set_prefix("\n");
+                // A door that has become an exit, or the other way round, stays as the user has set it.
+                let mut gates = tables(&self.edited, "doors").chain(tables(&self.edited, "exits"));
+                if let Some(old) = gates.find(|old| word(old, "guid") == word(&new, "guid")) {
+                    new.extend(
+                        ["open", "max_flow", "closes_after"]
+                            .into_iter()
+                            .filter_map(|key| Some((key, old.get(key)?.clone()))),
+                    );
+                }
                 kept.push(new);
             }
             if kept.is_empty() { drop(merged.remove(list)) } else { merged[list] = Item::ArrayOfTables(kept) }
         }
+        self.merge_warnings(&mut merged, &drafted);
         merged.to_string()
     }
 }

@@ -53,6 +53,28 @@ pub fn doors(trial: &mut Trial<'_>) -> Result<()> {
     compare(trial, &thin_doors(), ("flow, 1/s", METHOD), FLOW_SHARES, |run| run.lines["mouth"].flow_per_s)
 }
 
+/// Doors behind which people turn at once, as they do from a room into a corridor.
+pub fn doors_onto_corridors(trial: &mut Trial<'_>) -> Result<()> {
+    let (east, west) = ("{ area = [13.8, 4.1, 14, 6.5] }", "{ area = [0, 4.1, 0.2, 6.5] }");
+    let mut cases = Vec::new();
+    for (ways, exits) in [("one way", east.to_string()), ("both ways", format!("{east}, {west}"))] {
+        cases.extend([0.9, 1.5].map(|width: f64| {
+            let (left, right, count) = (7.0 - width / 2.0, 7.0 + width / 2.0, crowd_for(width));
+            Case {
+                name: format!("door {width:.2} m onto a corridor, {ways}"),
+                scenario: format!(
+                    "floors = [{{ area = [0, -2, 14, 6.5], obstacles = [[0, 3.9, {left}, 4.1], [{right}, 3.9, 14, 4.1]] }}]
+                    exits = [{exits}]
+                    lines = [{{ name = 'mouth', from = [{left}, 4], to = [{right}, 4] }}]
+                    crowds = [{{ area = [2, -2, 12, 3.9], count = {count}, profile = 'design' }}]"
+                ),
+                reference: LEVEL_FLOW * (width - LAYERS),
+            }
+        }));
+    }
+    compare(trial, &cases, ("flow, 1/s", METHOD), FLOW_SHARES, |run| run.lines["mouth"].flow_per_s)
+}
+
 pub fn door_cases() -> Result<Vec<calibration::Case>> {
     let case = |(index, door): (usize, Case)| flow_case(door.name, &door.scenario, door.reference, index % 3 == 1);
     thin_doors().into_iter().enumerate().map(case).collect()

@@ -164,6 +164,7 @@ fn laboratory(trial: &mut Trial<'_>) -> Result<()> {
 
 fn design(trial: &mut Trial<'_>) -> Result<()> {
     trial.fitted(hydraulic::doors)?;
+    trial.fitted(hydraulic::doors_onto_corridors)?;
     trial.fitted(hydraulic::stairs)?;
     trial.fitted(hydraulic::escalators)?;
     trial.fitted(corridors::weidmann)?;
