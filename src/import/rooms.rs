@@ -1,4 +1,4 @@
-//! Rooms that a plan does not outline or does not name.
+//! Finds rooms that a plan does not outline, and guesses each room's use.
 
 use geo::{Area, BooleanOps, Intersects, MultiPolygon};
 

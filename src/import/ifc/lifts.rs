@@ -3,13 +3,13 @@
 use geo::{Area, BooleanOps, Intersects, MultiPolygon, Polygon};
 use glam::DVec2;
 
-use super::doors::{Side, beside, shut};
+use super::doors::{beside, shut};
 use super::doorways::Doorway;
 use super::levels::Level;
 use super::model::{Class, Model};
 use crate::geometry::{Rectangle, coord, polygon};
 use crate::import::layout::{Kind, Part};
-use crate::import::shapes::{bounds, grown, inside, opened, overlap, shared, shared_m2};
+use crate::import::shapes::{Indexed, bounds, grown, inside, opened, overlap, shared, shared_m2};
 use crate::import::uses;
 
 /// The least and the greatest area of a lift's shaft, in m2.
@@ -22,21 +22,20 @@ const LONGEST_M: f64 = 5.0;
 const NARROWEST_DOOR_M: f64 = 0.65;
 
 /// The lifts. Their cabins are taken out of the ground.
-pub fn find(model: &Model, doorways: &[Doorway], sides: &[[Side; 2]], levels: &mut [Level]) -> Vec<Part> {
+pub fn find(model: &Model, doorways: &[Doorway], levels: &mut [Level]) -> Vec<Part> {
     let marked = model.all(Class::Lift).chain(model.all(Class::Space).filter(|space| uses::is_lift(&space.name)));
     let marked = Vec::from_iter(marked.map(|element| element.solid.outline()));
+    let entrances = doorways.iter().filter(|doorway| doorway.clear().along().length() >= NARROWEST_DOOR_M);
     let entrances =
-        doorways.iter().zip(sides).filter(|(doorway, _)| doorway.clear().along().length() >= NARROWEST_DOOR_M);
-    let entrances =
-        entrances.flat_map(|(doorway, _)| [0, 1].map(|side| (doorway, beside(doorway.span, side, BEHIND_DOOR_M))));
+        entrances.flat_map(|doorway| [0, 1].map(|side| (doorway, beside(doorway.span, side, BEHIND_DOOR_M))));
     let (entrances, mut lifts) = (Vec::from_iter(entrances), Vec::<Part>::new());
-    let slabs = Vec::from_iter(levels.iter().map(|level| crate::import::shapes::Indexed::new(&level.slabs)));
+    let slabs = Vec::from_iter(levels.iter().map(|level| Indexed::new(&level.slabs)));
     let walls =
         Vec::from_iter(levels.iter().enumerate().map(|(index, level)| level.walls.union(&shut(doorways, index))));
     for &(doorway, spot) in &entrances {
         let is_marked = marked.iter().any(|outline| outline.intersects(&coord(spot)));
         let is_known = |lift: &Part| matches!(&lift.kind, Kind::Lift { cabin, .. } if cabin.intersects(&coord(spot)));
-        if lifts.iter().any(is_known) || !(is_marked || !slabs[doorway.level].holds(spot)) {
+        if lifts.iter().any(is_known) || (!is_marked && slabs[doorway.level].holds(spot)) {
             continue;
         }
         let Some(cabin) = shaft_around(spot, &walls[doorway.level]) else { continue };

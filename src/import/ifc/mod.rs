@@ -3,6 +3,7 @@
 mod doors;
 mod doorways;
 mod file;
+mod floors;
 mod levels;
 mod lifts;
 mod model;
@@ -16,7 +17,6 @@ mod treads;
 
 use std::path::Path;
 
-use geo::Area;
 use rayon::prelude::*;
 
 use self::doorways::Doorway;
@@ -26,13 +26,9 @@ use self::model::{Class, Model};
 use self::stairs::Found;
 use self::surfaces::Surfaces;
 use super::layout::{Floor, Part, name_all};
-use super::shapes::{bounds, in_millimetres, overlap};
 use super::{Fate, Inventory};
-use crate::error::{Fault, Place, rounded};
+use crate::error::{Fault, Place};
 use crate::limits;
-
-/// A storey names the levels from this far under its own elevation up, in m.
-const UNDER_STOREY_M: f64 = 0.5;
 
 pub struct Building {
     pub floors: Vec<Floor>,
@@ -65,9 +61,9 @@ pub fn read(path: &Path, takes_furniture: bool) -> Result<Building, Fault> {
     found.iter().for_each(|one| one.mark_porch(&mut levels));
     let sides = doors::sides(&doorways, &levels);
     let grade_m = doors::grade_m(&model, &doorways, &sides, &levels);
-    let mut parts = lifts::find(&model, &doorways, &sides, &mut levels);
+    let mut parts = lifts::find(&model, &doorways, &mut levels);
     parts.extend(doors::cut(&model, &doorways, &sides, &mut levels, &parts, grade_m));
-    strays.extend(place_stairs(&model, found, &mut levels, &mut parts, grade_m));
+    strays.extend(stairs::place_all(&model, found, &mut levels, &mut parts, grade_m));
     let (rooms, stray_rooms) = rooms::find(&model, &levels, &doorways, &parts);
     parts.extend(rooms);
     reach::prune(&mut levels, &mut parts);
@@ -90,40 +86,7 @@ pub fn read(path: &Path, takes_furniture: bool) -> Result<Building, Fault> {
         part.floor = nearest_floor(&levels, levels[part.floor].elevation_m);
     }
     name_all(&mut parts);
-    Ok(Building { floors: floors(&model, levels), parts, inventory: inventory(&model) })
-}
-
-/// Adds the stairs and ramps to `parts`, and returns those of the model that could not be used.
-fn place_stairs(
-    model: &Model,
-    found: Vec<Found<'_>>,
-    levels: &mut Vec<Level>,
-    parts: &mut Vec<Part>,
-    grade_m: f64,
-) -> Vec<(f64, Part)> {
-    let mut taken = Vec::new();
-    for one in found {
-        let (window, ends_m) =
-            (crate::geometry::Rectangle::around(one.stairs.edges.iter().flat_map(|edge| [edge.a, edge.b])), one.ends_m);
-        let window = one.stairs.landings.iter().map(bounds).fold(window, crate::geometry::Rectangle::joined);
-        if let Ok(placed) = one.place(model, levels, grade_m) {
-            taken.push((window.grown(0.3), ends_m));
-            parts.extend(placed);
-        }
-    }
-    let is_flight = |element: &&model::Element| {
-        ["IfcStair", "IfcRamp", "IfcTransport"].iter().any(|kind| element.entity.starts_with(kind))
-    };
-    let flights = model.all(Class::Stairs).chain(model.all(Class::Slab)).filter(is_flight);
-    let lost = flights.filter(|element| {
-        let [low_m, high_m] = element.solid.heights_m;
-        high_m - low_m > 0.6
-            && !taken.iter().any(|&(window, ends_m)| {
-                overlap(window, element.solid.bounds) && element.solid.reaches([ends_m[0] + 0.1, ends_m[1] - 0.4])
-            })
-    });
-    lost.map(|element| element.left_out("stairs", "Its steps or its slope do not lead from one floor to another", true))
-        .collect()
+    Ok(Building { floors: floors::named(&model, &levels), parts, inventory: inventory(&model) })
 }
 
 /// The index of the level with ground that is nearest to an elevation.
@@ -131,39 +94,6 @@ fn nearest_floor(levels: &[Level], elevation_m: f64) -> usize {
     let off_m = |index: &usize| (levels[*index].elevation_m - elevation_m).abs();
     let walked = (0..levels.len()).filter(|&index| !levels[index].ground.0.is_empty());
     walked.min_by(|a, b| off_m(a).total_cmp(&off_m(b))).unwrap_or(0)
-}
-
-/// The levels as floors. The largest level of each storey has that storey's name, and the others add their height.
-fn floors(model: &Model, levels: Vec<Level>) -> Vec<Floor> {
-    let storey_of = |level: &Level| {
-        let order = |a: &&model::Storey, b: &&model::Storey| a.elevation_m.total_cmp(&b.elevation_m);
-        let below = model.storeys.iter().filter(|storey| storey.elevation_m <= level.elevation_m + UNDER_STOREY_M);
-        below.max_by(order).or(model.storeys.iter().min_by(order))
-    };
-    let mut floors = Vec::<Floor>::new();
-    for level in &levels {
-        let storey = storey_of(level);
-        let (name, guid) = storey.map_or(("", ""), |storey| (storey.name.trim(), &storey.guid));
-        let name = String::from_iter(name.replace(char::is_control, " ").chars().take(60));
-        let is_main = levels.iter().all(|other| {
-            storey_of(other).map(|storey| &storey.guid) != storey.map(|storey| &storey.guid)
-                || (other.ground.unsigned_area(), level.elevation_m)
-                    <= (level.ground.unsigned_area(), other.elevation_m)
-        });
-        let is_plain =
-            is_main && !name.is_empty() && floors.iter().all(|floor| floor.name != name || floor.ground.0.is_empty());
-        let height = if is_plain { String::new() } else { format!(" at {:.2} m", level.elevation_m) };
-        floors.push(Floor {
-            name: format!("{}{height}", if name.is_empty() { "floor" } else { &name }),
-            guid: format!("{guid}{}", if is_main { "" } else { &height }),
-            elevation_m: rounded(level.elevation_m),
-            ground: in_millimetres(&level.ground),
-            voids: in_millimetres(&level.voids()),
-            slabs: level.slabs.clone(),
-            obstacles: level.obstacles.clone(),
-        });
-    }
-    floors
 }
 
 fn inventory(model: &Model) -> Inventory {

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use geo::{Area, BooleanOps, MapCoords, MultiPolygon, Polygon};
+use geo::{Area, BooleanOps, Intersects, MapCoords, MultiPolygon, Polygon};
 use glam::{DVec2, DVec3};
 
 use crate::geometry::{Rectangle, coord, point, polygon};
-use crate::import::shapes::{chord, closed, grown, shared_m2, smooth, union, union_of_faces};
+use crate::import::shapes::{chord, closed, grown, inside, shared_m2, smooth, union, union_of_faces};
 use crate::limits;
 
 /// Half the thickness that an upright face gets in plan, in m.
@@ -231,7 +231,7 @@ impl Solid {
         });
         let slopes = Vec::from_iter(pieces.filter(|slope| slope.shape.unsigned_area() > 0.3));
         let is_underside = |slope: &Slope| {
-            let (spot, area_m2) = (crate::import::shapes::inside(&slope.shape), slope.shape.unsigned_area());
+            let (spot, area_m2) = (inside(&slope.shape), slope.shape.unsigned_area());
             let mut above = slopes.iter().filter(|other| other.elevation_at(spot) > slope.elevation_at(spot) + 0.005);
             above.any(|other| shared_m2(&slope.shape, &other.shape) > 0.5 * area_m2)
         };
@@ -241,7 +241,7 @@ impl Solid {
     /// The elevation of the highest face above or under a point.
     pub fn top_at(&self, spot: DVec2) -> Option<f64> {
         (self.bounds.min.cmple(spot).all() && self.bounds.max.cmpge(spot).all()).then_some(())?;
-        let over = self.triangles.iter().filter(|triangle| geo::Intersects::intersects(&flat(*triangle), &coord(spot)));
+        let over = self.triangles.iter().filter(|triangle| Intersects::intersects(&flat(*triangle), &coord(spot)));
         over.filter_map(|&triangle| Some(triangle[0].z + gradient(triangle)?.dot(spot - triangle[0].truncate())))
             .reduce(f64::max)
     }

@@ -9,9 +9,9 @@ use super::solid::{Patch, Slope, between, clipped};
 use super::surfaces::ON_LEVEL_M;
 use super::treads::{Chain, edge_facing, is_landing};
 use crate::geometry::{Rectangle, Segment, coord};
-use crate::import::layout::{Kind, Part, Stairs};
-use crate::import::shapes::{bounds, closed, largest, opened, overlap, shared_m2, union};
-use crate::site::STAIR_THRESHOLD;
+use crate::import::layout::{EXIT_DEPTH_M, Kind, Part, Stairs};
+use crate::import::shapes::{bounds, closed, inside, largest, opened, overlap, shared_m2, union};
+use crate::site::{Flight, STAIR_THRESHOLD};
 
 /// What lies between these heights above a step narrows it, in m. The next steps stay under that.
 const BESIDE_M: [f64; 2] = [0.7, 1.4];
@@ -59,7 +59,7 @@ impl<'a> Found<'a> {
             is_ramp: false,
             open_sides: [0, 1].map(|side| railed.iter().take(3).all(|railed: &[bool; 2]| !railed[side])),
         };
-        let (spot, at_m) = (crate::import::shapes::inside(&treads[0].shape), treads[0].elevation_m);
+        let (spot, at_m) = (inside(&treads[0].shape), treads[0].elevation_m);
         let bears_it = |element: &&Element| {
             matches!(element.class, Class::Stairs | Class::Slab)
                 && element.solid.reaches([at_m - 0.02, at_m + 0.02])
@@ -111,7 +111,7 @@ impl<'a> Found<'a> {
     }
 
     /// Joins the stairs to their levels, and returns them with the exit that they end in, if they do.
-    pub fn place(mut self, model: &Model, levels: &mut Vec<Level>, grade_m: f64) -> Result<Vec<Part>, Self> {
+    fn place(mut self, model: &Model, levels: &mut Vec<Level>, grade_m: f64) -> Result<Vec<Part>, Self> {
         let guid = self.element.map_or("", |element| &element.guid);
         let (mut floors, mut parts) = ([0, 1].map(|end| self.level(end, levels)), Vec::new());
         if let Some(end) =
@@ -132,8 +132,7 @@ impl<'a> Found<'a> {
                     levels.push(Level::new(model, elevation_m, &MultiPolygon::empty()));
                 }
                 levels[floor].ground = levels[floor].ground.union(&apron);
-                let line =
-                    self.end(end).moved(self.end(end).normal() * (APRON_M - crate::import::layout::EXIT_DEPTH_M));
+                let line = self.end(end).moved(self.end(end).normal() * (APRON_M - EXIT_DEPTH_M));
                 let exit =
                     Part::new(&format!("{guid} exit"), floor, line.middle(), Kind::Exit { line, max_flow_per_s: None });
                 parts.push(Part {
@@ -155,7 +154,7 @@ impl<'a> Found<'a> {
             let threshold = edge.strip(-0.01, depth_m.unwrap_or(STAIR_THRESHOLD + 0.05));
             level.ground = level.ground.union(&threshold.difference(&level.walls));
         }
-        let first = crate::site::Flight { foot: self.stairs.edges[0], head: self.stairs.edges[1] };
+        let first = Flight { foot: self.stairs.edges[0], head: self.stairs.edges[1] };
         for (is_open, side) in self.stairs.open_sides.iter_mut().zip(first.sides()) {
             *is_open &= levels[bottom].ground.intersects(&coord(side.middle() - 0.2 * side.normal()));
         }
@@ -211,4 +210,37 @@ fn landing(tread: &Patch, [onto, off]: [Segment; 2], near: &[&Element]) -> Optio
     let in_the_way = union(in_the_way.flat_map(|element| element.solid.shadow(band_m)));
     let free = opened(&closed(&tread.shape, 0.05).difference(&in_the_way), 0.12);
     largest(free.union(&union([onto.strip(0.0, 0.15), off.strip(-0.15, 0.0)])))
+}
+
+/// Adds the stairs and ramps to `parts`, and returns those of the model that could not be used.
+pub fn place_all(
+    model: &Model,
+    found: Vec<Found<'_>>,
+    levels: &mut Vec<Level>,
+    parts: &mut Vec<Part>,
+    grade_m: f64,
+) -> Vec<(f64, Part)> {
+    let mut taken = Vec::new();
+    for one in found {
+        let (window, ends_m) =
+            (Rectangle::around(one.stairs.edges.iter().flat_map(|edge| [edge.a, edge.b])), one.ends_m);
+        let window = one.stairs.landings.iter().map(bounds).fold(window, Rectangle::joined);
+        if let Ok(placed) = one.place(model, levels, grade_m) {
+            taken.push((window.grown(0.3), ends_m));
+            parts.extend(placed);
+        }
+    }
+    let is_flight = |element: &&Element| {
+        ["IfcStair", "IfcRamp", "IfcTransport"].iter().any(|kind| element.entity.starts_with(kind))
+    };
+    let flights = model.all(Class::Stairs).chain(model.all(Class::Slab)).filter(is_flight);
+    let lost = flights.filter(|element| {
+        let [low_m, high_m] = element.solid.heights_m;
+        high_m - low_m > 0.6
+            && !taken.iter().any(|&(window, ends_m)| {
+                overlap(window, element.solid.bounds) && element.solid.reaches([ends_m[0] + 0.1, ends_m[1] - 0.4])
+            })
+    });
+    lost.map(|element| element.left_out("stairs", "Its steps or its slope do not lead from one floor to another", true))
+        .collect()
 }

@@ -1,10 +1,11 @@
 //! All faces of a model that can be walked on, before they are sorted into levels and stairs.
 
-use geo::{Area, BooleanOps, MultiPolygon};
+use geo::{Area, BooleanOps, CoordsIter, MultiPolygon};
 use rayon::prelude::*;
 
 use super::model::{Class, Element, Model};
 use super::solid::{Patch, Slope, by_height, uncovered};
+use crate::geometry::point;
 use crate::import::shapes::{closed, grown, shared_m2, union};
 
 /// Faces that differ in height by up to this are one walking level, in m. A single step between them is not modelled.
@@ -86,7 +87,7 @@ fn slopes(model: &Model) -> (Vec<(&Element, Slope)>, Vec<Patch>) {
     let (mut steep, mut gentle) = (Vec::new(), Vec::new());
     for (element, steepest) in sloping {
         for slope in element.solid.slopes(steepest) {
-            let corners = || geo::CoordsIter::coords_iter(&slope.shape).map(crate::geometry::point);
+            let corners = || CoordsIter::coords_iter(&slope.shape).map(point);
             let [low_m, high_m] =
                 [f64::min, f64::max].map(|pick| corners().map(|at| slope.elevation_at(at)).fold(f64::NAN, pick));
             if high_m - low_m > ONE_LEVEL_M {

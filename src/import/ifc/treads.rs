@@ -6,9 +6,9 @@ use rstar::primitives::GeomWithData;
 
 use super::model::{Class, Model};
 use super::solid::Patch;
-use super::surfaces::{ON_LEVEL_M, Surfaces};
-use crate::geometry::{Rectangle, Segment, point};
-use crate::import::shapes::{Indexed, bounds, grown, overlap, shared_m2, union};
+use super::surfaces::{ON_LEVEL_M, Surfaces, within};
+use crate::geometry::{Rectangle, Segment, point, polygon};
+use crate::import::shapes::{Indexed, bounds, closed, grown, overlap, shared_m2, union};
 
 /// The least and the greatest height of a step, in m.
 const RISERS_M: [f64; 2] = [0.07, 0.3];
@@ -83,7 +83,7 @@ pub fn find(model: &Model, surfaces: &Surfaces<'_>) -> (Vec<Chain>, Vec<Patch>) 
         let has_door = || {
             let mut near = doors.iter().filter(|door| (door.heights_m[0] - elevation_m).abs() < ON_LEVEL_M);
             near.any(|door| {
-                let before = crate::geometry::polygon(door.bounds.grown(0.3).corners());
+                let before = polygon(door.bounds.grown(0.3).corners());
                 overlap(door.bounds.grown(0.3), bounds) && shared_m2(&before.into(), shape) > 0.1
             })
         };
@@ -126,7 +126,7 @@ fn faces(Surfaces { floors, treads, .. }: &Surfaces<'_>) -> Vec<Face> {
         // A flight may end in a tread that is level with a landing of slab.
         match slabs.iter_mut().find(|slab| !slab.is_floor && is_beside(&tread, slab, GAP_M)) {
             Some(slab) => {
-                slab.shape = crate::import::shapes::closed(&slab.shape.union(&tread.shape), GAP_M);
+                slab.shape = closed(&slab.shape.union(&tread.shape), GAP_M);
                 (slab.bounds, slab.is_slab) = (bounds(&slab.shape), false);
             }
             None => {
@@ -221,7 +221,7 @@ fn chain(faces: &[Face], path: &[usize]) -> Option<Chain> {
 pub fn without_treads(slabs: &[Patch], chains: &[Chain]) -> Vec<Patch> {
     let treads = Vec::from_iter(chains.iter().flat_map(|chain| chain.treads.clone()));
     let rest = |&Patch { elevation_m, ref shape }: &Patch| {
-        let own = super::surfaces::within(&treads, [elevation_m - 0.02, elevation_m + 0.02]);
+        let own = within(&treads, [elevation_m - 0.02, elevation_m + 0.02]);
         let is_free = |piece: &&geo::Polygon| shared_m2(&(*piece).clone().into(), &own) < 0.1 * piece.unsigned_area();
         Patch { elevation_m, shape: shape.iter().filter(is_free).cloned().collect() }
     };
