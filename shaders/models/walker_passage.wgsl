@@ -31,7 +31,9 @@ const PIER_COSINE = 0.9;
 const TURNING_SINES = vec2f(0.55, 0.85);
 // The weight of those who turn off, for the others who are out of sight round the corner. It is fitted so that a door
 // onto a corridor passes as many as one into the open.
-const TURNING_WEIGHT = 2.0;
+const TURNING_WEIGHT = 2.4;
+// Between these widths of a passage, in m, those who turn off stop counting. A crowd sees round a wide corner.
+const TURNING_WIDTHS = vec2f(2.5, 3.5);
 // The least effective width, in m, so that even the narrowest gap that a body fits carries some flow.
 const LEAST_EFFECTIVE_WIDTH = 0.25;
 // The speed that I may still walk at when the flow ahead already fills the passage, in m/s.
@@ -177,8 +179,9 @@ fn turning_flow_of(me: Agent, other: Neighbour) -> f32 {
 // weight, since half of me is ahead of my centre.
 fn speed_left(me: Agent, flow_ahead: f32, turning_flow: f32) -> f32 {
     let capacity = model.specific_flow * footing.flow_share * effective_width();
+    let narrowness = saturate((TURNING_WIDTHS.y - length(passage.left) - length(passage.right)) / (TURNING_WIDTHS.y - TURNING_WIDTHS.x));
     // The capacity of stairs allows for their own turns.
-    let turned_off = select(turning_flow * enclosure_here(), 0.0, footing.has_steps || footing.is_landing);
+    let turned_off = select(turning_flow * narrowness * enclosure_here(), 0.0, footing.has_steps || footing.is_landing);
     let speed = (capacity - flow_ahead - turned_off) * PASSAGE_SIGHT * model.sight / slowness_weight(my_level_speed(me));
     return select(FAR, max(speed, JOINING_SPEED), has_capacity());
 }

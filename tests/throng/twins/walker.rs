@@ -244,7 +244,11 @@ fn speed_at_capacity(specific_flow: f64, me: &Agent, near: &[&Agent], view: &Vie
         let turning =
             share((aside.signum() * me.direction.perp_dot(other.direction) - 0.55) / 0.3) * f64::from(ahead > 0.0);
         let enclosure = share(-2.0 * left.normalize().dot(right.normalize()) - 0.2);
-        let turned_off = 2.0 * turning * enclosure * share(1.0 - other.position.distance(me.position) / 2.0);
+        let turned_off = 2.4
+            * turning
+            * enclosure
+            * share(3.5 - left.length() - right.length())
+            * share(1.0 - other.position.distance(me.position) / 2.0);
         (nearness * sharing * weight(other) + turned_off) * other.velocity.dot(other.direction).abs()
     };
     (2.0 * (specific_flow * width.max(0.25) - near.iter().map(flow).sum::<f64>()) / weight(me)).max(0.03)
