@@ -126,6 +126,16 @@ class WriteModels(unittest.TestCase):
             )
             self.assertEqual(self.empties()["stairs"]["S1"]["count"], 12)
 
+    def test_a_handrail_along_the_middle_divides_a_flight(self):
+        treads = [*flight(2, 0.1, 2.5, 8), box(4.24, 0.1, 6.5, 2.5), *flight(6.5, 0.1, 2.5, 7)]
+        b = self.tower(treads, box(2, 0, 8.46, 2.5), 0.18, storeys=2, turn_deg=70)
+        for x0, z0, x1, z1 in [(2, 1.1, 4.24, 2.54), (6.5, 2.72, 8.46, 3.98)]:
+            b.add("IfcRailing", [b.sheared([(x0, 1.28, z0), (x1, 1.28, z1), (x1, 1.32, z1), (x0, 1.32, z0)], 0.04)])
+        self.imported(b, [0, 1.62, 3.06], [(0, 6)], [0.18] * 4)
+        self.assertEqual({round(float(row["width_m"]), 1) for row in self.rows if row["kind"] == "stairs"}, {1.2})
+        # The 61 m2 upstairs hold five people, who each take two flights.
+        self.assertEqual(sum(stairs["count"] for stairs in self.empties()["stairs"].values()), 2 * 5)
+
     def test_stairs_that_pass_over_themselves(self):
         there, back = flight(5, 0.1, 1.3, 7), flight(6.96, 1.4, 2.6, 7, -0.28)
         east, west = box(6.96, 0.1, 8.2, 2.6), box(3.8, 0.1, 5, 2.6)

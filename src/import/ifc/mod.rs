@@ -8,6 +8,7 @@ mod levels;
 mod lifts;
 mod model;
 mod parsing;
+mod railings;
 mod reach;
 mod rooms;
 mod solid;
@@ -42,7 +43,7 @@ pub fn read(path: &Path, takes_furniture: bool) -> Result<Building, Fault> {
     let surfaces = Surfaces::of(&model);
     let (chains, landings) = treads::find(&model, &surfaces);
     let of_slopes = surfaces.slopes.iter().filter_map(|(element, slope)| Found::of_slope(&model, element, slope));
-    let mut found = Vec::from_par_iter(chains.par_iter().map(|chain| Found::of_chain(&model, chain)));
+    let mut found = Vec::from_par_iter(chains.par_iter().flat_map_iter(|chain| Found::of_chain(&model, chain)));
     found.extend(of_slopes);
     let [visible, slabs] = [&surfaces.floors, &surfaces.slabs]
         .map(|all| [treads::without_treads(all, &chains), landings.clone()].concat());

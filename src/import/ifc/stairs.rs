@@ -1,11 +1,11 @@
 //! Joins chains of treads and slopes to the levels at their ends, at their clear width.
 
 use geo::{Area, BooleanOps, Intersects, MultiPolygon, Polygon};
-use glam::DVec3;
 
 use super::levels::{BODY_M, Level, level_at};
 use super::model::{Class, Element, Model};
-use super::solid::{Patch, Slope, between, clipped};
+use super::railings::{self, BESIDE_M, narrowed};
+use super::solid::{Patch, Slope};
 use super::surfaces::ON_LEVEL_M;
 use super::treads::{Chain, edge_facing, is_landing};
 use crate::geometry::{Rectangle, Segment, coord};
@@ -13,15 +13,6 @@ use crate::import::layout::{EXIT_DEPTH_M, Kind, Part, Stairs};
 use crate::import::shapes::{bounds, closed, inside, largest, opened, overlap, shared_m2, union};
 use crate::site::{Flight, STAIR_THRESHOLD};
 
-/// What lies between these heights above a step narrows it, in m. The next steps stay under that.
-const BESIDE_M: [f64; 2] = [0.7, 1.4];
-/// Flows are reckoned 0.15 m from a wall, but only 0.09 m from the middle of a handrail. So a handrail narrows stairs by
-/// this much less than it sticks out, in m.
-const HANDRAIL_M: f64 = 0.08;
-/// What stands further than this from the side of a step, or is thicker, is no wall or railing of it. In m.
-const AT_SIDE_M: f64 = 0.3;
-/// Stairs are not narrowed to less than this, in m.
-const NARROWEST_M: f64 = 0.6;
 /// The widest gap between stairs and a floor that is bridged, in m.
 const WIDEST_GAP_M: f64 = 0.6;
 /// Raised ground outdoors that is larger than this is a place of safety, and no porch. In m2.
@@ -37,20 +28,18 @@ pub struct Found<'a> {
 }
 
 impl<'a> Found<'a> {
-    pub fn of_chain(model: &'a Model, Chain { treads, edges, riser_m }: &Chain) -> Self {
-        let ends_m = [treads[0].elevation_m - riser_m, treads[treads.len() - 1].elevation_m + riser_m];
-        let window = Rectangle::around(edges.iter().flat_map(|edge| [edge.a, edge.b]));
-        let window = treads.iter().map(|tread| bounds(&tread.shape)).fold(window, Rectangle::joined).grown(0.1);
-        let near = Vec::from_iter(model.elements.iter().filter(|element| {
-            element.class.is_obstacle()
-                && overlap(element.solid.bounds, window)
-                && element.solid.reaches([ends_m[0], ends_m[1] + BESIDE_M[1]])
-        }));
-        let heights_m = treads.iter().map(|tread| tread.elevation_m).chain([ends_m[1]]);
+    /// The stairs of a chain: one for each lane between its handrails.
+    pub fn of_chain(model: &'a Model, chain: &Chain) -> Vec<Self> {
+        let near = railings::near(model, chain);
+        let lanes = railings::lanes(chain, &near);
+        lanes.iter().map(|edges| Self::of_lane(chain, edges, &near)).collect()
+    }
+
+    fn of_lane(chain @ Chain { treads, riser_m, .. }: &Chain, edges: &[Segment], near: &[&'a Element]) -> Self {
         let (clear, railed): (Vec<_>, Vec<_>) =
-            edges.iter().zip(heights_m).map(|(&edge, at_m)| narrowed(edge, at_m, &near)).unzip();
+            edges.iter().zip(chain.heights_m()).map(|(&edge, at_m)| narrowed(edge, at_m, near)).unzip();
         let landings =
-            treads.iter().zip(clear.array_windows()).filter_map(|(tread, &edges)| landing(tread, edges, &near));
+            treads.iter().zip(clear.array_windows()).filter_map(|(tread, &edges)| landing(tread, edges, near));
         let stairs = Stairs {
             top_floor: 0,
             landings: landings.collect(),
@@ -65,7 +54,7 @@ impl<'a> Found<'a> {
                 && element.solid.reaches([at_m - 0.02, at_m + 0.02])
                 && element.solid.top_at(spot).is_some()
         };
-        Self { element: near.into_iter().find(bears_it), ends_m, stairs }
+        Self { element: near.iter().copied().find(bears_it), ends_m: chain.ends_m(), stairs }
     }
 
     pub fn of_slope(model: &Model, element: &'a Element, slope: &Slope) -> Option<Self> {
@@ -167,35 +156,6 @@ impl<'a> Found<'a> {
         parts.push(Part { guess: Some(guess), ..part });
         Ok(parts)
     }
-}
-
-/// A step's edge between the walls and railings beside it, and whether it has any on its right and on its left.
-fn narrowed(edge: Segment, elevation_m: f64, near: &[&Element]) -> (Segment, [bool; 2]) {
-    let ((along, width_m), band_m) =
-        (edge.along().normalize_and_length(), BESIDE_M.map(|height_m| elevation_m + height_m));
-    let mut trims_m = [None::<f64>; 2];
-    for element in near.iter().filter(|element| element.solid.reaches(band_m)) {
-        let play_m = if matches!(element.class, Class::Railing | Class::Stairs) { HANDRAIL_M } else { 0.0 };
-        for triangle in &element.solid.triangles {
-            let ahead = |corner: DVec3| edge.ahead(corner.truncate());
-            let part = clipped(&clipped(&between(triangle, band_m), |at| 0.05 - ahead(at)), |at| 0.05 + ahead(at));
-            let places_m = part.iter().map(|corner| along.dot(corner.truncate() - edge.a));
-            let Some((from_m, to_m)) = places_m.clone().reduce(f64::min).zip(places_m.reduce(f64::max)) else {
-                continue;
-            };
-            for (trim_m, depth_m) in trims_m.iter_mut().zip([width_m - from_m, to_m]) {
-                if (-0.15..AT_SIDE_M).contains(&depth_m) {
-                    *trim_m = Some(trim_m.unwrap_or(0.0).max(depth_m - play_m));
-                }
-            }
-        }
-    }
-    let [right_m, left_m] = trims_m.map(|trim_m| trim_m.unwrap_or(0.0));
-    let share = ((width_m - NARROWEST_M) / (right_m + left_m).max(1e-9)).clamp(0.0, 1.0);
-    (
-        Segment { a: edge.a + along * share * left_m, b: edge.b - along * share * right_m },
-        trims_m.map(|trim_m| trim_m.is_some()),
-    )
 }
 
 /// The free ground of a face between two edges, if it is a landing.

@@ -5,6 +5,7 @@ use glam::DVec2;
 use rstar::primitives::GeomWithData;
 
 use super::model::{Class, Model};
+use super::railings;
 use super::solid::Patch;
 use super::surfaces::{ON_LEVEL_M, Surfaces, within};
 use crate::geometry::{Rectangle, Segment, point, polygon};
@@ -33,12 +34,31 @@ struct Face {
     downs: Vec<usize>,
 }
 
+impl Face {
+    /// Whether it is a landing that leads on upwards.
+    fn has_room(&self) -> bool {
+        self.ups.first().is_some_and(|(_, edge)| is_landing(&self.shape, edge.along().length()))
+    }
+}
+
 /// The treads and landings between two floors, from the bottom up.
 pub struct Chain {
     pub treads: Vec<Patch>,
     /// The front edge of each tread, and then that of the upper floor. All have the way up on their left.
     pub edges: Vec<Segment>,
     pub riser_m: f64,
+}
+
+impl Chain {
+    /// The elevations of the two floors, as the steps tell them.
+    pub fn ends_m(&self) -> [f64; 2] {
+        [self.treads[0].elevation_m - self.riser_m, self.treads[self.treads.len() - 1].elevation_m + self.riser_m]
+    }
+
+    /// The elevation of each of the edges.
+    pub fn heights_m(&self) -> impl Iterator<Item = f64> {
+        self.treads.iter().map(|tread| tread.elevation_m).chain([self.ends_m()[1]])
+    }
 }
 
 /// The straight part of an area's outline on which `is_wanted` accepts most points, with the area on its left.
@@ -93,6 +113,18 @@ pub fn find(model: &Model, surfaces: &Surfaces<'_>) -> (Vec<Chain>, Vec<Patch>) 
         faces[index].is_floor = is_floor
             || (is_slab && (ups.is_empty() || downs.is_empty()))
             || (is_landing(shape, width_m) && (!is_passage || has_door() || ends_at_floor()));
+    }
+    // Where a handrail divides a flight, its lanes meet again on the landings, which so become floors.
+    for path in paths(&faces) {
+        let is_divided = |flight: &[usize]| {
+            chain(&faces, flight).is_some_and(|chain| railings::lanes(&chain, &railings::near(model, &chain)).len() > 1)
+        };
+        let has_room = |index: &usize| faces[*index].has_room();
+        if path.iter().any(has_room) && path.split(has_room).any(is_divided) {
+            Vec::from_iter(path.iter().copied().filter(has_room))
+                .into_iter()
+                .for_each(|index| faces[index].is_floor = true);
+        }
     }
     // Stairs that pass over themselves get a floor of their own at a landing.
     while let Some(landing) = paths(&faces).iter().find_map(|path| landing_to_part_at(&faces, path)) {
@@ -196,10 +228,7 @@ fn paths(faces: &[Face]) -> Vec<Vec<usize>> {
 fn landing_to_part_at(faces: &[Face], path: &[usize]) -> Option<usize> {
     let apart_m2: f64 = path.iter().map(|&index| faces[index].shape.unsigned_area()).sum();
     let hidden_m2 = apart_m2 - union(path.iter().flat_map(|&index| faces[index].shape.clone())).unsigned_area();
-    let has_room = |&place: &usize| {
-        let face = &faces[path[place]];
-        face.ups.first().is_some_and(|(_, edge)| is_landing(&face.shape, edge.along().length()))
-    };
+    let has_room = |&place: &usize| faces[path[place]].has_room();
     let landings = (0..path.len()).filter(|_| hidden_m2 > 0.3).filter(has_room);
     landings.min_by_key(|place| (2 * place).abs_diff(path.len())).map(|place| path[place])
 }
@@ -209,7 +238,7 @@ fn chain(faces: &[Face], path: &[usize]) -> Option<Chain> {
     let mut risers_m = Vec::from_iter(steps.iter().map(|(face, up)| faces[up.0].elevation_m - face.elevation_m));
     risers_m.sort_by(f64::total_cmp);
     let mut edges = Vec::from_iter(steps.iter().map(|(_, up)| up.1));
-    edges.insert(0, edge_facing(&faces[path[0]].shape, -edges.first()?.normal())?);
+    edges.insert(0, edge_facing(&faces[*path.first()?].shape, -edges.first()?.normal())?);
     if edges.len() == path.len() {
         edges.push(edge_facing(&faces[path[path.len() - 1]].shape, edges[edges.len() - 1].normal())?.reversed());
     }
