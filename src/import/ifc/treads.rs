@@ -121,9 +121,9 @@ pub fn find(model: &Model, surfaces: &Surfaces<'_>) -> (Vec<Chain>, Vec<Patch>) 
         };
         let has_room = |index: &usize| faces[*index].has_room();
         if path.iter().any(has_room) && path.split(has_room).any(is_divided) {
-            Vec::from_iter(path.iter().copied().filter(has_room))
-                .into_iter()
-                .for_each(|index| faces[index].is_floor = true);
+            for index in path {
+                faces[index].is_floor |= faces[index].has_room();
+            }
         }
     }
     // Stairs that pass over themselves get a floor of their own at a landing.
