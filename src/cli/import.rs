@@ -109,10 +109,6 @@ fn print_some(heading: &str, lines: &[String]) {
 }
 
 fn conclude_model(import: &Import, imported: &Imported) -> ExitCode {
-    match &imported.changes {
-        Some(changes) if changes.is_empty() => print::say("Nothing has changed since the last import"),
-        changes => print_some("Changes since the last import:", changes.as_deref().unwrap_or_default()),
-    }
     imported.repairs.iter().for_each(|missed| print::note(format!("warning: {missed}")));
     imported.left_to_do.iter().for_each(|fault| print::note(format!("left to do: {fault}")));
     let folder = imported.picture.parent().unwrap_or(&imported.picture).display();
@@ -154,6 +150,10 @@ pub fn import(arguments: Arguments) -> Result<ExitCode> {
         ));
     }
     print_some("To confirm:", &imported.guesses);
+    match &imported.changes {
+        Some(changes) if changes.is_empty() => print::say("Nothing has changed since the last import"),
+        changes => print_some("Changes since the last import:", changes.as_deref().unwrap_or_default()),
+    }
     if is_model {
         return Ok(conclude_model(&import, &imported));
     }
@@ -169,5 +169,8 @@ pub fn import(arguments: Arguments) -> Result<ExitCode> {
         None => format!("exits: {}, crowds: {}", imported.exits, imported.crowds),
     };
     print::say(format!("Wrote {to} ({counts}), and {picture} to compare with the plan"));
+    if let Some(folder) = imported.list.as_deref().and_then(std::path::Path::parent) {
+        print::say(format!("{} has a picture of each floor, and to-confirm.csv", folder.display()));
+    }
     Ok(ExitCode::SUCCESS)
 }

@@ -5,7 +5,14 @@ use glam::DVec2;
 
 use super::shapes::in_millimetres;
 use crate::geometry::Segment;
+use crate::scenario::Climb;
 use crate::scenario::rooms::{Occupancy, occupant_load};
+
+pub struct Building {
+    pub floors: Vec<Floor>,
+    pub parts: Vec<Part>,
+    pub inventory: super::Inventory,
+}
 
 /// One walking level.
 #[derive(Debug, Clone)]
@@ -69,12 +76,12 @@ pub enum Kind {
 #[derive(Debug, Clone)]
 pub struct Stairs {
     pub top_floor: usize,
-    /// The front edge of each step from the bottom up, with the way up on its left. A slope has only its two ends.
+    /// The front edge of each step from the bottom up, with the way up on its left. A plane slope has only its two ends.
     pub edges: Vec<Segment>,
     pub landings: Vec<Polygon>,
     /// The height of a step, in m. `None` for a slope.
     pub riser_m: Option<f64>,
-    pub is_ramp: bool,
+    pub climb: Climb,
     /// Whether the lowest steps can be entered from the right, and from the left.
     pub open_sides: [bool; 2],
 }
@@ -87,7 +94,8 @@ impl Kind {
         match self {
             Self::Door { .. } => "door",
             Self::Exit { .. } => "exit",
-            Self::Stairs(Stairs { is_ramp: true, .. }) => "ramp",
+            Self::Stairs(Stairs { climb: Climb::Ramp, .. }) => "ramp",
+            Self::Stairs(Stairs { climb: Climb::Escalator { .. }, .. }) => "escalator",
             Self::Stairs(_) => "stairs",
             Self::Lift { .. } => "lift",
             Self::Room { .. } => "room",
@@ -146,6 +154,18 @@ impl Part {
             _ => self.floor == floor,
         }
     }
+}
+
+/// What stands in for the GUID of a part that has none: its floor's, and its place.
+pub fn by_place(floor_guid: &str, spot: DVec2) -> String {
+    format!("{} at {spot:.1}", floor_guid.replace(char::is_control, ""))
+}
+
+/// The floor's GUID and the place, from what [`by_place`] gave.
+pub fn place_of(guid: &str) -> Option<(&str, DVec2)> {
+    let (floor_guid, spot) = guid.strip_suffix(']')?.rsplit_once(" at [")?;
+    let (x, y) = spot.split_once(", ")?;
+    Some((floor_guid, DVec2::new(x.parse().ok()?, y.parse().ok()?))).filter(|(_, spot)| spot.is_finite())
 }
 
 /// Puts the parts in order, floor by floor and with the rooms last, and makes their names differ. Those without a name are numbered.

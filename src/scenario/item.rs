@@ -11,7 +11,8 @@ use crate::error::suggest;
 use crate::limits;
 
 pub const NAME: Key = Key::new("name", Kind::Text, "its name; by default its number from 1");
-pub const GUID: Key = Key::new("guid", Kind::Text, "the element of an IFC model that it was imported from");
+pub const GUID: Key =
+    Key::new("guid", Kind::Text, "the element of a model, or the place in a drawing, that it was imported from");
 pub const ON_FLOORS: Key = Key::new("floor", Kind::NAMES, "the floors that it lies on, if there are several");
 
 /// One table of a scenario's list, such as an exit, or one of the copies that such a table makes on several floors.

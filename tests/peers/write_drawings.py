@@ -3,6 +3,7 @@
 THRONG_BIN names the binary.
 """
 
+import csv
 import math
 import os
 import re
@@ -232,12 +233,12 @@ class WriteDrawings(unittest.TestCase):
         self.assertIn("a door with no gap in its wall", self.door_widths(wall(2, 3), [door])[1])
         self.assertIn("may be doors or windows", self.door_widths(wall(9, 10), [((9, 0), "A-GLAZ")])[1])
 
-    def storey(self, x, title, outlines):
+    def storey(self, x, title, outlines, door=5):
         """Two rooms of 10 by 8 m with a door between them, and dog-leg stairs in the eastern one."""
         gap = [[(0, 3), (0, 0), (20, 0), (20, 8), (0, 8), (0, 4)]] if x == 0 else [[*box(0, 0, 20, 8), (0, 0)]]
-        for wall in [*gap, [(10, 0), (10, 5)], [(10, 6), (10, 8)]]:
+        for wall in [*gap, [(10, 0), (10, door)], [(10, door + 1), (10, 8)]]:
             self.model.add_lwpolyline([(x + east, north) for east, north in wall], **on("A-WALL"))
-        for hinge in [(10, 5), (0, 3)][: 1 if x else 2]:
+        for hinge in [(10, door), (0, 3)][: 1 if x else 2]:
             self.model.add_arc((x + hinge[0], hinge[1]), 1, 0, 90, **on("A-DOOR"))
         for south, count in [(0.1, 9), (1.4, 8)]:
             for east in [x + 18.6 - 0.28 * step for step in range(count)]:
@@ -269,6 +270,42 @@ class WriteDrawings(unittest.TestCase):
             self.assertEqual(uses, ["meeting", "office"] * 2 if outlines else [None] * 4)
             if outlines:
                 self.assertIn("Complete: 122 people", self.throng("run", "b.toml"))
+
+    def test_a_revised_drawing_keeps_the_edits(self):
+        def imported(doors):
+            self.start(ground=None)
+            for x, title, door in zip([0, 30], ["Ground floor", "First floor"], doors, strict=True):
+                self.storey(x, title, True, door)
+            return self.imported()
+
+        self.assertIn("b.plans has a picture of each floor", imported([5, 5]))
+        with open(self.folder / "b.plans/to-confirm.csv", encoding="utf-8") as file:
+            rows = [
+                (row["kind"], round(float(row["width_m"] or 0), 2), bool(row["number"])) for row in csv.DictReader(file)
+            ]
+        self.assertEqual(rows[:3], [("exit", 1, True), ("door", 1, False), ("stairs", 1.2, True)])
+        self.assertEqual(
+            sorted(path.name for path in self.folder.glob("b.plans/*.png")),
+            ["floor-first-floor.png", "floor-ground-floor.png"],
+        )
+        path = self.folder / "b.toml"
+        text = path.read_text(encoding="utf-8").replace('"D1"', '"fire door"\nmax_flow = 0.8')
+        path.write_text(
+            text.replace('"First floor"', '"upstairs"').replace('use = "meeting"', "people = 3"), encoding="utf-8"
+        )
+        self.assertIn("Nothing has changed", imported([5, 5]))
+        # One door moves a little, and is the same. The other moves far, and is another.
+        said = imported([5.5, 3])
+        self.assertRegex(
+            said, r'(?s)door "fire door" has changed its `from` and `to`.*door "D2" is gone.*door "D3" is new'
+        )
+        doors = tomllib.loads(path.read_text(encoding="utf-8"))["doors"]
+        found = [(door["floor"], door["from"], door.get("max_flow")) for door in doors]
+        self.assertEqual(found, [("Ground floor", [10, 5.5], 0.8), ("upstairs", [10, 3], None)])
+        self.assertIn("Complete: 18 people", self.throng("run", "b.toml"))
+        self.start(ground=None)
+        self.draw_house(100)
+        self.assertIn("is of another plan", self.imported())
 
     def test_storeys_above_each_other_are_named(self):
         self.model.add_lwpolyline(HALL, close=True, **on("walkablearea", elevation=3))

@@ -147,6 +147,46 @@ class WriteModels(unittest.TestCase):
         self.imported(self.tower(treads, well, 0.2, storeys=2), [0, 3.8], [(0, 6)], [0.2])
         self.empties()
 
+    def test_stacked_spirals_of_more_than_a_turn(self):
+        treads = spiral(6, 4, (0.15, 1.3), 0, 22.5, 19)
+        landing = shapely.union_all(spiral(6, 4, (0.15, 1.5), 67.5, 22.5, 3))
+        well = shapely.Point(6, 4).buffer(1.32) - landing
+        b = self.tower(treads, well, 0.2, storeys=2)
+        b.storey("Top", 8)
+        b.slab(box(0, 0, 10, 8) - shapely.affinity.rotate(well, 135, origin=(6, 4)), 8)
+        b.walls(0, 0, 10, 8, 8)
+        b.space("Office 2", box(0.1, 0.1, 9.9, 7.9), 8)
+        b.stairs(spiral(6, 4, (0.15, 1.3), 135, 22.5, 19), 4, 0.2)
+        self.imported(b, [0, 2, 4, 6, 8], [(0, 6)], [0.2] * 4)
+        self.assertEqual(self.empties()["people"]["left"], 18)
+
+    def test_a_curved_ramp(self):
+        b = Building(unit="mm", turn_deg=25)
+        b.walls(0, 0, 16, 16, 0, height=6, west=[("In", 2, 1.2)])
+        b.slab(box(0, 0, 16, 16), 0)
+        b.slab(box(0, 10, 8, 16), 1.5)
+        b.space("Office", box(0.1, 10, 8, 15.9), 1.5)
+        corners = [tread.exterior.coords[:4] for tread in spiral(8, 7.5, (4, 5.5), -90, 7.5, 24)]
+        heights = [[1.5 * (piece + up) / 24 for up in (0, 0, 1, 1)] for piece in range(24)]
+        pieces = [[(*xy, z) for xy, z in zip(*piece, strict=True)] for piece in zip(corners, heights, strict=True)]
+        b.add("IfcRamp", [b.sheared(piece, 0.2) for piece in pieces])
+        self.imported(b, [0, 1.5], [(0, 2)], [])
+        self.assertEqual(
+            [(row["kind"], round(float(row["width_m"]), 1)) for row in self.rows if row["width_m"]],
+            [("exit", 1.1), ("ramp", 1.5)],
+        )
+        self.assertEqual(self.empties()["stairs"]["ramp 1"]["count"], 4)
+
+    def test_an_escalator_is_closed(self):
+        b = self.tower(flight(2, 0.1, 1.3, 16), box(2, 0, 6.48, 1.3) | box(2, 3.4, 7.6, 4.6), 0.18, storeys=2)
+        b.stairs(flight(2, 3.5, 4.5, 14, 0.4), 0, 3.06 / 15, kind="IfcTransportElement")
+        self.imported(b, [0, 3.06], [(0, 6)], [0.18])
+        self.assertEqual(
+            [(one.get("escalator"), one.get("open")) for one in self.scenario["stairs"]],
+            [(None, None), ("down", False)],
+        )
+        self.assertEqual([stairs["count"] for stairs in self.empties()["stairs"].values()], [5, 0])
+
     def test_outside_stairs_a_lift_and_a_bare_opening(self):
         b, shaft = Building(), box(0.1, 0.1, 2.1, 2.1)
         for z in [0, 3.06]:

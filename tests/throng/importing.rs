@@ -240,7 +240,11 @@ fn a_file_with_exits_and_start_areas_imports_ready_to_run() {
             throng::Simulation::new(crate::common::gpu(), Scene::new(&Scenario::load(&to).unwrap()).unwrap()).unwrap();
         simulation.finish().unwrap();
         assert_eq!(simulation.progress().left, people, "{name}");
-        assert!(Import::new(folder.path().join(name), &to).run().unwrap_err().to_string().contains("already exists"));
+        // Only a CAD drawing is revised, and any other import leaves an existing scenario alone.
+        match Import::new(folder.path().join(name), &to).run() {
+            Ok(again) => assert_eq!((name.ends_with(".dxf"), again.changes), (true, Some(Vec::new()))),
+            Err(refusal) => assert!(refusal.to_string().contains("already exists") && !name.ends_with(".dxf")),
+        }
     }
 }
 

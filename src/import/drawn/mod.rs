@@ -5,7 +5,7 @@ mod stairs;
 use geo::{Area, BooleanOps, Intersects, LinesIter, MultiPolygon, Polygon, Translate};
 use glam::DVec2;
 
-use super::layout::{Kind, Part, name_all};
+use super::layout::{Kind, Part, by_place, name_all};
 use super::rooms::{enclosed_by, guess_use};
 use super::shapes::{Indexed, inside, shared_m2, union};
 use super::words::{has_any, words};
@@ -30,6 +30,8 @@ pub struct Sheet<'a> {
     pub exits: Vec<MultiPolygon>,
     /// What moves it into the scenario's coordinates.
     pub offset: DVec2,
+    /// What stands in for its GUID.
+    pub guid: String,
 }
 
 /// The parts of all floors, in the scenario's coordinates. The sheets are in order from the lowest up.
@@ -41,6 +43,15 @@ pub fn parts(sheets: &[Sheet<'_>]) -> Vec<Part> {
         parts.extend(doors.iter().map(|line| door(line.moved(sheet.offset))));
         let rooms = sheet.rooms(floor, &doors, &parts);
         parts.extend(rooms);
+    }
+    for part in &mut parts {
+        // A point inside a room may jump when a wall moves a little, and the middle of its bounds does not.
+        let spot = if let Kind::Room { outline, .. } = &part.kind {
+            super::shapes::bounds(outline).centre()
+        } else {
+            part.spot
+        };
+        part.guids = vec![by_place(&sheets[part.floor].guid, spot)];
     }
     name_all(&mut parts);
     parts

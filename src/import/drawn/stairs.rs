@@ -7,6 +7,7 @@ use crate::geometry::{Rectangle, Segment};
 use crate::import::layout::{Kind, Part, Stairs};
 use crate::import::shapes::{Indexed, largest, overlap, union};
 use crate::import::words::{has_any, words};
+use crate::scenario::Climb;
 use crate::site::Flight;
 
 const STAIR_LAYERS: &str = "strs stair* steps *treppe* stufe*";
@@ -150,7 +151,7 @@ fn join(rows: &[Vec<Segment>], [lower, upper]: [&Sheet<'_>; 2], top_floor: usize
     let best = choices.min_by(|a, b| off_m(&a.0).total_cmp(&off_m(&b.0)).then(room(&b.0).cmp(&room(&a.0))));
     let (edges, landings) = best.expect("a stairwell has a flight");
     let is_marked = off_m(&edges) < NEAR_M;
-    (Stairs { top_floor, edges, landings, riser_m: None, is_ramp: false, open_sides: [false; 2] }, is_marked)
+    (Stairs { top_floor, edges, landings, riser_m: None, climb: Climb::Steps, open_sides: [false; 2] }, is_marked)
 }
 
 /// The landing between the second and the third of four edges, as deep as the flights are wide.

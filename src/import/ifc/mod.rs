@@ -1,5 +1,6 @@
 //! IFC models. A building's levels, doors, stairs and rooms are found from its geometry, since attributes are often wrong.
 
+mod curved_ramps;
 mod doors;
 mod doorways;
 mod file;
@@ -26,16 +27,10 @@ use self::levels::Level;
 use self::model::{Class, Model};
 use self::stairs::Found;
 use self::surfaces::Surfaces;
-use super::layout::{Floor, Part, name_all};
+use super::layout::{Building, Part, name_all};
 use super::{Fate, Inventory};
 use crate::error::{Fault, Place};
 use crate::limits;
-
-pub struct Building {
-    pub floors: Vec<Floor>,
-    pub parts: Vec<Part>,
-    pub inventory: Inventory,
-}
 
 pub fn read(path: &Path, takes_furniture: bool) -> Result<Building, Fault> {
     let place = Place::whole(path.display());
@@ -45,6 +40,7 @@ pub fn read(path: &Path, takes_furniture: bool) -> Result<Building, Fault> {
     let of_slopes = surfaces.slopes.iter().filter_map(|(element, slope)| Found::of_slope(&model, element, slope));
     let mut found = Vec::from_par_iter(chains.par_iter().flat_map_iter(|chain| Found::of_chain(&model, chain)));
     found.extend(of_slopes);
+    found.extend(surfaces.curved.iter().map(|(element, contours)| Found::of_contours(&model, element, contours)));
     let [visible, slabs] = [&surfaces.floors, &surfaces.slabs]
         .map(|all| [treads::without_treads(all, &chains), landings.clone()].concat());
     let mut levels = levels::find(&model, visible, &slabs, &Vec::from_iter(found.iter().flat_map(|one| one.ends_m)));

@@ -53,6 +53,12 @@ pub struct Element {
     pub people: Option<u32>,
 }
 
+impl Element {
+    pub fn is_escalator(&self) -> bool {
+        self.class == Class::Stairs && self.entity == "IfcTransportElement"
+    }
+}
+
 #[derive(Debug)]
 pub struct Storey {
     pub guid: String,

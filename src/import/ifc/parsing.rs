@@ -175,7 +175,7 @@ impl<'a> File<'a> {
             let solid = has_shape.then(|| catch_unwind(AssertUnwindSafe(meshed)).ok().flatten()).flatten();
             triangles.fetch_add(solid.as_ref().map_or(0, |solid| solid.triangles.len()), Ordering::Relaxed);
             let is_whole = self.relations.wholes.contains(&number);
-            let is_escalator = entity.get(8).and_then(AttributeValue::as_enum) == Some("ESCALATOR");
+            let is_escalator = class == Class::Lift && solid.as_ref().is_some_and(Solid::is_long_incline);
             let long_name = if class == Class::Space { text(&entity, 7) } else { String::new() };
             Some(Element {
                 number,

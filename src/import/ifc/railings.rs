@@ -24,7 +24,11 @@ const DIVIDER_M: f64 = 0.06;
 pub fn near<'a>(model: &'a Model, chain: &Chain) -> Vec<&'a Element> {
     let window = Rectangle::around(chain.edges.iter().flat_map(|edge| [edge.a, edge.b]));
     let window = chain.treads.iter().map(|tread| bounds(&tread.shape)).fold(window, Rectangle::joined).grown(0.1);
-    let [low_m, high_m] = chain.ends_m();
+    within(model, window, chain.ends_m())
+}
+
+/// The obstacles in a window that may stand beside a way up between two elevations.
+pub fn within(model: &Model, window: Rectangle, [low_m, high_m]: [f64; 2]) -> Vec<&Element> {
     let is_near =
         |one: &&Element| overlap(one.solid.bounds, window) && one.solid.reaches([low_m, high_m + BESIDE_M[1]]);
     model.elements.iter().filter(|element| element.class.is_obstacle()).filter(is_near).collect()

@@ -78,7 +78,7 @@ fn flat(corners: &[DVec3]) -> Polygon {
 }
 
 /// A triangle's rise per metre along x and y. `None` if it is upright.
-fn gradient([a, b, c]: [DVec3; 3]) -> Option<DVec2> {
+pub fn gradient([a, b, c]: [DVec3; 3]) -> Option<DVec2> {
     let normal = (b - a).cross(c - a).try_normalize()?;
     (normal.z.abs() > 0.01).then(|| -normal.truncate() / normal.z)
 }
@@ -168,6 +168,12 @@ impl Solid {
         self.heights_m[0] < high_m && self.heights_m[1] > low_m
     }
 
+    /// Whether it has the proportions of an escalator, which no lift has: longer than it is high, and narrow.
+    pub fn is_long_incline(&self) -> bool {
+        let size = Rectangle::around(self.triangles.iter().flatten().map(|&corner| self.to_own(corner))).size();
+        size.max_element() > (self.heights_m[1] - self.heights_m[0]).max(2.0 * size.min_element()).max(4.0)
+    }
+
     /// A point in plan as seen along the solid's grain, from its middle.
     pub fn to_own(&self, corner: DVec3) -> DVec2 {
         self.grain.with_y(-self.grain.y).rotate(corner.truncate() - self.bounds.centre())
@@ -238,11 +244,25 @@ impl Solid {
         slopes.iter().filter(|slope| !is_underside(slope)).cloned().collect()
     }
 
+    /// The elevations of the faces above and under a point.
+    fn elevations_at(&self, spot: DVec2) -> impl Iterator<Item = f64> {
+        let is_over = move |triangle: &&[DVec3; 3]| {
+            Rectangle::around(triangle.map(DVec3::truncate)).distance(spot) == 0.0
+                && Intersects::intersects(&flat(*triangle), &coord(spot))
+        };
+        let elevation_m =
+            move |&triangle: &[DVec3; 3]| Some(triangle[0].z + gradient(triangle)?.dot(spot - triangle[0].truncate()));
+        self.triangles.iter().filter(is_over).filter_map(elevation_m)
+    }
+
     /// The elevation of the highest face above or under a point.
     pub fn top_at(&self, spot: DVec2) -> Option<f64> {
         (self.bounds.min.cmple(spot).all() && self.bounds.max.cmpge(spot).all()).then_some(())?;
-        let over = self.triangles.iter().filter(|triangle| Intersects::intersects(&flat(*triangle), &coord(spot)));
-        over.filter_map(|&triangle| Some(triangle[0].z + gradient(triangle)?.dot(spot - triangle[0].truncate())))
-            .reduce(f64::max)
+        self.elevations_at(spot).reduce(f64::max)
+    }
+
+    /// Whether a face lies so closely above a point that nobody could stand there.
+    pub fn is_covered(&self, spot: DVec3) -> bool {
+        self.elevations_at(spot.truncate()).any(|elevation_m| (0.005..1.5).contains(&(elevation_m - spot.z)))
     }
 }

@@ -2,6 +2,7 @@
 
 use geo::{Area, BooleanOps, Intersects, MultiPolygon, Polygon};
 
+use super::curved_ramps::Contour;
 use super::levels::{BODY_M, Level, level_at};
 use super::model::{Class, Element, Model};
 use super::railings::{self, BESIDE_M, narrowed};
@@ -11,6 +12,7 @@ use super::treads::{Chain, edge_facing, is_landing};
 use crate::geometry::{Rectangle, Segment, coord};
 use crate::import::layout::{EXIT_DEPTH_M, Kind, Part, Stairs};
 use crate::import::shapes::{bounds, closed, inside, largest, opened, overlap, shared_m2, union};
+use crate::scenario::Climb;
 use crate::site::{Flight, STAIR_THRESHOLD};
 
 /// The widest gap between stairs and a floor that is bridged, in m.
@@ -45,7 +47,7 @@ impl<'a> Found<'a> {
             landings: landings.collect(),
             edges: clear,
             riser_m: Some(*riser_m),
-            is_ramp: false,
+            climb: Climb::Steps,
             open_sides: [0, 1].map(|side| railed.iter().take(3).all(|railed: &[bool; 2]| !railed[side])),
         };
         let (spot, at_m) = (inside(&treads[0].shape), treads[0].elevation_m);
@@ -60,14 +62,17 @@ impl<'a> Found<'a> {
     pub fn of_slope(model: &Model, element: &'a Element, slope: &Slope) -> Option<Self> {
         let up = slope.gradient.normalize();
         let ends = [edge_facing(&slope.shape, -up)?, edge_facing(&slope.shape, up)?.reversed()];
-        let ends_m = ends.map(|edge| slope.elevation_at(edge.middle()));
-        let is_near = |other: &&Element| other.class.is_obstacle() && overlap(other.solid.bounds, element.solid.bounds);
-        let near = Vec::from_iter(model.elements.iter().filter(is_near));
-        let edges = vec![narrowed(ends[0], ends_m[0], &near).0, narrowed(ends[1], ends_m[1], &near).0];
-        let is_ramp = element.class == Class::Slab;
-        let stairs =
-            Stairs { top_floor: 0, edges, landings: Vec::new(), riser_m: None, is_ramp, open_sides: [false; 2] };
-        Some(Self { element: Some(element), ends_m, stairs })
+        Some(Self::of_contours(model, element, &ends.map(|edge| (slope.elevation_at(edge.middle()), edge))))
+    }
+
+    /// The slope that has these level lines across it, from the bottom up.
+    pub fn of_contours(model: &Model, element: &'a Element, contours: &[Contour]) -> Self {
+        let ends_m = [contours[0].0, contours[contours.len() - 1].0];
+        let near = railings::within(model, element.solid.bounds, ends_m);
+        let edges = contours.iter().map(|&(at_m, edge)| narrowed(edge, at_m, &near).0).collect();
+        let climb = if element.class == Class::Slab { Climb::Ramp } else { Climb::Steps };
+        let stairs = Stairs { top_floor: 0, edges, landings: Vec::new(), riser_m: None, climb, open_sides: [false; 2] };
+        Self { element: Some(element), ends_m, stairs }
     }
 
     /// The edge at the bottom (`end` 0) or the top, with the floor on its left.
@@ -148,7 +153,17 @@ impl<'a> Found<'a> {
             *is_open &= levels[bottom].ground.intersects(&coord(side.middle() - 0.2 * side.normal()));
         }
         self.stairs.top_floor = top;
+        let is_escalator = self.element.is_some_and(Element::is_escalator);
+        if is_escalator {
+            let edges = vec![self.end(0).reversed(), self.end(1)];
+            let climb = Climb::Escalator { goes_up: self.ends_m[1] <= grade_m, speed_m_per_s: 0.0 };
+            self.stairs =
+                Stairs { top_floor: top, edges, landings: Vec::new(), riser_m: None, climb, open_sides: [false; 2] };
+        }
         let guess = match self.stairs.riser_m {
+            None if is_escalator => {
+                "Closed, since escalators do not count as ways out. If it runs, give it open = true".into()
+            }
             Some(riser_m) => format!("{} steps of {riser_m:.3} m, measured from the treads", self.stairs.edges.len()),
             None => "A sloping face between two floors".into(),
         };
@@ -201,6 +216,9 @@ pub fn place_all(
                 overlap(window, element.solid.bounds) && element.solid.reaches([ends_m[0] + 0.1, ends_m[1] - 0.4])
             })
     });
-    lost.map(|element| element.left_out("stairs", "Its steps or its slope do not lead from one floor to another", true))
-        .collect()
+    let left_out = |element: &Element| match element.is_escalator() {
+        true => element.left_out("escalator", "Escalators do not count as ways out", false),
+        false => element.left_out("stairs", "Its steps or its slope do not lead from one floor to another", true),
+    };
+    lost.map(left_out).collect()
 }

@@ -3,6 +3,7 @@
 use geo::{Area, BooleanOps, CoordsIter, MultiPolygon};
 use rayon::prelude::*;
 
+use super::curved_ramps::{self, Contour};
 use super::model::{Class, Element, Model};
 use super::solid::{Patch, Slope, by_height, uncovered};
 use crate::geometry::point;
@@ -13,7 +14,7 @@ pub const ONE_LEVEL_M: f64 = 0.25;
 /// A space or a door belongs to a level if it starts within this of it, in m.
 pub const ON_LEVEL_M: f64 = 0.35;
 /// The steepest ramp, as rise over run. Anything steeper is a roof.
-const STEEPEST_RAMP: f64 = 0.27;
+pub const STEEPEST_RAMP: f64 = 0.27;
 /// The steepest stairs that are drawn as a mere slope.
 const STEEPEST_STAIRS: f64 = 1.15;
 /// A screed or a raised floor lies at most this high above its slab, in m.
@@ -31,6 +32,7 @@ pub struct Surfaces<'a> {
     /// The visible level faces of stairs, from the top down.
     pub treads: Vec<Patch>,
     pub slopes: Vec<(&'a Element, Slope)>,
+    pub curved: Vec<(&'a Element, Vec<Contour>)>,
 }
 
 /// Whether a foot has room on a piece of a face.
@@ -61,7 +63,10 @@ impl<'a> Surfaces<'a> {
             };
             Vec::from_par_iter(Vec::from_iter(model.all(class)).into_par_iter().flat_map_iter(top))
         };
-        let (slopes, gentle) = slopes(model);
+        let curved = Vec::from_iter(
+            model.all(Class::Slab).filter_map(|slab| Some((slab, curved_ramps::contours(&slab.solid)?))),
+        );
+        let (slopes, gentle) = slopes(model, |slab| curved.iter().all(|(ramp, _)| ramp.number != slab.number));
         let mut slabs = by_height(tops(Class::Slab).into_iter().chain(gentle));
         slabs.extend(in_place_of_slabs(model, &slabs));
         // Only a covering that lies on a slab is a floor. The others are ceilings.
@@ -75,15 +80,18 @@ impl<'a> Surfaces<'a> {
             Vec::from_iter(model.all(Class::Stairs)).into_par_iter().flat_map_iter(|one| one.solid.level_faces());
         let faces = footings(by_height(Vec::from_par_iter(faces)));
         let treads = footings(uncovered(&uncovered(&faces, &faces, HIDDEN_M), &slabs, ON_LEVEL_M));
-        Self { floors: footings(uncovered(&slabs, &slabs, THICKEST_FINISH_M)), slabs, treads, slopes }
+        Self { floors: footings(uncovered(&slabs, &slabs, THICKEST_FINISH_M)), slabs, treads, slopes, curved }
     }
 }
 
-/// The ramps and the stairs without treads, and then the slopes that rise so little that they count as level.
-fn slopes(model: &Model) -> (Vec<(&Element, Slope)>, Vec<Patch>) {
+/// The plane ramps and the stairs without treads, and then the slopes that rise so little that they count as level.
+fn slopes(model: &Model, is_plane: impl Fn(&&Element) -> bool) -> (Vec<(&Element, Slope)>, Vec<Patch>) {
     let treadless = model.all(Class::Stairs).filter(|stairs| footings(stairs.solid.level_faces()).len() < 3);
-    let sloping =
-        model.all(Class::Slab).map(|slab| (slab, STEEPEST_RAMP)).chain(treadless.map(|one| (one, STEEPEST_STAIRS)));
+    let sloping = model
+        .all(Class::Slab)
+        .filter(is_plane)
+        .map(|slab| (slab, STEEPEST_RAMP))
+        .chain(treadless.map(|one| (one, STEEPEST_STAIRS)));
     let (mut steep, mut gentle) = (Vec::new(), Vec::new());
     for (element, steepest) in sloping {
         for slope in element.solid.slopes(steepest) {

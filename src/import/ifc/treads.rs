@@ -22,6 +22,9 @@ const LARGEST_LANDING_M2: f64 = 20.0;
 /// The distance between the points at which an outline is probed, in m.
 const PROBES_M: f64 = 0.02;
 
+/// The number of a spiral's treads that become one landing, where it needs a floor halfway up.
+const LEVELLED: usize = 3;
+
 /// A tread, a landing or a piece of floor.
 struct Face {
     elevation_m: f64,
@@ -130,6 +133,10 @@ pub fn find(model: &Model, surfaces: &Surfaces<'_>) -> (Vec<Chain>, Vec<Patch>) 
     while let Some(landing) = paths(&faces).iter().find_map(|path| landing_to_part_at(&faces, path)) {
         faces[landing].is_floor = true;
     }
+    // Each floor holds half of the stairs from it and half of those to it, so stacked spirals must not overlap themselves.
+    let all = paths(&faces);
+    let stacked = Vec::from_iter(all.iter().filter(|path| is_stacked_spiral(&faces, path, &all)));
+    stacked.into_iter().for_each(|path| level_middle(&mut faces, path));
     let chains = paths(&faces).iter().filter_map(|path| chain(&faces, path)).collect();
     let floors = faces.into_iter().filter(|face| face.is_floor && !face.is_slab);
     (chains, floors.map(|Face { elevation_m, shape, .. }| Patch { elevation_m, shape }).collect())
@@ -225,9 +232,39 @@ fn paths(faces: &[Face]) -> Vec<Vec<usize>> {
     paths
 }
 
-fn landing_to_part_at(faces: &[Face], path: &[usize]) -> Option<usize> {
+/// The area of a path's faces that others of them hide from above, in m2.
+fn hidden_m2(faces: &[Face], path: &[usize]) -> f64 {
     let apart_m2: f64 = path.iter().map(|&index| faces[index].shape.unsigned_area()).sum();
-    let hidden_m2 = apart_m2 - union(path.iter().flat_map(|&index| faces[index].shape.clone())).unsigned_area();
+    apart_m2 - union(path.iter().flat_map(|&index| faces[index].shape.clone())).unsigned_area()
+}
+
+/// Whether a path's upper half lies under the lower half of one that goes on from it, or the other way round.
+fn is_stacked_spiral(faces: &[Face], path: &[usize], all: &[Vec<usize>]) -> bool {
+    let is_under = |lower: &[usize], upper: &[usize]| {
+        let (top, foot) = (&faces[lower[lower.len() - 1]], &faces[upper[0]]);
+        let halves = [&lower[lower.len() / 2..], &upper[..upper.len() / 2]];
+        (0.0..3.0 * RISERS_M[1]).contains(&(foot.elevation_m - top.elevation_m))
+            && overlap(top.bounds.grown(3.0), foot.bounds)
+            && hidden_m2(faces, &halves.concat()) > 0.3
+    };
+    path.len() > 4 * LEVELLED
+        && hidden_m2(faces, path) > 0.3
+        && all.iter().any(|other| other != path && (is_under(path, other) || is_under(other, path)))
+}
+
+/// Makes one landing, which is a floor, of the treads in the middle of a path.
+fn level_middle(faces: &mut [Face], path: &[usize]) {
+    let middle = &path[(path.len() - LEVELLED) / 2..][..LEVELLED];
+    let shape = closed(&union(middle.iter().flat_map(|&index| faces[index].shape.clone())), GAP_M);
+    let elevation_m = faces[middle[LEVELLED / 2]].elevation_m;
+    for &index in middle {
+        (faces[index].is_floor, faces[index].is_slab) = (true, false);
+        (faces[index].shape, faces[index].elevation_m) = (shape.clone(), elevation_m);
+    }
+}
+
+fn landing_to_part_at(faces: &[Face], path: &[usize]) -> Option<usize> {
+    let hidden_m2 = hidden_m2(faces, path);
     let has_room = |&place: &usize| faces[path[place]].has_room();
     let landings = (0..path.len()).filter(|_| hidden_m2 > 0.3).filter(has_room);
     landings.min_by_key(|place| (2 * place).abs_diff(path.len())).map(|place| path[place])

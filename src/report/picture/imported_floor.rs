@@ -51,9 +51,13 @@ pub fn imported_floor(index: usize, floor: &Floor, marks: &[Mark<'_>]) -> Vec<u8
         }
     }
     map.fill(view.outline(&floor.obstacles.difference(&floor.ground)).as_ref(), INK);
+    // A drawing's wall may be a single line.
+    map.stroke(view.outline(&floor.ground).as_ref(), INK, 1.0);
     marks.iter().for_each(|(_, part, _)| draw_fixture(&mut map, view, &part.kind));
     marks.iter().for_each(|mark| draw_words(&mut map, view, index, mark));
-    draw_label(&mut map, &format!("{}, at {} m", excerpt(&floor.name), floor.elevation_m), Vec2::splat(8.0), INK);
+    if !floor.name.is_empty() {
+        draw_label(&mut map, &format!("{}, at {} m", excerpt(&floor.name), floor.elevation_m), Vec2::splat(8.0), INK);
+    }
 
     let mut canvas = Canvas::new((map.size() + MARGIN).max(Vec2::X * 1200.0) + Vec2::Y * FOOTER, GROUND);
     canvas.paste(&map, Vec2::X * MARGIN.x);

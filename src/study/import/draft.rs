@@ -4,8 +4,10 @@ use geo::{Area, MapCoords, MultiPolygon};
 use toml::Value;
 use wkt::ToWkt;
 
+use super::findings::describe;
 use crate::error::rounded;
 use crate::geometry::{Rectangle, coord, point};
+use crate::import::layout::Part;
 use crate::import::shapes::bounds;
 use crate::import::storeys::DrawnStorey;
 
@@ -44,6 +46,15 @@ pub fn floor_name(storey: &DrawnStorey) -> String {
     storey.title.clone().unwrap_or(format!("floor {}", storey.level))
 }
 
+pub fn elevation_m(storey: &DrawnStorey) -> f64 {
+    STOREY_M * f64::from(storey.level)
+}
+
+/// What stands in for the GUID of a drawing's storey, or of its only floor.
+pub fn storey_guid(storey: Option<&DrawnStorey>) -> String {
+    format!("storey {}", storey.map_or(0, |storey| storey.level))
+}
+
 impl Draft {
     pub fn new(name: &str, crs: Option<&str>) -> Self {
         let mut draft = Self { text: String::new() };
@@ -58,6 +69,12 @@ impl Draft {
     /// Adds one line of comment to the table that is being written, unless `text` is empty.
     pub fn remark(&mut self, text: &str) {
         self.text.extend((!text.is_empty()).then(|| format!("# {}.\n", text.replace(char::is_control, " "))));
+    }
+
+    /// Adds the grave guesses as `warnings`. It must come before any table.
+    pub fn warnings(&mut self, parts: &[Part], floors: &[String]) {
+        let warnings = Vec::from_iter(parts.iter().filter(|part| part.is_grave).map(|part| describe(part, floors)));
+        self.keys([("warnings", (!warnings.is_empty()).then(|| warnings.into()))]);
     }
 
     /// Adds the table of occupant loads, and the crowd that fills the rooms if there are any. It must come before any
@@ -106,11 +123,14 @@ impl Draft {
             storeys.len()
         ));
         for storey in storeys {
-            let elevation_m = STOREY_M * f64::from(storey.level);
-            self.table("floors", [("name", Some(floor_name(storey).into())), ("elevation", Some(elevation_m.into()))]);
+            self.table(
+                "floors",
+                [("name", Some(floor_name(storey).into())), ("elevation", Some(elevation_m(storey).into()))],
+            );
             self.keys(file.iter().map(|(key, value)| (key.as_str(), Some(value.clone()))));
             let offset = storey.offset.to_array().map(rounded).to_vec();
             self.keys([("box", Some(rectangle(storey.window))), ("offset", Some(offset.into()))]);
+            self.keys([("guid", Some(storey_guid(Some(storey)).into()))]);
         }
     }
 }

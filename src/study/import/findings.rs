@@ -14,7 +14,11 @@ use crate::site::lattice::show;
 pub fn describe(part: &Part, floors: &[String]) -> String {
     let width = part.kind.width_m().map_or(String::new(), |width_m| format!(", {width_m:.2} m wide"));
     let left_out = if part.is_left_out() { " is left out" } else { "" };
-    let place = format!("at {}{}{width}", show(part.spot), on_floor(floors.get(part.floor).map(String::as_str)));
+    let place = format!(
+        "at {}{}{width}",
+        show(part.spot),
+        on_floor(floors.get(part.floor).map(String::as_str).filter(|name| !name.is_empty()))
+    );
     format!("{} \"{}\" {place}{left_out}. {}.", part.kind.word(), part.name, part.guess.as_deref().unwrap_or_default())
 }
 
@@ -36,6 +40,12 @@ pub fn numbered(parts: &[Part]) -> impl Iterator<Item = (Option<usize>, &Part)> 
         *count += usize::from(part.guess.is_some());
         Some((part.guess.as_ref().map(|_| *count), part))
     })
+}
+
+/// The guesses that are grave, or else the others, each in words and with its number.
+pub fn guesses(parts: &[Part], floors: &[String], are_grave: bool) -> Vec<String> {
+    let chosen = numbered(parts).filter(|(_, part)| part.is_grave == are_grave);
+    chosen.filter_map(|(number, part)| Some(format!("{}: {}", number?, describe(part, floors)))).collect()
 }
 
 /// Writes a row for each part, whether it is used or left out.

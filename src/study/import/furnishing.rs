@@ -1,14 +1,16 @@
 //! The exits, places and crowds that a plan file gives one floor of an imported scenario.
 
-use geo::{Area, BooleanOps, Distance, Euclidean, Intersects, MultiPolygon, Polygon, Translate};
+use geo::{Area, BooleanOps, Distance, Euclidean, Intersects, MinimumRotatedRect, MultiPolygon, Polygon, Translate};
 use glam::DVec2;
 use toml::Value;
 
-use super::draft::{Draft, area, floor_name};
+use super::draft::{Draft, area, elevation_m, floor_name, storey_guid};
+use super::revision::Named;
 use crate::error::rounded;
-use crate::geometry::{Segment, coord, polygon};
+use crate::geometry::{Segment, coord, point, polygon};
 use crate::import::drawn::Sheet;
-use crate::import::shapes::bounds;
+use crate::import::layout::{self, Floor, Kind, by_place};
+use crate::import::shapes::{bounds, closed};
 use crate::import::storeys::DrawnStorey;
 use crate::import::{Drawing, Fate, Inventory, People, Role, Shape, Swing};
 use crate::limits;
@@ -25,18 +27,27 @@ const LINE_WIDTH: f64 = 0.4;
 const NEAR: f64 = 0.5;
 /// An exit that is made for an opening in the outer wall reaches this far to each side of the wall's outer face, in m.
 const IN_OPENING: f64 = 0.1;
+/// A picture shows a gap in the ground as a wall if it is at most twice this wide, in m.
+const HALF_WALL_M: f64 = 0.3;
 /// The lowest `rate` that a crowd may have, in people per second.
 const SLOWEST: f64 = 0.001;
 
 /// One exit, place, flight of stairs or start area: all drawn shapes that share a name, or one shape without a name.
-struct Part<'a> {
+pub struct Part<'a> {
     name: String,
+    /// What stands in for its GUID, if it is an exit of a CAD drawing.
+    guid: Option<String>,
     /// The first of the part's drawn shapes. `None` for an exit that is made from a door in the outer wall.
     first: Option<&'a Shape>,
     area: MultiPolygon,
 }
 
 impl Part<'_> {
+    /// An exit, for a revision to name.
+    pub fn named(&mut self) -> Option<Named<'_>> {
+        Some(("exits", self.guid.as_deref()?, &mut self.name))
+    }
+
     fn is_named(&self, name: &str) -> bool {
         self.first.is_some_and(|first| first.name == name)
     }
@@ -130,7 +141,7 @@ impl<'a> Furnishing<'a> {
                 part.area.0.push(area);
             } else {
                 let name = if has_name { self.name(kind, &shape.name) } else { self.name(kind, parts.len() + 1) };
-                parts.push(Part { name, first: Some(shape), area: area.into() });
+                parts.push(Part { name, guid: None, first: Some(shape), area: area.into() });
             }
         }
         parts
@@ -140,7 +151,11 @@ impl<'a> Furnishing<'a> {
     pub fn sheet(&self) -> Sheet<'a> {
         let drawn = self.drawing.polygons(Role::Exit).cloned().map(MultiPolygon::from);
         let exits = self.ways_out().into_iter().flatten().chain(drawn).collect();
-        Sheet { drawing: self.drawing, ground: self.ground, exits, offset: self.offset() }
+        Sheet { drawing: self.drawing, ground: self.ground, exits, offset: self.offset(), guid: self.guid() }
+    }
+
+    fn guid(&self) -> String {
+        storey_guid(self.storey)
     }
 
     fn offset(&self) -> DVec2 {
@@ -160,21 +175,65 @@ impl<'a> Furnishing<'a> {
         keys: impl IntoIterator<Item = (&'k str, Option<Value>)>,
     ) {
         draft.table(list, [("name", Some(part.name.as_str().into()))].into_iter().chain(self.placed(&part.area)));
-        draft.keys(keys);
+        draft.keys(keys.into_iter().chain([("guid", part.guid.clone().map(Value::from))]));
+    }
+
+    /// The drawn exits, or else the doors in the outer wall.
+    pub fn exits(&self, inventory: &mut Inventory) -> Vec<Part<'a>> {
+        let (mut exits, [doors, _]) = (self.parts(Role::Exit, "exit", inventory), self.ways_out());
+        inventory.add("doors in the outer wall", doors.len(), Role::Exit.taken());
+        let door = |(number, area)| Part { name: self.name("door", number), guid: None, first: None, area };
+        exits.extend((1..).zip(doors).map(door));
+        for exit in exits.iter_mut().filter(|_| self.drawing.is_linework) {
+            exit.guid = Some(by_place(&self.guid(), bounds(&exit.area).centre() + self.offset()));
+        }
+        exits
+    }
+
+    /// The exits and the other openings in the outer wall, for the picture and the list of the floor with this index.
+    pub fn listed(&self, floor: usize, exits: &[Part<'_>]) -> Vec<layout::Part> {
+        let listed = |area: &MultiPolygon, guid: &str| {
+            let corners = area
+                .minimum_rotated_rect()
+                .map_or(Vec::new(), |all| all.exterior().coords().copied().map(point).collect());
+            let [a, b, c, d, ..] = corners[..] else { return None };
+            let lines =
+                [Segment { a: a.midpoint(d), b: b.midpoint(c) }, Segment { a: a.midpoint(b), b: d.midpoint(c) }];
+            let line = lines[usize::from(a.distance(b) < a.distance(d))].moved(self.offset());
+            Some(layout::Part::new(guid, floor, line.middle(), Kind::Exit { line, max_flow_per_s: None }))
+        };
+        let exit = |exit: &Part<'_>| {
+            let guess = exit.first.is_none().then(|| "A door in the outer wall, which is taken for an exit".into());
+            Some(layout::Part { name: exit.name.clone(), guess, ..listed(&exit.area, exit.guid.as_ref()?)? })
+        };
+        let gap = |(number, area): (u32, &MultiPolygon)| {
+            let mut gap = layout::Part { name: self.name("opening", number), ..listed(area, "")? };
+            gap.leave_out("It may be a window or lead onto a balcony. The scenario has it as a comment", false);
+            Some(gap)
+        };
+        exits.iter().filter_map(exit).chain((1..).zip(&self.ways_out()[1]).filter_map(gap)).collect()
+    }
+
+    /// The floor as its picture shows it.
+    pub fn floor(&self) -> Floor {
+        let ground = self.ground.translate(self.offset().x, self.offset().y);
+        Floor {
+            name: self.storey.map_or(String::new(), floor_name),
+            guid: self.guid(),
+            elevation_m: self.storey.map_or(0.0, elevation_m),
+            voids: MultiPolygon::empty(),
+            slabs: ground.clone(),
+            obstacles: closed(&ground, HALF_WALL_M),
+            ground,
+        }
     }
 
     /// Adds the floor's exits, places, zones and crowds to the draft, and returns the numbers of exits and of crowds.
     /// Shapes that cannot be used are noted in the inventory.
-    pub fn write(&self, draft: &mut Draft, inventory: &mut Inventory) -> [usize; 2] {
-        let kinds = [(Role::Exit, "exit"), (Role::Waypoint, "place"), (Role::Steps, "stairs"), (Role::Start, "start")];
-        let [mut exits, mut places, stairs, mut starts] = kinds.map(|(role, kind)| self.parts(role, kind, inventory));
-        let [doors, gaps] = self.ways_out();
-        inventory.add("doors in the outer wall", doors.len(), Role::Exit.taken());
-        exits.extend((1..).zip(doors).map(|(number, area)| Part {
-            name: self.name("door", number),
-            first: None,
-            area,
-        }));
+    pub fn write(&self, exits: &[Part<'_>], draft: &mut Draft, inventory: &mut Inventory) -> [usize; 2] {
+        let kinds = [(Role::Waypoint, "place"), (Role::Steps, "stairs"), (Role::Start, "start")];
+        let [mut places, stairs, mut starts] = kinds.map(|(role, kind)| self.parts(role, kind, inventory));
+        let [_, gaps] = self.ways_out();
         exits.iter().for_each(|exit| self.table(draft, "exits", exit, []));
         for gap in &gaps {
             let mut exit = Draft { text: "An opening in the outer wall. If it is a way out:".into() };
@@ -205,7 +264,7 @@ impl<'a> Furnishing<'a> {
                 crowd,
                 arrivals(people.batches.as_deref().unwrap_or(&[Batch { span_s: [0.0; 2], count }])),
             );
-            draft.keys(journey(people, &places, &exits, self.drawn_goal(crowd, &exits), inventory));
+            draft.keys(journey(people, &places, exits, self.drawn_goal(crowd, exits), inventory));
         }
         let mut placed = Vec::from_iter(self.drawing.with_role(Role::Person));
         placed.sort_by_key(|person| &person.people.targets);
@@ -220,7 +279,7 @@ impl<'a> Furnishing<'a> {
                     ("positions", Some(Vec::from_iter(positions).into())),
                 ],
             );
-            draft.keys(journey(&party[0].people, &places, &exits, None, inventory));
+            draft.keys(journey(&party[0].people, &places, exits, None, inventory));
         }
         [exits.len(), starts.len() + parties.len()]
     }

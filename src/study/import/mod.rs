@@ -4,8 +4,10 @@ mod building;
 mod city;
 mod draft;
 mod findings;
+mod folder;
 mod furnishing;
 mod parts;
+mod plan;
 mod reading;
 mod revision;
 
@@ -13,24 +15,14 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
-use geo::{BooleanOps, MultiPolygon};
 use toml::Value;
 
-use self::draft::Draft;
-use self::furnishing::Furnishing;
 use self::reading::Reading;
 use crate::engine::Scene;
 use crate::error::{Diagnostics, Error, Fault, Place, Result, Writing};
-use crate::geometry::{Rectangle, polygon};
-use crate::import::layout::Part;
-use crate::import::{Content, Inventory, Note, Plan, Projection, Role, drawn};
-use crate::report::{Command, OutputFile};
+use crate::import::{Content, Inventory, Plan, Projection};
 use crate::scenario::PLAN_FILE;
 use crate::scenario::{Entry, Home, Label, Labelled, Node, PlanFile, Scenario};
-use crate::site::outline;
-
-/// The width of the open ground that is added round a plan that has only obstacles, in m.
-const MARGIN: f64 = 10.0;
 
 /// What to import, and how. Each option means the same as the matching key of a scenario.
 #[derive(Debug, Clone, Default)]
@@ -38,8 +30,8 @@ const MARGIN: f64 = 10.0;
 pub struct Import {
     /// The plan file or the IFC model to import.
     pub file: PathBuf,
-    /// The scenario to write, which must not exist, unless it is of an earlier revision of the same IFC model. Its picture gets the
-    /// extension `plan.png`, and a model's folder of plans and pictures the extension `plans`.
+    /// The scenario to write, which must not exist, unless it is of an earlier revision of the same building. Its picture gets the
+    /// extension `plan.png`, and a building's folder of plans and pictures the extension `plans`.
     pub to: PathBuf,
     /// Whether the plan's shapes are obstacles, such as buildings, on open ground.
     pub is_obstacles: bool,
@@ -98,9 +90,9 @@ pub struct Imported {
     pub reached: Option<[usize; 2]>,
     /// The faults that `throng check` finds in the written scenario.
     pub left_to_do: Vec<Fault>,
-    /// For an IFC model, the path of the list of rooms, doors, exits and stairs to confirm.
+    /// For an IFC model or a CAD drawing, the path of the list of rooms, doors, exits and stairs to confirm.
     pub list: Option<PathBuf>,
-    /// What was assumed. For an IFC model, each has its number in the pictures and in that list.
+    /// What was assumed. Each has its number in the pictures and in that list.
     pub guesses: Vec<String>,
     /// The occupants of the rooms that were found, by their uses as imported.
     pub people: Option<usize>,
@@ -177,56 +169,7 @@ impl Import {
         if self.is_city {
             return self.write_city(folder);
         }
-        let (tables, mut projection) = (self.tables(folder), self.projection()?);
-        let reading = self.read(&tables, &mut projection)?;
-        let open = self.is_obstacles.then(|| {
-            Rectangle::around(reading.plans[0].drawing.bounds().grown(MARGIN).corners().map(glam::DVec2::round))
-        });
-        let grounds = reading.floors().map(|plans| ground_of(plans, open)).collect::<Result<Vec<_>, _>>();
-        let (fault, grounds) = (grounds.clone().err(), grounds.unwrap_or_default());
-        let (furnishings, storeys) = (reading.furnishings(&grounds), &reading.storeys);
-        let picture = self.to.with_extension("plan.png");
-        OutputFile::claim(&picture, Command::Import, &[])?.write(reading.picture(&furnishings, fault.as_ref()))?;
-
-        let mut draft =
-            Draft::new(&self.file.file_stem().unwrap_or_default().to_string_lossy(), projection.name.as_deref());
-        let sheets = furnishings.iter().filter(|floor| floor.drawing.is_linework).map(Furnishing::sheet);
-        let (found, floors) =
-            (drawn::parts(&Vec::from_iter(sheets)), Vec::from_iter(storeys.iter().map(draft::floor_name)));
-        let people = found.iter().filter_map(Part::occupants).reduce(|sum, own| sum + own);
-        draft.occupants(people.is_some());
-        if storeys.is_empty() {
-            draft.floor(&tables, open)
-        } else {
-            draft.storeys(&tables[0], storeys)
-        }
-        let mut inventories = Vec::from_iter(reading.plans.iter().map(|plan| plan.drawing.inventory.clone()));
-        let counts = furnishings.iter().map(|floor| floor.write(&mut draft, &mut inventories[0]));
-        let [exits, crowds] = counts.fold([0, people.is_some().into()], |sum, own| [sum[0] + own[0], sum[1] + own[1]]);
-        parts::write(&mut draft, &found, &floors);
-        findings::count(&found, &mut inventories[0]);
-        let lowest = furnishings.iter().find(|floor| floor.storey.is_none_or(|storey| storey.level == 0));
-        lowest.into_iter().for_each(|floor| floor.hint(&mut draft, [exits, crowds]));
-        for cut_out in inventories.iter_mut().skip(usize::from(!self.is_obstacles)) {
-            cut_out.change(|_, fate| (fate == Role::Walkable.taken()).then_some(Role::Obstacle.taken()));
-        }
-        Ok(Imported {
-            contents: self.contents(&inventories),
-            guesses: found
-                .iter()
-                .filter(|part| part.guess.is_some())
-                .map(|part| findings::describe(part, &floors))
-                .collect(),
-            floors,
-            people,
-            repairs: reading.repairs().map(|note| note.fault.clone()).collect(),
-            left_to_do: if fault.is_none() { self.save(&draft.text)? } else { Vec::new() },
-            fault: fault.map(|note| note.fault),
-            picture,
-            exits,
-            crowds,
-            ..Imported::default()
-        })
+        self.write_plan(folder)
     }
 
     fn projection(&self) -> Result<Projection, Fault> {
@@ -282,11 +225,4 @@ impl Import {
 fn read(file: &PlanFile, projection: &mut Projection) -> Result<Plan, Fault> {
     let named = Label { place: Place::whole(&file.name), subject: "the plan".into() };
     Plan::read(file, &Home::trusted("".as_ref()), &named, projection)
-}
-
-/// A floor's ground: the rectangle `open`, or else the first plan's ground, with the remaining plans cut out of it.
-fn ground_of(plans: &[Plan], open: Option<Rectangle>) -> Result<MultiPolygon, Note> {
-    let own = plans.iter().map(|plan| plan.ground.clone().map(|ground| outline::union(ground.pieces)));
-    let all = open.map(|open| Ok(polygon(open.corners()).into())).into_iter().chain(own);
-    all.reduce(|ground, solid| Ok(ground?.difference(&solid?))).expect("there is a plan")
 }

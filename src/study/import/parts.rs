@@ -4,10 +4,12 @@ use geo::{Area, MultiPolygon};
 use toml::Value;
 
 use super::draft::{Draft, area};
+use super::revision::Named;
 use crate::error::rounded;
 use crate::geometry::Segment;
 use crate::import::layout::{EXIT_DEPTH_M, Kind, Part, Stairs};
 use crate::import::shapes::in_millimetres;
+use crate::scenario::Climb;
 
 /// The share of a lift's shaft that its car takes up.
 const CAR_SHARE: f64 = 0.5;
@@ -44,65 +46,82 @@ fn stairs_keys(stairs: &Stairs, floors: [&str; 2]) -> Keys {
     let open_sides = [None, Some("right"), Some("left"), Some("both")]
         [usize::from(stairs.open_sides[0]) + 2 * usize::from(stairs.open_sides[1])];
     let landings = Vec::from_iter(stairs.landings.iter().cloned().map(shape));
-    vec![
-        ("bottom", Some(end(floors[0], *bottom).into())),
-        ("top", Some(end(floors[1], *top).into())),
-        ("ramp", stairs.is_ramp.then_some(true.into())),
+    let ends = [("bottom", Some(end(floors[0], *bottom).into())), ("top", Some(end(floors[1], *top).into()))];
+    if let Climb::Escalator { goes_up, .. } = stairs.climb {
+        let way = if goes_up { "up" } else { "down" };
+        return ends.into_iter().chain([("escalator", Some(way.into())), ("open", Some(false.into()))]).collect();
+    }
+    let shape = [
+        ("ramp", (stairs.climb == Climb::Ramp).then_some(true.into())),
         ("riser", stairs.riser_m.map(|riser_m| rounded(riser_m).into())),
         ("steps", (!between.is_empty()).then(|| Vec::from_iter(steps).into())),
         ("landings", (!landings.is_empty()).then(|| landings.into())),
         ("open_sides", open_sides.map(Value::from)),
         ("walk_under", Some(true.into())),
-    ]
+    ];
+    ends.into_iter().chain(shape).collect()
 }
 
-/// The list of tables that a part belongs in, and its keys. `floors` has the floors' names, unless there is only one.
-fn table(part: &Part, floors: &[String]) -> Option<(&'static str, Keys)> {
-    let floor = ("floor", floors.get(part.floor).map(|name| name.as_str().into()));
-    Some(match &part.kind {
-        Kind::Exit { line, max_flow_per_s } => {
-            let strip = area(&line.strip(0.0, EXIT_DEPTH_M).into());
-            ("exits", vec![floor, ("area", Some(strip)), ("max_flow", max_flow_per_s.map(Value::from))])
-        }
-        Kind::Door { line, max_flow_per_s } => {
-            let [from, to] = ends(*line).map(|(key, end)| (key, Some(end)));
-            ("doors", vec![floor, from, to, ("max_flow", max_flow_per_s.map(Value::from))])
-        }
-        Kind::Stairs(stairs) => ("stairs", stairs_keys(stairs, [&floors[part.floor], &floors[stairs.top_floor]])),
-        Kind::Lift { cabin, floors: stops } => {
-            let capacity = (CAR_SHARE * cabin.unsigned_area() / PASSENGER_M2).floor().max(1.0) as u32;
-            let stops = Vec::from_iter(stops.iter().map(|&stop| floors[stop].as_str()));
-            (
-                "lifts",
-                vec![
-                    ("floors", Some(stops.into())),
-                    ("area", Some(shape(cabin.clone()))),
-                    ("capacity", Some(capacity.into())),
-                ],
-            )
-        }
-        Kind::Room { outline, purpose, people } => {
-            let purpose = ("use", (!purpose.is_empty()).then(|| (*purpose).into()));
-            ("rooms", vec![floor, purpose, ("people", people.map(Value::from)), ("area", Some(shape(outline.clone())))])
-        }
+/// The list of tables that a part belongs in, unless it is left out.
+pub fn list_of(kind: &Kind) -> Option<&'static str> {
+    Some(match kind {
+        Kind::Exit { .. } => "exits",
+        Kind::Door { .. } => "doors",
+        Kind::Stairs(_) => "stairs",
+        Kind::Lift { .. } => "lifts",
+        Kind::Room { .. } => "rooms",
         Kind::LeftOut(_) => return None,
     })
 }
 
+/// A part's keys. `floors` has the floors' names, unless there is only one.
+fn keys(part: &Part, floors: &[String]) -> Keys {
+    let floor = ("floor", floors.get(part.floor).map(|name| name.as_str().into()));
+    match &part.kind {
+        Kind::Exit { line, max_flow_per_s } => {
+            let strip = area(&line.strip(0.0, EXIT_DEPTH_M).into());
+            vec![floor, ("area", Some(strip)), ("max_flow", max_flow_per_s.map(Value::from))]
+        }
+        Kind::Door { line, max_flow_per_s } => {
+            let [from, to] = ends(*line).map(|(key, end)| (key, Some(end)));
+            vec![floor, from, to, ("max_flow", max_flow_per_s.map(Value::from))]
+        }
+        Kind::Stairs(stairs) => stairs_keys(stairs, [&floors[part.floor], &floors[stairs.top_floor]]),
+        Kind::Lift { cabin, floors: stops } => {
+            let capacity = (CAR_SHARE * cabin.unsigned_area() / PASSENGER_M2).floor().max(1.0) as u32;
+            let stops = Vec::from_iter(stops.iter().map(|&stop| floors[stop].as_str()));
+            vec![
+                ("floors", Some(stops.into())),
+                ("area", Some(shape(cabin.clone()))),
+                ("capacity", Some(capacity.into())),
+            ]
+        }
+        Kind::Room { outline, purpose, people } => {
+            let purpose = ("use", (!purpose.is_empty()).then(|| (*purpose).into()));
+            vec![floor, purpose, ("people", people.map(Value::from)), ("area", Some(shape(outline.clone())))]
+        }
+        Kind::LeftOut(_) => Vec::new(),
+    }
+}
+
 /// Adds the tables of all parts that are not left out.
 pub fn write(draft: &mut Draft, parts: &[Part], floors: &[String]) {
-    let tables = Vec::from_iter(parts.iter().filter_map(|part| Some((part, table(part, floors)?))));
     for (list, note) in LISTS {
-        for (place, (part, (_, keys))) in tables.iter().filter(|(_, table)| table.0 == list).enumerate() {
+        for (place, part) in parts.iter().filter(|part| list_of(&part.kind) == Some(list)).enumerate() {
             if place == 0 {
                 draft.comment(note);
             }
             draft.table(list, [("name", Some(part.name.as_str().into()))]);
             draft.remark(part.guess.as_deref().unwrap_or_default());
-            draft.keys(keys.iter().cloned().chain([(
+            draft.keys(keys(part, floors).into_iter().chain([(
                 "guid",
                 part.guids.first().filter(|guid| !guid.is_empty()).map(|guid| guid.as_str().into()),
             )]));
         }
     }
+}
+
+/// The parts that are not left out, for a revision to name.
+pub fn named(parts: &mut [Part]) -> impl Iterator<Item = Named<'_>> {
+    parts.iter_mut().filter_map(|part| Some((list_of(&part.kind)?, part.guids[0].as_str(), &mut part.name)))
 }

@@ -1,27 +1,36 @@
-//! Brings a scenario up to date with a revised model, and keeps what the user has changed.
+//! Brings a scenario up to date with a revised model or drawing, and keeps what the user has changed.
 //!
 //! Three versions are compared, key by key and by each table's `guid`: the earlier import, the user's file, and the new
 //! import. Where the user and the model have both changed a key, the user's value stays.
 
 use std::path::Path;
 
+use rstar::primitives::GeomWithData;
 use rustc_hash::{FxHashMap, FxHashSet};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
 use crate::error::{Fault, Place, Result};
-use crate::import::ifc::Building;
+use crate::import::layout::place_of;
 use crate::scenario::Node;
 use crate::text;
 
-/// Each list whose tables have a `guid`, with the word for one of them.
-const LISTS: [(&str, &str); 6] = [
+/// A part that is told by its place is still the same if it has moved by up to this, in m.
+const MOVED_M: f64 = 1.5;
+/// Each list that an import writes, with the word for one of its tables.
+const LISTS: [(&str, &str); 9] = [
     ("floors", "floor"),
     ("exits", "exit"),
     ("stairs", "stairs"),
     ("lifts", "lift"),
     ("rooms", "room"),
     ("doors", "door"),
+    ("places", "place"),
+    ("zones", "zone"),
+    ("crowds", "crowd"),
 ];
+
+/// The list that a new import's table belongs in, its GUID, and its name.
+pub type Named<'a> = (&'static str, &'a str, &'a mut String);
 
 pub struct Revision {
     place: Place,
@@ -53,9 +62,14 @@ fn word<'a>(table: &'a Table, key: &str) -> Option<&'a str> {
     table.get(key)?.as_str()
 }
 
-/// The first table of a list that has each GUID.
+/// What a table is known by: its GUID, or else its name.
+fn identity(table: &Table) -> Option<&str> {
+    word(table, "guid").or(word(table, "name"))
+}
+
+/// The first table of a list that has each identity.
 fn by_guid<'a>(document: &'a DocumentMut, list: &str) -> FxHashMap<&'a str, &'a Table> {
-    let found = Vec::from_iter(tables(document, list).filter_map(|table| Some((word(table, "guid")?, table))));
+    let found = Vec::from_iter(tables(document, list).filter_map(|table| Some((identity(table)?, table))));
     found.into_iter().rev().collect()
 }
 
@@ -95,33 +109,67 @@ impl Revision {
     /// By each floor's GUID, the stem of the name of its plan file.
     pub fn stems(&self) -> FxHashMap<&str, String> {
         let stem = |floor| Some(Path::new(word(floor, "file")?).file_stem()?.to_string_lossy().into());
-        tables(&self.imported, "floors").filter_map(|floor| word(floor, "guid").zip(stem(floor))).collect()
+        tables(&self.imported, "floors")
+            .filter(|floor| word(floor, "file").is_some_and(|file| file.ends_with(".wkt")))
+            .filter_map(|floor| word(floor, "guid").zip(stem(floor)))
+            .collect()
     }
 
-    /// Gives the floors and parts the names that they have in the scenario, so that whatever refers to them still does.
-    pub fn keep_names(&self, building: &mut Building) -> Result<(), Fault> {
-        let mut has_match = false;
-        for (list, kind) in LISTS {
+    /// Gives each table that is told by its place the GUID of the nearest new one, if that is not far.
+    fn follow_moves(&mut self, list: &str, now: &[&str]) {
+        let before = FxHashSet::from_iter(tables(&self.imported, list).filter_map(|table| word(table, "guid")));
+        let stayed = FxHashSet::from_iter(now.iter().copied().filter(|guid| before.contains(guid)));
+        let entry = |guid| place_of(guid).map(|(floor, spot)| GeomWithData::new(spot.to_array(), (floor, guid)));
+        let new = rstar::RTree::bulk_load(
+            now.iter().copied().filter(|guid| !stayed.contains(guid)).filter_map(entry).collect(),
+        );
+        let mut pairs = Vec::new();
+        for (old, (floor, spot)) in before.difference(&stayed).filter_map(|&old| Some((old, place_of(old)?))) {
+            let near = new.locate_within_distance(spot.to_array(), MOVED_M * MOVED_M).filter(|new| new.data.0 == floor);
+            pairs.extend(near.map(|new| (spot.distance((*new.geom()).into()), old, new.data.1)));
+        }
+        pairs.sort_by(|a, b| a.partial_cmp(b).expect("places are finite"));
+        let (mut moves, mut taken) = (FxHashMap::<String, &str>::default(), FxHashSet::default());
+        for (_, old, new) in pairs {
+            if !moves.contains_key(old) && taken.insert(new) {
+                moves.insert(old.into(), new);
+            }
+        }
+        let lists =
+            [&mut self.imported, &mut self.edited].map(|document| document.get_mut(list)?.as_array_of_tables_mut());
+        for table in lists.into_iter().flatten().flat_map(ArrayOfTables::iter_mut) {
+            if let Some(&new) = word(table, "guid").and_then(|old| moves.get(old)) {
+                table["guid"] = toml_edit::value(new);
+            }
+        }
+    }
+
+    /// Gives new tables the names that they have in the scenario, so that whatever refers to them still does. Returns
+    /// whether the scenario has any of them.
+    pub fn keep_names<'a>(&mut self, named: impl Iterator<Item = Named<'a>>) -> bool {
+        let (mut named, mut has_match) = (Vec::from_iter(named), false);
+        for (list, _) in LISTS {
+            let own = Vec::from_iter(named.extract_if(.., |one| one.0 == list));
+            self.follow_moves(list, &Vec::from_iter(own.iter().map(|one| one.1)));
             let both = || tables(&self.imported, list).chain(tables(&self.edited, list));
             let known = FxHashMap::from_iter(both().filter_map(|table| word(table, "guid").zip(word(table, "name"))));
             let mut taken = FxHashSet::from_iter(both().filter_map(|table| word(table, "name")).map(String::from));
-            let floors =
-                building.floors.iter_mut().filter(|_| list == "floors").map(|floor| (&floor.guid, &mut floor.name));
-            let is_own = |word: &str| word == kind || (word, kind) == ("ramp", "stairs");
-            let parts = building.parts.iter_mut().filter(|part| !part.is_left_out() && is_own(part.kind.word()));
-            for (guid, name) in floors.chain(parts.map(|part| (&part.guids[0], &mut part.name))) {
-                has_match |= known.contains_key(guid.as_str());
+            for (_, guid, name) in own {
+                has_match |= known.contains_key(guid);
                 let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
                 let other =
                     |count| if stem.len() == 1 { format!("{stem}{count}") } else { format!("{name} ({count})") };
                 let free = || [name.clone()].into_iter().chain((2..).map(other)).find(|name| !taken.contains(name));
-                *name = known.get(guid.as_str()).map(|&name| name.into()).or_else(free).unwrap_or_default();
+                *name = known.get(guid).map(|&name| name.into()).or_else(free).unwrap_or_default();
                 taken.insert(name.clone());
             }
         }
-        has_match.then_some(()).ok_or_else(|| {
-            self.place.fault("this scenario is of another model: they share no GUID", "choose another name with --to")
-        })
+        has_match
+    }
+
+    /// The fault of a scenario that shares nothing with the new import.
+    pub fn stranger(&self) -> Fault {
+        self.place.fault("this scenario is of another model: they share no GUID", "choose another name with --to")
     }
 
     /// Replaces the earlier import's warnings by the new one's, without those that the user has deleted.
@@ -153,7 +201,7 @@ impl Revision {
             let title = |table: &Table| format!("{kind} {:?}", word(table, "name").unwrap_or_default());
             for own in tables(&self.edited, list) {
                 // A later table with the same GUID is the user's copy.
-                let guid = word(own, "guid").filter(|&guid| seen.insert(guid)).unwrap_or_default();
+                let guid = identity(own).filter(|&guid| seen.insert(guid)).unwrap_or_default();
                 match (before.get(guid), now.get(guid)) {
                     (Some(before), Some(now)) => kept.push(merge(own, before, now, &title(own), changes)),
                     (Some(before), None) if is_unchanged(own, before) => {
@@ -167,7 +215,7 @@ impl Revision {
                 }
             }
             let is_new = |table: &&Table| {
-                word(table, "guid").is_some_and(|guid| !before.contains_key(guid) && !edited.contains_key(guid))
+                identity(table).is_some_and(|guid| !before.contains_key(guid) && !edited.contains_key(guid))
             };
             for new in tables(&drafted, list).filter(is_new) {
                 changes.push(format!("{} is new", title(new)));
@@ -176,7 +224,9 @@ impl Revision {
                 new.decor_mut().set_prefix("\n");
                 // A door that has become an exit, or the other way round, stays as the user has set it.
                 let mut gates = tables(&self.edited, "doors").chain(tables(&self.edited, "exits"));
-                if let Some(old) = gates.find(|old| word(old, "guid") == word(&new, "guid")) {
+                if let Some(old) =
+                    gates.find(|old| word(old, "guid").is_some_and(|guid| Some(guid) == word(&new, "guid")))
+                {
                     new.extend(
                         ["open", "max_flow", "closes_after"]
                             .into_iter()
