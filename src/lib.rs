@@ -41,6 +41,7 @@ mod city;
 mod database;
 mod engine;
 mod error;
+mod fire;
 mod fonts;
 mod geometry;
 mod gpu;
@@ -87,10 +88,11 @@ pub mod results {
     pub use crate::measures::estimate::{Bracket, Estimate};
     pub use crate::measures::{Effort, Jam, Outburst, Overlap, Spread};
     pub use crate::report::{
-        Circulation, Clearances, ContactSummary, EnsembleRun, EnsembleSummary, ErrandSummary, ExitSummary,
-        ExposureSummary, FloorSummary, Formation, GroupSummary, HeadCounts, LiftSummary, LineSummary, Outcome,
-        PlaceSummary, RoomSummary, ServiceSummary, StateSummary, SteadySummary, Timeliness, Timing, Travel, Variant,
-        ZoneSummary,
+        AlarmSummary, Circulation, Clearances, ContactSummary, EnsembleRun, EnsembleSummary, ErrandSummary,
+        ExitSummary, ExposureSummary, FireOutcome, FireSummary, FloorSummary, Formation, GroupSummary, HandCalculation,
+        HeadCounts, HydraulicElement, LeastMargin, LiftSummary, LineSummary, Outcome, PlaceSummary, RefugeSummary,
+        RequiredTime, RoomSummary, ServiceSummary, StateSummary, SteadySummary, Timeliness, Timing, Travel, Variant,
+        ZoneSummary, in_natural_order,
     };
 }
 

@@ -39,6 +39,8 @@ pub const STEPS: usize = 200;
 pub const MODEL_BYTES: u64 = 512 << 20;
 /// Triangles of those elements of an IFC model that are read.
 pub const MODEL_TRIANGLES: usize = 20_000_000;
+/// Size of a gzipped slice file of FDS, unpacked, in bytes.
+pub const SLICE_BYTES: u64 = 4 << 30;
 /// Items of any one kind in a scenario, such as exits, crowds or stairs, counting each copy of one that repeats.
 pub const ITEMS: usize = 10_000;
 /// Faults that are listed for one input.
@@ -78,12 +80,13 @@ mod tests {
         let listed: Vec<_> = rows.map(|row| row.split('|').nth(2).unwrap().trim()).collect();
         let limits = format!(
             "{} MiB, {} MiB, {RECORDED_POSITIONS}, {SIGHTINGS}, {PEOPLE}, {RUNS}, {SITE_SPAN} m, {COORDINATE} m, {LINE_LENGTH} m, {PERIOD} m, {VERTICES}, {TILES}, {TILE_LIST_ENTRIES}, {ONE_TILE_ENTRIES}, \
-             {} MiB, {FLOORS}, {STEPS}, {} MiB, {MODEL_TRIANGLES}, {ITEMS}, {FAULTS}, {GOALS}, {TIME} s, {MAP_NODES}, {PERSON_DAYS}, {CITY_TIME} s, {FRIENDSHIPS}, {ROUTE_LINKS}, \
+             {} MiB, {FLOORS}, {STEPS}, {} MiB, {MODEL_TRIANGLES}, {} MiB, {ITEMS}, {FAULTS}, {GOALS}, {TIME} s, {MAP_NODES}, {PERSON_DAYS}, {CITY_TIME} s, {FRIENDSHIPS}, {ROUTE_LINKS}, \
              {JOINTS}, {CLIP_FRAMES}, {ANIMATED_PEOPLE}, {ANIMATED_POSES}, {NEIGHBOURS}",
             FILE_BYTES >> 20,
             RECORDING_BYTES >> 20,
             FIELD_BYTES >> 20,
             MODEL_BYTES >> 20,
+            SLICE_BYTES >> 20,
         );
         assert_eq!(listed.join(", "), limits);
     }

@@ -32,6 +32,8 @@ pub enum Purpose {
     Physique = 23,
     Likeness = 24,
     Circle = 25,
+    Falling = 26,
+    Preparation = 27,
 }
 
 /// A SplitMix64 stream of random numbers. It is implemented here because results must not change with a library's

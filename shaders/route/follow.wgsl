@@ -45,9 +45,14 @@ fn from_my_position(me: Agent, reader: Agent, course: Course) -> Course {
 }
 
 fn follow(me: Agent) -> Course {
+    return follow_route(me, route_of(me));
+}
+
+// My course on the route with this number.
+fn follow_route(me: Agent, number: u32) -> Course {
     let tile = here;
     let reader = off_portal(me);
-    let route = route_record(me);
+    let route = read_route_record(scene.routes, number);
     let course = blend_nodes(reader, route.field + here.index * NODES_PER_TILE, route.grain_m);
     here = tile;
     return from_my_position(me, reader, course);

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use throng::Summary;
 use throng::commands::Opening;
-use throng::results::{ExitSummary, FloorSummary, Jam, LineSummary, Timeliness, ZoneSummary};
+use throng::results::{
+    ExitSummary, FireOutcome, FloorSummary, Jam, LineSummary, Timeliness, ZoneSummary, in_natural_order,
+};
 
 use super::print;
 
@@ -18,7 +20,7 @@ pub fn rows(
     jams: &[Jam],
 ) -> Vec<[String; 2]> {
     let count = |count: u32| print::people(count as usize);
-    let exits = exits.iter().map(|(name, exit)| {
+    let exits = in_natural_order(exits).map(|(name, exit)| {
         [
             format!("exit {name}"),
             count(exit.count)
@@ -27,12 +29,12 @@ pub fn rows(
         ]
     });
 
-    let zones = zones.iter().map(|(name, zone)| [format!("zone {name}"), describe_zone(zone)]);
+    let zones = in_natural_order(zones).map(|(name, zone)| [format!("zone {name}"), describe_zone(zone)]);
     let jam = jams.iter().take(1).map(|jam @ Jam { near, duration_s, .. }| {
         let near = near.as_ref().map_or(String::new(), |near| format!(", near {near}"));
         ["worst jam".into(), format!("{duration_s:.0} s at {}{near}", jam.place())]
     });
-    [first_rows(exits), crossings("line", lines.iter()), first_rows(zones), first_rows(jam)].concat()
+    [first_rows(exits), crossings("line", in_natural_order(lines)), first_rows(zones), first_rows(jam)].concat()
 }
 
 fn crossings<'a>(kind: &str, lines: impl ExactSizeIterator<Item = (&'a String, &'a LineSummary)>) -> Vec<[String; 2]> {
@@ -54,35 +56,37 @@ fn flows(flow_per_s: Option<f64>, opening: Option<Opening>) -> String {
 /// The rows printed after a run: exits, lines, zones and jams as for a recording, and then the rows that only runs
 /// have.
 pub fn run_rows(summary: &Summary) -> Vec<[String; 2]> {
-    let lifts = summary.lifts.iter().map(|(name, lift)| {
+    let lifts = in_natural_order(&summary.lifts).map(|(name, lift)| {
         let trips = if lift.trips == 1 { "1 trip".into() } else { format!("{} trips", lift.trips) };
         [format!("lift {name}"), format!("{} in {trips}", print::people(lift.count as usize))]
     });
-    let services = summary.services.iter().map(|(name, service)| {
+    let services = in_natural_order(&summary.services).map(|(name, service)| {
         let wait = service
             .wait_s
             .as_ref()
             .map(|wait| format!(", who waited {:.0} s on average and {:.0} s at most", wait.mean, wait.max));
         [format!("service {name}"), print::people(service.count as usize) + &wait.unwrap_or_default()]
     });
-    let floors = summary.floors.iter().filter(|(_, floor)| summary.floors.len() > 1 || floor.verdict.is_some());
+    let floors =
+        in_natural_order(&summary.floors).filter(|(_, floor)| summary.floors.len() > 1 || floor.verdict.is_some());
     let floors = Vec::from_iter(floors.filter_map(|(name, &floor)| Some([format!("floor {name}"), clearance(floor)?])));
-    let mut rooms = Vec::from_iter(summary.rooms.iter().map(|(name, room)| (name, room.clearance)));
+    let mut rooms = Vec::from_iter(in_natural_order(&summary.rooms).map(|(name, room)| (name, room.clearance)));
     let badness =
         |room: FloorSummary| (room.verdict.filter(|&verdict| verdict > Timeliness::InTime), room.lateness_s());
     rooms.sort_by(|a, b| badness(b.1).partial_cmp(&badness(a.1)).expect("times are numbers"));
     let rooms =
         Vec::from_iter(rooms.into_iter().filter_map(|(name, room)| Some([format!("room {name}"), clearance(room)?])));
-    let mut doors = Vec::from_iter(&summary.doors);
+    let mut doors = Vec::from_iter(in_natural_order(&summary.doors));
     if doors.len() > MOST_ROWS {
         doors.sort_by_key(|(_, door)| std::cmp::Reverse(door.count));
     }
     let shared = rows(&summary.exits, &summary.lines, &summary.zones, &summary.jams);
     [
+        safety(summary),
         shared,
         first_rows(floors.into_iter()),
         first_rows(rooms.into_iter()),
-        crossings("stairs", summary.stairs.iter()),
+        crossings("stairs", in_natural_order(&summary.stairs)),
         first_rows(lifts),
         crossings("door", doors.into_iter()),
         first_rows(services),
@@ -90,6 +94,26 @@ pub fn run_rows(summary: &Summary) -> Vec<[String; 2]> {
         happenings(summary),
     ]
     .concat()
+}
+
+fn safety(Summary { fire, alarms, refuges, helped, hand_calculation, .. }: &Summary) -> Vec<[String; 2]> {
+    let fire = FireOutcome::of(fire).map(|fire| ["fire".into(), fire.judgement()]);
+    let by_hand = hand_calculation
+        .iter()
+        .map(|all| ["by hand".into(), format!("{:.1} s, governed by {}", all.time_s, all.governing)]);
+    let alarms = in_natural_order(alarms).map(|(name, alarm)| {
+        let warned = print::people(alarm.warned as usize);
+        [
+            format!("alarm {name}"),
+            alarm.sounded_s.map_or("never triggered".into(), |time_s| format!("at {time_s:.1} s, for {warned}")),
+        ]
+    });
+    let refuges = in_natural_order(refuges).map(|(name, refuge)| {
+        let fetched = if refuge.fetched > 0 { format!("; {} fetched", refuge.fetched) } else { String::new() };
+        [format!("refuge {name}"), format!("{} of {} places taken{fetched}", refuge.count, refuge.capacity)]
+    });
+    let helped = helped.map(|count| ["helped".into(), print::people(count as usize)]);
+    fire.into_iter().chain(by_hand).chain(first_rows(alarms)).chain(first_rows(refuges)).chain(helped).collect()
 }
 
 fn behaviour(Summary { groups, errands, contacts, exposure, .. }: &Summary) -> Vec<[String; 2]> {

@@ -164,6 +164,11 @@ fn print_variants(summary: &EnsembleSummary, out: &Path) {
         [if variant.sweep.is_empty() { "evacuation time".into() } else { variant.label() }, times + &variant.verdict()]
     };
     print::table(&figures::first_rows(summary.variants.iter().map(row)));
+    let fire = |variant: &Variant| {
+        let whose = if variant.sweep.is_empty() { "fire".into() } else { format!("{}: fire", variant.label()) };
+        Some([whose, variant.fire.as_ref()?.judgement()])
+    };
+    print::table(&figures::first_rows(Vec::from_iter(summary.variants.iter().filter_map(fire)).into_iter()));
     let judged =
         summary.variants.iter().flat_map(|variant| variant.clearances().map(move |(place, one)| (variant, place, one)));
     let mut judged = Vec::from_iter(judged.filter(|(.., one)| one.verdict.is_some()));

@@ -11,7 +11,7 @@ use super::{Device, print};
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The suites to run, with commas between them: laboratory, bottlenecks, design, nine-storeys, held-out, stalls,
-    /// rimea, imo or papers
+    /// rimea, imo, iso or papers
     #[arg(long, value_name = "NAME", default_value_t = Validation::default().suite)]
     suite: String,
     /// The model: a name that `throng models` lists, or a WGSL file

@@ -120,6 +120,7 @@ impl Simulation {
     pub(super) fn place_people(&mut self) {
         let mut agents = Vec::new();
         for replica in &mut self.replicas {
+            replica.features.iter().for_each(|feature| feature.start(&replica.run));
             let scene = replica.scene.clone();
             let mut is_present = vec![true; scene.population.spawns.len()];
             scene.population.arrivals.iter().for_each(|arrival| is_present[arrival.person as usize] = false);

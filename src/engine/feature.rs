@@ -99,6 +99,9 @@ pub trait Feature: Any + Send + Sync + BoxedClone {
         Vec::new()
     }
 
+    /// Writes whatever of the feature's share of the state buffer does not start as zero.
+    fn start(&self, run: &RunState) {}
+
     /// Fills in the feature's part of the records of people who are about to enter. The part is zero otherwise.
     fn fill_records(&self, run: &RunState, newcomers: &mut Newcomers<'_>) {}
 

@@ -9,7 +9,7 @@ use super::state::{Counters, StateBuffer};
 use super::status::{Progress, Status, Stuck};
 use super::tables::surface_words;
 use crate::error::Result;
-use crate::scenario::{Conditions, Thing};
+use crate::scenario::{Change, Conditions, Thing};
 
 pub struct Replica {
     pub scene: Arc<Scene>,
@@ -23,7 +23,7 @@ impl Replica {
     /// `features` are the scene's features, after they have been allocated their share of `state`.
     pub(super) fn new(scene: Arc<Scene>, features: Features, state: StateBuffer) -> Self {
         Self {
-            run: RunState::new(scene.world.clone(), scene.tables.clone(), state),
+            run: RunState::new(scene.world.clone(), scene.tables.clone(), scene.solutions.clone(), state),
             scene,
             features,
             stuck: Vec::new(),
@@ -82,8 +82,11 @@ impl Replica {
     pub(super) fn apply_events(&mut self, written: &Conditions) {
         while self.run.next_event_tick().is_some_and(|tick| tick <= self.run.tick) {
             self.run.conditions.apply(&self.scene.events[self.run.events_done]);
+            // Smoke that spreads is no reason to wait longer for people who make no progress.
+            if !matches!(self.scene.events[self.run.events_done].change, Change::Smoke(_)) {
+                self.run.be_patient_from(self.run.tick);
+            }
             self.run.events_done += 1;
-            self.run.be_patient_from(self.run.tick);
         }
         let has_changed = self.run.conditions != *written;
         if has_changed {

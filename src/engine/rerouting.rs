@@ -3,7 +3,7 @@
 //! An event is known in advance, so its fields are ready at its very tick. A door that shuts itself is not, so people
 //! keep their routes for a fixed time, however long the host takes.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
 
@@ -28,6 +28,28 @@ pub struct Rerouting {
     /// The change from `planned` to some other conditions that is being solved.
     #[serde(skip)]
     ahead: Option<(Conditions, Job<Vec<Replanned>>)>,
+}
+
+/// The latest changes of conditions that any run of a scene has asked to have solved. Runs with other seeds meet the same
+/// changes at the same ticks, and so share the work.
+#[derive(Clone, Default)]
+pub struct Solutions(Arc<Mutex<Vec<Solution>>>);
+
+/// The conditions before and after a change, and the routes that differ.
+type Solution = ([Conditions; 2], Job<Vec<Replanned>>);
+
+impl Solutions {
+    fn of(&self, world: &Arc<World>, change: [Conditions; 2]) -> Job<Vec<Replanned>> {
+        const KEPT: usize = 2;
+        let mut known = self.0.lock().expect("nothing panics with the lock");
+        if let Some((_, job)) = known.iter().find(|(own, _)| *own == change) {
+            return job.clone();
+        }
+        let (world, [planned, now]) = (world.clone(), change.clone());
+        known.insert(0, (change, Job::start(move || solve_change(&world, &planned, &now))));
+        known.truncate(KEPT);
+        known[0].1.clone()
+    }
 }
 
 #[derive(Clone)]
@@ -74,8 +96,9 @@ impl RunState {
             std::mem::replace(&mut self.rerouting, Rerouting::planned_for(self.conditions.clone()));
         if planned != self.conditions {
             let ready = ahead.filter(|(foreseen, _)| *foreseen == self.conditions);
-            let ready = ready.map(|(_, job)| job.finish(&self.state.gpu));
-            self.write_routes(ready.unwrap_or_else(|| solve_change(&self.world, &planned, &self.conditions)));
+            let job = ready
+                .map_or_else(|| self.solutions.of(&self.world, [planned, self.conditions.clone()]), |(_, job)| job);
+            self.write_routes(job.finish(&self.state.gpu));
             self.rerouted = BY_EVENT;
         }
     }
@@ -91,13 +114,15 @@ impl RunState {
         let next = if self.rerouting.due.is_some() { self.conditions.clone() } else { self.after_next_events() };
         let Rerouting { planned, ahead, .. } = &mut self.rerouting;
         if next != *planned && ahead.as_ref().is_none_or(|(foreseen, _)| *foreseen != next) {
-            let (world, planned) = (self.world.clone(), planned.clone());
-            *ahead = Some((next.clone(), Job::start(move || solve_change(&world, &planned, &next))));
+            *ahead = Some((next.clone(), self.solutions.of(&self.world, [planned.clone(), next])));
         }
     }
 
     /// Solves all routes as a checkpoint had them. The intents are left alone, since its agents hold the right ones.
-    pub fn resume_routes(&mut self, saved: Rerouting) {
+    pub fn resume_routes(&mut self, mut saved: Rerouting) {
+        let mut replayed = self.conditions.clone();
+        self.world.events.iter().take(self.events_done).for_each(|event| replayed.apply(event));
+        (self.conditions.smoke, saved.planned.smoke) = (replayed.smoke, replayed.smoke);
         self.write_routes(solve(&self.world, &saved.planned, |_| true));
         self.rerouting = saved;
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::rerouting::Rerouting;
+use super::rerouting::{Rerouting, Solutions};
 use super::state::{Agent, Counters, PersonRecords, StateBuffer};
 use super::tables::Tables;
 use crate::error::Result;
@@ -23,6 +23,7 @@ pub struct RunState {
     pub events_done: usize,
     pub conditions: Conditions,
     pub rerouting: Rerouting,
+    pub solutions: Solutions,
     /// The route field of each route.
     pub fields: Vec<Arc<Field>>,
     /// The fields of each route's ways.
@@ -37,8 +38,9 @@ pub struct RunState {
 }
 
 impl RunState {
-    pub fn new(world: Arc<World>, tables: Arc<Tables>, state: StateBuffer) -> Self {
+    pub fn new(world: Arc<World>, tables: Arc<Tables>, solutions: Solutions, state: StateBuffer) -> Self {
         Self {
+            solutions,
             tick: 0,
             counters: Counters::default(),
             events_done: 0,

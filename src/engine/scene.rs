@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::feature::Features;
 use super::features::FEATURES;
+use super::rerouting::Solutions;
 use super::state::{Buffers, Layout, PLANES};
 use super::tables::Tables;
 use crate::error::{Diagnostics, Fault, Result};
@@ -22,6 +23,7 @@ pub struct Scene {
     pub(super) world: Arc<World>,
     pub(super) features: Features,
     pub(super) tables: Arc<Tables>,
+    pub(super) solutions: Solutions,
     warnings: Vec<Fault>,
 }
 
@@ -79,7 +81,13 @@ impl Scene {
     fn pack(world: World, mut features: Features, diagnostics: &Diagnostics) -> Option<Self> {
         diagnostics.keep(features.add_people(&world, 0, &world.population.spawns));
         let tables = Tables::new(&world, |tables| features.iter_mut().for_each(|feature| feature.pack(&world, tables)));
-        Some(Self { tables: diagnostics.keep(tables)?.into(), world: world.into(), features, warnings: Vec::new() })
+        Some(Self {
+            tables: diagnostics.keep(tables)?.into(),
+            world: world.into(),
+            features,
+            solutions: Solutions::default(),
+            warnings: Vec::new(),
+        })
     }
 
     /// The scenario's `name`, which may be empty.
@@ -126,7 +134,11 @@ impl Scene {
     pub(crate) fn reseeded(&self, seed: u64) -> Result<Self> {
         let diagnostics = Diagnostics::default();
         let scene = Self::pack(self.world.reseeded(seed, &diagnostics), self.features.clone(), &diagnostics);
-        Ok(Self { warnings: self.warnings.clone(), ..diagnostics.conclude(scene)?.0 })
+        Ok(Self {
+            warnings: self.warnings.clone(),
+            solutions: self.solutions.clone(),
+            ..diagnostics.conclude(scene)?.0
+        })
     }
 
     /// The scene with more events. See [`World::with_switches`].

@@ -8,7 +8,7 @@ use super::state::{Agent, FAR};
 use super::status::{StallCause, Stuck};
 use crate::error::Result;
 use crate::scenario::Change;
-use crate::scene::{LAST_TICK, Occupancy};
+use crate::scene::{LAST_TICK, NEVER, Occupancy};
 use crate::site::lattice::to_metres;
 
 /// Someone whose body is within this gap of a person who makes no progress may be blocking that person, in m.
@@ -50,8 +50,18 @@ impl Replica {
         let (scene, now) = (self.scene.clone(), self.run.tick);
         let walkers =
             agents.iter().copied().filter(|agent| scene.waits_for(self.run.spawn(agent.person)) && !agent.is_away());
-        let (due, delayed): (Vec<_>, Vec<_>) = walkers.partition(|agent| agent.moves_at < now);
-        let held = if due.is_empty() { self.still_outside()? } else { due.iter().map(Waiter::inside).collect() };
+        // Those who have fallen or are in a refuge never move again.
+        let walkers = walkers.filter(|agent| agent.moves_at != NEVER);
+        let (unwarned, walkers): (Vec<_>, Vec<_>) = walkers.partition(|agent| agent.moves_at == LAST_TICK);
+        let (due, delayed): (Vec<_>, Vec<_>) = walkers.into_iter().partition(|agent| agent.moves_at < now);
+        let mut held = if due.is_empty() { self.still_outside()? } else { due.iter().map(Waiter::inside).collect() };
+        if held.is_empty() && delayed.is_empty() {
+            held.extend(unwarned.iter().map(|agent| Waiter {
+                since: 0,
+                cause: StallCause::NoAlarm,
+                ..Waiter::inside(agent)
+            }));
+        }
 
         let opening = scene.events[self.run.events_done..]
             .iter()

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub enum Status {
     /// People are still on their way.
     Running,
-    /// Everyone who is meant to leave has left. People who only stand or roam may remain.
+    /// Everyone who is meant to leave has left. People who only stand or roam, are in a refuge or have fallen may remain.
     Complete,
     /// The scenario's `duration` has passed.
     TimeLimit,
@@ -83,6 +83,12 @@ pub enum StallCause {
     NoWayToStop,
     /// The person has joined the queue of a service, and the head of the queue cannot reach the service.
     InQueue,
+    /// The person waits for an alarm that nothing will trigger.
+    NoAlarm,
+    /// The person can reach no exit, and every refuge that they can reach is full.
+    RefugeFull,
+    /// The person needs help, and no helper can fetch them.
+    NoHelp,
 }
 
 /// Writes the cause as a phrase about the person, such as "can reach no open exit".
@@ -94,6 +100,9 @@ impl fmt::Display for StallCause {
             Self::NoWayToTarget => "has no open way to the next target of their errands",
             Self::NoWayToStop => "has no open way to the next service or place of their journey",
             Self::InQueue => "is in a queue whose head does not get to the service",
+            Self::NoAlarm => "waits for an alarm that is never triggered",
+            Self::RefugeFull => "can reach no exit, and finds no room in a refuge",
+            Self::NoHelp => "needs help, and no helper can take them out",
             Self::NoRoom => "finds no room to enter",
         })
     }

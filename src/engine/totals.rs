@@ -7,7 +7,8 @@ use super::run_state::RunState;
 use super::state::{self, Agent, DENSITY_SCALE, DensitySums, LineCounts, PersonRecords, REMOVED, Stay, VELOCITY_BIAS};
 use crate::error::Result;
 use crate::measures::{
-    Behaviour, CellSums, Clearing, Crossings, Grid, Journey, Maps, Measures, Spent, Usage, ZoneSeries, local,
+    Behaviour, CellSums, Clearing, Crossings, Grid, Journey, Maps, Measures, Safety, Spent, Usage, ZoneSeries,
+    hydraulic, local,
 };
 use crate::site::lattice::{UNITS_PER_METRE, to_metres};
 
@@ -41,12 +42,15 @@ impl Replica {
             is_over,
             usage: Usage { doors: lines.split_off(self.scene.elements.lines.len()), stairs, ..Usage::default() },
             zones: zones(run, &present)?,
-            floors: floors(run, &journeys, &present)?,
+            floors: Vec::new(),
+            safety: Safety::default(),
             behaviour: Behaviour::default(),
             journeys,
             lines,
         };
         self.features.iter().try_for_each(|feature| feature.report(run, &records, &mut measures))?;
+        measures.floors = floors(run, &measures, &present)?;
+        time_ways_out(run, &records, &mut measures);
         Ok(Totals {
             present,
             waiting: (run.head_count() - measures.journeys.len()) as u32,
@@ -83,6 +87,7 @@ fn journey(run: &RunState, person: u32, stay: &Stay) -> Option<Journey> {
         radius_m: spawn.radius,
         free_speed_m_per_s: spawn.speed,
         start_s: clock.seconds(stay.entered_at.checked_sub(1)?),
+        unwarned_s: 0.0,
         pre_movement_s: (spawn.walks() && !is_removed).then(|| clock.seconds(spawn.delay_ticks)),
         end_s: (stay.left_at != 0).then(|| clock.seconds(stay.left_at)),
         distance_m: f64::from(stay.walked) / UNITS_PER_METRE,
@@ -100,6 +105,29 @@ fn crossings(run: &RunState, records: &PersonRecords) -> Result<Vec<Crossings>> 
         Crossings { first_s, forward, backward }
     };
     Ok(run.state.read(layout.line_counts)?.into_iter().enumerate().map(line).collect())
+}
+
+/// Notes what the hand calculation needs of the ways that people took out on their own.
+fn time_ways_out(run: &RunState, records: &PersonRecords, Measures { journeys, usage, safety, .. }: &mut Measures) {
+    let (world, first_crossings) = (&*run.world, run.state.layout.state.first_crossings);
+    let of_stairs = world.site.stairs.iter().map(|stairs| hydraulic::stairs_extra_s(&stairs.shape));
+    let extras_s = Vec::from_iter(world.elements.doors.iter().map(|_| 0.0).chain(of_stairs));
+    let mut latest_s = 0.0;
+    usage.onward_s = vec![None; extras_s.len()];
+    for journey in
+        journeys.iter().filter(|journey| journey.exit.is_some() && !safety.helped_s.contains_key(&journey.id))
+    {
+        let mut walk_s = journey.distance_m / hydraulic::LEVEL_SPEED;
+        let words = &first_crossings.within(records.of(journey.id as u32 - 1))[world.elements.lines.len()..];
+        for (passed, &word) in words.iter().enumerate().filter(|(_, word)| **word != 0) {
+            let onward_s = journey.end_s.map(|end_s| end_s - world.clock.seconds(!word + 1));
+            usage.onward_s[passed] = usage.onward_s[passed].into_iter().chain(onward_s).reduce(f64::min);
+            walk_s += extras_s[passed];
+        }
+        if journey.set_off_s() + walk_s > latest_s {
+            (latest_s, usage.longest_walk) = (journey.set_off_s() + walk_s, Some((journey.id, walk_s)));
+        }
+    }
 }
 
 /// Converts the sums of [`state::Spent::unpacked`] from ticks and lattice units to seconds and metres.
@@ -125,7 +153,7 @@ fn cell_sums(run: &RunState, in_cell: &state::Spent, sums: &DensitySums) -> Cell
     }
 }
 
-fn floors(run: &RunState, journeys: &[Journey], present: &[Agent]) -> Result<Vec<Clearing>> {
+fn floors(run: &RunState, Measures { journeys, safety, .. }: &Measures, present: &[Agent]) -> Result<Vec<Clearing>> {
     let (world, stamps) = (&*run.world, run.state.read(run.state.layout.state.floors_left)?);
     let mut left_s = Vec::from_iter(stamps.iter().map(|&stamp| (stamp != 0).then(|| world.clock.seconds(stamp))));
     for (exit, end_s) in journeys.iter().filter_map(|journey| journey.exit.zip(journey.end_s)) {
@@ -133,7 +161,7 @@ fn floors(run: &RunState, journeys: &[Journey], present: &[Agent]) -> Result<Vec
         *last_s = Some(last_s.map_or(end_s, |last_s| last_s.max(end_s)));
     }
     let mut floors = Vec::from_iter(left_s.into_iter().map(|time_s| time_s.map_or(Clearing::Unused, Clearing::At)));
-    for agent in present.iter().filter(|agent| !agent.is_away()) {
+    for agent in present.iter().filter(|agent| !agent.is_away() && !safety.is_in_refuge(i64::from(agent.person) + 1)) {
         floors[world.site.atlas.floor_at(to_metres(agent.position))] = Clearing::Occupied;
     }
     Ok(floors)

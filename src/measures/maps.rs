@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::{Grid, Spent};
+use super::{Grid, Margin, Spent};
 use crate::site::Region;
 
 /// Fruin's levels of service for walkways, each with its highest density per m2.
@@ -36,6 +36,7 @@ pub struct CellSums {
     pub particle_s: f64,
     /// The time that people spent in the cell while in the watched state, such as rioting, in s.
     pub watched_s: f64,
+    pub fire: Margin,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,6 +51,9 @@ pub enum Layer {
     Contacts,
     Airborne,
     Watched,
+    Available,
+    Required,
+    Margin,
 }
 
 impl Layer {
@@ -64,12 +68,21 @@ pub struct Maps {
     pub cells: Vec<CellSums>,
     pub walkable_m2: Vec<f64>,
     pub layers: Vec<Layer>,
+    /// The number of seeds that the required times cover.
+    pub fire_seeds: u32,
     duration_s: f64,
 }
 
 impl Maps {
     pub fn new(grid: Grid, cells: Vec<CellSums>, ground: &Region, duration_s: f64) -> Self {
-        Self { grid, cells, walkable_m2: grid.walkable_areas(ground), layers: Layer::USUAL.into(), duration_s }
+        Self {
+            grid,
+            cells,
+            walkable_m2: grid.walkable_areas(ground),
+            layers: Layer::USUAL.into(),
+            fire_seeds: 1,
+            duration_s,
+        }
     }
 
     pub fn with(self, layers: Vec<Layer>) -> Self {
@@ -90,6 +103,9 @@ impl Maps {
             }),
             Layer::Congestion => Some(cell.congested_s),
             Layer::Watched => Some(cell.watched_s),
+            Layer::Available => cell.fire.available_s,
+            Layer::Required => cell.fire.required_s,
+            Layer::Margin => cell.fire.margin_s,
             Layer::Contacts => Some(cell.contact_s),
             Layer::Airborne => Some(cell.particle_s / (self.grid.cell_m.powi(2) * self.duration_s.max(1e-9))),
             Layer::Pressure => Some(cell).filter(|sums| sums.samples >= LEAST_FOR_VARIANCE).map(|sums| {

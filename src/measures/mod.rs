@@ -4,12 +4,14 @@ mod behaviour;
 mod counts;
 pub(crate) mod estimate;
 mod grid;
+pub mod hydraulic;
 mod jams;
 mod landmarks;
 pub mod local;
 mod maps;
 mod motion;
 mod recorded;
+mod safety;
 pub mod shape;
 mod spread;
 mod states;
@@ -22,10 +24,12 @@ pub use self::grid::Grid;
 pub use self::jams::Jam;
 pub use self::maps::{CellSums, LEVELS_OF_SERVICE, Layer, Maps};
 pub use self::motion::{Effort, Overlap, Overlaps};
+pub use self::safety::{Dose, Margin, Safety, Sheltered, Sounding};
 pub use self::spread::{Spread, ks_distance};
 pub use self::states::{Outburst, States};
 pub use self::zones::{Clearing, Spent, ZoneSeries};
 use crate::geometry::Segment;
+use crate::scenario::Thing;
 use crate::site::{Named, Region, Site};
 
 /// The site where the walking took place, and the named exits, lines, crowds and so on that the measures refer to.
@@ -42,6 +46,9 @@ pub struct Setting<'a> {
     pub doors: &'a [Named<Segment>],
     pub services: &'a [Named<Region>],
     pub places: &'a [Named<Region>],
+    pub refuges: &'a [Named<Region>],
+    /// The exits, doors, stairs and lifts that are shut for good, each with the time from which it is, in s.
+    pub closures: rustc_hash::FxHashMap<Thing, f64>,
     /// For each zone that a scenario gives, the time by which the zone must be clear, in s.
     pub available_s: Vec<Option<f64>>,
     pub crowds: Vec<&'a str>,
@@ -68,6 +75,7 @@ pub struct Measures {
     pub floors: Vec<Clearing>,
     pub usage: Usage,
     pub behaviour: Behaviour,
+    pub safety: Safety,
 }
 
 /// What a run has counted at each door, stairs, lift, service and place. Empty for a recording.
@@ -81,6 +89,10 @@ pub struct Usage {
     pub visits: Vec<u32>,
     /// For each service, the wait of each person whose turn has come, in s.
     pub waits_s: Vec<Vec<f64>>,
+    /// For each door and then each stairs, the shortest time in which anyone got out from there, in s.
+    pub onward_s: Vec<Option<f64>>,
+    /// The id of whoever would be last out if everyone walked alone at the hydraulic method's speeds, and their walk in s.
+    pub longest_walk: Option<(i64, f64)>,
 }
 
 /// What was measured of one person, from entering the site to leaving it.
@@ -96,7 +108,9 @@ pub struct Journey {
     pub radius_m: f32,
     pub free_speed_m_per_s: f32,
     pub start_s: f64,
-    /// The time from appearing to setting off, in s. `None` for someone who stands still.
+    /// The time from appearing until an alarm has warned them, in s.
+    pub unwarned_s: f64,
+    /// The time from then to setting off, in s. `None` for someone who stands still.
     pub pre_movement_s: Option<f64>,
     pub end_s: Option<f64>,
     pub distance_m: f64,
@@ -105,7 +119,12 @@ pub struct Journey {
 impl Journey {
     /// The time from setting off to leaving, in s.
     pub fn travel_time_s(&self) -> Option<f64> {
-        Some(self.end_s? - self.start_s - self.pre_movement_s?)
+        Some((self.end_s? - self.start_s - self.unwarned_s - self.pre_movement_s?).max(0.0))
+    }
+
+    /// When they set off, or for someone who stands still when they appeared, in s.
+    pub fn set_off_s(&self) -> f64 {
+        self.start_s + self.unwarned_s + self.pre_movement_s.unwrap_or(0.0)
     }
 
     /// How much longer the person's walk took than it would have at the free speed, in s.

@@ -97,8 +97,7 @@ impl GroupSummary {
             let (mut distance_m, mut time_s) = (0.0, 0.0);
             for journey in groups.iter().flat_map(|life| life.ids.clone()).map(|id| measures.journey(id)) {
                 distance_m += journey.distance_m;
-                let set_off_s = journey.start_s + journey.pre_movement_s.unwrap_or(0.0);
-                time_s += (journey.end_s.unwrap_or(measures.end_s) - set_off_s).max(0.0);
+                time_s += (journey.end_s.unwrap_or(measures.end_s) - journey.set_off_s()).max(0.0);
             }
             let (count, mean_speed_m_per_s) = (groups.len() as u32, ratio(distance_m, time_s));
             Self {
@@ -147,7 +146,7 @@ impl ExposureSummary {
 }
 
 /// A column's name, and a function that gives its cell for the person at an index of `Measures::journeys`.
-type Column<'a> = (&'static str, Box<dyn Fn(usize) -> String + 'a>);
+pub(super) type Column<'a> = (&'static str, Box<dyn Fn(usize) -> String + 'a>);
 
 /// The extra columns of `people.csv` for groups, errands, contacts and exposure.
 pub(super) fn columns(Measures { behaviour, journeys, .. }: &Measures) -> Vec<Column<'_>> {

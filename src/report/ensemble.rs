@@ -7,8 +7,10 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::clearance::{Clearances, Timeliness};
+use super::fire::FireOutcome;
 use super::summary::Summary;
 use super::tables::{as_text, write};
+use super::usage::in_natural_order;
 use crate::engine::Status;
 use crate::error::Result;
 use crate::measures::estimate::{Bracket, Estimate, Observed};
@@ -77,7 +79,10 @@ pub struct Variant {
     /// The clearance times of the rooms, likewise.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub rooms: BTreeMap<String, Clearances>,
-    /// The worst verdict of any zone, floor or room in any run. `None` if none has an available time.
+    /// The margins, the doses and the verdict of the fire, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fire: Option<FireOutcome>,
+    /// The worst [`Summary::verdict`] of any run.
     pub verdict: Option<Timeliness>,
     /// The figures `contact_s`, `dose` and `risk_percent`, as far as the runs have them.
     /// Each run contributes its mean over people.
@@ -154,7 +159,8 @@ impl Variant {
             difference_s: difference(|run| run.evacuation_time_s),
             seeds_needed,
             enough_seeds: seeds_needed.is_some_and(|needed| needed <= seeds),
-            verdict: zones.values().chain(floors.values()).chain(rooms.values()).filter_map(|one| one.verdict).max(),
+            fire: FireOutcome::of(runs.iter().filter_map(|run| run.fire.as_ref())),
+            verdict: runs.iter().filter_map(|run| run.verdict()).max(),
             zones,
             floors,
             rooms,
@@ -170,7 +176,9 @@ impl Variant {
     /// The label of each zone, floor and room, as in "zone foyer", with its clearance times and verdict.
     pub fn clearances(&self) -> impl Iterator<Item = (String, &Clearances)> {
         let kinds = [("zone", &self.zones), ("floor", &self.floors), ("room", &self.rooms)];
-        kinds.into_iter().flat_map(|(kind, all)| all.iter().map(move |(name, one)| (format!("{kind} {name}"), one)))
+        kinds
+            .into_iter()
+            .flat_map(|(kind, all)| in_natural_order(all).map(move |(name, one)| (format!("{kind} {name}"), one)))
     }
 
     /// Whether there were enough seeds, in a few words.
@@ -182,6 +190,16 @@ impl Variant {
             _ => "enough seeds".into(),
         }
     }
+}
+
+/// The least margin of the fire and of any zone, floor or room, in s. A fire that is undecided has none.
+fn least_margin_s(run: &Summary) -> Option<f64> {
+    let fire = run
+        .fire
+        .as_ref()
+        .filter(|fire| fire.verdict != Timeliness::Undecided)
+        .and_then(|fire| fire.least_margin.as_ref());
+    run.clearances().filter_map(|(_, one)| one.margin_s).chain(fire.map(|least| least.margin_s)).reduce(f64::min)
 }
 
 pub fn label(sweep: &Sweep) -> String {
@@ -216,11 +234,13 @@ impl EnsembleSummary {
             ends.map(|(status, words)| (self.runs.iter().filter(|run| run.summary.status == status).count(), words));
         let counts = counts.iter().filter(|(count, _)| *count > 0).map(|(count, words)| format!("{count} {words}"));
         let runs = if self.runs.len() == 1 { "1 run".into() } else { format!("{} runs", self.runs.len()) };
-        let is_late =
-            |run: &&EnsembleRun| run.summary.clearances().any(|(_, one)| one.verdict == Some(Timeliness::TooLate));
+        let is_late = |run: &&EnsembleRun| run.summary.verdict() == Some(Timeliness::TooLate);
         let late = Some(self.runs.iter().filter(is_late).count()).filter(|&late| late > 0);
         let late = late.map_or(String::new(), |late| format!("; too late in {late}"));
-        format!("{runs}: {}{late}", Vec::from_iter(counts).join(", "))
+        let is_open =
+            |variant: &Variant| variant.fire.as_ref().is_some_and(|fire| fire.verdict == Timeliness::Undecided);
+        let open = if self.variants.iter().any(is_open) { "; not shown to be safe from the fire" } else { "" };
+        format!("{runs}: {}{late}{open}", Vec::from_iter(counts).join(", "))
     }
 
     pub(crate) fn write_table(&self, path: &Path) -> Result<()> {
@@ -240,9 +260,7 @@ impl EnsembleSummary {
                 run.people.left,
                 travel_s,
                 jam_s,
-                Vec::from_iter(
-                    has_margins.then(|| run.clearances().filter_map(|(_, one)| one.margin_s).reduce(f64::min)),
-                ),
+                Vec::from_iter(has_margins.then(|| least_margin_s(run))),
                 Vec::from_iter(outcomes.iter().map(|(.., of)| of(run))),
                 sweep_cells(sweep),
             )

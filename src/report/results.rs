@@ -22,6 +22,8 @@ pub struct Results<'a> {
     pub jams: &'a [Jam],
     pub trails: &'a Trails,
     pub replay: &'a Replay,
+    /// Pictures of a fire's smoke over the grid of the maps, as PNG, each with its time in s.
+    pub smoke: &'a [(f64, Vec<u8>)],
     /// The agents who are still inside at the end.
     pub present: &'a [Agent],
     /// The people who are stuck at the end.

@@ -9,9 +9,12 @@ use super::behaviour::{ContactSummary, ErrandSummary, ExposureSummary, GroupSumm
 use super::circulation::Circulation;
 use super::clearance::{FloorSummary, RoomSummary, Timeliness};
 use super::figures::{ExitSummary, LineSummary, Travel, ZoneSummary};
+use super::fire::FireSummary;
+use super::hand_calculation::HandCalculation;
+use super::safety::{AlarmSummary, RefugeSummary, RequiredTime};
 use super::states::StateSummary;
-use super::usage::by_name;
 use super::usage::{LiftSummary, PlaceSummary, ServiceSummary};
+use super::usage::{by_name, in_natural_order};
 use crate::engine::{Replica, Simulation, Status, Stuck, Totals};
 use crate::error::{Result, Writing, excerpt};
 use crate::measures::{Jam, Outburst, Spread, States, Usage};
@@ -54,8 +57,26 @@ pub struct Summary {
     pub device: String,
     /// The time at the end of the run, in s.
     pub simulated_s: f64,
-    /// When the last person left, in s. `None` unless the run is complete.
+    /// When the last person left or came to a refuge, in s. `None` unless the run is complete.
     pub evacuation_time_s: Option<f64>,
+    /// The parts of that time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub required_time: Option<RequiredTime>,
+    /// The same time by the hydraulic method.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hand_calculation: Option<HandCalculation>,
+    /// The margins, the doses and the verdict, if the scenario has a `[fire]`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fire: Option<FireSummary>,
+    /// The alarms, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub alarms: BTreeMap<String, AlarmSummary>,
+    /// The refuges, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub refuges: BTreeMap<String, RefugeSummary>,
+    /// The number of people whom helpers moved, if the scenario has any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub helped: Option<u32>,
     /// How people moved, if nobody is meant to leave: on a periodic floor, or where all roam.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub circulation: Option<Circulation>,
@@ -161,7 +182,7 @@ impl Summary {
         let mut counts = vec![0; setting.profiles.len()];
         measures.journeys.iter().for_each(|journey| counts[journey.profile as usize] += 1);
         let profiles = setting.profiles.iter().map(|&name| name.into()).zip(counts).filter(|&(_, count)| count > 0);
-        let Usage { doors, stairs, lifts, visits, waits_s } = &measures.usage;
+        let Usage { doors, stairs, lifts, visits, waits_s, .. } = &measures.usage;
         let service = |(&count, waits_s): (&u32, &Vec<f64>)| ServiceSummary {
             count,
             wait_s: Spread::of(waits_s.iter().copied()),
@@ -170,7 +191,7 @@ impl Summary {
             let available_s = floor.value.as_ref().and_then(|floor| floor.available_s);
             (floor.name.clone(), FloorSummary::of(clearing, available_s, measures))
         };
-        let (entered, left) = (progress.entered, progress.left);
+        let (entered, left, exits) = (progress.entered, progress.left, ExitSummary::all(setting, measures));
         Self {
             format: FORMAT,
             version: env!("CARGO_PKG_VERSION").into(),
@@ -186,11 +207,22 @@ impl Summary {
             device: replica.device_name(),
             simulated_s: progress.time_s,
             evacuation_time_s: totals.evacuation_time_s,
+            required_time: RequiredTime::of(measures),
+            hand_calculation: HandCalculation::of(scene, setting, measures, |exit| exits[exit].opening),
+            fire: FireSummary::of(scene, measures),
+            alarms: AlarmSummary::all(scene, measures),
+            refuges: RefugeSummary::all(scene, measures),
+            helped: scene
+                .spec
+                .crowds
+                .iter()
+                .any(|crowd| crowd.helps.is_some())
+                .then_some(measures.safety.helped_s.len() as u32),
             circulation: Circulation::of(scene, totals, progress.time_s),
             people: HeadCounts { entered, left, present: totals.present.len() as u32, waiting: totals.waiting },
             profiles: profiles.collect(),
             travel: Travel::of(measures),
-            exits: ExitSummary::all(setting, measures),
+            exits,
             lines: LineSummary::all(setting, measures),
             zones: ZoneSummary::all(setting, measures),
             rooms: RoomSummary::all(scene, measures),
@@ -233,9 +265,19 @@ impl Summary {
 
     /// The label of each zone, floor and room, as in "zone foyer", with its clearance time and verdict.
     pub fn clearances(&self) -> impl Iterator<Item = (String, FloorSummary)> {
-        let zones = self.zones.iter().map(|(name, zone)| (format!("zone {name}"), zone.clearance()));
-        let rooms = self.rooms.iter().map(|(name, room)| (format!("room {name}"), room.clearance));
-        zones.chain(self.floors.iter().map(|(name, floor)| (format!("floor {name}"), *floor))).chain(rooms)
+        let zones = in_natural_order(&self.zones).map(|(name, zone)| (format!("zone {name}"), zone.clearance()));
+        let rooms = in_natural_order(&self.rooms).map(|(name, room)| (format!("room {name}"), room.clearance));
+        zones.chain(in_natural_order(&self.floors).map(|(name, floor)| (format!("floor {name}"), *floor))).chain(rooms)
+    }
+
+    /// The worst verdict of the fire and of any zone, floor or room. `None` with no fire and no available time.
+    pub fn verdict(&self) -> Option<Timeliness> {
+        self.clearances().filter_map(|(_, one)| one.verdict).chain(self.fire.as_ref().map(|fire| fire.verdict)).max()
+    }
+
+    /// The number of people who are in refuges at the end.
+    pub fn sheltered(&self) -> u32 {
+        self.refuges.values().map(|refuge| refuge.count).sum()
     }
 
     /// A warning for each model in these runs whose flows can be far off, and for learned walkers who fell back on their
@@ -264,7 +306,12 @@ impl Summary {
     /// One sentence on how the run ended, and on whether any zone or floor missed its available time.
     pub fn headline(&self) -> String {
         let is_late = self.clearances().any(|(_, one)| one.verdict == Some(Timeliness::TooLate));
-        self.ending() + if is_late { "; TOO LATE for an available time" } else { "" }
+        let fire = match self.fire.as_ref().map(|fire| fire.verdict) {
+            Some(Timeliness::TooLate) => "; TOO LATE for the fire",
+            Some(Timeliness::Undecided) => "; NOT SHOWN TO BE SAFE from the fire",
+            Some(Timeliness::InTime) | None => "",
+        };
+        self.ending() + if is_late { "; TOO LATE for an available time" } else { "" } + fire
     }
 
     fn happenings(
@@ -290,8 +337,21 @@ impl Summary {
         if let Some(circulation) = self.circulation.as_ref().filter(|_| self.status == Status::TimeLimit) {
             return format!("Finished: {entered} {people} over {time:.1} s, {}", self.happenings(circulation));
         }
+        let (sheltered, fallen) = (self.sheltered(), self.fire.as_ref().map_or(0, |fire| fire.fallen));
         let state = match self.status {
             Status::Complete if present == 0 => return format!("Complete: {left} {people} left in {time:.1} s"),
+            Status::Complete if sheltered + fallen > 0 => {
+                let fates = [
+                    (sheltered, "in refuges"),
+                    (fallen, "fallen"),
+                    (present.saturating_sub(sheltered + fallen), "standing"),
+                ];
+                let fates = fates.iter().filter(|(count, _)| *count > 0).map(|(count, fate)| format!("{count} {fate}"));
+                return format!(
+                    "Complete in {time:.1} s: {left} of {entered} {people} left, {}",
+                    Vec::from_iter(fates).join(", ")
+                );
+            }
             Status::Complete => {
                 return format!(
                     "Complete: {left} of {entered} {people} left in {time:.1} s, and the rest stand still or have no goal"

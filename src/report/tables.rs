@@ -4,11 +4,11 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::behaviour;
 use super::results::Results;
+use super::{behaviour, safety};
 use crate::error::{Result, Writing, rounded};
-use crate::measures::ratio;
 use crate::measures::shape::{MEASURES, Shape};
+use crate::measures::{CellSums, Layer, ratio};
 use crate::trajectories::{Recording, id_text};
 
 /// The limit on the rows of `counts.csv` and `zones.csv`. Rows are a second apart, or further to keep to the limit.
@@ -38,7 +38,7 @@ pub fn write_people(path: &Path, Results { setting, measures, .. }: &Results<'_>
     let [crowds, profiles] =
         [&setting.crowds, &setting.profiles].map(|names| names.iter().map(|name| as_text(name)).collect::<Vec<_>>());
     let exits: Vec<_> = setting.exits.iter().map(|exit| as_text(&exit.name)).collect();
-    let more = behaviour::columns(measures);
+    let more = Vec::from_iter(behaviour::columns(measures).into_iter().chain(safety::columns(setting, measures)));
     let rows = measures.journeys.iter().enumerate().map(|(index, journey)| {
         let (exit, distance_m) = (journey.exit.map(|exit| &exits[exit as usize]), rounded(journey.distance_m));
         let way = (
@@ -108,9 +108,12 @@ pub fn write_zones(path: &Path, Results { setting, measures, .. }: &Results<'_>)
     write(path, &["zone", "time_s", "people", "density_per_m2", "speed_m_per_s"], rows)
 }
 
-/// Writes one row of map values for each cell that someone came to.
+/// Writes one row of map values for each cell that someone came to, or that a fire makes untenable.
 pub fn write_maps(path: &Path, Results { setting, maps, .. }: &Results<'_>) -> Result<()> {
-    let visited = (0..maps.cells.len()).filter(|&cell| maps.cells[cell].spent.time_s > 0.0);
+    let is_listed =
+        |sums: &CellSums| sums.spent.time_s > 0.0 || sums.fire.available_s.or(sums.fire.required_s).is_some();
+    let visited = (0..maps.cells.len()).filter(|&cell| is_listed(&maps.cells[cell]));
+    let has_fire = maps.layers.contains(&Layer::Margin);
     let rows = visited.map(|cell| {
         let centre = maps.grid.rectangle(cell).centre();
         let values = Vec::from_iter(
@@ -121,6 +124,7 @@ pub fn write_maps(path: &Path, Results { setting, maps, .. }: &Results<'_>) -> R
             setting.site.origin_at(centre).in_plan(centre).to_array().map(rounded),
             rounded(maps.walkable_m2[cell]),
             values,
+            Vec::from_iter(has_fire.then(|| u8::from(maps.cells[cell].fire.is_undecided))),
             floor,
         )
     });
@@ -129,7 +133,9 @@ pub fn write_maps(path: &Path, Results { setting, maps, .. }: &Results<'_>) -> R
         path,
         &[
             ["x", "y", "walkable_m2"].as_slice(),
-            &Vec::from_iter(maps.layers.iter().map(|layer| layer.style().column)),
+            &Vec::from_iter(
+                maps.layers.iter().map(|layer| layer.style().column).chain(has_fire.then_some("undecided")),
+            ),
             floor,
         ]
         .concat(),

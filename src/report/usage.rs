@@ -40,3 +40,12 @@ pub struct PlaceSummary {
 pub(super) fn by_name<T, S>(things: &[Named<T>], summaries: impl IntoIterator<Item = S>) -> BTreeMap<String, S> {
     things.iter().map(|thing| thing.name.clone()).zip(summaries).collect()
 }
+
+/// The entries of a summary's map as people would sort them, with "level 2" before "level 10".
+pub fn in_natural_order<Name: AsRef<str>, T>(
+    entries: impl IntoIterator<Item = (Name, T)>,
+) -> std::vec::IntoIter<(Name, T)> {
+    let mut entries = Vec::from_iter(entries);
+    entries.sort_by(|a, b| alphanumeric_sort::compare_str(&a.0, &b.0));
+    entries.into_iter()
+}

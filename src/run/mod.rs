@@ -15,12 +15,14 @@ use self::recorder::Recorder;
 use self::writer_thread::WriterThread;
 use crate::database::Features;
 use crate::engine::{Progress, Scene, Schedule, Simulation, Status, Totals};
-use crate::error::{Place, Result, excerpt};
+use crate::error::{Fault, Place, Result, excerpt};
 use crate::gpu::Gpu;
 use crate::limits;
-use crate::report::html::{Page, run_page};
+use crate::report::html::{is_safety_case, run_page};
+use crate::report::picture::smoke_frames;
 use crate::report::{
-    Command, Export, Folder, RUNS_TABLE, Results, STATE_COUNTS, Summary, Timing, write_json, write_state_counts,
+    Command, EnsembleRun, EnsembleSummary, Export, FireSummary, Folder, RUNS_TABLE, Results, STATE_COUNTS, Summary,
+    Sweep, Timing, write_json, write_state_counts,
 };
 use crate::scenario::{Bounds, DEFAULT_PROFILE, Origins, Scenario};
 use crate::trajectories::{FPS, Trajectories};
@@ -174,7 +176,7 @@ pub fn run(
     let mut folder = options.open_alone(&scene.provenance.inputs())?;
     let (saved, as_begun) = options.saved_state(&scene, &folder)?;
     let scene = as_begun.map_or(Ok(scene), |scenario| Scene::for_device(&scenario, gpu).map(Arc::new))?;
-    let staged = stage_run(gpu, (scene, saved), options, &mut folder, on_progress, |_, _| ())?;
+    let staged = stage_run(gpu, (scene, saved), options, &mut folder, on_progress, None)?;
     write_json(&folder.staged("summary.json"), &staged.summary)?;
     staged.publish(folder)
 }
@@ -198,14 +200,22 @@ impl<S> Staged<S> {
     }
 }
 
-/// Stages all files of a run, and writes all but `summary.json`. `amend` may add to the report.
+/// The ensemble whose first run is being made, and whose other runs are finished.
+pub(super) struct Company<'a> {
+    /// Sums up all runs, given the first.
+    pub summarise: &'a dyn Fn(&Summary) -> EnsembleSummary,
+    /// The warnings of all variants.
+    pub warnings: &'a [Fault],
+}
+
+/// Stages all files of a run, and writes all but `summary.json`. The report and a fire's maps also cover its `company`.
 pub(super) fn stage_run(
     gpu: &Gpu,
     (scene, saved): (Arc<Scene>, Option<State>),
     options: &RunOptions,
     folder: &mut Folder,
     on_progress: impl FnMut(Progress) -> ControlFlow<()>,
-    amend: impl FnOnce(&Summary, &mut Page),
+    company: Option<Company<'_>>,
 ) -> Result<Staged<Summary>> {
     let export = options.export(&scene.origins, folder, &RUN_FEATURES)?;
     let (began, RunOptions { trajectories, fps, batch_steps, .. }) = (Instant::now(), options);
@@ -236,7 +246,7 @@ pub(super) fn stage_run(
     let spent = Some(checkpoint).filter(|_| every_s.is_some() && status != Status::Interrupted);
 
     let (totals, maps) = gpu.timed("read-back", || (simulation.totals(), simulation.lead().maps()));
-    let (totals, maps, setting) = (totals?, maps?, scene.setting());
+    let (totals, mut maps, setting) = (totals?, maps?, scene.setting());
     let mut summary = Summary { status, jams: maps.jams(&setting), ..Summary::from_totals(simulation.lead(), &totals) };
     drop(simulation);
     totals
@@ -245,7 +255,16 @@ pub(super) fn stage_run(
         .states
         .iter()
         .try_for_each(|states| write_state_counts(&folder.staged(STATE_COUNTS), states))?;
+    let alone = || EnsembleSummary::new(vec![EnsembleRun { sweep: Sweep::new(), summary: summary.clone() }], 1);
+    let all = company.as_ref().map_or_else(alone, |company| (company.summarise)(&summary));
+    let (seeds, mut smoke) = (all.variants[0].seeds, Vec::new());
+    if let Some(fire) = &scene.fire {
+        let runs = all.runs[..seeds as usize].iter().filter_map(|run| run.summary.fire.as_ref());
+        fire.map(&FireSummary::latest_times(runs, fire.cells.patches.len()), &mut maps.cells);
+        (maps.fire_seeds, smoke) = (seeds, smoke_frames(fire, maps.grid, summary.simulated_s)?);
+    }
     let results = Results {
+        smoke: &smoke,
         setting,
         measures: &totals.measures,
         maps: &maps,
@@ -266,7 +285,12 @@ pub(super) fn stage_run(
     };
     let mut page =
         run_page(&scene, &summary, &results, &gpu.timed("writing tables and maps", || results.write(folder))?);
-    amend(&summary, &mut page);
+    if let Some(company) = &company {
+        page.add_ensemble(&all, company.warnings);
+    }
+    if is_safety_case(&scene, &all) {
+        page.make_case(&scene, &all, &results);
+    }
     gpu.timed("writing the report", || page.write(&report_path, Some(&results)))?;
     let export = export.stage(folder, || Features::of_run(&results))?;
     let work = [agent_steps(&summary, &totals, from_s), summary.simulated_s - from_s];

@@ -2,13 +2,14 @@
 
 use glam::DVec2;
 
+use super::access::{BARRED_TO, Bars};
 use super::area::{AREA, PLAN_FILE};
 use super::area::{Area, PlanFile, read_area, read_areas, read_units, require_area};
 use super::declared::Bounds;
 use super::declared::{Key, Kind, Section};
 use super::item::{GUID, NAME, ON_FLOORS};
-use super::item::{Item, Replica, choose, read_copies, read_guid, read_named, read_placed};
-use super::reader::{Labelled, Table};
+use super::item::{Item, Replica, choose, one_or_more, read_copies, read_guid, read_named, read_placed};
+use super::reader::{Entry, Labelled, Table};
 use super::spec::TIME;
 use super::stairs::Stairs;
 use crate::limits;
@@ -53,7 +54,9 @@ pub const LIFT: Section = Section {
         Key::whole("capacity", 1, 1000, "the most people that it carries").or(8.0),
         Key::number("travel_time", LIFT_TIME, "the time that it takes for each storey").or(3.0),
         Key::number("door_time", LIFT_TIME, "the time that its doors take to open or to close").or(3.0),
-        OPEN,
+        Key::new("discharge", Kind::Text, "makes it an evacuation lift, which takes everyone to this floor"),
+        Key::new("order", Kind::NAMES, "the floors whose calls it answers first; the others follow from the top down"),
+        Key::flag("open", true, "whether it runs at the start; in a fire, by default only an evacuation lift does"),
         GUID,
     ],
 };
@@ -62,7 +65,7 @@ pub const DOOR: Section = Section {
     name: "door",
     about: "See [buildings](buildings.md#doors-and-exits).",
     includes: None,
-    keys: &[NAME, ON_FLOORS, FROM, TO, OPEN, MAX_FLOW, CLOSES_AFTER, WIDTH, GUID],
+    keys: &[NAME, ON_FLOORS, FROM, TO, OPEN, MAX_FLOW, CLOSES_AFTER, WIDTH, BARRED_TO, GUID],
 };
 
 #[derive(Debug, Clone, Default)]
@@ -116,6 +119,10 @@ pub struct Lift {
     /// The time that the doors take to open or to close, in s.
     pub door_s: f64,
     pub is_open: bool,
+    /// For an evacuation lift, the floor to which it takes everyone.
+    pub discharge: Option<usize>,
+    /// For an evacuation lift, its floors in the order in which it answers their calls.
+    pub order: Vec<usize>,
 }
 
 #[derive(Debug, Clone)]
@@ -123,6 +130,7 @@ pub struct Door {
     pub ends: Labelled<[DVec2; 2]>,
     pub gate: Gate,
     pub width_m: Option<Labelled<f64>>,
+    pub bars: Bars,
 }
 
 /// The rules for passing a door or an exit: whether it is open, and how it is metered.
@@ -174,11 +182,12 @@ impl Building {
             );
         }
         building.stairs = read_copies(top, "stairs", |_, table| building.read_stairs(table));
-        building.lifts = read_named(top, "lifts", |_, table| building.read_lift(table));
+        let has_fire = top.get("fire").is_some();
+        building.lifts = read_named(top, "lifts", |_, table| building.read_lift(table, has_fire));
         building.doors = read_placed(top, "doors", &building.floors, |table| {
             read_guid(table);
-            let (gate, width_m) = (Gate::read(table), read_width(table));
-            Some(Door { ends: read_ends(table)?, gate, width_m })
+            let (gate, width_m, bars) = (Gate::read(table), read_width(table), Bars::read(table));
+            Some(Door { ends: read_ends(table)?, gate, width_m, bars })
         });
         building
     }
@@ -216,19 +225,39 @@ impl Building {
         passed.len().max(1)
     }
 
-    fn read_lift(&self, table: &mut Table<'_>) -> Option<Lift> {
+    fn read_lift(&self, table: &mut Table<'_>, has_fire: bool) -> Option<Lift> {
         read_guid(table);
         let area = require_area(table);
         let floors = table.get("floors").map(|floors| choose(&floors, "a floor", &self.floors));
         let capacity = table.whole("capacity");
         let travel_s = table.number("travel_time");
         let door_s = table.number("door_time");
-        let is_open = table.flag("open");
+        let [discharge, order] = ["discharge", "order"].map(|key| table.get(key));
+        let is_open = table.given_flag("open").unwrap_or(!has_fire || discharge.is_some());
         let floors = self.lowest_first(floors.unwrap_or(Some((0..self.floors.len()).collect()))?);
         if floors.len() < 2 {
             return table.refuse("serves only one floor", "list two or more under `floors`");
         }
-        Some(Lift { area: area?, floors, capacity, travel_s, door_s, is_open })
+        let served = |name: &Entry<'_>| {
+            let named = choose(name, "a floor", &self.floors)?;
+            let own = Vec::from_iter(floors.iter().rev().copied().filter(|floor| named.contains(floor)));
+            if own.is_empty() { name.refuse("is no floor of this lift", "add it to `floors`") } else { Some(own) }
+        };
+        let (discharge, mut order) = match (discharge, order) {
+            (None, None) => (None, Vec::new()),
+            (None, Some(order)) => return order.refuse("is for evacuation lifts", "add the floor `discharge`"),
+            (Some(discharge), order) => {
+                let first =
+                    order.map_or(Some(Vec::new()), |order| one_or_more(&order)?.iter().map(served).collect())?;
+                let &[floor] = &served(&discharge)?[..] else {
+                    return discharge.refuse("is several floors", "name one");
+                };
+                (Some(floor), Vec::from_iter(first.concat().into_iter().chain(floors.iter().rev().copied())))
+            }
+        };
+        let mut seen = rustc_hash::FxHashSet::default();
+        order.retain(|&floor| seen.insert(floor));
+        Some(Lift { area: area?, floors, capacity, travel_s, door_s, is_open, discharge, order })
     }
 }
 

@@ -4,6 +4,7 @@ use glam::DVec2;
 
 use super::area::AREA;
 use super::area::{Area, read_area};
+use super::assistance::{HELPS, Help};
 use super::declared::Bounds;
 use super::declared::{Key, Kind, Section};
 use super::extension::{Extras, Needs};
@@ -14,10 +15,10 @@ use super::journey::{Step, StopKind, read_step, read_via};
 use super::model_keys::MODEL_OR_TABLE;
 use super::node::{Node, Value};
 use super::occupants;
+use super::pre_movement::{DELAY, read_delay};
 use super::profile::{BODY_RADIUS, FREE_SPEED, NAME_OR_SHARES};
 use super::profile::{Part, read_parts};
-use super::quantity::QUANTITY;
-use super::quantity::{Quantity, WHOLE_TAILS};
+use super::quantity::Quantity;
 use super::reader::{Entry, Labelled, Table};
 use super::spec::{Readers, Spec, TIME};
 use super::timetable::{Batch, Tables, Trip};
@@ -56,11 +57,12 @@ pub const CROWD: Section = Section {
         Key::new("profile", NAME_OR_SHARES, "what kind of people they are"),
         FREE_SPEED,
         BODY_RADIUS,
-        Key::new("delay", QUANTITY, "the pre-movement time, from appearing to setting off").within(TIME),
+        Key::new("delay", DELAY, "the pre-movement time, from appearing or from the alarm to setting off").within(TIME),
         Key::new("goal", Kind::Either(&[STEP, Kind::False]), "their exits, or none to roam; by default all"),
         Key::new("via", Kind::Either(&[Kind::Text, Kind::List(&STEP)]), "the services and places on their way"),
         Key::new("route", Kind::Words(&["quickest", "shortest"]), "whether they go round jams, as they do by default"),
         Key::flag("lifts", false, "whether they take lifts where there is another way"),
+        Key::new("helps", HELPS, "makes each of them a team that fetches people who cannot get out"),
         Key::new("direction", Kind::Words(&["west", "east"]), "which way they walk on a periodic floor"),
         Key::new("model", MODEL_OR_TABLE, "a movement model for this crowd alone"),
         Key::new("behaviour", MODEL_OR_TABLE, "a rule for where they want to go, and how fast"),
@@ -90,6 +92,9 @@ pub struct Crowd {
     /// The profiles that the crowd is made of, each with its share of the people.
     pub parts: Vec<Part>,
     pub delay: Quantity,
+    /// The name of the `delay`, if it is a published one.
+    pub delay_name: Option<&'static str>,
+    pub helps: Option<Help>,
     pub via: Vec<Step>,
     /// The exits that the crowd makes for. On a periodic floor, index 0 is the west end and 1 the east end. `None`
     /// after a fault, or if the crowd roams.
@@ -179,11 +184,13 @@ fn with_goal(mut crowd: Crowd, spec: &Spec, table: &mut Table<'_>, readers: Read
 
 /// Reads all keys of a crowd except those for its size, its start area and its goal.
 fn read_manner(table: &mut Table<'_>, spec: &Spec, Readers { models, features }: Readers<'_>) -> Crowd {
-    let delay = table.get("delay").and_then(|delay| Quantity::read(&delay, WHOLE_TAILS));
+    let delay = table.get("delay").and_then(|delay| read_delay(&delay));
     let route = table.get("route").and_then(|route| route.word("a kind of route"));
     let mut crowd = Crowd {
         parts: read_parts(table, spec),
-        delay: delay.unwrap_or(Quantity::fixed(0.0)),
+        delay: delay.map_or(Quantity::fixed(0.0), |(delay, _)| delay),
+        delay_name: delay.and_then(|(_, name)| name),
+        helps: table.get("helps").and_then(|helps| Help::read(&helps)),
         rate_per_s: table.given_number("rate"),
         start_s: table.number("start"),
         via: table.get("via").and_then(|via| read_via(&via, &spec.stops)).unwrap_or_default(),
@@ -201,6 +208,12 @@ fn read_manner(table: &mut Table<'_>, spec: &Spec, Readers { models, features }:
     };
     crowd.needs.goal_keys.extend((!crowd.via.is_empty()).then_some("via"));
     features.read_crowd(table, spec, &mut crowd);
+    if crowd.helps.is_some() {
+        if let Some(key) = crowd.needs.goal_keys.first() {
+            table.refuse::<()>(format!("has both `helps` and `{key}`"), "remove one of the two");
+        }
+        crowd.needs.goal_keys.push("helps");
+    }
     crowd
 }
 

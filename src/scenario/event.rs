@@ -21,7 +21,7 @@ pub const EVENT: Section = Section {
 };
 
 /// A part of the site that can be open or shut, with its index in the scenario's list of that kind.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Thing {
     Exit(usize),
     Door(usize),
@@ -36,6 +36,8 @@ pub enum Change {
     Close,
     /// Slows a zone to this share of everyone's speed.
     Slow(f64),
+    /// Routes reckon with the smoke of the fire's stage with this index.
+    Smoke(usize),
 }
 
 #[derive(Debug, Clone)]
@@ -61,6 +63,9 @@ pub struct Conditions {
     pub zones: Vec<bool>,
     /// For each zone, the share of their speed that people keep in it.
     pub speed_factors: Vec<f64>,
+    /// The stage of the smoke that routes reckon with. A checkpoint has it in the number of events that are done.
+    #[serde(skip)]
+    pub smoke: Option<usize>,
 }
 
 impl Conditions {
@@ -72,6 +77,7 @@ impl Conditions {
             lifts: building.lifts.iter().map(|lift| lift.is_open).collect(),
             zones: zones.iter().map(|zone| zone.is_open).collect(),
             speed_factors: zones.iter().map(|zone| zone.speed_factor).collect(),
+            smoke: None,
         }
     }
 
@@ -93,6 +99,9 @@ impl Conditions {
     }
 
     pub fn apply(&mut self, event: &Event) {
+        if let Change::Smoke(stage) = event.change {
+            self.smoke = Some(stage);
+        }
         for &thing in &event.things {
             match (event.change, thing) {
                 (Change::Slow(factor), Thing::Zone(zone)) => self.speed_factors[zone] = factor,

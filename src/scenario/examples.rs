@@ -41,6 +41,7 @@ pub const EXAMPLES: &[Example] = examples!(
     "station",
     "venue",
     "tower",
+    "office",
     "festival",
     "circle",
     "anticipation",

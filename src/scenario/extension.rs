@@ -25,6 +25,8 @@ pub struct Needs {
     /// The share of groups of each size: one person, two and so on. A group enters side by side. Empty if all walk
     /// alone.
     pub party_shares: Vec<f64>,
+    /// Whether groups of more than four stay whole.
+    pub keeps_large_parties: bool,
     /// Whether all of the crowd's people take the routes that are planned for its widest body.
     pub shared_routes: bool,
     /// Whether each of the crowd's exits needs its own route, in addition to the route to the nearest exit.

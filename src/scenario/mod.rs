@@ -1,17 +1,23 @@
 //! The scenario file: parsing, overrides, and the checking of each value, with its file and line kept for messages.
 
 #[cfg(feature = "view")]
+mod access;
+mod alarm;
 pub(crate) mod amend;
 pub(crate) mod area;
+mod assistance;
 pub mod builder;
 mod building;
+mod coverage;
 mod crowd;
 mod declared;
 mod defaults;
 mod event;
 mod examples;
 mod extension;
+pub(crate) mod fire;
 mod ground;
+mod hazard;
 mod home;
 pub(crate) mod item;
 mod journey;
@@ -19,6 +25,7 @@ mod model_keys;
 pub(crate) mod node;
 mod occupants;
 mod overrides;
+mod pre_movement;
 mod profile;
 mod provenance;
 pub(crate) mod quantity;
@@ -26,6 +33,7 @@ mod reader;
 pub(crate) mod rooms;
 mod stairs;
 mod targets;
+mod title_block;
 
 mod sheet;
 pub(crate) mod spec;
@@ -33,14 +41,19 @@ mod timetable;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use self::access::Access;
+pub(crate) use self::alarm::Alarm;
 pub(crate) use self::area::{AREA, Area, PLAN_FILE, PlanFile, UNITS};
 pub(crate) use self::building::{Building, Floor, Gate, Lift};
+pub(crate) use self::coverage::Coverage;
 pub(crate) use self::crowd::{Amount, CROWD, Crowd};
 pub(crate) use self::declared::{Bounds, DefaultValue, Key, Kind, Section};
 pub(crate) use self::defaults::Defaults;
 pub(crate) use self::event::{Change, Conditions, Event, Thing};
 pub use self::examples::{EXAMPLES, Example, TOWN_EXAMPLES};
+pub(crate) use self::extension::Needs;
 pub(crate) use self::ground::Exit;
+pub(crate) use self::hazard::Hazard;
 pub(crate) use self::home::Home;
 pub(crate) use self::item::{Item, choose, named, names, one_or_more};
 pub(crate) use self::journey::{Step, StopKind};

@@ -22,7 +22,7 @@ pub enum Value {
     List(Vec<Node>),
     Table(Vec<(String, Node)>),
     Flag(bool),
-    /// A TOML date or time, as it was written. No scenario key accepts one.
+    /// A TOML date or time, as it was written.
     Date(String),
 }
 

@@ -1,5 +1,6 @@
 //! Profiles, or kinds of people: the built-in ones, a scenario's own, and a crowd's mix of them.
 
+use super::access::Access;
 use super::declared::Bounds;
 use super::declared::{Key, Kind, Section};
 use super::item::NAME;
@@ -38,6 +39,7 @@ pub const PROFILE: Section = Section {
         Key::new("speed_up", Kind::Number, "the speed up stairs in m/s, at most the free speed"),
         Key::new("speed_down", Kind::Number, "the speed down stairs in m/s, at most the free speed"),
         Key::new("stairs", Kind::Flag, "whether they can take steps"),
+        Key::new("needs_help", Kind::Flag, "whether they stay where they are until helpers move them"),
     ],
 };
 
@@ -68,8 +70,9 @@ pub struct Profile {
     /// Whether the speeds up and down stairs in `stair_shares` change with the stairs' pitch. A speed that the scenario
     /// gives does not.
     pub follows_pitch: [bool; 2],
-    /// Whether these people can use stairs with steps.
-    pub takes_steps: bool,
+    pub access: Access,
+    /// Whether these people move only when helpers move them.
+    pub needs_help: bool,
     /// Whether these people are drawn as children. It does not affect how they move.
     pub is_child: bool,
     /// The model parameters that the profile sets, listed by the name of the model.
@@ -98,6 +101,7 @@ impl Profile {
             ("elderly", Manner::Cautious, normal(1.07, 0.2), 0.15),
             ("wheelchair", Manner::Cautious, Quantity::uniform(0.46, 0.76), 0.35),
             ("pupils", Manner::Cautious, normal(1.15, 0.18), 0.13),
+            ("patient", Manner::Cautious, Quantity::uniform(0.46, 0.76), 0.35),
         ];
         let profile = |(name, manner, speed, radius): (&str, _, _, _)| Self {
             name: name.into(),
@@ -106,7 +110,8 @@ impl Profile {
             radius: Quantity::fixed(radius),
             stair_shares: STAIR_SHARES,
             follows_pitch: [true; 2],
-            takes_steps: name != "wheelchair",
+            access: Access { takes_steps: !matches!(name, "wheelchair" | "patient"), barred: 0 },
+            needs_help: name == "patient",
             is_child: matches!(name, "children" | "pupils"),
             parameters: Vec::new(),
         };
@@ -155,7 +160,8 @@ impl Profile {
             speed,
             stair_shares: [up.unwrap_or(like.stair_shares[0]), down.unwrap_or(like.stair_shares[1])],
             follows_pitch: [up.is_none(), down.is_none()],
-            takes_steps: table.given_flag("stairs").unwrap_or(like.takes_steps),
+            access: Access { takes_steps: table.given_flag("stairs").unwrap_or(like.access.takes_steps), barred: 0 },
+            needs_help: table.given_flag("needs_help").unwrap_or(like.needs_help),
             is_child: like.is_child,
             radius: radius.unwrap_or(like.radius),
             parameters,

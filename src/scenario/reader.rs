@@ -67,6 +67,14 @@ impl<'a> Entry<'a> {
         Entry { node, path: self.path.clone(), key: self.key, section: self.section, diagnostics: self.diagnostics }
     }
 
+    /// An entry for `node`, which is read as a table of this section.
+    pub fn table_of<'b>(&self, node: &'b Node, section: &'static Section) -> Entry<'b>
+    where
+        'a: 'b,
+    {
+        Entry::root(node, section, self.diagnostics)
+    }
+
     pub fn label(&self) -> Label {
         Label { place: self.node.place.clone(), subject: format!("{} = {}", self.path, self.node) }
     }

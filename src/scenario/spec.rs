@@ -1,6 +1,9 @@
 //! Every key of a scenario, typed and within range. Geometry is checked later, by `site`.
 
+use super::access::resolve_bars;
+use super::alarm::{ALARM, Alarm, read_alarms};
 use super::area::Area;
+use super::assistance::{REFUGE, Refuge, read_refuges};
 use super::building::{Building, read_ends};
 use super::building::{DOOR, FLOOR, LIFT};
 use super::crowd::CROWD;
@@ -10,6 +13,7 @@ use super::declared::{Key, Kind, Section};
 use super::event::EVENT;
 use super::event::{Event, read_event};
 use super::extension::Extras;
+use super::fire::{FIRE, FireKeys};
 use super::ground::{EXIT, LINE, ZONE};
 use super::ground::{Exit, Zone};
 use super::item::{Item, entries, named, names, read_placed};
@@ -24,6 +28,7 @@ use super::stairs::STAIRS;
 use super::targets::TARGET;
 use super::targets::{Extent, Target, read_targets};
 use super::timetable::Tables;
+use super::title_block::{REPORT, TitleBlock};
 use crate::error::{Fault, Place, excerpt, suggest};
 use crate::limits;
 
@@ -76,6 +81,10 @@ pub const SCENARIO: Section = Section {
         Key::new("places", Kind::List(&Kind::Table(&PLACE)), "areas to wait in"),
         Key::new("targets", Kind::List(&Kind::Table(&TARGET)), "the goals of errands"),
         Key::new("profiles", Kind::List(&Kind::Table(&PROFILE)), "kinds of people"),
+        Key::new("fire", Kind::Table(&FIRE), "smoke, heat and gases, from FDS or by a timetable"),
+        Key::new("alarms", Kind::List(&Kind::Table(&ALARM)), "when people are warned, and where"),
+        Key::new("refuges", Kind::List(&Kind::Table(&REFUGE)), "where those wait who cannot take stairs"),
+        Key::new("report", Kind::Table(&REPORT), "the title block of a report to submit"),
     ],
 };
 
@@ -131,6 +140,10 @@ pub struct Spec {
     pub zones: Vec<Item<Zone>>,
     pub events: Vec<Event>,
     pub targets: Vec<Item<Target>>,
+    pub fire: Option<FireKeys>,
+    pub alarms: Vec<Item<Alarm>>,
+    pub refuges: Vec<Item<Refuge>>,
+    pub title_block: Option<TitleBlock>,
     /// The most people on the site at once. While it is full, people who are due to enter wait outside.
     pub max_inside: Option<Labelled<u32>>,
     /// The values of the features' top-level keys.
@@ -190,6 +203,7 @@ impl Spec {
         }
         readers.features.read(top, &mut spec);
         (spec.profiles, spec.population) = Profile::read_all(top, readers.models, unnamed);
+        resolve_bars(top, &mut spec);
         let floors = &spec.building.floors;
         spec.exits = read_placed(top, "exits", floors, |table| Some(Exit::read(table)));
         spec.lines = read_placed(top, "lines", floors, read_ends);
@@ -200,6 +214,10 @@ impl Spec {
         }
         spec.stops = read_stops(top, floors);
         spec.targets = read_targets(top, floors);
+        spec.refuges = read_refuges(top, floors);
+        spec.fire = top.get("fire").and_then(|fire| FireKeys::read(&fire, &spec));
+        spec.alarms = read_alarms(top, &spec);
+        spec.title_block = top.get("report").and_then(|report| report.table(TitleBlock::read));
         spec.crowds = read_crowds(top, &spec, tables, readers);
         let events = entries(top, "events");
         spec.events = events.iter().filter_map(|event| event.table(|table| read_event(table, &spec))).collect();
@@ -229,6 +247,17 @@ impl Spec {
         a.room.is_some() && b.room.is_some() && a.family == b.family
     }
 
+    /// The indices of each floor's refuges.
+    pub fn refuges_by_floor(&self) -> Vec<Vec<usize>> {
+        let mut by_floor = vec![Vec::new(); self.building.floors.len()];
+        self.refuges.iter().enumerate().for_each(|(index, refuge)| by_floor[refuge.floor].push(index));
+        by_floor
+    }
+
+    pub fn has_helpers(&self) -> bool {
+        self.crowds.iter().any(|crowd| crowd.helps.is_some())
+    }
+
     pub fn areas_mut(&mut self) -> impl Iterator<Item = &mut Labelled<Area>> {
         let Building { floors, stairs, lifts, .. } = &mut self.building;
         let floors = floors.iter_mut().flat_map(|floor| &mut floor.value);
@@ -247,6 +276,7 @@ impl Spec {
             .chain(self.exits.iter_mut().flat_map(|exit| &mut exit.value.area))
             .chain(self.zones.iter_mut().flat_map(|zone| &mut zone.value.area))
             .chain(self.crowds.iter_mut().flat_map(|crowd| &mut crowd.value.area))
+            .chain(self.refuges.iter_mut().map(|refuge| &mut refuge.value.area))
             .chain(places)
             .chain(targets)
     }
@@ -263,6 +293,8 @@ impl Spec {
             doors.first().map(|door| &door.label),
             self.stops.first().map(|stop| &stop.label),
             self.targets.first().map(|target| &target.label),
+            self.refuges.first().map(|refuge| &refuge.label),
+            self.fire.as_ref().map(|fire| &fire.label),
             (0..self.zones.len()).find(|&zone| self.shapes_walking(zone)).map(|zone| &self.zones[zone].label),
         ];
         for label in others.into_iter().flatten() {

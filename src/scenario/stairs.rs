@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::access::{BARRED_TO, Bars};
 use super::area::{AREA, Area, read_areas};
 use super::building::{Building, FROM, OPEN, TO, read_ends};
 use super::declared::{Bounds, Key, Kind, Section};
@@ -37,6 +38,7 @@ pub const STAIRS: Section = Section {
         Key::number("speed", Bounds::new(0.1, 2.0, "m/s"), "an escalator's speed").or(0.5),
         Key::flag("ramp", false, "makes it a ramp"),
         OPEN,
+        BARRED_TO,
         GUID,
     ],
 };
@@ -76,6 +78,7 @@ pub struct Stairs {
     /// The depth of one step, in m, if the scenario gives it.
     pub tread_m: Option<f64>,
     pub is_open: bool,
+    pub bars: Bars,
 }
 
 impl Stairs {
@@ -104,6 +107,7 @@ impl Building {
         let open = table.get("open_sides").and_then(|sides| sides.word("a side"));
         let open_sides = [0, 1].map(|side| open.is_some_and(|open| open == side || open == 2));
         read_guid(table);
+        let bars = Bars::read(table);
         let ((below, bottom), (above, top), climb) = (bottom?, top?, climb?);
         if matches!(climb, Climb::Escalator { .. }) && !landings.is_empty() {
             return table
@@ -130,6 +134,7 @@ impl Building {
             riser_m,
             tread_m,
             is_open,
+            bars,
         };
         if matches!(climb, Climb::Escalator { .. }) && stairs.is_stepwise() {
             return table.refuse("is an escalator, which is straight and closed", "give it only `bottom` and `top`");

@@ -121,7 +121,8 @@ fn advise_on_exits(world: &World, spec: &Spec, diagnostics: &Diagnostics) {
                 takers[index],
                 rounded(area_m2)
             );
-            let remedy = format!("{remedy}; if they are to stay there, as in a refuge, give it closes_after = {room}");
+            let remedy =
+                format!("{remedy}; if it is a refuge, make it one of [[refuges]], or give it closes_after = {room}");
             diagnostics.warn(exit.label.fault(problem, remedy));
         }
     }

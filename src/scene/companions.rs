@@ -7,6 +7,7 @@ use glam::DVec2;
 use super::World;
 use super::{Ground, Occupancy, SpawnRecord};
 use crate::random::{Purpose, Random};
+use crate::scenario::{Access, Needs};
 use crate::site::Region;
 use crate::site::lattice::{to_metres, to_units};
 
@@ -15,21 +16,27 @@ const TRIES: u32 = 400;
 /// How much the search for a spot near a group's first member widens with each spot that is tried, in m.
 const FARTHER: f64 = 0.01;
 
-/// Two to four people who walk together.
+/// Two or more people who walk together.
 #[derive(Debug, Clone)]
 pub struct Group {
     pub members: Range<u32>,
     /// The slowest member's free speed, in m/s.
     pub speed: f32,
-    /// Whether all members can use stairs with steps.
-    pub takes_steps: bool,
+    /// What all members can use.
+    pub access: Access,
 }
 
 /// The size of the largest group. Larger groups walk as pairs and triples, as they do in the street.
 const MOST_MEMBERS: u32 = 4;
+/// The same for a crowd whose groups stay whole.
+const MOST_IF_WHOLE: u32 = 8;
 
 /// Divides `people` into groups, some of a single person. The last group is cut short where the people run out.
-fn divide(shares: &[f64], people: Range<u32>, mut random: Random) -> Vec<Range<u32>> {
+fn divide(
+    Needs { party_shares: shares, keeps_large_parties, .. }: &Needs,
+    people: Range<u32>,
+    mut random: Random,
+) -> Vec<Range<u32>> {
     let (mut divided, mut next) = (Vec::new(), people.start);
     while next < people.end {
         let mut draw = random.uniform();
@@ -38,7 +45,8 @@ fn divide(shares: &[f64], people: Range<u32>, mut random: Random) -> Vec<Range<u
             draw >= 0.0
         };
         let size = (shares.iter().take_while(is_past).count() as u32 + 1).min(people.end - next);
-        let parts = if size > MOST_MEMBERS { size.div_ceil(3) } else { 1 };
+        let parts =
+            if size > if *keeps_large_parties { MOST_IF_WHOLE } else { MOST_MEMBERS } { size.div_ceil(3) } else { 1 };
         divided.extend((0..parts).map(|part| next + size * part / parts..next + size * (part + 1) / parts));
         next += size;
     }
@@ -48,9 +56,9 @@ fn divide(shares: &[f64], people: Range<u32>, mut random: Random) -> Vec<Range<u
 /// Adds the groups among one crowd's people. A group's members set off together.
 pub fn form(world: &World, spawns: &mut [SpawnRecord], people: Range<u32>, groups: &mut Vec<Group>) {
     let crowd = spawns.get(people.start as usize).filter(|_| !people.is_empty()).map(|first| first.crowd);
-    let shares = crowd.map(|crowd| &world.spec.crowds[crowd as usize].needs.party_shares);
-    let Some(shares) = shares.filter(|shares| !shares.is_empty()) else { return };
-    for members in divide(shares, people.clone(), Random::new(world.seed, people.start, Purpose::Groups)) {
+    let needs = crowd.map(|crowd| &world.spec.crowds[crowd as usize].needs);
+    let Some(needs) = needs.filter(|needs| !needs.party_shares.is_empty()) else { return };
+    for members in divide(needs, people.clone(), Random::new(world.seed, people.start, Purpose::Groups)) {
         let all = &mut spawns[members.start as usize..members.end as usize];
         if all.len() > 1 && all.iter().all(SpawnRecord::walks) {
             let delay_ticks = all[0].delay_ticks;
@@ -58,7 +66,11 @@ pub fn form(world: &World, spawns: &mut [SpawnRecord], people: Range<u32>, group
                 .for_each(|member| (member.group, member.delay_ticks) = (Some(groups.len() as u32), delay_ticks));
             groups.push(Group {
                 speed: all.iter().map(|member| member.speed).fold(f32::MAX, f32::min),
-                takes_steps: all.iter().all(|member| world.spec.profiles[member.profile as usize].takes_steps),
+                access: all
+                    .iter()
+                    .map(|member| world.spec.profiles[member.profile as usize].access)
+                    .reduce(Access::shared_with)
+                    .expect("a group has members"),
                 members,
             });
         }

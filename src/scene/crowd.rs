@@ -8,7 +8,7 @@ use super::stages::Stages;
 use crate::error::Diagnostics;
 use crate::random::{Purpose, Random};
 use crate::route::field::{Means, Route};
-use crate::scenario::{Climb, Part, Quantity, Spec, Step};
+use crate::scenario::{Access, Climb, Crowd as Given, Item, Part, Quantity, Spec, Step};
 
 /// People of mixed body widths are divided into up to this many classes, each with its own routes.
 const WIDTH_CLASSES: f64 = 4.0;
@@ -26,6 +26,17 @@ pub struct Crowd {
     delay: Quantity,
     /// Where the crowd's arrivals may enter when their own spot is taken, in lattice units.
     pub spots: Vec<UVec2>,
+    /// Whether it matters who can take steps.
+    minds_steps: bool,
+    /// For a crowd of helpers, the routes on which they move people.
+    pub carrying: Option<Carrying>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Carrying {
+    /// The route to the helpers' exits.
+    pub route: usize,
+    pub refuge_routes: Vec<usize>,
 }
 
 /// The people of a crowd who share their routes.
@@ -33,8 +44,9 @@ pub struct Crowd {
 pub struct Class {
     /// The radius of the class's widest body, in m.
     radius: f64,
-    /// Whether these people can use stairs with steps. `None` if the scene has no such stairs or escalators.
-    takes_steps: Option<bool>,
+    pub access: Access,
+    /// The routes to the refuges, if these people may need one.
+    pub refuge_routes: Vec<usize>,
     /// The index of the first stage of these people's journey.
     pub stage: usize,
     /// The routes on which the class's people may start. Each person starts on one of them.
@@ -46,17 +58,18 @@ pub struct Class {
 }
 
 impl Crowd {
-    /// The narrowest class whose routes suit a body of this radius, in m. `takes_steps` is whether the person can use
-    /// stairs with steps.
-    pub fn class_for(&self, radius: f32, takes_steps: bool) -> Option<&Class> {
-        self.classes.iter().find(|class| class.radius as f32 >= radius && class.takes_steps != Some(!takes_steps))
+    /// The narrowest class whose routes suit a body of this radius, in m.
+    pub fn class_for(&self, radius: f32, access: Access) -> Option<&Class> {
+        let access = Access { takes_steps: access.takes_steps || !self.minds_steps, ..access };
+        self.classes.iter().find(|class| class.radius as f32 >= radius && class.access == access)
     }
 
-    /// The routes of the widest bodies that can use stairs with steps, and of the widest that cannot. Wherever these
-    /// routes lead out, the whole crowd can get out.
-    pub fn hardest_routes(&self) -> impl Iterator<Item = usize> {
-        let widest = |steps| self.classes.iter().rfind(|class| class.takes_steps.unwrap_or(true) == steps);
-        [true, false].map(widest).into_iter().flatten().flat_map(|class| class.routes.iter().copied())
+    /// The widest class of each access. Wherever these can get out, the whole crowd can.
+    pub fn hardest_classes(&self) -> impl Iterator<Item = &Class> {
+        let is_widest = |&(index, class): &(usize, &Class)| {
+            self.classes[index + 1..].iter().all(|wider| wider.access != class.access)
+        };
+        self.classes.iter().enumerate().filter(is_widest).map(|(_, class)| class)
     }
 }
 
@@ -107,12 +120,15 @@ impl SpawnRecord {
         self.delay_ticks != NEVER
     }
 
-    /// The class whose routes this person follows: the narrowest of their crowd that fits their body. A member of a
-    /// group uses stairs with steps only if all its members can.
+    /// What this person can use. A member of a group uses only what all its members can.
+    pub fn access(&self, world: &World) -> Access {
+        let own = world.spec.profiles[self.profile as usize].access;
+        self.group.map_or(own, |group| world.population.groups[group as usize].access)
+    }
+
+    /// The class whose routes this person follows: the narrowest of their crowd that fits their body.
     pub fn class<'a>(&self, world: &'a World) -> Option<&'a Class> {
-        let own = world.spec.profiles[self.profile as usize].takes_steps;
-        let takes_steps = self.group.map_or(own, |group| world.population.groups[group as usize].takes_steps);
-        world.population.crowds[self.crowd as usize].class_for(self.radius, takes_steps)
+        world.population.crowds[self.crowd as usize].class_for(self.radius, self.access(world))
     }
 
     /// The person's first route or stage in the low 16 bits and their agent type above, as an agent stores them. People
@@ -142,7 +158,9 @@ pub fn deal<T: Copy>(kinds: impl IntoIterator<Item = (T, f64)>, count: usize, mu
 /// `goals_are_sound`, no crowd gets a route, so that one unusable goal does not cause a fault for every crowd.
 pub fn share_routes(spec: &Spec, goals_are_sound: bool, diagnostics: &Diagnostics) -> (Stages, Vec<Crowd>) {
     let (mut stages, mut crowds) = (Stages::default(), Vec::new());
-    let has_steps = spec.building.stairs.iter().any(|stairs| stairs.climb != Climb::Ramp);
+    let (has_steps, has_helpers) =
+        (spec.building.stairs.iter().any(|stairs| stairs.climb != Climb::Ramp), spec.has_helpers());
+    let minds_steps = has_steps || has_helpers || !spec.refuges.is_empty();
     for crowd in &spec.crowds {
         let (walks, lacks_exit) = (crowd.fastest() > 0.0, crowd.goal == Some(Step::Any(Vec::new())));
         if walks && lacks_exit {
@@ -151,17 +169,13 @@ pub fn share_routes(spec: &Spec, goals_are_sound: bool, diagnostics: &Diagnostic
                 "add [[exits]] with an area, or give it speed = 0, or goal = false to roam",
             ));
         }
-        let bodies = crowd.parts.iter().flat_map(|part| {
-            class_radii(part.radius).map(|radius| (radius, !has_steps || spec.profiles[part.profile].takes_steps))
-        });
-        let mut bodies: Vec<_> = bodies.collect();
-        bodies.iter_mut().filter(|_| crowd.needs.shared_routes).for_each(|body| body.0 = crowd.widest());
-        bodies.sort_by(|a, b| a.0.total_cmp(&b.0));
+        check_needs(spec, crowd, has_helpers, diagnostics);
+        let (bodies, takes_lifts) =
+            (bodies(spec, crowd, minds_steps), crowd.takes_lifts && !spec.building.lifts.is_empty());
         let mut classes = Vec::new();
         for goal in crowd.goal.iter().filter(|_| walks && goals_are_sound && !lacks_exit) {
-            for &(radius, takes_steps) in &bodies {
-                let takes_lifts = crowd.takes_lifts && !spec.building.lifts.is_empty();
-                let means = Means { takes_steps, takes_lifts, avoids_jams: crowd.avoids_jams };
+            for &(radius, access) in &bodies {
+                let means = Means { access, takes_lifts, avoids_jams: crowd.avoids_jams };
                 let mut plan = |goal: &Step| stages.plan(spec, crowd, goal, radius, means);
                 let (stage, exits) = match goal {
                     Step::Any(exits) if crowd.needs.route_to_each_exit => (plan(goal), &exits[..]),
@@ -170,14 +184,29 @@ pub fn share_routes(spec: &Spec, goals_are_sound: bool, diagnostics: &Diagnostic
                 classes.push(Class {
                     ways: exits.iter().map(|&exit| (exit, plan(&Step::Any(vec![exit])))).collect(),
                     radius,
-                    takes_steps: has_steps.then_some(takes_steps),
+                    access,
+                    refuge_routes: if access.is_limited() {
+                        stages.refuge_routes(spec, radius, means)
+                    } else {
+                        Vec::new()
+                    },
                     stage,
                     routes: stages.routes_of(stage),
                     spares: Vec::new(),
                 });
             }
         }
+        let carrying =
+            crowd.helps.as_ref().zip(crowd.goal.as_ref()).filter(|_| !classes.is_empty()).map(|(help, goal)| {
+                let access = Access { takes_steps: help.stair_speed_m_per_s.is_some(), barred: 0 };
+                let (means, mut exits) = (Means { access, takes_lifts, avoids_jams: false }, goal.goals());
+                exits.sort_unstable();
+                let refuge_routes = stages.refuge_routes(spec, help.radius_m, means);
+                Carrying { route: stages.spare(spec, exits, help.radius_m, means), refuge_routes }
+            });
         crowds.push(Crowd {
+            minds_steps,
+            carrying,
             name: crowd.name.clone(),
             floor: crowd.floor,
             classes,
@@ -197,6 +226,45 @@ pub fn share_routes(spec: &Spec, goals_are_sound: bool, diagnostics: &Diagnostic
         stages.routes.push(Route::new(Vec::new(), 0.0, Means::default()));
     }
     (stages, crowds)
+}
+
+/// The radius in m and the access of each class of a crowd, narrowest first.
+fn bodies(spec: &Spec, crowd: &Given, minds_steps: bool) -> Vec<(f64, Access)> {
+    let of_part = |part: &Part| {
+        let own = spec.profiles[part.profile].access;
+        let access = Access { takes_steps: own.takes_steps || !minds_steps, ..own };
+        class_radii(part.radius)
+            .map(move |radius| (if crowd.needs.shared_routes { crowd.widest() } else { radius }, access))
+    };
+    let mut bodies = Vec::from_iter(crowd.parts.iter().flat_map(of_part));
+    // A group may have members of any of the profiles.
+    for part in crowd.parts.iter().filter(|_| !crowd.needs.party_shares.is_empty()) {
+        for (_, own) in of_part(part).take(1) {
+            let mixed = Vec::from_iter(bodies.iter().map(|&(radius, other)| (radius, own.shared_with(other))));
+            for body in mixed {
+                bodies.extend((!bodies.contains(&body)).then_some(body));
+            }
+        }
+    }
+    bodies.sort_by(|a, b| a.0.total_cmp(&b.0));
+    bodies
+}
+
+/// Refuses a crowd whose profiles need what the scenario or the crowd's other keys do not give.
+fn check_needs(spec: &Spec, crowd: &Item<Given>, has_helpers: bool, diagnostics: &Diagnostics) {
+    for profile in crowd.parts.iter().map(|part| &spec.profiles[part.profile]) {
+        let (problem, remedy) = if profile.needs_help && !has_helpers {
+            ("who need help, and nobody helps", "add a crowd with helps = \"chair\" or \"bed\"")
+        } else if profile.access.barred != 0
+            && crowd.needs.goal_keys.iter().any(|key| ["errands", "helps"].contains(key))
+        {
+            ("to whom a door or stairs are barred, which errands and helpers do not heed", "give it another profile")
+        } else {
+            continue;
+        };
+        diagnostics
+            .refuse(crowd.label.fault(format!("has people of the profile \"{}\", {problem}", profile.name), remedy));
+    }
 }
 
 /// Divides a range of body radii into classes that share routes, and returns each class's largest radius, ascending.

@@ -144,7 +144,9 @@ impl World {
             self.elements.ways_out.iter().map(|way| Goal { ground: way.ground.as_ref(), doorways: &way.doorways });
         let goals: Vec<Goal<'_>> = match &self.site.periodic {
             Some(periodic) => periodic.ends.iter().map(Goal::from).collect(),
-            None => exits.chain(self.elements.stops.iter().map(|stop| Goal::from(&stop.shape))).collect(),
+            None => exits
+                .chain(self.elements.stops.iter().chain(&self.elements.refuges).map(|stop| Goal::from(&stop.shape)))
+                .collect(),
         };
         let (Self { site, tiles, routing: Routing { mesh, terrain, .. }, .. }, obstruction) =
             (self, &self.obstruction(conditions));

@@ -2,12 +2,13 @@
 
 use geo::BooleanOps;
 use glam::{DVec2, Vec2};
+use rustc_hash::FxHashMap;
 
 use super::World;
 use crate::error::Diagnostics;
 use crate::geometry::{Rectangle, Segment, polygon};
 use crate::route::field::{Cabin, Footing, Obstruction};
-use crate::scenario::{Climb, Conditions, Labelled, STAIR_SHARES, Spec, StopKind};
+use crate::scenario::{Change, Climb, Conditions, Labelled, STAIR_SHARES, Spec, StopKind, Thing};
 use crate::site::{Named, Pitch, Region, Site, Stairs, outline};
 
 /// The least distance from a wall to the spot where people are served at a desk, in m, where there is room.
@@ -135,7 +136,8 @@ pub fn cabins(spec: &Spec, site: &Site) -> Vec<Cabin> {
         for (floor, cabin) in &shaft.shape {
             height_s += below.replace(*floor).map_or(0, |below| spec.building.storeys_between(below, *floor)) as f64
                 * given.travel_s;
-            cabins.push(Cabin { lift, surface: cabins.len(), centre: cabin.bounds().centre(), height_s });
+            let lets_out = given.discharge.is_none_or(|discharge| discharge == *floor);
+            cabins.push(Cabin { lift, surface: cabins.len(), centre: cabin.bounds().centre(), height_s, lets_out });
         }
     }
     cabins
@@ -179,6 +181,45 @@ impl World {
         }
     }
 
+    /// The most people that a refuge takes.
+    pub(crate) fn refuge_capacity(&self, refuge: usize) -> u32 {
+        /// The 0.9 by 1.4 m that the codes give a wheelchair.
+        const PLACE_M2: f64 = 1.26;
+        let fitting = (self.elements.refuges[refuge].shape.area_m2() / PLACE_M2 + 1e-6).clamp(1.0, 1000.0) as u32;
+        self.spec.refuges[refuge].capacity.unwrap_or(fitting)
+    }
+
+    /// How much longer smoke makes a metre at a local point seem to routes. `None` without smoke.
+    pub(crate) fn smoke_slowness(&self, conditions: &Conditions) -> Option<impl Fn(DVec2) -> f32> {
+        let (fire, avoidance_m) = (self.fire.as_ref()?, self.spec.fire.as_ref()?.avoidance_m);
+        let stage = &fire.stages[conditions.smoke?];
+        Some(move |point| fire.cells.patch_at(point).map_or(1.0, |patch| stage.slowness(patch, avoidance_m)))
+    }
+
+    /// The exits, doors, stairs and lifts that are shut for good, each with the time from which it is, in s.
+    pub(super) fn closures(&self) -> FxHashMap<Thing, f64> {
+        let (start, mut all) = (Conditions::at_start(&self.spec), FxHashMap::default());
+        type Kind = fn(usize) -> Thing;
+        let kinds: [(_, Kind); 4] = [
+            (start.exits, Thing::Exit),
+            (start.doors, Thing::Door),
+            (start.stairs, Thing::Stairs),
+            (start.lifts, Thing::Lift),
+        ];
+        for (are_open, kind) in kinds {
+            all.extend((0..are_open.len()).filter(|&index| !are_open[index]).map(|index| (kind(index), 0.0)));
+        }
+        for (event, &thing) in self.events.iter().flat_map(|event| event.things.iter().map(move |thing| (event, thing)))
+        {
+            match event.change {
+                Change::Close => _ = all.entry(thing).or_insert(event.at_s),
+                Change::Open => _ = all.remove(&thing),
+                Change::Slow(_) | Change::Smoke(_) => {}
+            }
+        }
+        all
+    }
+
     pub(super) fn obstruction(&self, conditions: &Conditions) -> Obstruction {
         let footing = |&(surface, _): &(Surface, Region)| {
             let Walking { is_open, direction, is_one_way, pace } = self.walking_on(surface, conditions);
@@ -193,13 +234,26 @@ impl World {
             Footing {
                 is_open,
                 has_steps: matches!(pace, Pace::Steps(_) | Pace::Belt(_)),
+                barred: if let Surface::Flight { stairs, .. } = surface {
+                    self.spec.building.stairs[stairs].bars.bits
+                } else {
+                    0
+                },
                 slowness: 1.0 / share as f32,
                 one_way,
             }
         };
         Obstruction {
             footings: self.elements.surfaces.iter().map(footing).collect(),
-            open_doors: conditions.doors.clone(),
+            doors: conditions
+                .doors
+                .iter()
+                .zip(&self.spec.building.doors)
+                .map(|(&is_open, door)| (is_open, door.bars.bits))
+                .collect(),
+            smoke: self
+                .smoke_slowness(conditions)
+                .map_or(Vec::new(), |at| self.routing.mesh.nodes.iter().map(|node| at(node.position())).collect()),
         }
     }
 }

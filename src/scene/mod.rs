@@ -30,6 +30,7 @@ pub use self::ranges::{EXIT_SIGHT, LEAST_TOP_SPEED, MOST_DRIFT, Ranges, TOP_SPEE
 pub use self::stages::Stage;
 use self::stages::Stages;
 use crate::error::{Diagnostics, Fault, Place};
+use crate::fire::Fire;
 use crate::geometry::Segment;
 use crate::measures::Setting;
 use crate::models::{self, Extremes, FASTEST_WISH, ModelTable};
@@ -62,6 +63,7 @@ pub struct World {
     pub(crate) site: Arc<Site>,
     pub(crate) tiles: Arc<Tiles>,
     pub(crate) elements: Elements,
+    pub(crate) fire: Option<Arc<Fire>>,
     /// The scenario's events, in the order of their times.
     pub(crate) events: Vec<Event>,
     pub(crate) routing: Routing,
@@ -80,6 +82,7 @@ pub struct Elements {
     pub doors: Vec<Named<Segment>>,
     /// The services, then the places.
     pub stops: Vec<Named<Region>>,
+    pub refuges: Vec<Named<Region>>,
     pub surfaces: Vec<(Surface, Region)>,
 }
 
@@ -124,19 +127,36 @@ impl World {
         let zones = clip_all(&spec.zones, |zone| diagnostics.keep(site.clip(zone.area.as_ref()?, zone.floor)));
         let lines = clip_all(&spec.lines, |line| diagnostics.keep(site.counting_line(line, line.floor, diagnostics)));
         let stops = fixtures::stops(&spec, &site, diagnostics);
+        let refuges = clip_all(&spec.refuges, |refuge| diagnostics.keep(site.clip_start(&refuge.area, refuge.floor)));
         let surfaces = fixtures::surfaces(&spec, &site, &zones);
+        let fire = spec.fire.as_ref().filter(|_| zones.len() == spec.zones.len()).and_then(|keys| {
+            diagnostics.keep(Fire::read(
+                keys,
+                (&site, &zones),
+                (&scenario.folder, &mut inputs),
+                spec.duration_s,
+                diagnostics,
+            ))
+        });
 
         let largest = |of: fn(&scenario::Crowd) -> f64| spec.crowds.iter().map(|crowd| of(crowd)).fold(0.0, f64::max);
         let speed = largest(|crowd| crowd.fastest().max(if crowd.behaviour.is_some() { FASTEST_WISH } else { 0.0 }));
-        let extremes = Extremes { radius: largest(scenario::Crowd::widest), speed };
+        let speed = speed.max(largest(|crowd| crowd.helps.as_ref().map_or(0.0, |help| help.speed_m_per_s)));
+        let radius = largest(|crowd| crowd.widest().max(crowd.helps.as_ref().map_or(0.0, |help| help.radius_m)));
+        let extremes = Extremes { radius, speed };
         let has_jumps = site.periodic.is_some() || !site.stairs.is_empty() || !site.lifts.is_empty();
         let ranges = Ranges::new(&model_table, &spec, extremes, has_jumps);
         diagnostics.keep(site.check_period(ranges.longest_search()))?;
-        let regions =
-            exits.iter().chain(&stops).map(|goal| &goal.shape).chain(surfaces.iter().map(|(_, region)| region));
+        let regions = exits
+            .iter()
+            .chain(&stops)
+            .chain(&refuges)
+            .map(|goal| &goal.shape)
+            .chain(surfaces.iter().map(|(_, region)| region));
         let edges = regions.flat_map(Region::edges).chain(doors.iter().map(|door| door.shape));
         let tiles = diagnostics.keep(site.tiles(edges, extremes.radius))?;
-        let goals_are_sound = exits.len() == spec.exits.len() && stops.len() == spec.stops.len();
+        let goals_are_sound =
+            exits.len() == spec.exits.len() && stops.len() == spec.stops.len() && refuges.len() == spec.refuges.len();
         let (stages, crowds) = crowd::share_routes(&spec, goals_are_sound, diagnostics);
         let place = scenario.root.place.clone();
         diagnostics.keep(check_field_memory(&stages, &tiles, &place))?;
@@ -156,14 +176,15 @@ impl World {
             ranges,
             routing: Routing::new(mesh, terrain, stages),
             population: Population { crowds, ..Population::default() },
-            events: timetable(&spec, diagnostics),
+            events: timetable(&spec, fire.as_ref(), diagnostics),
+            fire: fire.map(Arc::new),
             spec: spec.into(),
             model_table,
             origins: files.origins,
             clock,
             site: site.into(),
             tiles: tiles.into(),
-            elements: Elements { exits, ways_out: ways_out.into(), lines, zones, doors, stops, surfaces },
+            elements: Elements { exits, ways_out: ways_out.into(), lines, zones, doors, stops, refuges, surfaces },
         };
         let ways = || if goals_are_sound { world.plan_ways() } else { Ways::default() };
         let ((), ways) = rayon::join(|| world.solve_fields(world.routing.stages.first_routes()), ways);
@@ -244,6 +265,8 @@ impl World {
             doors: &self.elements.doors,
             services,
             places,
+            refuges: &self.elements.refuges,
+            closures: self.closures(),
             available_s: self.spec.zones.iter().map(|zone| zone.available_s).collect(),
             crowds: self.population.crowds.iter().map(|crowd| crowd.name.as_str()).collect(),
             profiles: self.spec.profiles.iter().map(|profile| profile.name.as_str()).collect(),
@@ -293,8 +316,17 @@ fn check_field_memory(stages: &Stages, tiles: &Tiles, place: &Place) -> Result<(
 }
 
 /// The events in the order of their times. Events at the same time keep the order of the file.
-fn timetable(spec: &Spec, diagnostics: &Diagnostics) -> Vec<Event> {
+fn timetable(spec: &Spec, fire: Option<&Fire>, diagnostics: &Diagnostics) -> Vec<Event> {
     let mut events = spec.events.clone();
+    if let Some((fire, keys)) = fire.zip(spec.fire.as_ref()) {
+        let event = |(index, stage): (usize, &crate::fire::Stage)| Event {
+            at_s: stage.at_s,
+            things: Vec::new(),
+            change: Change::Smoke(index),
+            label: keys.label.clone(),
+        };
+        events.extend(fire.stages.iter().enumerate().map(event));
+    }
     events.sort_by(|a, b| a.at_s.total_cmp(&b.at_s));
     let mut conditions = Conditions::at_start(spec);
     let closes_itself = |thing: &Thing| match *thing {

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::SpawnRecord;
 use super::World;
 use super::companions::regroup;
+use super::crowd::Class;
 use super::packing::{Honeycomb, Occupancy};
 use crate::error::{Diagnostics, Fault, rounded};
 use crate::limits;
@@ -60,7 +61,16 @@ impl Ground<'_> {
     }
 
     fn failing_route(self, point: DVec2) -> Option<usize> {
-        self.world.population.crowds[self.crowd].hardest_routes().find(|&route| !self.world.leads(route, point))
+        let (crowds, leads) = (&self.world.population.crowds, |route: &usize| self.world.leads(*route, point));
+        let is_provided_for = |class: &Class| {
+            let carrying = crowds.iter().flat_map(|crowd| &crowd.carrying);
+            let carried = carrying.flat_map(|all| all.refuge_routes.iter().chain([&all.route]));
+            class.access.is_limited() && class.refuge_routes.iter().chain(carried).any(leads)
+        };
+        let failing = |class: &Class| {
+            class.routes.iter().copied().find(|route| !leads(route)).filter(|_| !is_provided_for(class))
+        };
+        crowds[self.crowd].hardest_classes().find_map(failing)
     }
 
     fn origin(self) -> Origin {

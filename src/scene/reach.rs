@@ -58,10 +58,15 @@ impl World {
                 format!("the lift \"{}\" stands across the way, and nobody walks through a cabin", excerpt(lift)),
                 "move the lift aside, into a shaft of its own or against a wall",
             )
-        } else if !means.takes_steps {
+        } else if means.access.takes_steps && means.access.barred != 0 {
+            (
+                format!("every way is barred to their profile, or is {narrow}"),
+                "check each `barred_to`, or add a way or [[refuges]]",
+            )
+        } else if !means.access.takes_steps {
             (
                 format!("every way has steps, or is {narrow}"),
-                "add a ramp or a lift, or start those in wheelchairs elsewhere",
+                "add a ramp, a lift, [[refuges]] or a crowd that `helps`, or start those in wheelchairs elsewhere",
             )
         } else if !self.elements.surfaces.is_empty() {
             (

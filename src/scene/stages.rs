@@ -34,7 +34,7 @@ pub enum Stage {
 #[derive(Debug, Clone, Default)]
 pub struct Stages {
     pub routes: Vec<Route>,
-    /// The routes that the crowds' journeys use. The others are spares for `Simulation::set_goal`.
+    /// The routes that the crowds' journeys use. The others are spares, as for `Simulation::set_goal` and for refuges.
     pub walked: BTreeSet<usize>,
     pub stages: Vec<Stage>,
     /// For each stage that is an option of a `Stage::ByShare`, the share of people who take it or an earlier option.
@@ -70,6 +70,22 @@ impl Stages {
         let mut body = self.routes[route].clone();
         body.means.avoids_jams = false;
         Planner { stages: self, spec, body: &body, is_spare: true }.step(&Step::Any(exits.into()), 0, None)
+    }
+
+    /// Returns a route that is no part of any journey, and ignores jams.
+    pub fn spare(&mut self, spec: &Spec, goals: Vec<usize>, radius: f64, means: Means) -> usize {
+        let body = Route::new(Vec::new(), radius, Means { avoids_jams: false, ..means });
+        Planner { stages: self, spec, body: &body, is_spare: true }.route(goals)
+    }
+
+    /// The routes to the refuges for one kind of body. The first leads to the first refuge of every floor, the second to
+    /// the second, and so on, so that a tower needs no more of them than one storey.
+    pub fn refuge_routes(&mut self, spec: &Spec, radius: f64, means: Means) -> Vec<usize> {
+        let (by_floor, first) = (spec.refuges_by_floor(), spec.exits.len() + spec.stops.len());
+        let goals =
+            |rank: usize| by_floor.iter().filter_map(|own| Some(first + own.get(rank)?)).collect::<BTreeSet<_>>();
+        let most = by_floor.iter().map(Vec::len).max().unwrap_or(0);
+        (0..most).map(|rank| self.spare(spec, goals(rank).into_iter().collect(), radius, means)).collect()
     }
 
     /// The routes that someone may set out on, from their start or from a stop. That leaves out the routes to the

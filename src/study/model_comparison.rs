@@ -185,6 +185,7 @@ impl ModelComparison {
         let (measures, maps) = (recording.measures(&setting, analysis.free_speed_m_per_s), placed.maps());
         let (trails, replay) = follow(recording);
         let results = Results {
+            smoke: &[],
             jams: &maps.jams(&setting),
             setting,
             measures: &measures,
@@ -224,6 +225,7 @@ fn simulate(
     let work = [agent_steps(&summary, &totals, from_s), summary.simulated_s - from_s];
     summary.timing = timing(work, began.elapsed().as_secs_f64(), stepping_s);
     let results = Results {
+        smoke: &[],
         setting,
         measures: &totals.measures,
         maps: &maps,

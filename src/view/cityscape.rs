@@ -63,6 +63,8 @@ impl Cityscape {
             doors: &[],
             services: &[],
             places: &[],
+            refuges: &[],
+            closures: Default::default(),
             available_s,
             crowds,
             profiles,

@@ -11,11 +11,13 @@ use super::painter::Shot;
 use super::palette::{BUILT, FAINT_INK, GROUND, INK, LINE, NEUTRAL, OPEN, SHUT, SIGHT, WATER};
 use super::subject::Subject;
 use crate::city::network::Network;
+use crate::fire::{Cells, opacity};
 use crate::geometry::{Segment, Triangle};
 use crate::report::fixtures::{self, Drawing, Kind};
 use crate::report::round_down;
 use crate::site::Region;
 
+const SMOKE: Color32 = Color32::from_rgb(56, 52, 48);
 /// Arrows of the route field are at least this far apart, in screen points.
 const ARROW_SPACING: f64 = 22.0;
 
@@ -60,7 +62,7 @@ impl Sketch {
             sketch.stroke(line.shape, LINE, 1.6);
         }
         for Drawing { kind, strokes, hatching, .. } in fixtures::drawings(&setting) {
-            if shows(kind) && !matches!(kind, Kind::Door(_)) {
+            if shows(kind) && kind != Kind::Door {
                 hatching.into_iter().for_each(|tread| sketch.stroke(tread, NEUTRAL, 1.0));
                 strokes.into_iter().for_each(|stroke| sketch.stroke(stroke, FAINT_INK, 1.6));
             }
@@ -95,13 +97,16 @@ impl Sketch {
         sketch
     }
 
-    /// A sketch of what changes: exits, doors and zones as they are now, the route field, and the chosen person's route
+    /// A sketch of what changes: smoke, exits, doors and zones as they are now, the route field, and the chosen person's route
     /// and isovist.
     pub fn of_moment(shot: Shot<'_>) -> Self {
         let mut sketch = Self::default();
         let setting = shot.subject.setting();
         for (zone, _) in setting.zones.iter().zip(&shot.moment.is_impeded).filter(|(_, is_impeded)| **is_impeded) {
             sketch.fill(&zone.shape.triangles, INK.gamma_multiply(0.2));
+        }
+        if let Some(fire) = shot.subject.simulated().and_then(|scene| scene.fire.as_ref()) {
+            sketch.smoke(&fire.cells, &shot.moment.smoke);
         }
         for (door, &is_open) in setting.doors.iter().zip(&shot.moment.open_doors) {
             sketch.stroke(door.shape, if is_open { OPEN } else { SHUT }, if is_open { 1.2 } else { 4.5 });
@@ -118,6 +123,16 @@ impl Sketch {
             sketch.outline(&exit.shape, colour, 3.0);
         }
         sketch
+    }
+
+    fn smoke(&mut self, cells: &Cells, extinctions: &[f32]) {
+        for (cell, &spot) in cells.spot_of_cell.iter().enumerate() {
+            let extinction = cells.patch_of_spot.get(spot as usize).and_then(|&patch| extinctions.get(patch as usize));
+            if let Some(opacity) = extinction.map(|&extinction| opacity(extinction)).filter(|&opacity| opacity > 0.01) {
+                let [a, b, c, d] = cells.grid.rectangle(cell).corners();
+                self.fill(&[Triangle([a, b, c]), Triangle([a, c, d])], SMOKE.gamma_multiply(opacity));
+            }
+        }
     }
 
     fn portrait(

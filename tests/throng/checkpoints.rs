@@ -187,3 +187,19 @@ fn a_run_resumes_to_the_same_bytes_before_people_have_noticed_that_an_exit_has_s
         crowds = [{ count = 10, area = [2, 0, 5, 4], route = 'shortest' }]";
     assert_resumes(text, None, &[crate::common::finish(text).exits["near"].last_s.unwrap()]);
 }
+
+#[test]
+fn a_fire_an_alarm_a_refuge_and_helpers_resume_to_the_same_bytes() {
+    let text = format!(
+        "{}refuges = [{{ floor = 'first', area = [11, 3, 14, 6] }}]
+        alarms = [{{ warns = 'ground', when_smoke = 'ground' }}, {{ warns = 'first', when_clear = 'ground' }}]
+        crowds = [
+            {{ floor = 'ground', count = 3, area = [1, 0, 4, 4] }},
+            {{ floor = 'first', positions = [[15, 4], [17, 4]], profile = 'wheelchair' }},
+            {{ floor = 'first', positions = [[19, 1]], helps = {{ with = 'chair', preparation = 3 }} }},
+        ]
+        fire = {{ zones = [{{ zone = 'ground', timetable = [{{ extinction = 0, co = 0 }}, {{ at = 20, extinction = 1, co = 900 }}] }}] }}",
+        crate::assistance::HOUSE
+    );
+    assert_resumes(&text, None, &[2.0, 7.0, 14.0, 22.0, 35.0]);
+}

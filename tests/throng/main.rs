@@ -1,8 +1,10 @@
 //! All integration tests, in one binary so that they share one device.
 
 mod agreement;
+mod alarms;
 mod analysis;
 mod answers;
+mod assistance;
 mod bad_input;
 mod bodies;
 mod broken_plans;
@@ -24,7 +26,9 @@ mod errands;
 mod exits;
 mod exposure;
 mod faults;
+mod fds;
 mod films;
+mod fire;
 mod fitting;
 mod grid;
 mod groups;

@@ -122,10 +122,11 @@ fn two_people_wedged_in_a_door_come_free() {
 
 #[test]
 #[ignore = "takes minutes"]
-fn the_suites_of_rimea_and_imo_pass() {
-    let comparisons = validate("rimea,imo", size(1, 5), &[]);
-    for (suite, tests) in [("rimea", 16), ("imo", 12)] {
-        let has = |test| comparisons.iter().any(|row| row.suite == suite && row.name.starts_with(&format!("{test}. ")));
+fn the_suites_of_rimea_imo_and_iso_pass() {
+    let comparisons = validate("rimea,imo,iso", size(1, 5), &[]);
+    for (suite, tests) in [("rimea", 16), ("imo", 12), ("iso", 21)] {
+        let is_of = |name: &str, test: u32| name.split([' ', '.']).next() == Some(&test.to_string());
+        let has = |test| comparisons.iter().any(|row| row.suite == suite && is_of(&row.name, test));
         assert!((1..=tests).all(has));
     }
     assert!(misses(&comparisons).is_empty(), "{:#?}", misses(&comparisons));

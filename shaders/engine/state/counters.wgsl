@@ -68,6 +68,20 @@ fn stamp(word: u32) {
     }
 }
 
+// Notes that the run waits for one person less. It is complete if that was the last.
+fn wait_for_one_less() {
+    if atomicSub(&state_buffer[scene.counters + TO_LEAVE], 1u) == 1u {
+        atomicStore(&state_buffer[scene.counters + FINISHED_AT], now.tick + 1u);
+    }
+}
+
+// Makes someone who has yet to leave stay where they are for good.
+fn stay_for_good(me: ptr<function, Agent>) {
+    me.moves_at = NEVER;
+    stamp(scene.counters + PROGRESS_AT);
+    wait_for_one_less();
+}
+
 // Stops the run if this thread has met a fault. Every kernel that may meet a fault calls this function last.
 fn report_faults(me: Agent) {
     // lavapipe ends every loop after one turn once a kernel has made 65,535 turns in all, and says

@@ -9,6 +9,9 @@
 // Called when the counting sort has put me into a slot.
 fn on_sort(me: Agent, slot: u32) {}
 
+// Called first in my tick, if I have not left. A feature may take me out of the scene, or put me back.
+fn on_tick(me: ptr<function, Agent>) {}
+
 // Called before my model decides. A feature may change the `direction` and the `speed` that the model aims at.
 fn on_wish(me: ptr<function, Agent>) {}
 

@@ -29,9 +29,7 @@ fn leave(me: ptr<function, Agent>, exit: u32, way: vec2f) {
     atomicStore(&state_buffer[person_word(me.person, EXIT)], exit);
     atomicStore(&state_buffer[person_word(me.person, WALKED)], me.walked);
     atomicAdd(&state_buffer[scene.counters + LEFT], 1u);
-    if atomicSub(&state_buffer[scene.counters + TO_LEAVE], 1u) == 1u {
-        atomicStore(&state_buffer[scene.counters + FINISHED_AT], now.tick + 1u);
-    }
+    wait_for_one_less();
 }
 
 // The step `shift`, in m, shortened so that it ends in front of my doorway.

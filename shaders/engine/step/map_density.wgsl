@@ -61,7 +61,7 @@ fn map_density(thread: Thread) {
     // Anyone who set off at least GETTING_GOING_S ago is under way, even if they now wait for an exit to open.
     let is_under_way = now.tick >= me.moves_at && f32(now.tick - me.moves_at) * scene.tick_s >= GETTING_GOING_S;
     // Stairs, escalators and smoke slow people without a jam, so the threshold follows the free speed on this ground.
-    let slow = CONGESTED_SPEED * select(1.0, footing_under(me).speed / max(me.speed, 1e-6), SURFACES);
+    let slow = CONGESTED_SPEED * pace_share(me) * select(1.0, footing_under(me).speed / max(me.speed, 1e-6), SURFACES);
     if is_under_way && !is_resting(me) && density > CONGESTED_DENSITY && length(me.velocity) < slow {
         mark_congestion(me);
     }

@@ -11,6 +11,7 @@
 #import engine/step/hooks
 #import engine/step/moves
 #import engine/step/neighbours
+#import engine/step/questions
 #import site/periodic
 
 var<private> model: Parameters;
@@ -100,6 +101,7 @@ fn ready(me: Agent) -> Agent {
         walking.speed = footing.speed;
     }
     on_wish(&walking);
+    walking.speed *= select(pace_share(me), 1.0, footing.carries);
     if BEHAVIOURS && is_led(me) && !footing.carries {
         let wish = plan_pair(me.person, PLAN_WORDS + VELOCITY);
         walking.direction = unit_or(wish, vec2f());

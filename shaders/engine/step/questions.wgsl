@@ -11,6 +11,10 @@ fn ask_at_stop(me: Agent, answer: ptr<function, bool>) {}
 fn ask_resting(me: Agent, answer: ptr<function, bool>) {}
 fn ask_turn(me: Agent, exit: u32, answer: ptr<function, bool>) {}
 fn ask_aboard(cabin: u32, riders: ptr<function, u32>) {}
+fn ask_pace(me: Agent, share: ptr<function, f32>) {}
+fn ask_haze(me: Agent, way: vec2f, share: ptr<function, f32>) {}
+fn ask_carried(me: Agent, answer: ptr<function, bool>) {}
+fn ask_fallen(me: Agent, answer: ptr<function, bool>) {}
 
 // The number of the route field that I follow.
 fn route_of(me: Agent) -> u32 {
@@ -76,4 +80,32 @@ fn riders_boarded(cabin: u32) -> u32 {
     var riders = NOWHERE;
     ask_aboard(cabin, &riders);
     return riders;
+}
+
+// The share of my speed that smoke leaves me.
+fn pace_share(me: Agent) -> f32 {
+    var share = 1.0;
+    ask_pace(me, &share);
+    return share;
+}
+
+// Whether smoke hides a sign at the end of `way`, which is a vector from me in m.
+fn is_lost_in_smoke(me: Agent, way: vec2f) -> bool {
+    var share = 0.0;
+    ask_haze(me, way, &share);
+    return share > 1.0;
+}
+
+// Whether helpers are moving me.
+fn is_carried(me: Agent) -> bool {
+    var answer = false;
+    ask_carried(me, &answer);
+    return answer;
+}
+
+// Whether a fire has made me fall.
+fn has_fallen(me: Agent) -> bool {
+    var answer = false;
+    ask_fallen(me, &answer);
+    return answer;
 }

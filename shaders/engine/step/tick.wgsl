@@ -105,8 +105,9 @@ fn tick(thread: Thread) {
     if me.replica_tag != NOWHERE && !is_frozen() {
         if !has_left(me.replica_tag) {
             take_up_states(&me);
+            on_tick(&me);
         }
-        if !BEHAVIOURS || !is_absent(me.replica_tag) || has_left(me.replica_tag) {
+        if !(BEHAVIOURS || HELPERS) || !is_absent(me.replica_tag) || has_left(me.replica_tag) {
             advance(&me);
         }
         report_faults(me);

@@ -32,6 +32,7 @@ pub fn demand_page(name: &str, found: &Demanded, maps: &[(f64, Vec<u8>)]) -> Pag
             lead.flows.len(),
             lead.scale_m
         ),
+        title_page: None,
         is_alarming: lead.regions.is_empty(),
         facts: vec![
             fact("Rows", found.rows, format!("{} unusable", found.unusable)),

@@ -100,6 +100,7 @@ pub fn city_page(results: &CityResults<'_>, summary: &CitySummary, pictures: &Ci
     Page {
         title: if summary.name.is_empty() { "A city".into() } else { excerpt(&summary.name) },
         headline: summary.headline(),
+        title_page: None,
         is_alarming: summary.status != Status::Complete,
         facts: vec![
             Fact {

@@ -22,5 +22,9 @@ features! {
     exposure,
     knowledge,
     driving,
+    smoke,
+    alarms,
+    helpers,
+    refuges,
     #[cfg(test)] fatigue,
 }

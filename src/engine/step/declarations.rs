@@ -9,7 +9,7 @@ use crate::gpu::{Member, Source};
 use crate::limits;
 use crate::measures::local;
 use crate::models::FASTEST_WISH;
-use crate::scene::{EXIT_SIGHT, NEVER};
+use crate::scene::{EXIT_SIGHT, LAST_TICK, NEVER};
 
 impl Scene {
     /// The WGSL that all the scene's kernels share, with the features' hooks. `is_replicated` tells whether the scene
@@ -88,6 +88,7 @@ fn constants() -> Source {
     Source::default()
         .constant("NOWHERE", NOWHERE)
         .constant("NEVER", NEVER)
+        .constant("LAST_TICK", LAST_TICK)
         .constant("AWAY", AWAY)
         .constant("MOST_NEIGHBOURS", limits::NEIGHBOURS)
         .constant("EXIT_SIGHT", EXIT_SIGHT)

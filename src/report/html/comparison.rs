@@ -69,6 +69,7 @@ pub fn comparison_page(
                 runs().count()
             ),
         },
+        title_page: None,
         is_alarming: stalled > 0,
         facts: Vec::new(),
         cautions,

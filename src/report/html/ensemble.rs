@@ -14,6 +14,7 @@ use crate::report::ensemble::{OUTCOMES, shown};
 use crate::report::summary::Summary;
 
 const TIME: &str = "Evacuation time, s";
+pub const CLEARANCES: &str = "Time to clear over all seeds, s";
 const MOST_BINS: f64 = 40.0;
 
 impl Page {
@@ -71,7 +72,7 @@ impl Page {
 }
 
 /// A variant's name in tables and charts: only its swept values, since all variants have the same keys.
-fn name(variant: &Variant) -> String {
+pub(super) fn name(variant: &Variant) -> String {
     let values = Vec::from_iter(variant.sweep.values().map(shown)).join(", ");
     if values.is_empty() { "all seeds".into() } else { values }
 }
@@ -187,7 +188,7 @@ fn spread_cells(estimate: Option<Estimate>, bounds: Option<Bracket>) -> [String;
 
 /// The table of clearance times, with the worst verdict first.
 /// A site's only floor is left out unless it has an available time, since its clearance time is the evacuation time.
-fn clearances(variants: &[Variant]) -> Option<Table> {
+pub(super) fn clearances(variants: &[Variant]) -> Option<Table> {
     let all = variants.iter().flat_map(|variant| variant.clearances().map(move |(place, one)| (variant, place, one)));
     let is_news = |(variant, place, one): &(&Variant, String, &Clearances)| {
         variant.floors.len() > 1 || one.verdict.is_some() || !place.starts_with("floor ")
@@ -219,7 +220,7 @@ fn clearances(variants: &[Variant]) -> Option<Table> {
         "Least margin",
         "Verdict",
     ];
-    Table::new("Time to clear over all seeds, s", &columns, rows)
+    Table::schedule(CLEARANCES, &columns, rows)
 }
 
 fn times_table(variants: &[Variant]) -> Option<Table> {
@@ -292,7 +293,7 @@ fn exit_use<'a>(variants: &[Variant], groups: impl Iterator<Item = &'a [Ensemble
         let are_complete = runs.iter().all(|run| run.summary.evacuation_time_s.is_some());
         figure(are_complete.then(|| counts.sum::<f64>() / runs.len() as f64), 1)
     };
-    let rows = exits.keys().map(|exit| {
+    let rows = crate::report::in_natural_order(exits).map(|(exit, _)| {
         [exit.clone()].into_iter().chain(groups.clone().take(MOST_COLUMNS).map(|runs| mean(exit, runs))).collect()
     });
     let names: Vec<_> = variants.iter().take(MOST_COLUMNS).map(name).collect();

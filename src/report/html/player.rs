@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::base64;
 use crate::error::excerpt;
+use crate::measures::Jam;
 use crate::report::picture::{View, backdrop, crowd_css};
 use crate::report::replay::Replay;
 use crate::report::results::Results;
@@ -22,6 +23,23 @@ struct Plan {
     window: String,
 }
 
+/// Points are in m from the top left of the picture of all floors.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Index {
+    /// The size of that picture.
+    metres: DVec2,
+    /// For each walk (one person's unbroken series of positions), its first frame, number of frames, body radius in m
+    /// and colour.
+    walks: Vec<(u64, usize, f32, String)>,
+    /// For each jam, its worst spot, when it began and ended in s, and the index of the plan that shows it best.
+    jams: Vec<(DVec2, f64, f64, usize)>,
+    /// The outline of each flight and landing, and the step from there to the same spot on the stairs' other floor.
+    flights: Vec<(Vec<DVec2>, DVec2)>,
+    /// The left, top, width and height of the frames of smoke.
+    smoke_window: [DVec2; 2],
+}
+
 #[derive(Serialize)]
 pub struct Player {
     /// The background pictures: the whole atlas and then, if the site has several floors, each floor.
@@ -29,9 +47,11 @@ pub struct Player {
     start_s: f64,
     end_s: f64,
     interval_s: f64,
-    /// JSON with the plan's size in m and, for each walk (one person's unbroken series of positions), its first frame,
-    /// number of frames, body radius in m and colour.
+    /// An `Index` as JSON.
     index: String,
+    jam_names: Vec<String>,
+    /// The frames of a fire's smoke: each one's time in s, and its PNG file in Base64.
+    smoke: Vec<(f64, String)>,
     /// The positions of each walk that `index` lists, one walk after another, in Base64. A position is x and y as
     /// little-endian 16-bit numbers, in 65535ths of the plan's size from its top left.
     positions: String,
@@ -68,13 +88,43 @@ impl Player {
         let mut ids: Vec<i64> = replay.walks.keys().map(|&(id, _)| id).collect();
         ids.dedup();
         let crowds = (0..).zip(&results.setting.crowds).map(|(crowd, name)| (excerpt(name), crowd_css(crowd)));
+        let place = |local: DVec2| view.pixel(local).as_dvec2() / view.pixels_per_m;
+        let jams = results.jams.iter().map(|jam| {
+            let spot = results.local(jam.x, jam.y, &jam.floor);
+            (
+                place(spot),
+                jam.from_s,
+                jam.to_s,
+                if site.has_several_floors() { site.atlas.floor_at(spot) + 1 } else { 0 },
+            )
+        });
+        let flights = site.stairs.iter().map(|stairs| &stairs.shape).flat_map(|stairs| {
+            let upper = site.atlas.floor_at(stairs.runs[0].flight.across(0.5).middle());
+            stairs.flights().map(|flight| flight.region()).chain(stairs.landings()).map(move |piece| {
+                let step = if site.atlas.floor_at(piece.bounds().centre()) == upper {
+                    stairs.lowering
+                } else {
+                    -stairs.lowering
+                };
+                (piece.edges().map(|edge| place(edge.a)).collect(), step.with_y(-step.y))
+            })
+        });
+        let grid = results.maps.grid;
+        let cells = grid.rectangle(0).joined(grid.rectangle(grid.count() - 1));
+        let smoke_window = [place(cells.min.with_y(cells.max.y)), cells.size()];
+        let index =
+            Index { metres, walks: walks.collect(), jams: jams.collect(), flights: flights.collect(), smoke_window };
+        let jam_name = |(number, jam): (usize, &Jam)| {
+            format!("Jam {number}: {}", excerpt(&jam.near.clone().unwrap_or_else(|| jam.place())))
+        };
         Self {
             plans,
+            jam_names: (1..).zip(results.jams).map(jam_name).collect(),
+            smoke: results.smoke.iter().map(|(time_s, png)| (*time_s, base64(png))).collect(),
             start_s: replay.start_s,
             end_s: results.measures.end_s,
             interval_s: replay.interval_s,
-            index: serde_json::to_string(&(metres.to_array(), walks.collect::<Vec<_>>()))
-                .expect("numbers make valid JSON"),
+            index: serde_json::to_string(&index).expect("numbers make valid JSON"),
             positions: base64(&shares.flat_map(u16::to_le_bytes).collect::<Vec<_>>()),
             crowds: crowds.take(MOST_CROWDS).collect(),
             shown: ids.len(),

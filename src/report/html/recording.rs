@@ -48,6 +48,7 @@ pub fn recording_page(analyzed: &Analyzed, results: &Results<'_>) -> Page {
     Page {
         title: excerpt(name),
         headline: format!("A recording of {}", summary.headline()),
+        title_page: None,
         is_alarming: false,
         facts: [people, speed].into_iter().chain(crowding_facts(results)).collect(),
         cautions: analyzed.cautions.clone(),
@@ -90,6 +91,7 @@ pub fn contrast_page(both: [&Analyzed; 2], contrast: &Contrast) -> Page {
     Page {
         title: format!("{} and {}", excerpt(&both[0].name), excerpt(&both[1].name)),
         headline: format!("{}, beside {}", both[0].summary.headline(), both[1].summary.headline()),
+        title_page: None,
         is_alarming: false,
         facts: Vec::new(),
         cautions: cautions.collect(),

@@ -5,10 +5,10 @@ use super::{Fact, Page, Section, Table, behaviour, figure};
 use crate::engine::{Scene, Status};
 use crate::error::{Fault, excerpt};
 use crate::measures::Spread;
-use crate::report::Circulation;
 use crate::report::clearance::{FloorSummary, Timeliness};
 use crate::report::results::{Pictures, Results};
 use crate::report::summary::Summary;
+use crate::report::{Circulation, in_natural_order};
 use crate::scenario::Manner;
 
 /// The most characters of the scenario's name that the title shows.
@@ -24,6 +24,7 @@ pub const ONE_SEED: &str =
 
 pub const VERDICT: &str = "Against the available time";
 pub const MARGINS: &str = "Time to clear";
+pub const BY_HAND: &str = "By hand: the hydraulic method";
 pub const NOT_CLEAR: &str = "Not clear within the available time";
 
 pub fn run_page(scene: &Scene, summary: &Summary, results: &Results<'_>, pictures: &Pictures) -> Page {
@@ -34,8 +35,9 @@ pub fn run_page(scene: &Scene, summary: &Summary, results: &Results<'_>, picture
         .take(MOST_STUCK)
         .map(|stuck| vec![format!("Person {}", stuck.id), stuck.place(), stuck.cause.to_string()]);
     let left_out = summary.stalled.len().saturating_sub(MOST_STUCK);
-    let stuck = Table::new("Who is stuck", &["Who", "Place, m", "Why"], stuck).map(|table| Table { left_out, ..table });
+    let stuck = Table::new("Who is stuck", &["Who", "Place, m", "Why"], stuck).map(|table| table.leaving_out(left_out));
     sections[0].tables.splice(..0, stuck.into_iter().chain(margins(summary)));
+    sections[0].tables.extend(by_hand(summary));
     sections[2].tables.splice(..0, behaviour::tables(summary).chain(fixtures(summary)));
     if let Some(states) = &results.measures.behaviour.states {
         sections.insert(1, behaviour::states(summary, states));
@@ -48,9 +50,10 @@ pub fn run_page(scene: &Scene, summary: &Summary, results: &Results<'_>, picture
             scene.name.chars().take(LONGEST_TITLE).collect()
         },
         headline: results.headline.clone(),
+        title_page: None,
         is_alarming: summary.status != Status::Complete && !scene.is_endless()
             || summary.status == Status::Stalled
-            || failing(summary).next().is_some(),
+            || summary.verdict() > Some(Timeliness::InTime),
         facts: [summary.circulation.as_ref().map_or_else(|| evacuation(summary), circulation), population(summary)]
             .into_iter()
             .chain(crowding_facts(results))
@@ -86,20 +89,44 @@ fn margins(summary: &Summary) -> Option<Table> {
     Table::new(MARGINS, &["Place", "Clear at, s", "Available, s", "Margin, s", "With this seed"], rows)
 }
 
+fn by_hand(summary: &Summary) -> Option<Table> {
+    let all = summary.hand_calculation.as_ref()?;
+    let elements = all.elements.iter().map(|one| {
+        let times = [one.first_s, f64::from(one.people) / one.flow_per_s, one.onward_s, one.time_s]
+            .map(|time_s| figure(time_s, 1));
+        [&[one.name.clone(), figure(one.width_m, 2), figure(one.flow_per_s, 2), one.people.to_string()][..], &times]
+            .concat()
+    });
+    let walk = [vec!["the longest walk".into()], vec!["–".into(); 6], vec![figure(all.free_walk_s, 1)]].concat();
+    let columns =
+        ["Element", "Clear width, m", "Flow, per s", "People", "First there, s", "Passage, s", "Onward, s", "Total, s"];
+    let note = format!(
+        "By hand {:.1} s, governed by {}; simulated {} s, with seed {}. An element's total is when its first person came, plus its \
+         people over its flow, plus the quickest way on from it. The flow is the SFPE's 1.3 per s for each metre of clear width less \
+         0.3 m, and less on stairs. The longest walk is the latest end of anyone's way at 1.19 m/s, with no queue. The method knows \
+         nothing of lifts, services, helpers or smoke.",
+        all.time_s,
+        excerpt(&all.governing),
+        figure(summary.evacuation_time_s, 1),
+        summary.seed
+    );
+    Table::new(BY_HAND, &columns, elements.chain([walk])).map(|table| table.noting(note))
+}
+
 fn cleared(one: FloorSummary) -> String {
     if one.occupied { "still occupied".into() } else { figure(one.clearance_time_s, 1) }
 }
 
 fn fixtures(summary: &Summary) -> impl Iterator<Item = Table> {
-    let lifts = summary.lifts.iter().map(|(name, lift)| {
+    let lifts = in_natural_order(&summary.lifts).map(|(name, lift)| {
         [&[name.clone()][..], &[lift.count, lift.trips, lift.peak_load].map(|count| count.to_string())].concat()
     });
-    let services = summary.services.iter().map(|(name, service)| {
+    let services = in_natural_order(&summary.services).map(|(name, service)| {
         let waits =
             service.wait_s.as_ref().map_or([None; 4], |wait| [wait.mean, wait.median, wait.p95, wait.max].map(Some));
         [&[name.clone(), service.count.to_string()][..], &waits.map(|wait| figure(wait, 1))].concat()
     });
-    let mut rooms = Vec::from_iter(&summary.rooms);
+    let mut rooms = Vec::from_iter(in_natural_order(&summary.rooms));
     rooms.sort_by(|a, b| b.1.clearance.lateness_s().total_cmp(&a.1.clearance.lateness_s()));
     let rooms = rooms.into_iter().map(|(name, room)| {
         let (purpose, people) = (room.purpose.clone().unwrap_or("–".into()), room.people.to_string());
@@ -180,8 +207,10 @@ fn cautions(scene: &Scene, summary: &Summary) -> Vec<String> {
     cautions
 }
 
+pub const WARNING: &str = "Warning about the scenario";
+
 pub(super) fn scenario_cautions(warnings: &[Fault]) -> impl Iterator<Item = String> {
-    let caution = |warning: &Fault| format!("Warning about the scenario: {} ({}).", warning.problem, warning.remedy);
+    let caution = |warning: &Fault| format!("{WARNING}: {} ({}).", warning.problem, warning.remedy);
     warnings.iter().take(MOST_WARNINGS).map(caution)
 }
 
@@ -213,8 +242,8 @@ fn inputs(scene: &Scene, summary: &Summary, results: &Results<'_>) -> Section {
             .chain(overrides)
             .map(|(name, value)| vec![name.into(), value]),
     );
-    let models =
-        summary.crowd_models.iter().map(|(crowd, names)| vec![crowd.clone(), excerpt(&names.join(", led by "))]);
+    let models = in_natural_order(&summary.crowd_models)
+        .map(|(crowd, names)| vec![crowd.clone(), excerpt(&names.join(", led by "))]);
     let models = Table::new("Models", &["Crowd", "Model"], models);
     let mut speeds = vec![Vec::new(); scene.spec.profiles.len()];
     results

@@ -7,6 +7,7 @@ use super::{Fact, Picture, Player, Section, Table, base64, figure};
 use crate::error::excerpt;
 use crate::measures::{Measures, Spread};
 use crate::report::figures::{ExitSummary, LineSummary, Opening, Travel, ZoneSummary};
+use crate::report::in_natural_order;
 use crate::report::results::{Pictures, Results};
 
 /// The most points along a chart's curve.
@@ -61,7 +62,7 @@ pub fn crowding_facts(Results { jams, maps, setting, .. }: &Results<'_>) -> [Fac
 }
 
 fn exits(Results { setting, measures, .. }: &Results<'_>) -> Option<Table> {
-    let mut exits: Vec<_> = ExitSummary::all(setting, measures).into_iter().collect();
+    let mut exits: Vec<_> = in_natural_order(ExitSummary::all(setting, measures)).collect();
     exits.sort_by_key(|(_, exit)| std::cmp::Reverse(exit.count));
     let total: u32 = exits.iter().map(|(_, exit)| exit.count).sum();
     let rows = exits.into_iter().map(|(name, exit)| {
@@ -104,7 +105,7 @@ pub fn crossings(
     [kind, forward, back]: [&str; 3],
     lines: BTreeMap<String, LineSummary>,
 ) -> Option<Table> {
-    let mut lines: Vec<_> = lines.into_iter().collect();
+    let mut lines: Vec<_> = in_natural_order(lines).collect();
     lines.sort_by_key(|(_, line)| std::cmp::Reverse(line.count));
     let widths = if lines.iter().any(|(_, line)| line.opening.is_some()) { OPENING.len() } else { 0 };
     let rows = lines.into_iter().map(|(name, line)| {
@@ -117,7 +118,7 @@ pub fn crossings(
 }
 
 fn zones(Results { setting, measures, .. }: &Results<'_>) -> Option<Table> {
-    let rows = ZoneSummary::all(setting, measures).into_iter().map(|(name, zone)| {
+    let rows = in_natural_order(ZoneSummary::all(setting, measures)).map(|(name, zone)| {
         let figures =
             [zone.mean_density_per_m2, zone.peak_density_per_m2, zone.mean_speed_m_per_s].map(|value| figure(value, 2));
         let steady = zone.steady.map_or("–".into(), |steady| {

@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use crate::geometry::{Rectangle, Segment};
 use crate::measures::Setting;
-use crate::scenario::Climb;
+use crate::scenario::{Climb, Thing};
 use crate::site::{Run, Site};
 
 /// The length of an arrowhead, in m.
@@ -16,14 +16,16 @@ const DESK_MARK: f64 = 0.3;
 pub enum Kind {
     Stairs,
     Lift,
-    /// A door, with its index.
-    Door(usize),
+    Door,
     Stop,
+    Refuge,
 }
 
 pub struct Drawing<'a> {
     pub kind: Kind,
     pub name: &'a str,
+    /// The time from which it is shut for good, in s.
+    pub closed_s: Option<f64>,
     pub strokes: Vec<Segment>,
     /// Fainter lines, such as the treads of stairs and the diagonals of a lift's cabin.
     pub hatching: Vec<Segment>,
@@ -43,24 +45,41 @@ pub fn walls(site: &Site) -> impl Iterator<Item = Segment> {
     site.ground.edges().filter(move |edge| site.is_between_ends(edge.middle(), 1e-3) && !is_portal(edge))
 }
 
-pub fn drawings<'a>(Setting { site, doors, services, places, .. }: &Setting<'a>) -> Vec<Drawing<'a>> {
-    let plain = |kind, name: &'a String, strokes| Drawing { kind, name, strokes, hatching: Vec::new() };
+pub fn drawings<'a>(
+    Setting { site, doors, services, places, refuges, closures, .. }: &Setting<'a>,
+) -> Vec<Drawing<'a>> {
+    let plain = |kind, name: &'a String, strokes| Drawing { kind, name, closed_s: None, strokes, hatching: Vec::new() };
+    let closed_s = |thing| closures.get(&thing).copied();
     let mut all = Vec::new();
-    for stairs in &site.stairs {
+    for (index, stairs) in site.stairs.iter().enumerate() {
         let (name, stairs) = (&stairs.name, &stairs.shape);
         // Stairs that lie wholly on the upper floor are also drawn on the lower, unless other ground lies under them.
         let is_shown_below =
             stairs.part(0).is_empty() && !site.walls.enclose(stairs.counting_line().middle() + stairs.lowering);
         let below = if is_shown_below { stairs.part(1) } else { stairs.part(0) };
         for (end, part) in [(1, stairs.part(1)), (0, below)].into_iter().filter(|(_, part)| !part.is_empty()) {
-            all.push(draw_stairs(name, stairs.climb, &stairs.runs[part], stairs.offset_of(end)));
+            let drawing = draw_stairs(name, stairs.climb, &stairs.runs[part], stairs.offset_of(end));
+            all.push(Drawing { closed_s: closed_s(Thing::Stairs(index)), ..drawing });
         }
     }
-    for (name, (_, cabin)) in site.lifts.iter().flat_map(|lift| lift.shape.iter().map(|cabin| (&lift.name, cabin))) {
+    for (index, name, (_, cabin)) in site
+        .lifts
+        .iter()
+        .enumerate()
+        .flat_map(|(index, lift)| lift.shape.iter().map(move |cabin| (index, &lift.name, cabin)))
+    {
         let hatching = cabin.edges().map(|edge| Segment { a: edge.a, b: cabin.bounds().centre() }).collect();
-        all.push(Drawing { hatching, ..plain(Kind::Lift, name, cabin.edges().collect()) });
+        all.push(Drawing {
+            hatching,
+            closed_s: closed_s(Thing::Lift(index)),
+            ..plain(Kind::Lift, name, cabin.edges().collect())
+        });
     }
-    all.extend(doors.iter().enumerate().map(|(index, door)| plain(Kind::Door(index), &door.name, vec![door.shape])));
+    all.extend(doors.iter().enumerate().map(|(index, door)| Drawing {
+        closed_s: closed_s(Thing::Door(index)),
+        ..plain(Kind::Door, &door.name, vec![door.shape])
+    }));
+    all.extend(refuges.iter().map(|refuge| plain(Kind::Refuge, &refuge.name, refuge.shape.edges().collect())));
     for service in *services {
         let corner = |turn: u32| {
             service.shape.bounds().centre() + DESK_MARK * DVec2::from_angle(f64::from(turn * 90).to_radians())
@@ -98,5 +117,5 @@ fn draw_stairs<'a>(name: &'a str, climb: Climb, runs: &[Run], offset: DVec2) -> 
         };
         strokes.extend([barb(0.5), barb(-0.5)]);
     }
-    Drawing { kind: Kind::Stairs, name, strokes, hatching }
+    Drawing { kind: Kind::Stairs, name, closed_s: None, strokes, hatching }
 }

@@ -4,7 +4,8 @@ use colorous::Gradient;
 use glam::Vec2;
 
 use super::canvas::{Canvas, Colour};
-use super::{GROUND, INK, View, draw_ramp, round_down};
+use super::layers::tick_step;
+use super::{GROUND, INK, View, draw_ramp};
 use crate::error::excerpt;
 use crate::measures::{LEVELS_OF_SERVICE, Layer, Maps, States};
 use crate::report::results::Results;
@@ -15,7 +16,9 @@ const WIDTH: f32 = 1000.0;
 const MAP_HEIGHT: f32 = 800.0;
 const MARGIN: f32 = 16.0;
 const HEADER: f32 = 76.0;
-const FOOTER: f32 = 72.0;
+/// The height of the legend, in pixels, and of the row of swatches that a fire's maps have under it.
+const LEGEND: f32 = 72.0;
+const SWATCHES: f32 = 32.0;
 /// The size of the legend's colour bar, in pixels.
 const BAR: Vec2 = Vec2::new(720.0, 18.0);
 /// The colours of the levels of service, in the customary order from blue for A to red for F.
@@ -29,187 +32,127 @@ pub const LEVEL_COLOURS: [Colour; 6] = [
     [190, 28, 38, 255],
 ];
 
-/// How a layer, which is one mapped quantity such as density or speed, is named and drawn.
-pub struct Style {
-    /// The mapped quantity's name in the names of files.
-    pub name: &'static str,
-    /// The heading of the mapped quantity's column in a table.
-    pub column: &'static str,
-    pub title: &'static str,
-    pub meaning: &'static str,
-    gradient: Gradient,
-    /// The colour scale runs at least up to this value, in the mapped quantity's unit, so that a harmless map looks
-    /// harmless.
-    least_scale: f64,
+/// Ground whose safety is not known, and ground that people used and that never becomes untenable.
+const UNKNOWN: Colour = [112, 112, 112, 255];
+const TENABLE: Colour = [214, 238, 214, 255];
+
+/// How the values of one layer turn into colours.
+pub(super) struct Shading {
+    layer: Layer,
+    /// The values at the two ends of the colour bar.
+    range: [f64; 2],
 }
 
-impl Layer {
-    pub fn style(self) -> Style {
-        let style = |[name, column, title, meaning]: [&'static str; 4], gradient, least_scale| Style {
-            name,
-            column,
-            title,
-            meaning,
-            gradient,
-            least_scale,
-        };
-        let warm = colorous::YELLOW_ORANGE_RED;
-        match self {
-            Self::MeanDensity => style(
-                [
-                    "mean-density",
-                    "mean_density_per_m2",
-                    "Mean density, people per m²",
-                    "People in each cell, averaged over the whole time.",
-                ],
-                warm,
-                0.1,
-            ),
-            Self::PeakDensity => style(
-                [
-                    "peak-density",
-                    "peak_density_per_m2",
-                    "Peak density, people per m²",
-                    "The highest local density that anyone met there.",
-                ],
-                warm,
-                4.0,
-            ),
-            Self::Speed => style(
-                [
-                    "speed",
-                    "speed_m_per_s",
-                    "Mean speed, m/s",
-                    "The distance walked in each cell over the time spent in it.",
-                ],
-                colorous::VIRIDIS,
-                1.5,
-            ),
-            Self::LevelOfService => style(
-                [
-                    "level-of-service",
-                    "level_of_service",
-                    "Level of service, by people per m²",
-                    "Fruin's levels for walkways, from the mean local density of those who were there.",
-                ],
-                warm,
-                6.0,
-            ),
-            Self::Congestion => style(
-                [
-                    "congestion",
-                    "congestion_s",
-                    "Time in congestion, s",
-                    "How long someone there was slower than 0.5 m/s at level of service E or F.",
-                ],
-                warm,
-                20.0,
-            ),
-            Self::Pressure => style(
-                [
-                    "pressure",
-                    "pressure_per_s2",
-                    "Crowd pressure, 1/s²",
-                    "Local density times the variance over time of the local velocity (R = 1 m). An index of unsteady motion, not a force.",
-                ],
-                colorous::RED_PURPLE,
-                0.1,
-            ),
-            Self::Contacts => style(
-                [
-                    "contacts",
-                    "contact_s",
-                    "Time in contact, s",
-                    "How long those in each cell had someone within the distance of a contact, counted for each such person.",
-                ],
-                warm,
-                10.0,
-            ),
-            Self::Watched => style(
-                [
-                    "state",
-                    "state_s",
-                    "Time in the watched state, s",
-                    "How long people were in the watched state in each cell, added up over them.",
-                ],
-                colorous::RED_PURPLE,
-                5.0,
-            ),
-            Self::Airborne => style(
-                [
-                    "airborne",
-                    "particles_per_m2",
-                    "Particles in the air, per m²",
-                    "Aerosol and droplets from the infectious, averaged over the whole time.",
-                ],
-                colorous::RED_PURPLE,
-                1.0,
-            ),
+impl Shading {
+    pub fn new(layer: Layer, maps: &Maps) -> Self {
+        let full_scale = layer.full_scale(maps);
+        Self { layer, range: [if layer == Layer::Margin { -full_scale } else { 0.0 }, full_scale] }
+    }
+
+    fn shade(&self, value: f64) -> Colour {
+        let (gradient, share): (Gradient, _) = (self.layer.style().gradient, value / self.range[1]);
+        // The pale middle of the margin's gradient is left out, so that the least failure is plainly red.
+        let share = if self.layer == Layer::Margin { 0.3 * share + if value < 0.0 { 0.3 } else { 0.7 } } else { share };
+        let (red, green, blue) = gradient.eval_continuous(share).into_tuple();
+        [red, green, blue, 255]
+    }
+
+    fn colour(&self, maps: &Maps, cell: usize) -> Option<Colour> {
+        use Layer::*;
+        let (fire, value) = (maps.cells[cell].fire, maps.value(self.layer, cell));
+        match (self.layer, value) {
+            (LevelOfService, Some(level)) => Some(LEVEL_COLOURS[level as usize - 1]),
+            (MeanDensity | PeakDensity | Congestion | Contacts | Airborne | Watched, Some(0.0)) => None,
+            (Available, None) if fire.is_unknown => Some(UNKNOWN),
+            (Margin, _) if (fire.is_undecided || fire.is_unknown) && value.is_none_or(|margin_s| margin_s >= 0.0) => {
+                Some(UNKNOWN)
+            }
+            (Margin, None) => fire.required_s.map(|_| TENABLE),
+            _ => value.map(|value| self.shade(value)),
         }
     }
 
-    /// The value at the top of the colour scale: the layer's highest value, rounded up to a tick mark.
-    pub fn full_scale(self, maps: &Maps) -> f64 {
-        let values = (0..maps.cells.len()).filter_map(|cell| maps.value(self, cell));
-        let highest = values.fold(self.style().least_scale, f64::max);
-        (highest / tick_step(highest) - 1e-9).ceil() * tick_step(highest)
+    pub fn paint(&self, canvas: &mut Canvas, view: View, maps: &Maps) {
+        for cell in (0..maps.cells.len())
+            .filter(|&cell| view.window.distance(maps.grid.rectangle(cell).centre()) <= maps.grid.cell_m)
+        {
+            self.colour(maps, cell)
+                .into_iter()
+                .for_each(|colour| view.draw_cell(canvas, maps.grid.rectangle(cell), colour));
+        }
+    }
+
+    fn swatches(&self) -> &'static [(Colour, &'static str)] {
+        match self.layer {
+            Layer::Available => &[(GROUND, "tenable while there are data"), (UNKNOWN, "no data")],
+            Layer::Margin => &[(TENABLE, "used, and stays tenable"), (GROUND, "not used"), (UNKNOWN, "not known")],
+            _ => &[],
+        }
+    }
+
+    pub fn legend_height(&self) -> f32 {
+        LEGEND + if self.swatches().is_empty() { 0.0 } else { SWATCHES }
+    }
+
+    /// Draws the legend along the canvas's lower edge.
+    pub fn draw_legend(&self, canvas: &mut Canvas) {
+        let corner = Vec2::new((canvas.size().x - BAR.x) / 2.0, canvas.size().y - self.legend_height() + 14.0);
+        if self.layer == Layer::LevelOfService {
+            return draw_levels(canvas, corner);
+        }
+        let [low, high] = self.range;
+        draw_ramp(canvas, corner, BAR, |share| self.shade(low + share * (high - low)));
+        let step = tick_step(high - low);
+        for value in ((low / step - 1e-3).ceil() as i32..)
+            .map(|tick| f64::from(tick) * step)
+            .take_while(|&value| value < 1.001 * high)
+        {
+            draw_caption(
+                canvas,
+                &crate::error::rounded(value).to_string(),
+                corner,
+                ((value - low) / (high - low)) as f32,
+            );
+        }
+        let mut pen = corner + Vec2::Y * (BAR.y + 24.0 + SWATCHES);
+        for &(colour, meaning) in self.swatches() {
+            canvas.block(pen - 18.0 * Vec2::Y, pen + Vec2::new(20.0, 2.0), INK);
+            canvas.block(pen + Vec2::new(1.0, -17.0), pen + Vec2::new(19.0, 1.0), colour);
+            pen = canvas.text(meaning, pen + 28.0 * Vec2::X, 22.0, INK) + 30.0 * Vec2::X;
+        }
     }
 }
 
-fn tick_step(full_scale: f64) -> f64 {
-    round_down(full_scale / 4.0)
-}
-
-fn shade(gradient: Gradient, share: f64) -> Colour {
-    let (red, green, blue) = gradient.eval_continuous(share).into_tuple();
-    [red, green, blue, 255]
+/// Where a layer's values come from, in a few words.
+pub(super) fn source(Results { maps, provenance, .. }: &Results<'_>, layer: Layer) -> String {
+    match layer {
+        Layer::Required | Layer::Margin if maps.fire_seeds > 1 => format!("The worst of {} seeds", maps.fire_seeds),
+        Layer::Available => "From the fire's data".into(),
+        _ => provenance.clone(),
+    }
 }
 
 /// Draws one layer of the maps as PNG.
 pub fn map(results: &Results<'_>, layer: Layer) -> Vec<u8> {
-    let Results { maps, setting, name, provenance, .. } = results;
-    let (style, full_scale) = (layer.style(), layer.full_scale(maps));
+    let (Results { maps, setting, name, .. }, shading) = (results, Shading::new(layer, results.maps));
     let view = View::around(setting.site.bounds, Vec2::new(WIDTH - 2.0 * MARGIN, MAP_HEIGHT));
-    let mut plan = view.draw_plan(setting, |canvas| {
-        for cell in 0..maps.cells.len() {
-            let colour = match (layer, maps.value(layer, cell)) {
-                (Layer::LevelOfService, Some(level)) => LEVEL_COLOURS[level as usize - 1],
-                (
-                    Layer::MeanDensity
-                    | Layer::PeakDensity
-                    | Layer::Congestion
-                    | Layer::Contacts
-                    | Layer::Airborne
-                    | Layer::Watched,
-                    Some(0.0),
-                )
-                | (_, None) => continue,
-                (_, Some(value)) => shade(style.gradient, value / full_scale),
-            };
-            view.draw_cell(canvas, maps.grid.rectangle(cell), colour);
-        }
-    });
+    let mut plan = view.draw_plan(setting, |canvas| shading.paint(canvas, view, maps));
     view.draw_names(&mut plan, results);
 
-    let mut canvas = Canvas::new(Vec2::new(WIDTH, HEADER + plan.size().y + FOOTER), GROUND);
+    let mut canvas = Canvas::new(Vec2::new(WIDTH, HEADER + plan.size().y + shading.legend_height()), GROUND);
     let watched =
         results.measures.behaviour.states.as_ref().and_then(States::watched_name).filter(|_| layer == Layer::Watched);
-    let title = watched.map_or(style.title.into(), |name| format!("Time {}, s", excerpt(name)));
+    let title = watched.map_or(layer.style().title.into(), |name| format!("Time {}, s", excerpt(name)));
     canvas.text(&title, Vec2::new(MARGIN, 36.0), 30.0, INK);
     let name = if name.is_empty() { String::new() } else { format!("{}. ", excerpt(name)) };
-    canvas.text(&format!("{name}{provenance}. Cells of {} m.", maps.grid.cell_m), Vec2::new(MARGIN, 63.0), 19.0, INK);
+    canvas.text(
+        &format!("{name}{}. Cells of {} m.", source(results, layer), maps.grid.cell_m),
+        Vec2::new(MARGIN, 63.0),
+        19.0,
+        INK,
+    );
     canvas.paste(&plan, Vec2::new((WIDTH - plan.size().x) / 2.0, HEADER));
-    let corner = Vec2::new((WIDTH - BAR.x) / 2.0, HEADER + plan.size().y + 14.0);
-    if layer == Layer::LevelOfService {
-        draw_levels(&mut canvas, corner);
-    } else {
-        draw_ramp(&mut canvas, corner, BAR, |share| shade(style.gradient, share));
-        let ticks =
-            (0..).map(|tick| f64::from(tick) * tick_step(full_scale)).take_while(|&value| value < 1.001 * full_scale);
-        for value in ticks {
-            draw_caption(&mut canvas, &crate::error::rounded(value).to_string(), corner, (value / full_scale) as f32);
-        }
-    }
+    shading.draw_legend(&mut canvas);
     canvas.png()
 }
 

@@ -23,7 +23,7 @@ const CLOSE_UP_M: DVec2 = DVec2::new(80.0, 32.0);
 /// The shortest time in congestion for which a cell is coloured, in s.
 const SHORTEST_S: f64 = 3.0;
 
-struct Overview<'a> {
+pub(super) struct Overview<'a> {
     results: &'a Results<'a>,
     /// The time in congestion that gets the darkest colour, in s.
     full_scale_s: f64,
@@ -31,10 +31,14 @@ struct Overview<'a> {
 
 /// Draws the plan with its paths and jams as PNG.
 pub fn overview(results: &Results<'_>) -> Vec<u8> {
-    Overview { results, full_scale_s: Layer::Congestion.full_scale(results.maps) }.draw().png()
+    Overview::new(results).draw().png()
 }
 
-impl Overview<'_> {
+impl<'a> Overview<'a> {
+    pub fn new(results: &'a Results<'a>) -> Self {
+        Self { results, full_scale_s: Layer::Congestion.full_scale(results.maps) }
+    }
+
     fn draw(&self) -> Canvas {
         let Results { setting, name, headline, stuck, .. } = self.results;
         let largest = Vec2::new(WIDTH - 2.0 * MARGIN, MAP_HEIGHT);
@@ -61,7 +65,7 @@ impl Overview<'_> {
         canvas
     }
 
-    fn draw_view(&self, view: View) -> Canvas {
+    pub fn draw_view(&self, view: View) -> Canvas {
         let mut canvas = view.draw_plan(&self.results.setting, |canvas| {
             self.draw_trails(canvas, view);
             self.draw_congestion(canvas, view);

@@ -5,15 +5,17 @@ use glam::{DVec2, Vec2};
 use tiny_skia::Path;
 
 use super::canvas::{Canvas, Colour, path};
-use super::{EXIT, FIXTURE, GROUND, INK, LINE, OUTSIDE, TREADS, ZONE, fixtures};
+use super::fixtures::Kind;
+use super::{EXIT, FIXTURE, GROUND, INK, LINE, OUTSIDE, REFUGE, STUCK, TREADS, ZONE, fixtures};
 use crate::error::{excerpt, rounded};
 use crate::geometry::{Rectangle, Segment, point};
 use crate::measures::Setting;
 use crate::report::results::Results;
+use crate::scenario::Thing;
 
 /// The most names that a picture shows. More would only hide the plan.
 const MOST_LABELS: usize = 40;
-/// If more stairs, lifts, doors, services and places than this are in view, none of them is named.
+/// If more fixtures than this are in view, doors, services and places are not named. If that leaves too many, none is.
 const MOST_FIXTURES: usize = 16;
 
 /// The border round the plan, in pixels.
@@ -24,17 +26,19 @@ const BORDER: f32 = 48.0;
 pub struct View {
     pub window: Rectangle,
     pub pixels_per_m: f64,
+    /// The floor that it shows alone, under a heading of its own.
+    pub floor: Option<usize>,
 }
 
 impl View {
     pub fn fitting(window: Rectangle, largest: Vec2) -> Self {
-        Self { window, pixels_per_m: (largest.as_dvec2() / window.size()).min_element() }
+        Self { window, pixels_per_m: (largest.as_dvec2() / window.size()).min_element(), floor: None }
     }
 
     /// A view of the ground, with a border that leaves room for the names and the scale.
     pub fn around(ground: Rectangle, largest: Vec2) -> Self {
         let pixels_per_m = Self::fitting(ground, largest - 2.0 * BORDER).pixels_per_m;
-        Self { window: ground.grown(f64::from(BORDER) / pixels_per_m), pixels_per_m }
+        Self { window: ground.grown(f64::from(BORDER) / pixels_per_m), pixels_per_m, floor: None }
     }
 
     pub fn size(self) -> Vec2 {
@@ -61,11 +65,12 @@ impl View {
         }
         let strokes =
             |strokes: &[Segment]| path(strokes.iter().map(|stroke| [stroke.a, stroke.b].map(|end| self.pixel(end))));
-        for drawing in fixtures::drawings(setting) {
+        let drawings = fixtures::drawings(setting);
+        for drawing in &drawings {
             canvas.stroke(strokes(&drawing.hatching).as_ref(), TREADS, (0.04 * self.pixels_per_m as f32).min(1.0));
             canvas.stroke(
                 strokes(&drawing.strokes).as_ref(),
-                FIXTURE,
+                if drawing.kind == Kind::Refuge { REFUGE } else { FIXTURE },
                 (0.07 * self.pixels_per_m as f32).clamp(0.7, 2.5),
             );
         }
@@ -81,7 +86,23 @@ impl View {
         }
         let lines = setting.lines.iter().map(|line| [line.shape.a, line.shape.b].map(|end| self.pixel(end)));
         canvas.stroke(path(lines).as_ref(), LINE, 2.5);
-
+        let exits =
+            setting.exits.iter().enumerate().filter(|(index, _)| setting.closures.contains_key(&Thing::Exit(*index)));
+        let closed = drawings.iter().filter(|drawing| drawing.closed_s.is_some()).map(fixtures::Drawing::bounds);
+        for bounds in closed.chain(exits.map(|(_, exit)| exit.shape.bounds())) {
+            let (centre, arm) = (
+                self.pixel(bounds.centre()),
+                ((bounds.size() * self.pixels_per_m / 2.0).as_vec2()).max(Vec2::splat(4.0)),
+            );
+            let cross = path([arm, arm.with_y(-arm.y)].map(|arm| [centre - arm, centre + arm]));
+            canvas.stroke(cross.as_ref(), STUCK, (0.12 * self.pixels_per_m as f32).clamp(1.5, 3.5));
+        }
+        if let Some(floor) = self.floor {
+            self.cover_others(
+                &mut canvas,
+                setting.site.atlas.floor_rectangle(floor).joined(setting.site.floor_bounds(floor)),
+            );
+        }
         self.draw_scale(&mut canvas);
         canvas
     }
@@ -95,6 +116,23 @@ impl View {
         canvas.fill(outside.finish().as_ref(), OUTSIDE);
     }
 
+    /// Paints over the floors that lie beside this one's rectangle in the atlas.
+    fn cover_others(self, canvas: &mut Canvas, own: Rectangle) {
+        let (size, [near, far]) =
+            (canvas.size(), [own.min.with_y(own.max.y), own.max.with_y(own.min.y)].map(|corner| self.pixel(corner)));
+        let (near, far) = (near - 4.0, far + 4.0);
+        let strips = [
+            [Vec2::ZERO, size.with_x(near.x)],
+            [Vec2::ZERO, size.with_y(near.y)],
+            [far.with_y(0.0), size],
+            [far.with_x(0.0), size],
+        ];
+        strips
+            .into_iter()
+            .filter(|[min, max]| min.cmplt(*max).all())
+            .for_each(|[min, max]| canvas.block(min, max, OUTSIDE));
+    }
+
     pub fn draw_cell(self, canvas: &mut Canvas, cell: Rectangle, colour: Colour) {
         canvas.block(self.pixel(cell.min.with_y(cell.max.y)), self.pixel(cell.max.with_y(cell.min.y)), colour);
     }
@@ -102,25 +140,39 @@ impl View {
     pub fn draw_names(self, canvas: &mut Canvas, Results { setting, measures, .. }: &Results<'_>) {
         let mut counts = vec![0; setting.exits.len()];
         measures.journeys.iter().filter_map(|journey| journey.exit).for_each(|exit| counts[exit as usize] += 1);
-        let exits = setting.exits.iter().zip(counts);
-        let exits = exits.map(|(exit, count)| (format!("{}: {count}", excerpt(&exit.name)), exit.shape.bounds(), EXIT));
+        let is_shown = |bounds: &Rectangle| {
+            self.window.distance(bounds.centre()) == 0.0
+                && self.floor.is_none_or(|floor| floor == setting.site.atlas.floor_at(bounds.centre()))
+        };
+        let marked = |label: String, bounds: Rectangle, colour: Colour, closed_s: Option<f64>| match closed_s {
+            None => (label, bounds, colour),
+            Some(0.0) => (format!("{label}, closed"), bounds, STUCK),
+            Some(from_s) => (format!("{label}, closed at {} s", rounded(from_s)), bounds, STUCK),
+        };
+        let exits = setting.exits.iter().zip(counts).enumerate().map(|(index, (exit, count))| {
+            let closed_s = setting.closures.get(&Thing::Exit(index)).copied();
+            marked(format!("{}: {count}", excerpt(&exit.name)), exit.shape.bounds(), EXIT, closed_s)
+        });
         let lines = setting.lines.iter().map(|line| (excerpt(&line.name), line.shape.bounds(), LINE));
         let zones = setting
             .zones
             .iter()
             .map(|zone| (excerpt(&zone.name), Rectangle::around([zone.shape.bounds().centre()]), ZONE));
-        let drawings = fixtures::drawings(setting);
-        let mut fitted: Vec<_> =
-            drawings.iter().map(|drawing| (excerpt(drawing.name), drawing.bounds(), FIXTURE)).collect();
-        fitted.retain(|(_, bounds, _)| self.window.distance(bounds.centre()) == 0.0);
-        fitted.truncate(if fitted.len() > MOST_FIXTURES { 0 } else { MOST_FIXTURES });
-        let shown = exits
-            .chain(lines)
-            .chain(fitted)
-            .chain(zones)
-            .filter(|(_, bounds, _)| self.window.distance(bounds.centre()) == 0.0);
+        let mut drawings = fixtures::drawings(setting);
+        drawings.retain(|drawing| is_shown(&drawing.bounds()));
+        if drawings.len() > MOST_FIXTURES {
+            drawings.retain(|drawing| !matches!(drawing.kind, Kind::Door | Kind::Stop));
+        }
+        drawings.truncate(if drawings.len() > MOST_FIXTURES { 0 } else { MOST_FIXTURES });
+        let fitted = drawings.iter().map(|drawing| {
+            let colour = if drawing.kind == Kind::Refuge { REFUGE } else { FIXTURE };
+            marked(excerpt(drawing.name), drawing.bounds(), colour, drawing.closed_s)
+        });
+        let shown = exits.chain(lines).chain(fitted).chain(zones).filter(|(_, bounds, _)| is_shown(bounds));
         let mut taken: Vec<[Vec2; 2]> = Vec::new();
-        for (floor, storey) in setting.site.floors.iter().enumerate().filter(|_| setting.site.has_several_floors()) {
+        for (floor, storey) in
+            setting.site.floors.iter().enumerate().filter(|_| setting.site.has_several_floors() && self.floor.is_none())
+        {
             let (bounds, name) = (setting.site.floor_bounds(floor), excerpt(&storey.name));
             let size = (0.1 * bounds.size().max_element() * self.pixels_per_m).clamp(11.0, 20.0) as f32;
             let start = self.pixel(bounds.min.with_y(bounds.max.y)) - 5.0 * Vec2::Y;
@@ -138,7 +190,9 @@ impl View {
             let across = if bounds.size().x > bounds.size().y { Vec2::Y } else { Vec2::X };
             let rank = |spot: &Vec2| ((spot - centre).dot(across * (centre - middle)) > 0.0, spot.distance(middle));
             corners.sort_by(|a, b| rank(b).partial_cmp(&rank(a)).expect("pixels are finite"));
-            if let Some(corner) = claim_room(canvas, &mut taken, corners, size) {
+            // Near the picture's edge a label slides along what it names, until all of it shows.
+            let slid = corners.map(|spot| spot.min(canvas.size() - size / 2.0 - 1.0).max(size / 2.0));
+            if let Some(corner) = claim_room(canvas, &mut taken, corners.into_iter().chain(slid), size) {
                 draw_label(canvas, &name, corner, colour);
             }
         }

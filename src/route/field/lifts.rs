@@ -42,7 +42,7 @@ impl<'a> Lifts<'a> {
     pub fn reach(&mut self, cabin: u16, arrival: Arrival) -> Vec<(u16, f64)> {
         let (cabins, index) = (&self.planner.terrain.cabins, usize::from(cabin));
         let runs = self.planner.obstruction.footings[cabins[index].surface].is_open;
-        if std::mem::replace(&mut self.is_decided[index], true) || !runs {
+        if std::mem::replace(&mut self.is_decided[index], true) || !runs || !cabins[index].lets_out {
             return Vec::new();
         }
         let others =

@@ -115,8 +115,8 @@ impl Hindrances {
         let narrow = gaps::narrow_links(planner, route.radius);
         Self {
             radius: route.radius,
-            spots: terrain.spots(mesh, obstruction, route.means.takes_steps),
-            cuts: gaps::cut(mesh, narrow.iter().copied().chain(terrain.shut_links(obstruction))),
+            spots: terrain.spots(mesh, obstruction, route.means.access),
+            cuts: gaps::cut(mesh, narrow.iter().copied().chain(terrain.shut_links(obstruction, route.means.access))),
             narrow,
         }
     }
@@ -130,7 +130,7 @@ impl Hindrances {
 /// Marches over the whole site from a route's goals.
 pub fn march(planner: Planner<'_>, route: &Route) -> (Vec<Arrival>, Rides) {
     let (Planner { mesh, terrain, obstruction, .. }, hindrances) = (planner, Hindrances::new(planner, route));
-    let only_doors = gaps::cut(mesh, terrain.shut_links(obstruction));
+    let only_doors = gaps::cut(mesh, terrain.shut_links(obstruction, route.means.access));
     let mut front = Front::new(planner, &hindrances);
     front.last_resorts = (!route.means.takes_lifts).then(Vec::new);
     route.goals.iter().for_each(|&goal| front.seed(goal));

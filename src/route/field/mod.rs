@@ -16,12 +16,13 @@ pub use self::march::{Arrival, CLOSED_WITHIN, Hindrances, JAMB_CLEARANCE, Reache
 pub use self::mesh::{Mesh, NO_NODE, NODES_PER_TILE};
 pub use self::packed::{FIELD_FORMAT_WGSL, Field, UNREACHED, grain_for};
 pub use self::terrain::{Cabin, Footing, Obstruction, Terrain};
+use crate::scenario::Access;
 use crate::site::tiles::Tiles;
 use crate::site::{Doorway, Region, Site};
 
 /// In place of an exit's index, for a node that no route reaches.
 pub const NO_EXIT: u16 = u16::MAX;
-const _: () = assert!(3 * crate::limits::ITEMS < NO_EXIT as usize);
+const _: () = assert!(4 * crate::limits::ITEMS < NO_EXIT as usize);
 
 /// The least body radius that routes are planned for, in m. Gaps of up to twice this radius are closed to everyone,
 /// since the mesh could not find a way through them.
@@ -30,7 +31,7 @@ pub const SMALLEST_RADIUS: f64 = 0.135;
 /// What a route field is solved for. Everyone with the same goals, body width and `Means` shares one field.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Route {
-    /// Indices of goals, ascending: the exits, and then the services and places.
+    /// Indices of goals, ascending: the exits, and then the services, the places and the refuges.
     pub goals: Vec<usize>,
     /// The body radius that the routes are planned for, in m: that of the widest person who shares the field.
     pub radius: f64,
@@ -39,7 +40,7 @@ pub struct Route {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Means {
-    pub takes_steps: bool,
+    pub access: Access,
     /// Whether people take lifts even where there is another way.
     pub takes_lifts: bool,
     pub avoids_jams: bool,

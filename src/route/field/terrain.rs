@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::gaps::links_across;
 use super::mesh::Mesh;
 use crate::geometry::Segment;
+use crate::scenario::Access;
 use crate::site::tiles::Tiles;
 use crate::site::{Portal, Region, Site};
 
@@ -40,6 +41,8 @@ pub struct Cabin {
     pub centre: DVec2,
     /// The time that the lift takes from its lowest floor to this one, in s.
     pub height_s: f64,
+    /// Whether anyone is taken to this floor. An evacuation lift takes people only to its discharge floor.
+    pub lets_out: bool,
 }
 
 /// A link through a portal, to a node on the other floor.
@@ -56,6 +59,8 @@ pub(super) struct Leap {
 pub struct Footing {
     pub is_open: bool,
     pub has_steps: bool,
+    /// The `Access::barred` of those who may not use it.
+    pub barred: u8,
     /// The time to walk a metre of this ground, as a multiple of the time on level ground.
     pub slowness: f32,
     /// The direction in which one-way ground may be crossed, as a unit vector. It is zero for any other ground.
@@ -67,7 +72,10 @@ pub struct Footing {
 pub struct Obstruction {
     /// How routes may use each of the `Terrain`'s surfaces. For a lift's cabin, `is_open` says whether the lift runs.
     pub footings: Vec<Footing>,
-    pub open_doors: Vec<bool>,
+    /// For each door, whether it is open, and the `Access::barred` of those who may not use it.
+    pub doors: Vec<(bool, u8)>,
+    /// For each node, how much longer smoke makes a metre there seem. Empty without smoke.
+    pub smoke: Vec<f32>,
 }
 
 /// The combined effect of all stairs, cabins, zones and portals at one node, for one route.
@@ -140,25 +148,31 @@ impl Terrain {
         &self.surfaces[surface]
     }
 
-    pub(super) fn shut_links<'a>(&'a self, obstruction: &'a Obstruction) -> impl Iterator<Item = (usize, usize)> {
+    pub(super) fn shut_links<'a>(
+        &'a self,
+        obstruction: &'a Obstruction,
+        access: Access,
+    ) -> impl Iterator<Item = (usize, usize)> {
         self.doors
             .iter()
-            .zip(&obstruction.open_doors)
-            .filter(|(_, is_open)| !**is_open)
+            .zip(&obstruction.doors)
+            .filter(move |&(_, &(is_open, barred))| !is_open || barred & access.barred != 0)
             .flat_map(|(links, _)| links)
             .copied()
     }
 
-    /// How the ground at each node affects routes. The list is empty if the scene has no stairs, lifts or zones that
+    /// How the ground at each node affects routes. The list is empty if the scene has no smoke, and no stairs, lifts or zones that
     /// affect walking.
-    pub(super) fn spots(&self, mesh: &Mesh, obstruction: &Obstruction, takes_steps: bool) -> Vec<Spot> {
-        let mut spots = vec![Spot::LEVEL; if self.surfaces.is_empty() { 0 } else { mesh.nodes.len() }];
+    pub(super) fn spots(&self, mesh: &Mesh, obstruction: &Obstruction, access: Access) -> Vec<Spot> {
+        let mut spots =
+            vec![Spot::LEVEL; if self.surfaces.is_empty() { obstruction.smoke.len() } else { mesh.nodes.len() }];
+        spots.iter_mut().zip(&obstruction.smoke).for_each(|(spot, &slowness)| spot.slowness = slowness);
         for (nodes, footing) in self.surfaces.iter().zip(&obstruction.footings) {
             for &node in nodes {
                 let spot = &mut spots[node as usize];
                 spot.slowness *= footing.slowness;
                 spot.one_way = if footing.one_way == Vec2::ZERO { spot.one_way } else { footing.one_way };
-                spot.is_impassable |= footing.has_steps && !takes_steps;
+                spot.is_impassable |= (footing.has_steps && !access.takes_steps) || footing.barred & access.barred != 0;
                 spot.is_barred |= !footing.is_open || spot.is_impassable;
             }
         }

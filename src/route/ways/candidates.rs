@@ -24,7 +24,7 @@ pub fn candidates(openings: &[Opening], entering: &[Vec<usize>], route: &Route) 
         Kind::Doorway { goal, .. } | Kind::Ground { goal } => route.goals.binary_search(&goal).is_ok(),
         Kind::Cabin { .. } | Kind::Crossing { .. } => false,
     };
-    let takes_lifts = route.means.takes_lifts || !route.means.takes_steps;
+    let takes_lifts = route.means.takes_lifts || !route.means.access.takes_steps;
     let is_last = |opening: &Opening| is_goal(opening) || (takes_lifts && matches!(opening.kind, Kind::Cabin { .. }));
     let flights = flights_to_goal(openings, entering, is_goal);
     // People do not climb away from their goal to get round a queue.

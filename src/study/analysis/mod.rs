@@ -156,6 +156,7 @@ impl Analysis {
         let summary = RecordingSummary::new(recording, &setting, &measures, maps.jams(&setting), &shapes);
         let (trails, replay) = follow(recording);
         let results = Results {
+            smoke: &[],
             setting,
             measures: &measures,
             maps: &maps,

@@ -105,6 +105,8 @@ impl Placed {
             doors: &[],
             services: &[],
             places: &[],
+            refuges: &[],
+            closures: Default::default(),
             available_s: Vec::new(),
             crowds,
             profiles,

@@ -30,6 +30,7 @@ pub fn of(calibrated: &Calibrated) -> Page {
     Page {
         title: format!("Calibration of {}", excerpt(&calibrated.model)),
         headline: calibrated.headline(),
+        title_page: None,
         is_alarming: !cautions.is_empty(),
         facts: Vec::new(),
         cautions: cautions.into_iter().chain(calibrated.warnings.iter().map(Fault::as_caution)).collect(),

@@ -22,7 +22,7 @@ use crate::error::{Error, Fault, Place, Result, excerpt};
 use crate::gpu::Gpu;
 use crate::limits;
 use crate::report::{EnsembleRun, EnsembleSummary, RUNS_TABLE, Summary, Sweep, write_json};
-use crate::run::{RUN_FEATURES, RunOptions, stage_run};
+use crate::run::{Company, RUN_FEATURES, RunOptions, stage_run};
 use crate::scenario::{Defaults, Scenario};
 
 /// Runs each variant of a scenario with each of several seeds. Runs share dispatches where they can.
@@ -133,9 +133,8 @@ impl Ensemble {
         let skipped = finished.skipped;
         let on_progress =
             |joint| on_progress(EnsembleProgress { finished: others.len() as u32, skipped, under_way: 1, joint });
-        let staged = stage_run(&self.gpu, (scene, saved), options, &mut folder, on_progress, |first, page| {
-            page.add_ensemble(&summarise(first), &self.warnings)
-        })?;
+        let company = Company { summarise: &summarise, warnings: &self.warnings };
+        let staged = stage_run(&self.gpu, (scene, saved), options, &mut folder, on_progress, Some(company))?;
         let first = &staged.summary;
         if first.status == Status::Interrupted {
             return Ok(None);

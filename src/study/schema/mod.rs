@@ -50,7 +50,7 @@ mod tests {
         exits = [{ area = { file = "a" } }]
         stairs = [{ bottom = {} }]
         events = [{ slow = "a" }]
-        crowds = [{ count = 1, speed = {}, groups = {}, errands = {}, knowledge = {} }, { model = { kind = "steering" } }]
+        crowds = [{ count = 1, speed = {}, groups = {}, errands = {}, knowledge = {}, helps = {} }, { model = { kind = "steering" } }]
         lifts = [{}]
         doors = [{}]
         lines = [{}]
@@ -61,6 +61,10 @@ mod tests {
         targets = [{}]
         profiles = [{}]
         contacts = {}
+        refuges = [{}]
+        alarms = [{}]
+        report = {}
+        fire = { limits = {}, zones = [{ timetable = [{}] }] }
         air = {}"#,
         "city.speeds = {}\nschedule.wake = {}\nhomes = [{}]\ntransit = [{}]\nfriends = {}\noutliers = {}\nepidemic = {}\nrumour = {}\nevacuation = {}",
     ];

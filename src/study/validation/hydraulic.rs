@@ -4,16 +4,13 @@ use super::bottlenecks::{flow_case, thin_door};
 use super::trial::{Trial, pick};
 use super::{Comparison, within};
 use crate::error::Result;
+use crate::measures::hydraulic::{LAYERS_M, LEVEL_FLOW};
 use crate::report::Summary;
 use crate::study::calibration;
 
 pub const METHOD: &str = "The hydraulic method of the SFPE, second-hand";
 const EXAMPLES: &str = "The worked examples of the SFPE's handbook and guide, second-hand";
 const PLANNING: &str = "Barney's practical capacities, second-hand";
-/// The total width of the boundary layers along the two sides of a door or a stair, in m.
-const LAYERS: f64 = 0.3;
-/// The hydraulic method's flow on level ground, in people per second and metre of effective width.
-const LEVEL_FLOW: f64 = 1.3;
 /// Riser and tread in inches, and the flow on such stairs in people per second and metre of effective width.
 const PITCHES: [(f64, f64, f64); 4] = [(7.5, 10.0, 0.94), (7.0, 11.0, 1.01), (6.5, 12.0, 1.09), (6.5, 13.0, 1.16)];
 /// The least and the most flow that pass, as shares of the reference flow. The range is wider below, since too low a
@@ -32,7 +29,7 @@ struct Case {
 /// The hydraulic method's flow on stairs of any pitch, in people per second, and the range that passes. The formula
 /// fits `PITCHES` to about 1 %.
 pub fn stair_flow(width: f64, [run, rise]: [f64; 2]) -> (f64, [f64; 2]) {
-    let flow = 0.94 * 0.863 * (run / rise).sqrt() * (width - LAYERS);
+    let flow = 0.94 * 0.863 * (run / rise).sqrt() * (width - LAYERS_M);
     (flow, FLOW_SHARES.map(|share| share * flow))
 }
 
@@ -45,7 +42,7 @@ fn thin_doors() -> [Case; 8] {
     [0.75, 0.85, 1.0, 1.2, 1.5, 1.8, 2.4, 3.0].map(|width| Case {
         name: format!("door {width:.2} m"),
         scenario: thin_door("design", crowd_for(width), width),
-        reference: LEVEL_FLOW * (width - LAYERS),
+        reference: LEVEL_FLOW * (width - LAYERS_M),
     })
 }
 
@@ -68,7 +65,7 @@ pub fn doors_onto_corridors(trial: &mut Trial<'_>) -> Result<()> {
                     lines = [{{ name = 'mouth', from = [{left}, 4], to = [{right}, 4] }}]
                     crowds = [{{ area = [2, -2, 12, 3.9], count = {count}, profile = 'design' }}]"
                 ),
-                reference: LEVEL_FLOW * (width - LAYERS),
+                reference: LEVEL_FLOW * (width - LAYERS_M),
             }
         }));
     }
@@ -87,7 +84,7 @@ pub fn stairs(trial: &mut Trial<'_>) -> Result<()> {
             cases.extend([1.0, 1.6, 2.4].map(|width| Case {
                 name: format!("{shape} stairs {width:.1} m, {riser}/{tread}"),
                 scenario: scenario(width, riser / tread),
-                reference: flow * (width - LAYERS),
+                reference: flow * (width - LAYERS_M),
             }));
         }
     }

@@ -20,7 +20,7 @@ use crate::study::calibration::Case;
 type Suite = fn(&mut Trial<'_>) -> Result<()>;
 
 /// The suites by name. The first is the default.
-const SUITES: [(&str, Suite); 9] = [
+const SUITES: [(&str, Suite); 10] = [
     ("laboratory", |trial| trial.fitted(laboratory)),
     ("bottlenecks", |trial| trial.fitted(bottlenecks::all)),
     ("design", design),
@@ -29,6 +29,7 @@ const SUITES: [(&str, Suite); 9] = [
     ("stalls", |trial| trial.fitted(stalls::all)),
     ("rimea", codes::rimea),
     ("imo", codes::imo),
+    ("iso", codes::iso),
     (PAPERS, papers::all),
 ];
 /// The suite whose experiments each name their own model.
@@ -131,7 +132,7 @@ impl Validation {
         }
         let mut trial = Trial::new(gpu, self, &mut on_comparison);
         for (name, experiments) in suites {
-            (trial.suite, trial.test) = (name, None);
+            (trial.suite, trial.test) = (name, String::new());
             experiments(&mut trial)?;
         }
         let comparisons = trial.comparisons;

@@ -27,8 +27,8 @@ pub struct Trial<'a> {
     pub comparisons: Vec<Comparison>,
     /// The name of the suite that the next comparisons belong to.
     pub suite: &'static str,
-    /// The number of the RiMEA or IMO test that the next comparisons belong to.
-    pub test: Option<u32>,
+    /// What the names of the next comparisons start with: the number of their test in a standard.
+    pub test: String,
     /// Whether the model was fitted to the reference values of the next comparisons.
     is_fitted: bool,
 }
@@ -43,7 +43,16 @@ pub struct Watched<T> {
 impl<'a> Trial<'a> {
     pub fn new(gpu: &'a Gpu, validation: &'a Validation, on_comparison: &'a mut dyn FnMut(&Comparison)) -> Self {
         let (evacuated, comparisons) = Default::default();
-        Self { gpu, validation, on_comparison, evacuated, comparisons, suite: "", test: None, is_fitted: false }
+        Self {
+            gpu,
+            validation,
+            on_comparison,
+            evacuated,
+            comparisons,
+            suite: "",
+            test: String::new(),
+            is_fitted: false,
+        }
     }
 
     /// Runs experiments that the default model was fitted to. Under that model, their comparisons are marked as fitted.
@@ -58,6 +67,12 @@ impl<'a> Trial<'a> {
     pub fn each_seed<T>(&self, scenario: &str, measure: impl Fn(Simulation) -> Result<T>) -> Result<Vec<T>> {
         let scene = self.scene(scenario)?;
         self.seeds().into_iter().map(|seed| measure(Simulation::new(self.gpu, scene.reseeded(seed)?)?)).collect()
+    }
+
+    /// What `measure` gives for the scene of each seed, with no run.
+    pub fn each_scene<T>(&self, scenario: &str, measure: impl Fn(&Scene) -> T) -> Result<Vec<T>> {
+        let scene = self.scene(scenario)?;
+        self.seeds().into_iter().map(|seed| Ok(measure(&scene.reseeded(seed)?))).collect()
     }
 
     pub fn evacuations(&mut self, scenario: &str) -> Result<Evacuations> {
@@ -79,6 +94,11 @@ impl<'a> Trial<'a> {
     pub fn endings(&self, scenario: &str) -> Result<Vec<Option<Summary>>> {
         let runs = summaries(self.gpu, &[self.scene(scenario)?], &self.seeds())?.remove(0);
         Ok(runs.into_iter().map(|run| (run.status != Status::Stalled).then_some(run)).collect())
+    }
+
+    /// For each scenario, the summaries of so many runs, for a test that sets their number itself.
+    pub fn repeated(&self, scenarios: &[String], runs: u64) -> Result<Vec<Vec<Summary>>> {
+        summaries(self.gpu, &self.scenes(scenarios)?, &Vec::from_iter(1..=runs))
     }
 
     /// Runs a city with each seed, and returns what `figure` takes from each.
@@ -135,7 +155,7 @@ impl<'a> Trial<'a> {
     }
 
     pub fn note(&mut self, comparison: Comparison) {
-        let name = self.test.map_or(String::new(), |number| format!("{number}. ")) + &comparison.name;
+        let name = self.test.clone() + &comparison.name;
         let comparison = Comparison { suite: self.suite.into(), name, fitted: self.is_fitted, ..comparison };
         (self.on_comparison)(&comparison);
         self.comparisons.push(comparison);

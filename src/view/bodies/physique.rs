@@ -50,7 +50,7 @@ impl Physique {
             if profile.is_child {
                 height = CHILD_HEIGHT;
             }
-            if !profile.takes_steps && spawn.radius >= CHAIR_RADIUS {
+            if !profile.access.takes_steps && spawn.radius >= CHAIR_RADIUS {
                 carriage = WHEELCHAIR;
             }
             if let Some(members) = spawn.group.map(|group| &scene.population.groups[group as usize].members) {

@@ -119,6 +119,14 @@ impl Live {
                 .zip(&conditions.speed_factors)
                 .map(|(is_open, &factor)| !is_open || factor < 1.0)
                 .collect(),
+            smoke: self
+                .simulation
+                .scene()
+                .fire
+                .as_ref()
+                .map(|fire| fire.extinctions(time_s))
+                .transpose()?
+                .unwrap_or_default(),
             fields: self.simulation.fields().into(),
             stuck: self
                 .simulation

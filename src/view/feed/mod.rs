@@ -66,6 +66,8 @@ pub struct Moment {
     pub open_doors: Vec<bool>,
     /// For each zone, whether it is closed or slow.
     pub is_impeded: Vec<bool>,
+    /// The extinction coefficient over each patch of a fire, in 1/m.
+    pub smoke: Vec<f32>,
     pub fields: Vec<Arc<Field>>,
     pub stuck: Vec<DVec2>,
     /// The details of the chosen person, while they are present.
@@ -176,6 +178,7 @@ impl Stage {
             is_open: Vec::new(),
             open_doors: Vec::new(),
             is_impeded: Vec::new(),
+            smoke: Vec::new(),
             fields: Vec::new(),
             stuck: Vec::new(),
             portrait: None,

@@ -1,5 +1,5 @@
 // After each tick, one thread for each facility of each replica grants the highest bid and updates its state.
-// Safety: a thread writes only its own facility's words, and those of the one person whom it deals with.
+// Safety: a thread writes only its own facility's words or its bank's, and those of the one person whom it deals with.
 
 #import engine/bindings
 #import engine/features/facilities/state
@@ -118,9 +118,41 @@ fn oldest_call(rules: FacilityRules) -> u32 {
     return oldest.y;
 }
 
+// Whether any lift of a lift's bank is called at a floor. Only evacuation lifts have others in their bank.
+fn is_bank_called(rules: FacilityRules, floor: u32) -> bool {
+    var is_called = false;
+    for (var member = 0u; member < rules.bank_size; member++) {
+        is_called |= atomicLoad(&state_buffer[scene.lift_calls + rules_of(table_word(rules.bank + member)).first_cabin + floor]) != 0u;
+    }
+    return is_called;
+}
+
+// The floor that an evacuation lift goes to next, or NOWHERE: the first in its order at which it is called, or at which
+// another lift of its bank is called and none is due.
+fn first_call(rules: FacilityRules) -> u32 {
+    for (var rank = 0u; rank < rules.floors; rank++) {
+        let floor = table_word(rules.order + rank);
+        var is_answered = false;
+        for (var member = 0u; member < rules.bank_size; member++) {
+            let lift = table_word(rules.bank + member);
+            is_answered |= state_of(lift, PHASE) != IDLE && state_of(lift, NEXT) == floor;
+        }
+        if atomicLoad(&state_buffer[scene.lift_calls + rules.first_cabin + floor]) != 0u || (is_bank_called(rules, floor) && !is_answered) {
+            return floor;
+        }
+    }
+    return NOWHERE;
+}
+
+// Ends the calls of a lift's bank at its floor. Whoever still waits there calls again.
+fn end_calls(rules: FacilityRules) {
+    for (var member = 0u; member < rules.bank_size; member++) {
+        atomicStore(&state_buffer[scene.lift_calls + rules_of(table_word(rules.bank + member)).first_cabin + state(AT)], 0u);
+    }
+}
+
 fn update_lift(rules: FacilityRules, bidder: u32) {
     let dwell = u32(DWELL_S / scene.tick_s);
-    let call = scene.lift_calls + rules.first_cabin + state(AT);
     let boarded = take(USED);
     if boarded != 0u {
         put(TAKEN, state(TAKEN) + boarded);
@@ -136,7 +168,10 @@ fn update_lift(rules: FacilityRules, bidder: u32) {
     put(LOAD, load);
     switch state(PHASE) {
         case IDLE: {
-            let caller = oldest_call(rules);
+            var caller = oldest_call(rules);
+            if rules.order != NOWHERE {
+                caller = first_call(rules);
+            }
             if is_time && caller != NOWHERE && state(SHUT) == 0u {
                 set_off(rules, caller, 0u);
             }
@@ -158,14 +193,14 @@ fn update_lift(rules: FacilityRules, bidder: u32) {
             if load == 0u {
                 put(BOUND, 0u);
                 put(TAKEN, 0u);
-                enter_phase(LOADING, select(0u, dwell, atomicLoad(&state_buffer[call]) != 0u));
+                enter_phase(LOADING, select(0u, dwell, is_bank_called(rules, state(AT))));
             } else if is_time && onward != 0u {
                 set_off(rules, onward - 1u, rules.door_ticks);
             }
         }
         default: {
             if is_time || load >= rules.capacity {
-                atomicStore(&state_buffer[call], 0u);
+                end_calls(rules);
                 enter_phase(IDLE, rules.door_ticks);
                 if load > 0u {
                     put(TRIPS, state(TRIPS) + 1u);
@@ -179,6 +214,15 @@ fn update_lift(rules: FacilityRules, bidder: u32) {
     put(GRANT, select(0u, bidder, state(PHASE) == LOADING && boarded == 0u));
 }
 
+// The lifts of a bank read each other's state, so the thread of the first updates them all, one after another.
+fn update_bank(first: FacilityRules) {
+    let count = select(0u, first.bank_size, table_word(first.bank) == facility);
+    for (var member = 0u; member < count; member++) {
+        facility = table_word(first.bank + member);
+        update_lift(rules_of(facility), take_bidder(0u));
+    }
+}
+
 @compute @workgroup_size(WORKGROUP)
 fn update_facilities(thread: Thread) {
     facility = thread_index(thread) / batch.replicas;
@@ -190,7 +234,7 @@ fn update_facilities(thread: Thread) {
     switch rules.kind {
         case GATE: { update_gate(rules); }
         case SERVICE: { update_service(rules, take_bidder(0u)); }
-        case LIFT: { update_lift(rules, take_bidder(0u)); }
+        case LIFT: { update_bank(rules); }
         default: {}
     }
 }

@@ -1,4 +1,4 @@
-// People with limited knowledge look for exits, and choose the nearest exit that they know of. Whoever knows none goes
+// People with limited knowledge look for exits, and choose the one that seems nearest of those they know. Whoever knows none goes
 // the same way as the people around them. One thread per slot.
 // Safety: a thread writes only its own person's words.
 
@@ -9,6 +9,7 @@
 #import engine/state/cells
 #import engine/state/counters
 #import engine/step/neighbours
+#import engine/step/questions
 #import gpu/indices
 #import route/follow
 #import site/sight
@@ -26,6 +27,13 @@ const STRAYING = 0.25;
 const HERDING_WEIGHT = 2.0;
 // People change to another exit only if it is nearer by this much, in m, or they would waver between two exits.
 const WORTH_A_CHANGE = 1.0;
+// The shares by which an exit seems nearer if it is familiar, and if the people around me head straight for it.
+const FAMILIAR = 0.2;
+const FOLLOWED = 0.25;
+// Each person misjudges the distance to each exit by up to this share.
+const MISJUDGED = 0.05;
+// The purpose of the random number for the first exit. Those for the others follow.
+const FOR_MISJUDGING = 200u;
 
 // The vector from the middle to the end of the piece of the line of sight that is being tested, in m.
 var<private> half_stretch: vec2f;
@@ -45,7 +53,7 @@ fn meet(me: Agent, other: Neighbour, stage: u32) {
     }
 }
 
-// Whether I see a point within `range` metres, past walls and bodies. A tile lists only the walls near it, so the line
+// Whether I see a point within `range` metres, past walls, bodies and smoke. A tile lists only the walls near it, so the line
 // of sight is tested piece by piece.
 fn sees_point(me: Agent, point: vec2u, range: f32) -> bool {
     let way = between(me.position, point);
@@ -66,15 +74,18 @@ fn sees_point(me: Agent, point: vec2u, range: f32) -> bool {
         visit_around(eye.position, square_around_me(reach), eye, reach, BLOCKING);
     }
     here = home;
-    return !is_blocked;
+    return !is_blocked && !is_lost_in_smoke(me, way);
 }
 
-fn search(me: Agent, range: f32) -> vec2f {
+// The mean velocity of the people around me, as a share of my free speed.
+fn drift_around(me: Agent, range: f32) -> vec2f {
     visit_neighbours(me, range, HERDING);
-    let others = total(herd);
+    return total(herd).xy / (max(total(herd).z, 1.0) * me.speed);
+}
+
+fn search(me: Agent, drift: vec2f) -> vec2f {
     let own = unit_or(way_of_lost(me), normalize(bits_to_square(personal_bits(me.person, 0u))));
-    let pull = HERDING_WEIGHT * others.xy / (max(others.z, 1.0) * me.speed);
-    return open_way(me, unit_or(rotated(own, STRAYING * random_swing(me.person, 8u)) + pull, own));
+    return open_way(me, unit_or(rotated(own, STRAYING * random_swing(me.person, 8u)) + HERDING_WEIGHT * drift, own));
 }
 
 fn take_stock(me: Agent) {
@@ -82,14 +93,19 @@ fn take_stock(me: Agent) {
     var known = of_knowledge(me, KNOWN_EXITS) | sight.known;
     var chosen = 0u;
     var nearest = FAR;
+    let drift = drift_around(me, sight.following_range);
     for (var index = 0u; index < sight.exit_count; index++) {
         let exit = read_learnable_exit(sight.exits, index);
         let bit = 1u << index;
         known |= select(0u, bit, sees_point(me, exit.point, select(sight.range, -1.0, (known & bit) != 0u)));
         var bound = me;
         bound.route = exit.route;
-        let remaining = follow(bound).remaining - select(0.0, WORTH_A_CHANGE, exit.route == me.route);
-        if (known & bit) != 0u && remaining < nearest {
+        let course = follow(bound);
+        let agreement = saturate(dot(unit_or(drift, vec2f()), course.direction));
+        let appeal = select(0.0, FAMILIAR, (sight.known & bit) != 0u) + FOLLOWED * saturate(length(drift)) * agreement * agreement * agreement * agreement;
+        let error = MISJUDGED * (2.0 * personal_share(me.person, FOR_MISJUDGING + index) - 1.0);
+        let remaining = course.remaining * (1.0 + error - appeal) - select(0.0, WORTH_A_CHANGE, exit.route == me.route);
+        if (known & bit) != 0u && course.remaining < FAR && remaining < nearest {
             chosen = exit.route + 1u;
             nearest = remaining;
         }
@@ -97,7 +113,7 @@ fn take_stock(me: Agent) {
     atomicStore(&state_buffer[knowledge_word(me, KNOWN_EXITS)], known);
     atomicStore(&state_buffer[knowledge_word(me, CHOSEN_ROUTE)], chosen);
     if chosen == 0u {
-        atomicStore(&state_buffer[knowledge_word(me, SEARCHING_WAY)], pack2x16snorm(search(me, sight.following_range)));
+        atomicStore(&state_buffer[knowledge_word(me, SEARCHING_WAY)], pack2x16snorm(search(me, drift)));
         // Searching counts as progress, and so is no stall, as long as there is an unknown exit to find.
         if length(me.velocity) > 0.5 * me.speed && countOneBits(known) < sight.exit_count {
             stamp(scene.counters + PROGRESS_AT);

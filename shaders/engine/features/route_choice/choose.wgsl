@@ -234,7 +234,7 @@ fn choose_ways(thread: Thread) {
     }
     let offer = chosen_offer(me, offers);
     let ground = footing_under(me);
-    count_in_queue(me, offer, ground.speed);
+    count_in_queue(me, offer, ground.speed * pace_share(me));
     var veer = 0.0;
     // People keep their line on steps.
     if offer.way == offers.mine.way && !ground.has_steps && may_fan_out(me, offer) {

@@ -104,7 +104,10 @@ fn planner(world: &World, rules: &[Option<Rules>], diagnostics: &Diagnostics) ->
     let is_usable = |target: usize, spot: DVec2| {
         let visitors = crowds.iter().filter(|(rules, _)| rules.targets.contains(&target));
         !shunned.iter().any(|(_, region)| region.contains(spot))
-            && visitors.flat_map(|(_, crowd)| crowd.hardest_routes()).all(|route| world.leads(route, spot))
+            && visitors
+                .flat_map(|(_, crowd)| crowd.hardest_classes())
+                .flat_map(|class| &class.routes)
+                .all(|&route| world.leads(route, spot))
     };
     Planner::new(&world.spec, world.site.clone(), (world.navigator(radius), radius), is_usable, diagnostics)
 }

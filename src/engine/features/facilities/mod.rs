@@ -8,8 +8,8 @@ mod state;
 mod tables;
 
 pub use self::numbering::Numbering;
-use self::state::CustomerState;
 pub use self::state::FacilityState;
+use self::state::{CustomerState, LiftState};
 use crate::engine::feature::{Definition, Feature, Held, Pass, Phase, Threads};
 use crate::engine::run_state::RunState;
 use crate::engine::state::{Allocator, NOWHERE, PerPerson, PersonRecords, Region};
@@ -127,6 +127,16 @@ impl Feature for Facilities {
             interval_s: 0.0,
             threads: Threads::PerReplica(self.numbering.count as u32),
         }))
+    }
+
+    /// An evacuation lift starts at its discharge floor.
+    fn start(&self, run: &RunState) {
+        for (facility, lift) in self.numbering.lifts.clone().zip(&run.world.spec.building.lifts) {
+            if let Some(place) = lift.floors.iter().position(|&floor| Some(floor) == lift.discharge) {
+                let own = self.layout.facility_states.at(facility).field(|state| &state.own);
+                run.state.write(Region::new(own.start, 1), &[LiftState { at: place as u32, ..LiftState::default() }]);
+            }
+        }
     }
 
     fn write_conditions(&self, run: &RunState) {

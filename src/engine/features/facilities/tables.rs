@@ -55,6 +55,12 @@ record! {
         floors: u32,
         /// The word at which a lift's list of travel times starts: the ticks from its lowest floor to each floor.
         heights: u32,
+        /// For an evacuation lift, the word at which a list starts of its floors, in the order in which it answers their
+        /// calls. `NOWHERE` for any other lift.
+        order: u32,
+        /// The word at which a list starts of the facilities that are the lifts of its bank, itself included.
+        bank: u32,
+        bank_size: u32,
     }
 
     struct CabinRecord {
@@ -94,7 +100,7 @@ pub fn add_rules(world: &World, numbering: &Numbering, tables: &mut Tables) -> u
     };
     let mut rules = Vec::from_iter(world.spec.building.doors.iter().map(|door| given(door.gate)));
     rules.extend((0..numbering.stops.len()).map(|stop| stop_rules(world, stop, tables)));
-    rules.extend((0..numbering.lifts.len()).map(|lift| lift_rules(world, lift, tables)));
+    rules.extend((0..numbering.lifts.len()).map(|lift| lift_rules(world, lift, numbering, tables)));
     rules.extend(world.spec.exits.iter().map(|exit| exit.gate).filter(|gate| gate.is_metered()).map(given));
     // At a fork people choose one at a time, so that each sees the choice of the one before.
     rules.extend(numbering.fork.clone().map(|_| FacilityRules { further_lanes: 0, ..gate(1.0, None) }));
@@ -146,11 +152,37 @@ fn stop_rules(world: &World, index: usize, tables: &mut Tables) -> FacilityRules
     }
 }
 
-fn lift_rules(world: &World, index: usize, tables: &mut Tables) -> FacilityRules {
+/// The indices of the lifts that share their calls with this one, in ascending order. Those are the evacuation lifts with
+/// the same floors and the same order, in a row of which no two neighbours are more than `BANK_M` apart.
+fn bank_of(World { spec, site, .. }: &World, lift: usize) -> Vec<usize> {
+    const BANK_M: f64 = 6.0;
+    let (lifts, centre) = (&spec.building.lifts, |lift: usize| site.lifts[lift].shape[0].1.bounds().centre());
+    let is_alike = |other: &usize| {
+        lifts[lift].discharge.is_some()
+            && (lifts[*other].discharge, &lifts[*other].order) == (lifts[lift].discharge, &lifts[lift].order)
+    };
+    let mut bank = vec![lift];
+    while let Some(next) = (0..site.lifts.len())
+        .filter(is_alike)
+        .find(|other| !bank.contains(other) && bank.iter().any(|&own| centre(own).distance(centre(*other)) <= BANK_M))
+    {
+        bank.push(next);
+    }
+    bank.sort_unstable();
+    bank
+}
+
+fn lift_rules(world: &World, index: usize, numbering: &Numbering, tables: &mut Tables) -> FacilityRules {
     let (lift, cabins) = (&world.spec.building.lifts[index], &world.routing.terrain.cabins);
     let first = cabins.partition_point(|cabin| cabin.lift < index);
+    let order =
+        lift.order.iter().filter_map(|floor| lift.floors.iter().position(|own| own == floor)).map(|place| place as u32);
+    let bank = bank_of(world, index);
     FacilityRules {
         kind: LIFT,
+        order: if lift.discharge.is_some() { tables.writer.add_words(order) } else { NOWHERE },
+        bank_size: bank.len() as u32,
+        bank: tables.writer.add_words(bank.into_iter().map(|lift| (numbering.lifts.start + lift) as u32)),
         capacity: lift.capacity,
         door_ticks: world.clock.ticks(lift.door_s),
         floor_cm2: (world.site.lifts[index].shape[0].1.area_m2() * 1e4).round() as u32,

@@ -16,6 +16,7 @@ const GROUPS: Section = Section {
         Key::number("poisson", Bounds::new(0.01, 20.0, ""), "the rate of a Poisson distribution of sizes"),
         Key::new("shares", Kind::List(&Kind::Number), "the shares of the sizes from 1 on")
             .within(Bounds::new(0.0, 100.0, "")),
+        Key::flag("split", true, "false keeps groups of five to eight whole"),
         Key::new("forces", Kind::Words(&["sgn", "moussaid"]), "how they keep together"),
         Key::new("waiting", Kind::Flag, "whether they wait for each other"),
         Key::number("visual", Bounds::new(0.0, 6.0, "1/(s rad)"), "how hard they slow to see each other").or(4.0),
@@ -37,6 +38,8 @@ pub struct Rules {
     /// in view, and not each companion as well.
     pub is_moussaid: bool,
     pub waits: bool,
+    /// Whether groups of five to eight walk as pairs and triples.
+    pub splits: bool,
     /// How strongly members slow down to keep their companions in view, in 1/(s rad). Times a member's velocity and the
     /// angle by which they must turn their head, it gives their deceleration.
     pub visual: f64,
@@ -58,6 +61,7 @@ impl Rules {
             let is_moussaid = forces == Some(1);
             let waits = table.given_flag("waiting").unwrap_or(!is_moussaid);
             Some(Self {
+                splits: table.flag("split"),
                 visual: table.number("visual"),
                 attraction: table.number("attraction"),
                 repulsion: table.number("repulsion"),

@@ -73,6 +73,7 @@ impl Feature for Groups {
         let Some(rules) = table.get("groups").and_then(|groups| Rules::read(&groups)) else { return };
         crowd.needs.goal_keys.push("groups");
         (crowd.needs.party_shares, crowd.needs.shared_routes) = (rules.shares.clone(), true);
+        crowd.needs.keeps_large_parties = !rules.splits;
         crowd.extras.add(rules);
     }
 

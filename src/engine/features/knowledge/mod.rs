@@ -88,7 +88,7 @@ impl Knowledge {
 fn add_exits(world: &World, agent_type: &AgentType, tables: &mut Tables) -> Option<ExitSight> {
     let rules = world.spec.crowds[agent_type.crowd?].extras.get::<Rules>()?;
     let ways = &world.population.crowds[agent_type.crowd?]
-        .class_for(0.0, world.spec.profiles[agent_type.profile].takes_steps)?
+        .class_for(0.0, world.spec.profiles[agent_type.profile].access)?
         .ways;
     let exits = tables.add(ways.iter().map(|&(exit, stage)| {
         let inside = world.elements.exits[exit].shape.shape.interior_point().expect("a region has an area");

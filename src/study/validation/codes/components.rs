@@ -1,10 +1,10 @@
-//! The RiMEA and IMO tests that check one thing at a time, on level ground.
+//! The tests that check one thing at a time, on level ground.
 
 use std::ops::RangeInclusive;
 
 use glam::{DVec2, Vec2};
 
-use super::Test;
+use super::{Test, turned};
 use crate::engine::{Simulation, Status};
 use crate::error::Result;
 use crate::study::validation::within;
@@ -47,13 +47,68 @@ pub fn pre_movement(test: &mut Test<'_, '_>) -> Result<()> {
     Ok(())
 }
 
-pub fn corner(test: &mut Test<'_, '_>) -> Result<()> {
+pub fn turned_corridor(test: &mut Test<'_, '_>) -> Result<()> {
+    let ([ground, exit], spot) =
+        ([[-3.0, 0.0, 43.0, 2.0], [42.5, 0.0, 43.0, 2.0]].map(|area| turned(45.0, area)), super::turned_spot(45.0));
+    let [first, last] = [0.0, 40.0].map(|x| format!("{{ from = {:?}, to = {:?} }}", spot(x, 0.0), spot(x, 2.0)));
+    let scenario = format!(
+        "floors = [{{ area = {ground} }}]\nexits = [{{ area = {exit} }}]\nlines = [{first}, {last}]
+        crowds = [{{ positions = [{:?}], speed = 1, profile = 'design' }}]",
+        spot(-2.5, 1.0)
+    );
+    let times = test.figures(&scenario, |run| Some(run.lines["2"].first_s? - run.lines["1"].first_s?))?;
+    test.note("the same, turned by 45 degrees", "time, s", Some(40.0), 39.5..=40.5, times);
+    Ok(())
+}
+
+/// Compares the delays of 1,000 people with each kind of distribution, as its textbook gives it.
+pub fn distributions(test: &mut Test<'_, '_>) -> Result<()> {
+    use statrs::distribution::{ContinuousCDF, LogNormal, Normal, Triangular, Uniform, Weibull};
+    const SOUND: &str = "the parameters are in range";
+    type Kind = (&'static str, &'static str, fn(f64) -> f64);
+    let kinds: [Kind; 8] = [
+        ("uniform", "{ min = 10, max = 100 }", |x| Uniform::new(10.0, 100.0).expect(SOUND).cdf(x)),
+        ("normal", "{ mean = 60, sd = 10 }", |x| Normal::new(60.0, 10.0).expect(SOUND).cdf(x)),
+        ("bounded normal", "{ mean = 60, sd = 10, min = 60 }", |x| {
+            2.0 * Normal::new(60.0, 10.0).expect(SOUND).cdf(x) - 1.0
+        }),
+        ("log-normal", "{ median = 60, sigma = 0.5 }", |x| LogNormal::new(60f64.ln(), 0.5).expect(SOUND).cdf(x)),
+        ("triangular", "{ min = 10, mode = 30, max = 100 }", |x| {
+            Triangular::new(10.0, 100.0, 30.0).expect(SOUND).cdf(x)
+        }),
+        ("Weibull", "{ scale = 60, shape = 2 }", |x| Weibull::new(2.0, 60.0).expect(SOUND).cdf(x)),
+        ("tabulated", "{ table = [[0, 0], [20, 0.8], [120, 1]] }", |x| (x / 25.0).min(0.76 + x / 500.0)),
+        ("PD 7974-6", "'pd7974-a-m1'", |x| LogNormal::new(2700f64.ln() / 2.0, 3f64.ln() / 4.653).expect(SOUND).cdf(x)),
+    ];
+    for (name, delay, share_below) in kinds {
+        let scenario = format!(
+            "floors = [{{ area = [0, 0, 30, 30] }}]\nexits = [{{ area = [0, 0, 1, 1] }}]\ncrowds = [{{ count = 1000, delay = {delay} }}]"
+        );
+        let distances = test.trial.each_scene(&scenario, |scene| {
+            let mut shares = Vec::from_iter(
+                scene.population.spawns.iter().map(|spawn| share_below(scene.clock.seconds(spawn.delay_ticks))),
+            );
+            shares.sort_by(f64::total_cmp);
+            (0..)
+                .zip(shares)
+                .map(|(rank, share)| (share - (f64::from(rank) + 0.5) / 1e3).abs() + 0.5 / 1e3)
+                .reduce(f64::max)
+        })?;
+        // The critical value of Kolmogorov and Smirnov's test at 5 %.
+        test.note(&format!("{name} delays"), "KS distance", None, 0.0..=1.358 / 1e3f64.sqrt(), distances);
+    }
+    Ok(())
+}
+
+pub fn corner(test: &mut Test<'_, '_>, crowd: &str) -> Result<()> {
     let scenario = "floors = [{ area = 'POLYGON ((0 0, 12 0, 12 12, 10 12, 10 2, 0 2, 0 0))' }]
         exits = [{ area = [10, 11.8, 12, 12] }]
-        crowds = [{ count = 20, area = [0, 0, 6, 2], profile = 'design' }]";
+        "
+    .to_string()
+        + &format!("crowds = [{{ count = 20, {crowd}, profile = 'design' }}]");
     let is_inside =
         |DVec2 { x, y }: DVec2| (0.0..12.0).contains(&x) && (0.0..12.0).contains(&y) && (x > 10.0 || y < 2.0);
-    let strays = test.trial.each_seed(scenario, |mut simulation| {
+    let strays = test.trial.each_seed(&scenario, |mut simulation| {
         let mut strays = 0;
         while simulation.step(1)? == Status::Running {
             strays += simulation.people()?.iter().filter(|person| !is_inside(person.position.into())).count();
@@ -74,7 +129,11 @@ pub fn uniform_speeds(test: &mut Test<'_, '_>) -> Result<()> {
     speeds(test, "speeds from 0.97 to 1.62 m/s", &[(50, "{ min = 0.97, max = 1.62 }".into())], 1.295)
 }
 
-/// Checks that 50 people, each in a lane of their own, walk at their free speeds. Each of `groups` is a head count and
+pub fn normal_speeds(test: &mut Test<'_, '_>) -> Result<()> {
+    speeds(test, "normal speeds of 1.2 m/s, SD 0.2", &[(100, "{ mean = 1.2, sd = 0.2 }".into())], 1.2)
+}
+
+/// Checks that people, each in a lane of their own, walk at their free speeds. Each of `groups` is a head count and
 /// a speed as TOML. `mean` is the expected mean speed, in m/s.
 fn speeds(test: &mut Test<'_, '_>, name: &str, groups: &[(u32, String)], mean: f64) -> Result<()> {
     let mut lanes = (1..).map(|lane| [1, 2 * lane]);
@@ -83,8 +142,10 @@ fn speeds(test: &mut Test<'_, '_>, name: &str, groups: &[(u32, String)], mean: f
         format!("{{ positions = {positions:?}, speed = {speed}, profile = 'design' }},")
     };
     let crowds: String = groups.iter().map(crowd).collect();
+    let count: u32 = groups.iter().map(|(count, _)| count).sum();
+    let north = 2 * count + 2;
     let scenario = format!(
-        "floors = [{{ area = [0, 0, 60, 102] }}]\nexits = [{{ area = [59, 0, 60, 102] }}]\ncrowds = [{crowds}]"
+        "floors = [{{ area = [0, 0, 60, {north}] }}]\nexits = [{{ area = [59, 0, 60, {north}] }}]\ncrowds = [{crowds}]"
     );
     let runs = test.trial.each_seed(&scenario, |mut simulation: Simulation| {
         let (clock, mut places) = (simulation.scene().clock, Vec::new());
@@ -97,7 +158,7 @@ fn speeds(test: &mut Test<'_, '_>, name: &str, groups: &[(u32, String)], mean: f
             .clone()
             .zip(&simulation.scene().population.spawns)
             .map(|(walked, spawn)| (walked / f64::from(spawn.speed) - 1.0).abs());
-        Ok([walked.sum::<f64>() / 50.0, 100.0 * errors.fold(0.0, f64::max)])
+        Ok([walked.sum::<f64>() / f64::from(count), 100.0 * errors.fold(0.0, f64::max)])
     })?;
     // The tolerance of 4 % is two standard errors of the mean of 50 drawn speeds.
     let [least, most] = within(0.04, mean);

@@ -1,9 +1,13 @@
-//! The tests of RiMEA 4.1.1 and of IMO MSC.1/Circ.1533, with the profile `design`.
+//! The tests of RiMEA 4.1.1, IMO MSC.1/Circ.1533, ISO 20414 and NIST TN 1822, with the profile `design`.
 //!
-//! Set-ups and criteria come from other people's implementations, not from the standards. Passing them certifies
-//! nothing.
+//! Set-ups and criteria come from NIST's text and from other people's implementations, not from the standards. Passing
+//! them certifies nothing.
 
+mod behaviour;
 mod components;
+mod conveyances;
+mod fire;
+mod flows;
 mod rooms;
 mod storeys;
 
@@ -16,6 +20,7 @@ use crate::report::Summary;
 
 const RIMEA: &str = "RiMEA 4.1.1, second-hand from other implementations; this is no certification";
 const IMO: &str = "IMO MSC.1/Circ.1533, second-hand from other implementations; this is no certification";
+const ISO: &str = "NIST TN 1822, and ISO 20414 second-hand from other implementations; this is no certification";
 const ANY: RangeInclusive<f64> = super::ANY[0]..=super::ANY[1];
 const ABOVE_ONE: RangeInclusive<f64> = 1.001..=f64::INFINITY;
 
@@ -36,7 +41,7 @@ pub fn rimea(trial: &mut Trial<'_>) -> Result<()> {
         |test| storeys::lone_climber(test, false, 0.8),
         |test| test.trial.fitted(corridors::fundamental_diagram),
         components::pre_movement,
-        components::corner,
+        |test| components::corner(test, "area = [0, 0, 6, 2]"),
         components::speeds_by_age,
         storeys::parameter_study,
         |test| rooms::large_room(test, 20.0, 2.0).and_then(|()| rooms::large_room(test, 30.0, 3.5)),
@@ -44,7 +49,7 @@ pub fn rimea(trial: &mut Trial<'_>) -> Result<()> {
         rooms::exit_choice,
         rooms::bottlenecks,
         |test| test.fitted(storeys::crowded_stairs),
-        storeys::route_choice,
+        |test| storeys::route_choice(test, ANY),
         |test| test.fitted(rooms::crowd_round_a_corner),
         |test| test.trial.fitted(|trial| corridors::single_files(trial, "design")),
     ];
@@ -58,20 +63,54 @@ pub fn imo(trial: &mut Trial<'_>) -> Result<()> {
         |test| storeys::lone_climber(test, false, 1.0),
         |test| test.trial.fitted(bottlenecks::design_door),
         components::pre_movement,
-        components::corner,
+        |test| components::corner(test, "area = [0, 0, 6, 2]"),
         components::uniform_speeds,
         rooms::counterflow,
         |test| rooms::large_room(test, 30.0, 3.5),
         rooms::assigned_exits,
-        storeys::queue_at_stairs,
+        |test| storeys::queue_at_stairs(test, 150, true),
         |test| test.trial.fitted(corridors::falling_flow),
     ];
     in_order(trial, IMO, &procedures)
 }
 
+/// The number that each of ISO's tests has in NIST TN 1822.
+const NIST: [&str; 20] = [
+    "1.1", "2.1", "2.2", "2.3", "2.4", "2.8", "2.10", "3.1", "4.1", "5.1", "5.2", "", "", "2.9", "3.2", "3.3", "",
+    "2.5", "2.6", "2.7",
+];
+
+pub fn iso(trial: &mut Trial<'_>) -> Result<()> {
+    let procedures: [Procedure; 21] = [
+        |test| components::pre_movement(test).and_then(|()| components::distributions(test)),
+        |test| components::corridor(test, 1.0, 39.5..=40.5).and_then(|()| components::turned_corridor(test)),
+        conveyances::long_stairs,
+        |test| components::corner(test, "area = [0, 0, 4, 2], speed = 1"),
+        components::normal_speeds,
+        rooms::counterflow,
+        behaviour::impaired_mobility,
+        rooms::assigned_exits,
+        behaviour::closing_exit,
+        |test| storeys::queue_at_stairs(test, 100, false),
+        |test| test.trial.fitted(bottlenecks::design_door),
+        flows::stair_widths,
+        flows::densities,
+        behaviour::group,
+        behaviour::social_influence,
+        behaviour::familiar_exit,
+        |test| storeys::route_choice(test, 50.01..=100.0),
+        fire::speed_in_smoke,
+        fire::incapacitation,
+        conveyances::lift,
+        conveyances::escalator,
+    ];
+    in_order(trial, ISO, &procedures)
+}
+
 fn in_order(trial: &mut Trial<'_>, source: &'static str, procedures: &[Procedure]) -> Result<()> {
-    for (number, procedure) in (1..).zip(procedures) {
-        trial.test = Some(number);
+    for (number, procedure) in (1usize..).zip(procedures) {
+        let nist = NIST.get(number - 1).filter(|own| source == ISO && !own.is_empty());
+        trial.test = format!("{number}{}. ", nist.map_or(String::new(), |own| format!(" (NIST {own})")));
         procedure(&mut Test { trial, source })?;
     }
     Ok(())
@@ -117,4 +156,20 @@ fn covered(rectangles: impl IntoIterator<Item = [f64; 4]>) -> String {
         .into_iter()
         .map(|[x0, y0, x1, y1]| format!("(({x0} {y0}, {x1} {y0}, {x1} {y1}, {x0} {y1}, {x0} {y0}))"));
     format!("'MULTIPOLYGON ({})'", rings.collect::<Vec<_>>().join(", "))
+}
+
+/// Turns a point about the origin.
+fn turned_spot(degrees: f64) -> impl Fn(f64, f64) -> [f64; 2] {
+    move |x, y| glam::DVec2::from_angle(degrees.to_radians()).rotate([x, y].into()).into()
+}
+
+/// A rectangle that is turned about the origin, as a TOML string.
+fn turned(degrees: f64, [x0, y0, x1, y1]: [f64; 4]) -> String {
+    let corners = [(x0, y0), (x1, y0), (x1, y1), (x0, y1), (x0, y0)].map(|(x, y)| turned_spot(degrees)(x, y));
+    format!("'POLYGON (({}))'", corners.map(|[x, y]| format!("{x} {y}")).join(", "))
+}
+
+fn near(share: f64, figure: f64) -> RangeInclusive<f64> {
+    let [least, most] = super::within(share, figure);
+    least..=most
 }

@@ -1,4 +1,4 @@
-//! The RiMEA and IMO tests that have stairs.
+//! The tests that have stairs.
 
 use super::{ABOVE_ONE, ANY, Test, covered, ratios};
 use crate::engine::Status;
@@ -20,9 +20,13 @@ const QUEUE: f64 = 1.08;
 
 /// TOML for the floors "start" and "goal", joined by stairs 2 m wide that begin at x = 0, with the exit 2 m beyond
 /// them. The argument `start` is the area of the floor of that name, as TOML.
-fn flight(start: &str, goes_up: bool, [run, rise]: [f64; 2]) -> String {
+fn flight(start: &str, goes_up: bool, size: [f64; 2]) -> String {
+    flight_of_width(start, goes_up, size, 2.0)
+}
+
+pub fn flight_of_width(start: &str, goes_up: bool, [run, rise]: [f64; 2], width: f64) -> String {
     let ends = [("start", 0.0), ("goal", run)]
-        .map(|(floor, x)| format!("{{ floor = '{floor}', from = [{x}, 0], to = [{x}, 2] }}"));
+        .map(|(floor, x)| format!("{{ floor = '{floor}', from = [{x}, 0], to = [{x}, {width}] }}"));
     let (bottom, top, elevation) = if goes_up { (&ends[0], &ends[1], rise) } else { (&ends[1], &ends[0], -rise) };
     let (goal, exit) = ([run, 0.0, run + 2.5, 2.0], [run + 2.0, 0.0, run + 2.5, 2.0]);
     format!(
@@ -80,13 +84,13 @@ pub fn crowded_stairs(test: &mut Test<'_, '_>) -> Result<()> {
     Ok(())
 }
 
-pub fn queue_at_stairs(test: &mut Test<'_, '_>) -> Result<()> {
-    let scenario = flight(&covered([[-17.0, -3.0, -12.0, 5.0], [-12.0, 0.0, 0.0, 2.0]]), true, [5.0, 3.0])
+pub fn queue_at_stairs(test: &mut Test<'_, '_>, count: u32, goes_up: bool) -> Result<()> {
+    let scenario = flight(&covered([[-17.0, -3.0, -12.0, 5.0], [-12.0, 0.0, 0.0, 2.0]]), goes_up, [5.0, 3.0])
         + "zones = [{ floor = 'start', area = [-14, 0, -12, 2] }, { floor = 'start', area = [-2, 0, 0, 2] }]
-        lines = [{ floor = 'start', from = [-12, 0], to = [-12, 2] }, { floor = 'start', from = [-1, 0], to = [-1, 2] }]
-        crowds = [{ floor = 'start', count = 150, area = [-17, -3, -12, 5], profile = 'design' }]";
+        lines = [{ floor = 'start', from = [-12, 0], to = [-12, 2] }, { floor = 'start', from = [-1, 0], to = [-1, 2] }]\n"
+        + &format!("crowds = [{{ floor = 'start', count = {count}, area = [-17, -3, -12, 5], profile = 'design' }}]");
     let runs = test.trial.evacuations(&scenario)?;
-    for (zone, name) in [("1", "queue at the room's exit"), ("2", "queue at the foot of the stairs")] {
+    for (zone, name) in [("1", "queue at the room's exit"), ("2", "queue at the stairs")] {
         let densities = pick(&runs, |run| Some(run.zones[zone].steady.as_ref()?.density_per_m2));
         test.note(name, "density, 1/m2", None, QUEUE..=f64::INFINITY, densities);
     }
@@ -134,7 +138,7 @@ pub fn parameter_study(test: &mut Test<'_, '_>) -> Result<()> {
 }
 
 /// RiMEA's test 14: a choice between a route of 20 m over another floor, with 8 m of stairs, and a level route of 56 m.
-pub fn route_choice(test: &mut Test<'_, '_>) -> Result<()> {
+pub fn route_choice(test: &mut Test<'_, '_>, accepted: std::ops::RangeInclusive<f64>) -> Result<()> {
     let level = covered([
         [0.0, 0.0, 6.0, 5.0],
         [0.0, 0.0, 2.0, 22.0],
@@ -153,7 +157,7 @@ pub fn route_choice(test: &mut Test<'_, '_>) -> Result<()> {
             crowds = [{{ floor = '0', count = 100, area = [0, 0, 5, 5], profile = 'design', route = '{route}' }}]"
         );
         let shares = test.figures(&scenario, |run| Some(run.stairs["2"].count.into()))?;
-        test.note(&format!("route choice, {route}"), "take the stairs, %", None, ANY, shares);
+        test.note(&format!("route choice, {route}"), "take the stairs, %", None, accepted.clone(), shares);
     }
     Ok(())
 }

@@ -1,0 +1,105 @@
+//! The hydraulic method, worked over the doors, stairs and exits that the people of a run took.
+
+use serde::{Deserialize, Serialize};
+
+use super::figures::Opening;
+use crate::error::rounded;
+use crate::measures::{Measures, Setting, hydraulic};
+use crate::scene::World;
+
+/// The most elements that a summary lists.
+const MOST_ELEMENTS: usize = 10;
+
+/// The evacuation time by the SFPE's hydraulic method. It knows nothing of lifts, services, helpers or smoke.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct HandCalculation {
+    /// The longest time of any element, or of `free_walk_s`, in s.
+    pub time_s: f64,
+    /// What gives that time, as in "door east", or "the longest walk".
+    pub governing: String,
+    /// When the last person would be out with no queue at all, at the method's speeds, in s.
+    pub free_walk_s: f64,
+    /// The elements with the longest times, longest first.
+    pub elements: Vec<HydraulicElement>,
+}
+
+/// One door, stairs or exit in the hydraulic method.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct HydraulicElement {
+    /// Its kind and its name, as in "door east".
+    pub name: String,
+    /// Its clear width, in m.
+    pub width_m: f64,
+    /// The flow that the method gives it, or its `max_flow` if that is less, in people per second.
+    pub flow_per_s: f64,
+    /// The number of people who took it in the run.
+    pub people: u32,
+    /// When the first of them passed, in s.
+    pub first_s: f64,
+    /// The shortest time in which any of them got out from there, in s.
+    pub onward_s: f64,
+    /// `first_s + people / flow_per_s + onward_s`.
+    pub time_s: f64,
+}
+
+/// The name, the clear width in m and the flow in people per second of each door and then each stairs.
+pub(super) fn passages(World { spec, site, elements, .. }: &World) -> impl Iterator<Item = (String, f64, f64)> {
+    let doors = elements.doors.iter().zip(&spec.building.doors).map(|(door, given)| {
+        let width_m = site.walls.clear_length(door.shape);
+        (
+            format!("door {}", door.name),
+            width_m,
+            hydraulic::door_flow(width_m).min(given.gate.max_flow_per_s.unwrap_or(f64::INFINITY)),
+        )
+    });
+    doors.chain(
+        site.stairs
+            .iter()
+            .map(|one| (format!("stairs {}", one.name), one.shape.width_m(), hydraulic::stairs_flow(&one.shape))),
+    )
+}
+
+/// The flow of the exit with this index, in people per second.
+pub(super) fn exit_flow(world: &World, exit: usize, Opening { width_m, .. }: Opening) -> f64 {
+    hydraulic::door_flow(width_m).min(world.spec.exits[exit].gate.max_flow_per_s.unwrap_or(f64::INFINITY))
+}
+
+impl HandCalculation {
+    /// `opening` gives that of the exit with a name. `None` unless the run is complete, and someone walked out.
+    pub(super) fn of(
+        world: &World,
+        setting: &Setting<'_>,
+        measures: &Measures,
+        opening: impl Fn(&str) -> Option<Opening>,
+    ) -> Option<Self> {
+        let (usage, (id, walk_s)) = (&measures.usage, measures.usage.longest_walk.filter(|_| measures.is_over)?);
+        let element = |(name, width_m, flow_per_s): (String, f64, f64), times_s: &[f64], onward_s: f64| {
+            let (first_s, people) = (*times_s.first().filter(|_| flow_per_s > 0.0)?, times_s.len() as u32);
+            let [width_m, flow_per_s, onward_s, time_s] =
+                [width_m, flow_per_s, onward_s, first_s + f64::from(people) / flow_per_s + onward_s].map(rounded);
+            Some(HydraulicElement { name, width_m, flow_per_s, people, first_s, onward_s, time_s })
+        };
+        let inner = passages(world).zip(usage.doors.iter().chain(&usage.stairs)).zip(&usage.onward_s);
+        let inner = inner.filter_map(|((passage, passed), &onward_s)| element(passage, &passed.first_s, onward_s?));
+        let exits = setting.exits.iter().zip(measures.leaving_times(setting)).enumerate().filter_map(
+            |(index, (exit, times_s))| {
+                let opening = opening(&exit.name)?;
+                element(
+                    (format!("exit {}", exit.name), opening.width_m, exit_flow(world, index, opening)),
+                    &times_s,
+                    0.0,
+                )
+            },
+        );
+        let mut elements = Vec::from_iter(inner.chain(exits));
+        elements.sort_by(|a, b| b.time_s.total_cmp(&a.time_s));
+        elements.truncate(MOST_ELEMENTS);
+        let free_walk_s = rounded(measures.journey(id).set_off_s() + walk_s);
+        let slowest = elements.first().filter(|slowest| slowest.time_s > free_walk_s);
+        let (time_s, governing) =
+            slowest.map_or((free_walk_s, "the longest walk".into()), |one| (one.time_s, one.name.clone()));
+        Some(Self { time_s, governing, free_walk_s, elements })
+    }
+}
