@@ -73,9 +73,14 @@ impl Cells {
         cells
     }
 
+    /// The index of the spot under a local point.
+    pub fn spot_at(&self, point: DVec2) -> Option<usize> {
+        Some(self.spot_of_cell[self.grid.index_at(point)]).filter(|&spot| spot != NO_SPOT).map(|spot| spot as usize)
+    }
+
     /// The index of the patch under a local point.
     pub fn patch_at(&self, point: DVec2) -> Option<usize> {
-        self.patch_of_spot.get(self.spot_of_cell[self.grid.index_at(point)] as usize).map(|&patch| patch as usize)
+        self.spot_at(point).map(|spot| self.patch_of_spot[spot] as usize)
     }
 
     /// The indices of the spots in an area.

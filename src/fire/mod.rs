@@ -17,7 +17,7 @@ use glam::{DVec2, UVec4};
 
 pub use self::cells::{Cells, covering};
 pub use self::stages::Stage;
-pub use self::stay::{Breath, CO_DOSES};
+pub use self::stay::{CO_DOSES, Stay};
 use crate::error::{Diagnostics, Fault};
 use crate::scenario::fire::FireKeys;
 use crate::scenario::{Coverage, Hazard, Home, Labelled};

@@ -1,7 +1,8 @@
-//! The doses of those who stay in a refuge after the run has ended. `laws.wgsl` has the same laws for the run itself.
+//! The doses of those who stay after the run has ended. `laws.wgsl` has the same laws for the run itself.
 
 use super::Fire;
 use crate::error::Fault;
+use crate::measures::Dose;
 use crate::scenario::Hazard;
 use crate::scenario::fire::FireKeys;
 
@@ -21,20 +22,15 @@ const IRRITANTS: [(Hazard, f64, [f64; 2]); 7] = [
     (Hazard::Formaldehyde, 22_500.0, [30.0, 250.0]),
 ];
 
-/// One step of a stay.
-pub struct Breath {
-    pub end_s: f64,
-    pub span_s: f64,
-    /// The toxic and the heat dose of the step.
-    pub toxic: f64,
-    pub heat: f64,
-    /// The fractional concentration of irritants.
-    pub irritants: f64,
-    /// The extinction coefficient, in 1/m.
-    pub extinction: f64,
+/// People who stay together, in the worst air of some spots.
+pub struct Stay {
+    pub spots: Vec<usize>,
+    /// The indices of their doses.
+    pub people: Vec<usize>,
 }
 
 /// The severity of each hazard.
+#[derive(Clone, Default)]
 struct Air([f64; Hazard::ALL.len()]);
 
 impl std::ops::Index<Hazard> for Air {
@@ -66,28 +62,42 @@ impl Air {
         let convected = if keys.is_clothed { temperature.powf(3.61) / 4.1e8 } else { temperature.powf(3.4) / 5e7 };
         convected + if radiation >= 2.5 { radiation.powf(1.9) / 4.2 } else { 0.0 }
     }
+
+    /// Adds to a dose what someone takes in over `span_s`, up to the time `end_s`.
+    fn add_to(&self, dose: &mut Dose, keys: &FireKeys, span_s: f64, end_s: f64) {
+        let [toxic, heat] = [self.toxic_dose_per_minute(keys), self.heat_dose_per_minute(keys)].map(|rate| rate / 60.0);
+        let irritants = IRRITANTS.iter().map(|&(gas, _, most)| self[gas] / most[usize::from(keys.is_iso_dose)]).sum();
+        (dose.toxic, dose.heat) = (dose.toxic + toxic * span_s, dose.heat + heat * span_s);
+        dose.irritants = dose.irritants.max(irritants);
+        dose.extinction = dose.extinction.max(self[Hazard::Extinction]);
+        let ago_s = f64::max((dose.toxic - 1.0) / toxic, (dose.heat - 1.0) / heat);
+        dose.incapacitated_s = dose.incapacitated_s.or((ago_s >= 0.0).then_some(end_s - ago_s.min(span_s)));
+    }
 }
 
 impl Fire {
-    /// What someone takes in between two times in s, in the worst air at any of these spots.
-    pub fn stay(&self, keys: &FireKeys, spots: &[usize], [from_s, to_s]: [f64; 2]) -> Result<Vec<Breath>, Fault> {
-        let steps = ((to_s - from_s) / STEP_S).ceil().min(MOST_STEPS);
-        let span_s = (to_s - from_s) / steps;
-        let breath = |step: u32| {
-            let (end_s, mut air) = (from_s + f64::from(step) * span_s, Air(Default::default()));
+    /// Adds to `doses` what those who stay take in between two times in s.
+    pub fn add_stays(
+        &self,
+        keys: &FireKeys,
+        stays: &[Stay],
+        [from_s, to_s]: [f64; 2],
+        doses: &mut [Dose],
+    ) -> Result<(), Fault> {
+        let steps = if stays.is_empty() { 0.0 } else { ((to_s - from_s) / STEP_S).ceil().min(MOST_STEPS) };
+        let (span_s, spots) = ((to_s - from_s) / steps, stays.iter().flat_map(|stay| &stay.spots).copied());
+        for end_s in (1..=steps as u32).map(|step| from_s + f64::from(step) * span_s) {
+            let mut airs = vec![Air::default(); stays.len()];
             for hazard in Hazard::ALL {
-                let all = self.severities(hazard, end_s - span_s / 2.0, spots.iter().copied())?;
-                air.0[hazard as usize] = all.into_iter().fold(0.0, f32::max).into();
+                let mut all = self.severities(hazard, end_s - span_s / 2.0, spots.clone())?.into_iter();
+                for (air, stay) in airs.iter_mut().zip(stays) {
+                    air.0[hazard as usize] = all.by_ref().take(stay.spots.len()).fold(0.0, f32::max).into();
+                }
             }
-            Ok(Breath {
-                end_s,
-                span_s,
-                toxic: air.toxic_dose_per_minute(keys) * span_s / 60.0,
-                heat: air.heat_dose_per_minute(keys) * span_s / 60.0,
-                irritants: IRRITANTS.iter().map(|&(gas, _, most)| air[gas] / most[usize::from(keys.is_iso_dose)]).sum(),
-                extinction: air[Hazard::Extinction],
-            })
-        };
-        (1..=steps as u32).map(breath).collect()
+            for (air, stay) in airs.iter().zip(stays) {
+                stay.people.iter().for_each(|&person| air.add_to(&mut doses[person], keys, span_s, end_s));
+            }
+        }
+        Ok(())
     }
 }

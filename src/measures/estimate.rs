@@ -110,9 +110,10 @@ impl Estimate {
     pub(crate) fn seeds_needed(&self) -> u32 {
         let (sd, allowed) = (self.sd.unwrap_or(0.0), PRECISION * self.spread.mean);
         // The search starts from the number of seeds that a normal distribution would need. Student's t needs a few
-        // more.
-        let first = LEAST_SEEDS.max((1.959 * sd / allowed).powi(2).min(1e9) as u32);
-        (first..first + LEAST_SEEDS).find(|&seeds| margin(sd, seeds) <= allowed).unwrap_or(first)
+        // more, which among very many do not matter and take long to find.
+        let normal = if sd > 0.0 { (1.959 * sd / allowed).powi(2).min(1e9) as u32 } else { 0 };
+        let first = LEAST_SEEDS.max(normal);
+        (first..(first + LEAST_SEEDS).min(100_000)).find(|&seeds| margin(sd, seeds) <= allowed).unwrap_or(first)
     }
 }
 
@@ -125,6 +126,12 @@ fn margin(sd: f64, count: u32) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn times_of_zero_need_the_fewest_seeds_and_a_mean_of_zero_the_most() {
+        let needed = |values: [f64; 2]| Estimate::of(values.into_iter()).unwrap().seeds_needed();
+        assert_eq!([needed([0.0, 0.0]), needed([-1.0, 1.0])], [LEAST_SEEDS, 1_000_000_000]);
+    }
 
     fn up_to(last: u32) -> Estimate {
         Estimate::of((1..=last).map(f64::from)).unwrap()

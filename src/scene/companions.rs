@@ -28,8 +28,8 @@ pub struct Group {
 
 /// The size of the largest group. Larger groups walk as pairs and triples, as they do in the street.
 const MOST_MEMBERS: u32 = 4;
-/// The same for a crowd whose groups stay whole.
-const MOST_IF_WHOLE: u32 = 8;
+/// The same for a crowd whose groups stay whole. The kernels keep a group's size in three bits.
+const MOST_IF_WHOLE: u32 = 7;
 
 /// Divides `people` into groups, some of a single person. The last group is cut short where the people run out.
 fn divide(
@@ -37,6 +37,7 @@ fn divide(
     people: Range<u32>,
     mut random: Random,
 ) -> Vec<Range<u32>> {
+    let most = if *keeps_large_parties { MOST_IF_WHOLE } else { MOST_MEMBERS };
     let (mut divided, mut next) = (Vec::new(), people.start);
     while next < people.end {
         let mut draw = random.uniform();
@@ -45,8 +46,7 @@ fn divide(
             draw >= 0.0
         };
         let size = (shares.iter().take_while(is_past).count() as u32 + 1).min(people.end - next);
-        let parts =
-            if size > if *keeps_large_parties { MOST_IF_WHOLE } else { MOST_MEMBERS } { size.div_ceil(3) } else { 1 };
+        let parts = if size > most { size.div_ceil(3) } else { 1 };
         divided.extend((0..parts).map(|part| next + size * part / parts..next + size * (part + 1) / parts));
         next += size;
     }

@@ -58,7 +58,7 @@ class CompareFds(unittest.TestCase):
             people, cells = self.run_throng(f"""
                 duration = 0.1
                 floors = [{{ area = "{JUNCTION}" }}]
-                crowds = [{{ positions = {[[x + ASIDE, y + ASIDE] for x, y in spots]}, speed = 0, goal = false }}]
+                crowds = [{{ positions = {[[x + ASIDE, y + ASIDE] for x, y in spots]}, delay = 1000, goal = false }}]
                 [fire]
                 fds = '{SAMPLES / "t-junction/t_junction.smv"}'
                 offset = [{ASIDE}, {ASIDE}]
@@ -70,7 +70,7 @@ class CompareFds(unittest.TestCase):
                 for cell in cells.itertuples():
                     corners = [courses[cell.x - dx, cell.y - dy] for dx in (0, 0.25) for dy in (0, 0.25)]
                     first_s = smoke.times[numpy.argmax(numpy.max(corners, axis=0) >= 0.3)]
-                    self.assertAlmostEqual(cell.available_time_s, first_s, delta=0.002)
+                    self.assertAlmostEqual(cell.available_s, first_s, delta=0.002)
 
     def test_temperatures_of_a_volume_whose_cells_are_stretched(self):
         parts = self.read("stretched").subslices
@@ -81,7 +81,7 @@ class CompareFds(unittest.TestCase):
         people, _ = self.run_throng(f"""
             duration = 300
             floors = [{", ".join(floors)}]
-            crowds = [{{ floor = {[f"z{k}" for k in levels]}, positions = [[{ASIDE}, {ASIDE}]], speed = 0, goal = false }}]
+            crowds = [{{ floor = {[f"z{k}" for k in levels]}, positions = [[{ASIDE}, {ASIDE}]], delay = 1000, goal = false }}]
             [fire]
             fds = '{SAMPLES / "stretched/stretched_mesh_example.smv"}'
             offset = {[float(ASIDE - xs[i]), float(ASIDE - ys[j]), float(-zs[0])]}

@@ -103,7 +103,7 @@ fn each_floor_reads_its_own_slices_on_nodes_and_in_cells_between_frames() {
     );
     let text = "duration = 0.2
         floors = [{ name = 'low', area = [100, 0, 120, 4] }, { name = 'high', area = [100, 0, 120, 4], elevation = 3 }]
-        crowds = [{ floor = ['low', 'high'], positions = [[103.125, 2], [115.375, 2]], speed = 0, goal = false }]\n";
+        crowds = [{ floor = ['low', 'high'], positions = [[103.125, 2], [115.375, 2]], delay = 100, goal = false }]\n";
     let read = column(&(text.to_string() + &case.fire("offset = [100, 0]\nstart = 5")), "extinction_per_m");
     // Upstairs they are in the cells whose middles are at 3.25 and 15.25 m.
     for (read, x) in read.iter().zip([3.125, 15.375, 16.75, 4.75]) {
@@ -205,7 +205,7 @@ fn the_samples_give_the_values_of_their_readme() {
     let junction = |time_s: f64| {
         "duration = 0.1
         floors = [{ area = 'POLYGON ((0.5 10.5, 17.5 10.5, 17.5 0.5, 23 0.5, 23 10.5, 30 10.5, 30 13, 0.5 13, 0.5 10.5))' }]
-        crowds = [{ positions = [[5.125, 11.625], [20.125, 11.625], [20.125, 5.125], [28.125, 11.625]], speed = 0, goal = false }]\n"
+        crowds = [{ positions = [[5.125, 11.625], [20.125, 11.625], [20.125, 5.125], [28.125, 11.625]], delay = 100, goal = false }]\n"
             .to_string()
             + &fire(&folder.join("t-junction/t_junction.smv"), &format!("offset = [0.125, 0.125]\nstart = {time_s}"))
     };

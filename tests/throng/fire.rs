@@ -23,9 +23,14 @@ fn held_in(air: &str, time_s: f64, keys: &str) -> String {
 fn sheltering_in(air: &str, time_s: f64, keys: &str) -> String {
     format!(
         "floors = [{{ name = 'room', area = [0, 0, 4, 4] }}]\ncrowds = [{{ positions = [[2, 2]], profile = 'wheelchair' }}]
+        exits = [{{ area = [0, 0, 0.2, 1], open = false }}]
         refuges = [{{ area = [1.2, 1.2, 2.8, 2.8], capacity = 1, until = {time_s} }}]
         [fire]\nzones = [{{ zone = 'room', timetable = [{{ {air} }}] }}]\n{keys}"
     )
+}
+
+fn standing_in(air: &str, time_s: f64, keys: &str) -> String {
+    held_in(air, time_s, keys).replace("delay = 100000", "speed = 0")
 }
 
 #[track_caller]
@@ -61,7 +66,7 @@ fn speeds_follow_each_law() {
 }
 
 #[test]
-fn doses_follow_each_law_in_the_run_and_in_a_refuge_after_it() {
+fn doses_follow_each_law_in_the_run_and_for_those_who_stay_after_it() {
     // Each with the time to a dose of 1.
     let cases = [
         ("co = 1000, co2 = 2, o2 = 15", "", 981.6),
@@ -78,7 +83,9 @@ fn doses_follow_each_law_in_the_run_and_in_a_refuge_after_it() {
         ("temperature = 100", "clothed = false", 475.5),
         ("temperature = 100, radiation = 2.5", "", 42.9),
     ];
-    for (scenario, time_s) in [(held_in as fn(&str, f64, &str) -> String, 10.0), (sheltering_in, 2000.0)] {
+    for (scenario, time_s) in
+        [(held_in as fn(&str, f64, &str) -> String, 10.0), (sheltering_in, 2000.0), (standing_in, 2000.0)]
+    {
         for (run, (air, keys, whole_s)) in
             together(cases.map(|(air, keys, _)| scenario(air, time_s, keys))).into_iter().zip(cases)
         {
@@ -179,7 +186,8 @@ fn the_margin_is_the_available_time_less_the_last_time_on_each_piece_of_ground()
         let least = fire.least_margin.unwrap();
         assert!((least.available_s - 30.0).abs() < 0.01 && (least.margin_s - 30.0 + out_s).abs() < 0.15, "{least:?}");
         assert_eq!((fire.verdict, results.summary.verdict()), (verdict, Some(verdict)));
-        assert!((fire.failing_m2 - 0.5 * (out_s - 30.0).max(0.0)).abs() < 0.3, "{} m2", fire.failing_m2);
+        // A strip one cell wide, with a cell at each end that is only partly crossed.
+        assert!((0.0..=0.5).contains(&(fire.failing_m2 - 0.5 * (out_s - 30.0).max(0.0))), "{} m2", fire.failing_m2);
         assert!(
             ["available-time", "required-time", "margin"]
                 .iter()

@@ -337,3 +337,19 @@ fn spacing_and_speed_are_near_those_of_real_groups() {
     println!("the middle one of three is behind by: zara01 {street:.2} m, students03 {square:.2} m, Throng {own:.2} m");
     assert!((0.1..0.3).contains(&own) && (own - street).abs() < 0.1);
 }
+
+#[test]
+fn a_whole_group_of_seven_keeps_to_its_slowest_member() {
+    for seed in 1..=2 {
+        let text = format!(
+            "floors = [{{ area = [0, 0, 30, 10] }}]\nexits = [{{ area = [29.5, 0, 30, 10] }}]
+            crowds = [{{ count = 7, area = [0, 3, 4, 7], speed = {{ min = 0.5, max = 1.5 }}, groups = {{ size = 7, split = false }} }}]
+            seed = {seed}"
+        );
+        let results = Results::of(&text, |_| ());
+        let ends_s = Vec::from_iter(results.table("people.csv").iter().map(|row| number(row, "end_s")));
+        let last_s = results.summary.evacuation_time_s.unwrap();
+        assert!(last_s > 28.0 && ends_s.iter().all(|end_s| last_s - end_s < 8.0), "{ends_s:?}");
+        assert_eq!(Vec::from_iter(results.summary.groups.keys()), ["7"]);
+    }
+}

@@ -102,10 +102,14 @@ fn enter_phase(phase: u32, ticks: u32) {
     put(UNTIL, now.tick + ticks);
 }
 
+// The ticks that a lift takes from its last stop to a floor. They are negative for a floor below.
+fn ticks_up_to(rules: FacilityRules, floor: u32) -> i32 {
+    return i32(table_word(rules.heights + floor)) - i32(table_word(rules.heights + state(AT)));
+}
+
 fn set_off(rules: FacilityRules, goal: u32, after_ticks: u32) {
-    let heights = vec2u(table_word(rules.heights + state(AT)), table_word(rules.heights + goal));
     put(NEXT, goal);
-    enter_phase(MOVING, after_ticks + max(heights.x, heights.y) - min(heights.x, heights.y));
+    enter_phase(MOVING, after_ticks + u32(abs(ticks_up_to(rules, goal))));
 }
 
 // The floor whose call for this lift is the oldest, or NOWHERE if no floor has called. The highest floor wins a tie.
@@ -127,21 +131,42 @@ fn is_bank_called(rules: FacilityRules, floor: u32) -> bool {
     return is_called;
 }
 
-// The floor that an evacuation lift goes to next, or NOWHERE: the first in its order at which it is called, or at which
-// another lift of its bank is called and none is due.
-fn first_call(rules: FacilityRules) -> u32 {
-    for (var rank = 0u; rank < rules.floors; rank++) {
+// Whether a lift of a lift's bank is due at a floor, and can be expected to take all who wait there. Once it has gone
+// full, it is not.
+fn is_answered(rules: FacilityRules, floor: u32) -> bool {
+    var is_due = false;
+    for (var member = 0u; member < rules.bank_size; member++) {
+        let lift = table_word(rules.bank + member);
+        is_due |= state_of(lift, PHASE) != IDLE && state_of(lift, NEXT) == floor && state_of(lift, FULLEST) < rules_of(lift).capacity;
+    }
+    return is_due;
+}
+
+// The first floor in an evacuation lift's order with a call to its bank that is not answered, or NOWHERE. Only floors
+// that come before the floor `end` count.
+fn first_call(rules: FacilityRules, end: u32) -> u32 {
+    for (var rank = 0u; rank < rules.floors && table_word(rules.order + rank) != end; rank++) {
         let floor = table_word(rules.order + rank);
-        var is_answered = false;
-        for (var member = 0u; member < rules.bank_size; member++) {
-            let lift = table_word(rules.bank + member);
-            is_answered |= state_of(lift, PHASE) != IDLE && state_of(lift, NEXT) == floor;
-        }
-        if atomicLoad(&state_buffer[scene.lift_calls + rules.first_cabin + floor]) != 0u || (is_bank_called(rules, floor) && !is_answered) {
+        if is_bank_called(rules, floor) && !is_answered(rules, floor) {
             return floor;
         }
     }
     return NOWHERE;
+}
+
+// Sends an empty evacuation lift that is under way to a floor that comes earlier in its order, if that is called and
+// still lies ahead. Otherwise the first call by a moment would overrule the order.
+fn heed_order(rules: FacilityRules) {
+    let floor = first_call(rules, state(NEXT));
+    if floor == NOWHERE {
+        return;
+    }
+    let old_way = ticks_up_to(rules, state(NEXT));
+    let ticks_left = i32(state(UNTIL) - now.tick) + sign(old_way) * (ticks_up_to(rules, floor) - old_way);
+    if ticks_left > 0 {
+        put(NEXT, floor);
+        put(UNTIL, now.tick + u32(ticks_left));
+    }
 }
 
 // Ends the calls of a lift's bank at its floor. Whoever still waits there calls again.
@@ -170,7 +195,7 @@ fn update_lift(rules: FacilityRules, bidder: u32) {
         case IDLE: {
             var caller = oldest_call(rules);
             if rules.order != NOWHERE {
-                caller = first_call(rules);
+                caller = first_call(rules, NOWHERE);
             }
             if is_time && caller != NOWHERE && state(SHUT) == 0u {
                 set_off(rules, caller, 0u);
@@ -181,6 +206,8 @@ fn update_lift(rules: FacilityRules, bidder: u32) {
             if is_time {
                 put(AT, state(NEXT));
                 enter_phase(OPENING, rules.door_ticks);
+            } else if rules.order != NOWHERE && load == 0u {
+                heed_order(rules);
             }
         }
         case OPENING: {

@@ -1,5 +1,6 @@
 // What the members of a group see of each other, and the forces between them. `docs/groups.md` has the equations.
-// Sets of members are masks of four bits, and a relation has one such mask for each member.
+// Sets of members are masks of eight bits. A relation has one such mask for each member: the low byte of each of its
+// words is for one of the first four, and the next byte for one of the others.
 
 #import engine/bindings
 #import engine/features/groups/companions
@@ -26,7 +27,8 @@ var<private> rules: GroupRules;
 var<private> group: Party;
 // The slowest member's free speed, in m/s.
 var<private> common_speed: f32;
-var<private> slots: vec4u;
+var<private> first_slots: vec4u;
+var<private> further_slots: vec4u;
 var<private> present: u32;
 
 // For each member, the mask of the members who are in view distance and not behind a wall, whichever way they face.
@@ -41,15 +43,33 @@ var<private> flanked: u32;
 var<private> hanging_back: f32;
 
 fn member(index: u32) -> Agent {
-    return load_agent(slots[index]);
+    return load_agent(select(first_slots, further_slots, index >= 4u)[index & 3u]);
 }
 
 fn has(members: u32, index: u32) -> bool {
     return ((members >> index) & 1u) != 0u;
 }
 
-fn only(index: u32) -> vec4u {
-    return select(vec4u(), vec4u(1u), vec4u(0u, 1u, 2u, 3u) == vec4u(index));
+// One in the word that belongs to a member, and zero in the others.
+fn word_for(index: u32) -> vec4u {
+    return select(vec4u(), vec4u(1u), vec4u(0u, 1u, 2u, 3u) == vec4u(index & 3u));
+}
+
+// The relation that holds only from the member `index` to the member `other`.
+fn link(index: u32, other: u32) -> vec4u {
+    return word_for(index) << vec4u(8u * (index >> 2u) + other);
+}
+
+// The mask of the members to whom a relation holds from the member `index`.
+fn linked_from(relation: vec4u, index: u32) -> u32 {
+    return extractBits(relation[index & 3u], 8u * (index >> 2u), 8u);
+}
+
+// The mask of the members from whom a relation holds to any of `members`.
+fn linked_to(relation: vec4u, members: u32) -> u32 {
+    let first = vec4u((relation & vec4u(members)) != vec4u());
+    let further = vec4u((relation & vec4u(members << 8u)) != vec4u());
+    return dot(first + 16u * further, vec4u(1u, 2u, 4u, 8u));
 }
 
 fn load_group(index: u32, replica_tag: u32) {
@@ -59,7 +79,8 @@ fn load_group(index: u32, replica_tag: u32) {
     common_speed = stored.speed;
     for (var index = 0u; index < group.size; index++) {
         let slot = slot_of(group.first + index, replica_tag);
-        slots += only(index) * select(slot, 0u, slot == NOWHERE);
+        first_slots += word_for(index) * select(slot, 0u, slot == NOWHERE || index >= 4u);
+        further_slots += word_for(index) * select(slot, 0u, slot == NOWHERE || index < 4u);
         present |= u32(slot != NOWHERE) << index;
     }
 }
@@ -124,8 +145,8 @@ fn relate_members() {
             let second = firstTrailingBit(others);
             let mate = member(second);
             let way = way_to(me, mate);
-            let forth = only(first) << vec4u(second);
-            let back = only(second) << vec4u(first);
+            let forth = link(first, second);
+            let back = link(second, first);
             if !is_out_of_sight(me, mate, way) {
                 unhidden |= forth | back;
                 seeing |= forth * u32(sees(me, mate, way)) | back * u32(sees(mate, me, -way));
@@ -144,9 +165,8 @@ fn relate_members() {
 fn sociality() -> vec2<bool> {
     var is_social = vec2(true, true);
     for (var index = 0u; index < group.size; index++) {
-        let seen_by = dot((seeing >> vec4u(index)) & vec4u(1u), vec4u(1u, 2u, 4u, 8u));
-        let mutual = seeing[index] & seen_by;
-        is_social &= vec2((mutual & close[index]) != 0u, (mutual | (1u << index)) == present);
+        let mutual = linked_from(seeing, index) & linked_to(seeing, 1u << index);
+        is_social &= vec2((mutual & linked_from(close, index)) != 0u, (mutual | (1u << index)) == present);
     }
     return vec2(is_social.x, all(is_social));
 }

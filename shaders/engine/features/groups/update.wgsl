@@ -156,10 +156,10 @@ fn is_apart(members: u32, ends: vec2u) -> bool {
     let is_held = behind == FAR || length(member(ends.y).velocity) < HELD_UP * common_speed;
     let is_aside = is_held && length(way_to(leader, member(ends.y))) > STEPPING_ASIDE;
     var is_anyone_lost = false;
-    for (var left = members & ~unhidden[ends.x]; REGROUPS && left != 0u; left &= left - 1u) {
+    for (var left = members & ~linked_from(unhidden, ends.x); REGROUPS && left != 0u; left &= left - 1u) {
         is_anyone_lost |= length(way_to(leader, member(firstTrailingBit(left)))) > LOST_BEYOND;
     }
-    return is_anyone_lost || (behind > LEAST_LAG && (is_aside || !has(unhidden[ends.x], ends.y)));
+    return is_anyone_lost || (behind > LEAST_LAG && (is_aside || !has(linked_from(unhidden, ends.x), ends.y)));
 }
 
 fn own_point(person: u32, later: u32) -> vec2u {
@@ -186,7 +186,7 @@ fn gathered_at(waiter: u32, members: u32) -> u32 {
     let alike = at_stage_of(member(waiter), members);
     var gathered = 1u << waiter;
     for (var round = 1u; round < group.size; round++) {
-        gathered |= alike & dot(vec4u((close & vec4u(gathered)) != vec4u()), vec4u(1u, 2u, 4u, 8u));
+        gathered |= alike & linked_to(close, gathered);
     }
     return gathered;
 }
@@ -262,7 +262,7 @@ fn follow_own_way(index: u32, me: Agent, fallback: vec2f) -> vec2f {
 fn steer(index: u32, members: u32, leader: u32, waiting: u32) {
     let me = member(index);
     let alike = at_stage_of(me, members);
-    let mates = alike & unhidden[index];
+    let mates = alike & linked_from(unhidden, index);
     let is_steered = has(members, index) && countOneBits(members) > 1u && is_free(me);
     let seeks = REGROUPS && is_steered && (alike & waiting) != 0u && !has(waiting, index);
     put(index, SOUGHT, select(0u, group.first + firstTrailingBit(waiting) + 1u, seeks));
@@ -273,7 +273,7 @@ fn steer(index: u32, members: u32, leader: u32, waiting: u32) {
     var pace = min(common_speed / max(me.speed, 1e-6), 1.0);
     var wish = walk_together(me, mates, leader);
     if waiting != 0u {
-        let to_awaited = unit_or(way_to(me, member(firstTrailingBit(mates & waiting) & 3u)), me.direction);
+        let to_awaited = unit_or(way_to(me, member(firstTrailingBit(mates & waiting) & 7u)), me.direction);
         pace = 1.0;
         wish = me.speed * follow_own_way(index, me, select(me.direction, to_awaited, (mates & waiting) != 0u));
     }

@@ -16,7 +16,7 @@ const GROUPS: Section = Section {
         Key::number("poisson", Bounds::new(0.01, 20.0, ""), "the rate of a Poisson distribution of sizes"),
         Key::new("shares", Kind::List(&Kind::Number), "the shares of the sizes from 1 on")
             .within(Bounds::new(0.0, 100.0, "")),
-        Key::flag("split", true, "false keeps groups of five to eight whole"),
+        Key::flag("split", true, "false keeps groups of five to seven whole"),
         Key::new("forces", Kind::Words(&["sgn", "moussaid"]), "how they keep together"),
         Key::new("waiting", Kind::Flag, "whether they wait for each other"),
         Key::number("visual", Bounds::new(0.0, 6.0, "1/(s rad)"), "how hard they slow to see each other").or(4.0),
@@ -38,7 +38,7 @@ pub struct Rules {
     /// in view, and not each companion as well.
     pub is_moussaid: bool,
     pub waits: bool,
-    /// Whether groups of five to eight walk as pairs and triples.
+    /// Whether groups of five to seven walk as pairs and triples.
     pub splits: bool,
     /// How strongly members slow down to keep their companions in view, in 1/(s rad). Times a member's velocity and the
     /// angle by which they must turn their head, it gives their deceleration.

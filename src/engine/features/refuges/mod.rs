@@ -8,9 +8,9 @@ use crate::engine::state::{Allocator, NOWHERE, Newcomers, PerPerson, PersonRecor
 use crate::engine::status::StallCause;
 use crate::engine::tables::{Spot, Tables};
 use crate::error::{Diagnostics, Result, rounded};
-use crate::fire::Breath;
+use crate::fire::Stay;
 use crate::gpu::{Source, record, shared_constants, words_of};
-use crate::measures::{Dose, Measures, Sheltered};
+use crate::measures::{Measures, Sheltered};
 use crate::random::{Purpose, Random};
 use crate::scene::World;
 use crate::site::lattice::to_units;
@@ -222,20 +222,14 @@ fn add_doses_of_stays(world: &World, Measures { safety, journeys, end_s, is_over
     };
     for refuge in safety.occupied_refuges() {
         let spots = fire.cells.spots_in(&world.elements.refuges[refuge].shape);
-        let breaths = fire.stay(keys, &spots, [*end_s, world.spec.refuges[refuge].until_s])?;
-        for (journey, dose) in journeys.iter().zip(&mut safety.doses) {
-            if safety.sheltered.get(&journey.id).is_some_and(|stay| stay.is_there && stay.refuge == refuge) {
-                breaths.iter().for_each(|breath| take_in(dose, breath));
-            }
-        }
+        let is_there = |id| safety.sheltered.get(id).is_some_and(|stay| stay.is_there && stay.refuge == refuge);
+        let people = (0..journeys.len()).filter(|&person| is_there(&journeys[person].id)).collect();
+        fire.add_stays(
+            keys,
+            &[Stay { spots, people }],
+            [*end_s, world.spec.refuges[refuge].until_s],
+            &mut safety.doses,
+        )?;
     }
     Ok(())
-}
-
-fn take_in(dose: &mut Dose, breath: &Breath) {
-    (dose.toxic, dose.heat) = (dose.toxic + breath.toxic, dose.heat + breath.heat);
-    (dose.irritants, dose.extinction) = (dose.irritants.max(breath.irritants), dose.extinction.max(breath.extinction));
-    let steps_ago = f64::max((dose.toxic - 1.0) / breath.toxic, (dose.heat - 1.0) / breath.heat);
-    dose.incapacitated_s =
-        dose.incapacitated_s.or((steps_ago >= 0.0).then_some(breath.end_s - steps_ago.min(1.0) * breath.span_s));
 }

@@ -11,13 +11,14 @@ use crate::engine::run_state::RunState;
 use crate::engine::state::{Allocator, Newcomers, PerPerson, PersonRecords, Region};
 use crate::engine::tables::Tables;
 use crate::error::{Diagnostics, Result};
-use crate::fire::{CO_DOSES, FRAME_S, Fire};
+use crate::fire::{CO_DOSES, FRAME_S, Fire, Stay};
 use crate::gpu::{Flag, Source, record, words_of};
 use crate::measures::{Dose, Journey, Layer, Measures};
 use crate::random::{Purpose, Random};
 use crate::scenario::Hazard;
 use crate::scenario::fire::SPEED_LAWS;
 use crate::scene::World;
+use crate::site::lattice::to_metres;
 
 pub const DEFINITION: Definition = Definition::of::<Smoke>("SMOKE");
 
@@ -103,6 +104,26 @@ pub struct Smoke {
 impl Smoke {
     fn window_at(&self, tick: u32) -> u32 {
         tick - tick % self.rules.window_ticks
+    }
+
+    /// A run is complete without those who never walk, who breathe on until its `duration` or the end of the fire's data.
+    fn add_those_who_stand(
+        &self,
+        world: &World,
+        Measures { safety, journeys, end_s, is_over, .. }: &mut Measures,
+    ) -> Result<()> {
+        let Some(keys) = world.spec.fire.as_ref().filter(|_| *is_over) else { return Ok(()) };
+        let until_s = world.spec.duration_s.min(self.fire.end_s.unwrap_or(f64::INFINITY)).max(*end_s);
+        let stay = |(index, journey): (usize, &Journey)| {
+            let spawn = world.population.spawns.get(journey.id as usize - 1);
+            let spawn = spawn.filter(|spawn| !spawn.walks() && journey.end_s.is_none())?;
+            Some(Stay { spots: vec![self.fire.cells.spot_at(to_metres(spawn.position))?], people: vec![index] })
+        };
+        let stays = Vec::from_iter(journeys.iter().enumerate().filter_map(stay));
+        for stay in &stays {
+            safety.required_s[self.fire.cells.patch_of_spot[stay.spots[0]] as usize] = Some(until_s);
+        }
+        Ok(self.fire.add_stays(keys, &stays, [*end_s, until_s], &mut safety.doses)?)
     }
 }
 
@@ -222,7 +243,7 @@ impl Feature for Smoke {
         measures.safety.doses = measures.journeys.iter().map(dose).collect();
         let stamps = run.state.read(self.layout.patches_visited)?.into_iter();
         measures.safety.required_s = stamps.map(|stamp| (stamp != 0).then(|| clock.seconds(stamp))).collect();
-        Ok(())
+        self.add_those_who_stand(&run.world, measures)
     }
 
     fn layers(&self, _: &World) -> Vec<Layer> {

@@ -171,7 +171,9 @@ pub fn tables(world: &World, all: &EnsembleSummary) -> impl Iterator<Item = Tabl
         ];
         let doses = doses.into_iter().filter_map(move |(what, limit, dose)| {
             let is_failed = dose > limit;
-            Some(vec![whose(variant, what), format!("at most {}", limit?), figure(dose, 3), judge(is_failed)])
+            let is_slight = dose.is_some_and(|dose| dose > 0.0 && dose < 0.001);
+            let shown = if is_slight { "under 0.001".into() } else { figure(dose, 3) };
+            Some(vec![whose(variant, what), format!("at most {}", limit?), shown, judge(is_failed)])
         });
         [ground].into_iter().chain(doses)
     });

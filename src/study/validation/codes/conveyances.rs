@@ -60,8 +60,15 @@ pub fn lift(test: &mut Test<'_, '_>) -> Result<()> {
         crowds = [{ floor = 'upper', positions = [[9, 2]], speed = 1, profile = 'design' }]";
     let riders = test.figures(scenario, |run| Some(run.lifts["lift"].count.min(run.people.left).into()))?;
     test.note("a lift", "people who ride and leave", Some(1.0), 1.0..=1.0, riders);
-    // 8 m to the cabin's middle, a storey up and down, the doors opening twice and closing once, and 8.8 m to the exit.
+    // 8 m to the cabin's middle, a storey up and down, the doors opening twice and closing once, their wait of 4 s for
+    // others, and 8.8 m to the exit.
     let times = test.figures(scenario, |run| run.evacuation_time_s)?;
-    test.note("a lift, against a hand calculation", "time, s", Some(8.0 + 2.0 * 4.0 + 3.0 * 3.0 + 8.8), ANY, times);
+    test.note(
+        "a lift, against a hand calculation",
+        "time, s",
+        Some(8.0 + 2.0 * 4.0 + 3.0 * 3.0 + 4.0 + 8.8),
+        ANY,
+        times,
+    );
     Ok(())
 }
