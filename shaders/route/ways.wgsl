@@ -13,6 +13,8 @@ const MOST_SUCCESSORS = 2u;
 var<private> way_followed = 0xffffffffu;
 // Whether that way leads to something other than a lift.
 var<private> is_bound_past_lifts: bool;
+// The lift's cabin that it leads to, or NOWHERE.
+var<private> cabin_chosen = 0xffffffffu;
 
 fn load_way(way: u32) -> Way {
     return read_way(scene.ways, select(way, 0u, way == NOWHERE));
@@ -54,6 +56,7 @@ fn follow_way(me: Agent, chosen: u32) -> Course {
         let is_on_way = is_listed && course.remaining < FAR;
         course.remaining += select(0.0, way.offset_m, is_on_way);
         is_bound_past_lifts = is_on_way && way.lift_load == 0u;
+        cabin_chosen = select(NOWHERE, way.cabin, is_on_way);
         if is_on_way || way_followed == NOWHERE { break; }
         way_followed = select(NOWHERE, way.successor, tried < MOST_SUCCESSORS);
     }

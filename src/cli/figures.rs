@@ -96,11 +96,17 @@ pub fn run_rows(summary: &Summary) -> Vec<[String; 2]> {
     .concat()
 }
 
-fn safety(Summary { fire, alarms, refuges, helped, hand_calculation, .. }: &Summary) -> Vec<[String; 2]> {
+fn safety(Summary { fire, alarms, refuges, helped, hand_calculation, lifts, .. }: &Summary) -> Vec<[String; 2]> {
     let fire = FireOutcome::of(fire).map(|fire| ["fire".into(), fire.judgement()]);
+    let rest = match (lifts.values().any(|lift| lift.count > 0), helped.is_some_and(|count| count > 0)) {
+        (true, true) => "; it leaves out lifts and helpers",
+        (true, false) => "; it leaves out lifts",
+        (false, true) => "; it leaves out helpers",
+        (false, false) => "",
+    };
     let by_hand = hand_calculation
         .iter()
-        .map(|all| ["by hand".into(), format!("{:.1} s, governed by {}", all.time_s, all.governing)]);
+        .map(|all| ["by hand".into(), format!("{:.1} s, governed by {}{rest}", all.time_s, all.governing)]);
     let alarms = in_natural_order(alarms).map(|(name, alarm)| {
         let warned = print::people(alarm.warned as usize);
         [

@@ -20,7 +20,7 @@ pub struct Landmark<'a> {
 impl Landmark<'_> {
     /// The landmark's kind and name, as in `exit east`.
     pub fn title(&self) -> String {
-        format!("{} {}", self.kind, self.name)
+        titled(self.kind, &self.name)
     }
 
     pub fn distance(&self, point: DVec2) -> f64 {
@@ -63,4 +63,10 @@ pub fn near(landmarks: &[Landmark<'_>], point: DVec2, range: f64) -> Vec<usize> 
     };
     found.sort_by(|a, b| remoteness(a).total_cmp(&remoteness(b)));
     found
+}
+
+/// A name with its kind before it, as in "door east", unless it says that already, as "east door" does.
+pub fn titled(kind: &str, name: &str) -> String {
+    let is_kind = |word: &str| word.trim_end_matches('s').eq_ignore_ascii_case(kind.trim_end_matches('s'));
+    if name.split_whitespace().any(is_kind) { name.into() } else { format!("{kind} {name}") }
 }

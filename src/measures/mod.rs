@@ -21,6 +21,7 @@ mod zones;
 pub use self::behaviour::{Behaviour, Exposed, GroupLife, Visits};
 pub use self::counts::{Crossings, flow, peak_flow, steady_span};
 pub use self::grid::Grid;
+pub(crate) use self::landmarks::titled;
 pub use self::jams::Jam;
 pub use self::maps::{CellSums, LEVELS_OF_SERVICE, Layer, Maps};
 pub use self::motion::{Effort, Overlap, Overlaps};

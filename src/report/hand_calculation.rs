@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::figures::Opening;
 use crate::error::rounded;
-use crate::measures::{Measures, Setting, hydraulic};
+use crate::measures::{Measures, Setting, hydraulic, titled};
 use crate::scene::World;
 
 /// The most elements that a summary lists.
@@ -49,7 +49,7 @@ pub(super) fn passages(World { spec, site, elements, .. }: &World) -> impl Itera
     let doors = elements.doors.iter().zip(&spec.building.doors).map(|(door, given)| {
         let width_m = site.walls.clear_length(door.shape);
         (
-            format!("door {}", door.name),
+            titled("door", &door.name),
             width_m,
             hydraulic::door_flow(width_m).min(given.gate.max_flow_per_s.unwrap_or(f64::INFINITY)),
         )
@@ -57,7 +57,7 @@ pub(super) fn passages(World { spec, site, elements, .. }: &World) -> impl Itera
     doors.chain(
         site.stairs
             .iter()
-            .map(|one| (format!("stairs {}", one.name), one.shape.width_m(), hydraulic::stairs_flow(&one.shape))),
+            .map(|one| (titled("stairs", &one.name), one.shape.width_m(), hydraulic::stairs_flow(&one.shape))),
     )
 }
 
@@ -86,11 +86,7 @@ impl HandCalculation {
         let exits = setting.exits.iter().zip(measures.leaving_times(setting)).enumerate().filter_map(
             |(index, (exit, times_s))| {
                 let opening = opening(&exit.name)?;
-                element(
-                    (format!("exit {}", exit.name), opening.width_m, exit_flow(world, index, opening)),
-                    &times_s,
-                    0.0,
-                )
+                element((titled("exit", &exit.name), opening.width_m, exit_flow(world, index, opening)), &times_s, 0.0)
             },
         );
         let mut elements = Vec::from_iter(inner.chain(exits));

@@ -10,6 +10,9 @@ use crate::error::rounded;
 use crate::measures::{Dose, Journey, Measures, Setting};
 use crate::scene::World;
 
+/// The most by which helpers leave after someone whom they have brought out, in s.
+const HELPERS_LAG_S: f64 = 1.5;
+
 /// The use of one refuge.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -87,10 +90,12 @@ impl RequiredTime {
     pub(super) fn of(Measures { journeys, safety, is_over, .. }: &Measures) -> Option<Self> {
         let safe_s = |one: &Journey| one.exit.and(one.end_s).or_else(|| Some(safety.sheltered.get(&one.id)?.since_s));
         let all = journeys.iter().filter_map(|one| Some((one, safe_s(one)?)));
-        // Helpers leave together with the last person whom they move, and that person's times say more.
-        let rank =
-            |&(one, safe_s): &(&Journey, f64)| safe_s + if safety.helped_s.contains_key(&one.id) { 1e-6 } else { 0.0 };
-        let (last, total_s) = all.max_by(|a, b| rank(a).total_cmp(&rank(b))).filter(|_| *is_over)?;
+        let total_s = all.clone().map(|(_, safe_s)| safe_s).reduce(f64::max).filter(|_| *is_over)?;
+        // Helpers leave just after the last person whom they move, and that person's times say more.
+        let rank = |&(one, safe_s): &(&Journey, f64)| {
+            safe_s + if safety.helped_s.contains_key(&one.id) { HELPERS_LAG_S } else { 0.0 }
+        };
+        let (last, _) = all.max_by(|a, b| rank(a).total_cmp(&rank(b)))?;
         let warned_s = (last.start_s + last.unwarned_s).min(total_s);
         let sounding =
             safety.warned_by.get(&last.id).and_then(|&alarm| safety.alarms[alarm]).filter(|_| last.unwarned_s > 0.0);

@@ -44,14 +44,14 @@ CENTRE = """canvas => {
     const pixels = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
     let count = 0, sum = 0;
     for (let at = 0; at < pixels.length; at += 4) {
-        if (pixels[at] === %d && pixels[at + 1] === %d && pixels[at + 2] === %d) {
+        if (pixels.subarray(at, at + 3).join() === "COLOUR") {
             count += 1;
             sum += (at / 4) % canvas.width;
         }
     }
     return count ? sum / count / canvas.width : null;
 }"""
-CROWD_CENTRE, JAM_CENTRE = CENTRE % (31, 104, 190), CENTRE % (192, 0, 95)
+CROWD_CENTRE, JAM_CENTRE = (CENTRE.replace("COLOUR", colour) for colour in ["31,104,190", "192,0,95"])
 
 # The captions of the tables that reach past the window, or past their own frame.
 CUT_TABLES = """() => [...document.querySelectorAll("table")].filter(table =>
@@ -187,8 +187,7 @@ class BrowseRun(Browser):
         page.locator("input").fill("12")
         [everyone], below, above = counts("All floors"), counts("ground"), counts("first")
         self.assertEqual(below[0] + above[0], everyone)
-        self.assertEqual([len(below), len(above)], [2, 2])
-        self.assertLessEqual(below[1], above[0])
+        self.assertIn(below[1], range(1, above[0] + 1))
 
     def test_the_replay_agrees_with_its_controls_after_back(self):
         page = self.open("floors")

@@ -202,6 +202,7 @@ fn the_office_is_in_time_with_its_west_stair_lost() {
     assert_eq!((run.status, run.verdict(), run.people.present), (Status::Complete, Some(Timeliness::InTime), 0));
     assert_eq!((run.stairs["west stair 1"].count, run.helped), (0, Some(6)));
     let parts = run.required_time.unwrap();
+    assert!(parts.until_helped_s > 100.0 && parts.travel_s < 60.0, "{parts:?}");
     let sum_s = parts.detection_s + parts.alarm_s + parts.pre_movement_s + parts.until_helped_s + parts.travel_s;
     assert!(
         (parts.detection_s - 19.8).abs() < 0.11 && (sum_s - run.evacuation_time_s.unwrap()).abs() < 0.05,

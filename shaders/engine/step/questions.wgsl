@@ -11,6 +11,7 @@ fn ask_at_stop(me: Agent, answer: ptr<function, bool>) {}
 fn ask_resting(me: Agent, answer: ptr<function, bool>) {}
 fn ask_turn(me: Agent, exit: u32, answer: ptr<function, bool>) {}
 fn ask_aboard(cabin: u32, riders: ptr<function, u32>) {}
+fn ask_shared_calls(cabin: u32, answer: ptr<function, bool>) {}
 fn ask_pace(me: Agent, share: ptr<function, f32>) {}
 fn ask_haze(me: Agent, way: vec2f, share: ptr<function, f32>) {}
 fn ask_carried(me: Agent, answer: ptr<function, bool>) {}
@@ -80,6 +81,13 @@ fn riders_boarded(cabin: u32) -> u32 {
     var riders = NOWHERE;
     ask_aboard(cabin, &riders);
     return riders;
+}
+
+// Whether a call at this cabin may bring another lift of its bank instead.
+fn shares_calls(cabin: u32) -> bool {
+    var answer = false;
+    ask_shared_calls(cabin, &answer);
+    return answer;
 }
 
 // The share of my speed that smoke leaves me.

@@ -220,7 +220,7 @@ pub(super) fn clearances(variants: &[Variant]) -> Option<Table> {
         "Least margin",
         "Verdict",
     ];
-    Table::schedule(CLEARANCES, &columns, rows)
+    Table::schedule(CLEARANCES, &columns, rows).map(Table::without_blank_columns)
 }
 
 fn times_table(variants: &[Variant]) -> Option<Table> {

@@ -66,6 +66,16 @@ impl Table {
         Self { left_out, ..self }
     }
 
+    /// The table without those columns that have only dashes.
+    pub(super) fn without_blank_columns(mut self) -> Self {
+        for column in (1..self.columns.len()).rev() {
+            if self.rows.iter().all(|row| row[column] == "–") {
+                self.rows.iter_mut().chain([&mut self.columns]).for_each(|row| drop(row.remove(column)));
+            }
+        }
+        self
+    }
+
     /// The table with a note under it.
     pub(super) fn noting(self, note: impl Into<String>) -> Self {
         Self { note: note.into(), ..self }

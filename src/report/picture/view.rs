@@ -165,8 +165,11 @@ impl View {
         }
         drawings.truncate(if drawings.len() > MOST_FIXTURES { 0 } else { MOST_FIXTURES });
         let fitted = drawings.iter().map(|drawing| {
-            let colour = if drawing.kind == Kind::Refuge { REFUGE } else { FIXTURE };
-            marked(excerpt(drawing.name), drawing.bounds(), colour, drawing.closed_s)
+            let (bounds, colour) = match drawing.kind {
+                Kind::Refuge => (Rectangle::around([drawing.bounds().centre()]), REFUGE),
+                _ => (drawing.bounds(), FIXTURE),
+            };
+            marked(excerpt(drawing.name), bounds, colour, drawing.closed_s)
         });
         let shown = exits.chain(lines).chain(fitted).chain(zones).filter(|(_, bounds, _)| is_shown(bounds));
         let mut taken: Vec<[Vec2; 2]> = Vec::new();

@@ -24,9 +24,12 @@ pub fn candidates(openings: &[Opening], entering: &[Vec<usize>], route: &Route) 
         Kind::Doorway { goal, .. } | Kind::Ground { goal } => route.goals.binary_search(&goal).is_ok(),
         Kind::Cabin { .. } | Kind::Crossing { .. } => false,
     };
-    let takes_lifts = route.means.takes_lifts || !route.means.access.takes_steps;
-    let is_last = |opening: &Opening| is_goal(opening) || (takes_lifts && matches!(opening.kind, Kind::Cabin { .. }));
     let flights = flights_to_goal(openings, entering, is_goal);
+    let takes_lifts = route.means.takes_lifts || !route.means.access.takes_steps;
+    let is_last = |opening: &Opening| match opening.kind {
+        Kind::Cabin { .. } => takes_lifts || flights[opening.area as usize] == u32::MAX,
+        _ => is_goal(opening),
+    };
     // People do not climb away from their goal to get round a queue.
     let is_sensible = |opening: &Opening| match opening.kind {
         Kind::Crossing { beyond, is_stairs: true, .. } => flights[beyond as usize] <= flights[opening.area as usize],
@@ -59,7 +62,7 @@ pub fn candidates(openings: &[Opening], entering: &[Vec<usize>], route: &Route) 
     found
 }
 
-/// For each area, the fewest stairs on a way to a goal.
+/// For each area, the fewest stairs on a way to a goal. `u32::MAX` where there is no way on foot.
 fn flights_to_goal(openings: &[Opening], entering: &[Vec<usize>], is_goal: impl Fn(&Opening) -> bool) -> Vec<u32> {
     let mut flights = vec![u32::MAX; entering.len()];
     let mut open = VecDeque::from_iter(openings.iter().filter(|opening| is_goal(opening)).map(|last| (last.area, 0)));

@@ -96,7 +96,9 @@ fn is_ahead(me: Agent, gate: Gate, direction: vec2f) -> bool {
         return is_facing && distance < BIDDING_RANGE;
     }
     let is_near = distance < me.radius + LIFT_LOBBY && dot(direction, gate.foot) >= 0.5 * distance;
-    return is_facing && is_near && !is_inside && ride_from(me, gate.cabin) != NOWHERE && !is_bound_past_lifts
+    // On the way to one lift, nobody stops at the shut doors of another.
+    let is_wanted = !is_bound_past_lifts && (cabin_chosen == NOWHERE || cabin_chosen == gate.cabin || is_serving(gate));
+    return is_facing && is_near && !is_inside && ride_from(me, gate.cabin) != NOWHERE && is_wanted
         && !wall_hides(me.position, gate.foot * 1.001, distance + 1e-3);
 }
 

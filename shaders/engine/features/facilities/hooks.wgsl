@@ -91,6 +91,13 @@ fn load_at_cabin(cabin: u32, riders: ptr<function, u32>) {
     }
 }
 
+#extend ask_shared_calls
+fn is_in_bank(cabin: u32, answer: ptr<function, bool>) {
+    if LIFTS && cabin != NOWHERE {
+        *answer = rules_of(cabin_record(cabin).facility).bank_size > 1u;
+    }
+}
+
 #extend on_leave
 fn use_grant_of_exit(exit: u32) {
     if METERED && facility_of_exit(exit) != NOWHERE {

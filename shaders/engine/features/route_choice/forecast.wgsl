@@ -106,7 +106,9 @@ fn forecast_waits(thread: Thread) {
     let since_s = select(f32(now.tick + 1u - passed_at) * scene.tick_s, FAR, passed_at == 0u);
     let recovery_s = max(f32(max(way.lift_load, 1u)) / capacity_per_s - since_s, 0.0);
     let boarded = riders_boarded(way.cabin);
-    put_forecast(number, DUE_S, select(0.0, recovery_s, boarded == NOWHERE));
+    // Nobody counts on a lift that shares its calls, so that all step over to the one that comes.
+    let due_s = select(recovery_s, f32(way.lift_load) / capacity_per_s, shares_calls(way.cabin));
+    put_forecast(number, DUE_S, select(0.0, due_s, boarded == NOWHERE));
     put_forecast(number, IS_BOARDING, f32(boarded != NOWHERE));
     let before_all = f32(of_queue(way.queue ^ 1u, QUEUE_NEAR) + select(boarded, 0u, boarded == NOWHERE));
     var clear_s = select(recovery_s, 0.0, way.lift_load > 0u) + before_all / capacity_per_s;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::super::{Section, Table};
 use crate::error::{excerpt, rounded};
 use crate::fire::{DETECTED, Fire};
+use crate::measures::titled;
 use crate::report::EnsembleSummary;
 use crate::scenario::fire::{ACTIVITIES, FireKeys, SPEED_LAWS};
 use crate::scenario::{Change, Hazard, Item, Spec, Thing};
@@ -202,11 +203,11 @@ fn delays(spec: &Spec) -> Option<Table> {
 
 fn events(World { spec, .. }: &World) -> Option<Table> {
     let name = |&thing: &Thing| match thing {
-        Thing::Exit(index) => format!("exit {}", spec.exits[index].name),
-        Thing::Door(index) => format!("door {}", spec.building.doors[index].name),
-        Thing::Stairs(index) => format!("stairs {}", spec.building.stairs[index].name),
-        Thing::Lift(index) => format!("lift {}", spec.building.lifts[index].name),
-        Thing::Zone(index) => format!("zone {}", spec.zones[index].name),
+        Thing::Exit(index) => titled("exit", &spec.exits[index].name),
+        Thing::Door(index) => titled("door", &spec.building.doors[index].name),
+        Thing::Stairs(index) => titled("stairs", &spec.building.stairs[index].name),
+        Thing::Lift(index) => titled("lift", &spec.building.lifts[index].name),
+        Thing::Zone(index) => titled("zone", &spec.zones[index].name),
     };
     let rows = spec.events.iter().filter_map(|event| {
         let change = match event.change {

@@ -77,6 +77,8 @@ impl Page {
         ];
         self.sections.splice(..0, front.into_iter().chain(floors(all, results)));
         self.sections.push(Section { title: "Notes for the modeller", points: advice, ..Section::default() });
+        // The replay is not printed, so it goes last and leaves no gap among the numbers of the parts.
+        self.sections.sort_by_key(|section| section.player.is_some());
     }
 }
 
@@ -142,7 +144,8 @@ fn floors(all: &EnsembleSummary, results: &Results<'_>) -> Vec<Section> {
             None => "It is not shown to clear.".into(),
         });
         let least = variant.fire.as_ref().and_then(|fire| fire.floors.get(name));
-        let least = least.map(|least| format!("Its least margin is {:.1} s, at {}.", least.margin_s, least.place));
+        let least =
+            least.map(|least| format!("Its least margin is {:.1} s, at {}.", least.margin_s, verdict::spot(least)));
         Section {
             title: if site.has_several_floors() { "Floor: " } else { "Plan" },
             name: if site.has_several_floors() { excerpt(name) } else { String::new() },

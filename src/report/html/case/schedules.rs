@@ -3,6 +3,7 @@
 use super::super::{Section, Table, figure};
 use super::mean_and_most;
 use crate::error::{excerpt, rounded};
+use crate::measures::titled;
 use crate::report::hand_calculation::{exit_flow, passages};
 use crate::report::{Results, Summary, in_natural_order};
 use crate::scenario::Thing;
@@ -81,7 +82,7 @@ fn widths(world: &World, runs: &[&Summary], Results { setting, .. }: &Results<'_
     for (index, exit) in setting.exits.iter().enumerate() {
         let sizes =
             runs[0].exits[&exit.name].opening.map(|opening| [opening.width_m, exit_flow(world, index, opening)]);
-        add(Thing::Exit(index), format!("exit {}", exit.name), sizes, &|run| run.exits[&exit.name].count);
+        add(Thing::Exit(index), titled("exit", &exit.name), sizes, &|run| run.exits[&exit.name].count);
     }
     for (index, (name, width_m, flow_per_s)) in passages(world).enumerate() {
         match index.checked_sub(setting.doors.len()) {

@@ -140,6 +140,11 @@ fn criterion(hazard: &str) -> &str {
     if hazard == Hazard::Extinction.name() { "visibility" } else { hazard }
 }
 
+/// The coordinates of a least margin, without its floor.
+pub fn spot(LeastMargin { place, .. }: &LeastMargin) -> &str {
+    place.split_inclusive(')').next().unwrap_or(place)
+}
+
 pub fn tables(world: &World, all: &EnsembleSummary) -> impl Iterator<Item = Table> {
     let whose = |variant: &Variant, what: &str| {
         if all.variants.len() > 1 { format!("{}: {what}", name(variant)) } else { what.into() }
@@ -181,10 +186,9 @@ pub fn tables(world: &World, all: &EnsembleSummary) -> impl Iterator<Item = Tabl
         world.site.floors.iter().map(move |floor| {
             let cells = fire.floors.get(&floor.name).map_or(
                 vec!["–".into(); 5],
-                |LeastMargin { margin_s, available_s, required_s, hazard, place }| {
-                    let spot = place.split_inclusive(')').next().unwrap_or(place).into();
+                |least @ LeastMargin { margin_s, available_s, required_s, hazard, .. }| {
                     [
-                        vec![spot, criterion(hazard).into()],
+                        vec![spot(least).into(), criterion(hazard).into()],
                         [available_s, required_s, margin_s].map(|&time_s| figure(time_s, 1)).into(),
                     ]
                     .concat()
@@ -204,7 +208,7 @@ pub fn tables(world: &World, all: &EnsembleSummary) -> impl Iterator<Item = Tabl
             })
         });
     let note = "A margin is the time at which a place becomes untenable, less the last time at which anyone is there. A floor has none \
-                if nobody uses ground on it that does.";
+                if nobody uses ground on it that does. So the last to leave may be later than these times, on ground that stays tenable.";
     let tables = [
         Table::schedule("The fire's criteria", &["Criterion", "Limit", "Worst of all seeds", "Verdict"], criteria),
         Table::schedule(
