@@ -20,6 +20,11 @@ const BESIDE_WALL = 0.3;
 const FAN_INNER = radians(vec4f(0.0, -12.0, 12.0, -25.0));
 const FAN_MIDDLE = radians(vec4f(25.0, -45.0, 45.0, -70.0));
 const FAN_OUTER = radians(vec4f(70.0, -100.0, 100.0, 0.0));
+// I begin to pass someone who goes my way as if they stood when their free speed is below the first of these shares of
+// mine, and do so in full at the second.
+const OVERTAKEN = vec2f(0.55, 0.35);
+// I begin to pass them as far back as if I gained on them at this speed, in m/s. Otherwise I would fall in behind them first.
+const OVERTAKING_SPEED = 1.0;
 // The time over which I adapt to the flow that a passage has left, in s. Acting in full on each survey, which is stale by
 // the next, would set off waves of stopping and going.
 const HOLDING_S = 0.5;
@@ -102,13 +107,13 @@ fn prepare_survey(me: Agent, last: Findings) {
 
 // The collision risk of each heading, in fixed point: higher the nearer and the sooner I would pass `other`, whom I
 // take to be at the offset `seen`.
-fn risk(headings: Headings, me: Agent, other: Neighbour, seen: vec2f, weight: f32, passing: f32) -> vec4i {
+fn risk(headings: Headings, me: Agent, other: Neighbour, seen: vec2f, weight: f32, passing: f32, horizon: f32) -> vec4i {
     let closing = Headings(me.speed * headings.x - other.velocity.x, me.speed * headings.y - other.velocity.y);
     let approach = max(along(closing, seen), vec4f());
     let time = approach / (closing.x * closing.x + closing.y * closing.y + 1e-4);
     let squared = dot(seen, seen);
     let nearness = saturate(1.0 - (squared - time * approach) / max(min(squared, passing * passing), 1e-4));
-    return vec4i(round(weight * RISK_SCALE * nearness * max(1.0 - time / model.horizon, vec4f())));
+    return vec4i(round(weight * RISK_SCALE * nearness * max(1.0 - time / horizon, vec4f())));
 }
 
 // How much a neighbour's route merges with mine: positive if they go roughly my way and head for my line of walk.
@@ -127,12 +132,14 @@ fn survey(me: Agent, other: Neighbour, seen: vec2f, bulk: f32) {
     // turned aside, dodging people who go my way would make me pace along the back of their queue.
     let futile = max(saturate(2.0 - 4.0 * abs(alignment)) * slowness, saturate(4.0 * alignment - 1.0) * straying);
     let of_walker = mix(model.dodge_others, 1.0, max(-alignment, 0.0)) * (1.0 - model.hold_course * futile);
-    let urge = select(of_walker, model.dodge_standing, all(other.direction == vec2f()));
+    let dawdling = saturate((OVERTAKEN.x - other.speed / max(me.speed, 1e-6)) / (OVERTAKEN.x - OVERTAKEN.y)) * saturate(2.0 * alignment - 1.0);
+    let urge = select(mix(of_walker, model.dodge_standing, dawdling), model.dodge_standing, all(other.direction == vec2f()));
+    let horizon = model.horizon * mix(1.0, max(OVERTAKING_SPEED / max(me.speed - other.speed, 0.1), 1.0), dawdling);
     let weight = urge * min(1.0, 2.0 * (1.0 - other.distance * other.distance / (sight * sight)));
     let passing = model.passing_distance + bulk;
-    risks[0] += risk(fan[0], me, other, seen, weight, passing);
-    risks[1] += risk(fan[1], me, other, seen, weight, passing);
-    risks[2] += risk(fan[2], me, other, seen, weight, passing);
+    risks[0] += risk(fan[0], me, other, seen, weight, passing, horizon);
+    risks[1] += risk(fan[1], me, other, seen, weight, passing, horizon);
+    risks[2] += risk(fan[2], me, other, seen, weight, passing, horizon);
     let merging = select(0.0, convergence(me, other, alignment, bulk), dot(other.offset, me.direction) > 0.0);
     let meeting = select(0.0, max(-alignment, 0.0) * (1.0 - other.distance / sight), dot(other.offset, me.direction) > 0.0);
     stream = plus(stream, vec4f(merging, flow_of(me, other), meeting, turning_flow_of(me, other)));

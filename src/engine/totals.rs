@@ -7,7 +7,7 @@ use super::run_state::RunState;
 use super::state::{self, Agent, DENSITY_SCALE, DensitySums, LineCounts, PersonRecords, REMOVED, Stay, VELOCITY_BIAS};
 use crate::error::Result;
 use crate::measures::{
-    Behaviour, CellSums, Clearing, Crossings, Grid, Journey, Maps, Measures, Safety, Spent, Usage, ZoneSeries,
+    Behaviour, CellSums, Clearing, Crossings, Grid, Journey, Maps, Measures, Pioneer, Safety, Spent, Usage, ZoneSeries,
     hydraulic, local,
 };
 use crate::site::lattice::{UNITS_PER_METRE, to_metres};
@@ -113,16 +113,19 @@ fn time_ways_out(run: &RunState, records: &PersonRecords, Measures { journeys, u
     let of_stairs = world.site.stairs.iter().map(|stairs| hydraulic::stairs_extra_s(&stairs.shape));
     let extras_s = Vec::from_iter(world.elements.doors.iter().map(|_| 0.0).chain(of_stairs));
     let mut latest_s = 0.0;
-    usage.onward_s = vec![None; extras_s.len()];
-    for journey in
-        journeys.iter().filter(|journey| journey.exit.is_some() && !safety.helped_s.contains_key(&journey.id))
-    {
-        let mut walk_s = journey.distance_m / hydraulic::LEVEL_SPEED;
+    usage.pioneers = vec![None; extras_s.len() + world.spec.exits.len()];
+    for journey in journeys.iter().filter(|journey| !safety.helped_s.contains_key(&journey.id)) {
+        let Some((exit, end_s)) = journey.exit.zip(journey.end_s) else { continue };
         let words = &first_crossings.within(records.of(journey.id as u32 - 1))[world.elements.lines.len()..];
-        for (passed, &word) in words.iter().enumerate().filter(|(_, word)| **word != 0) {
-            let onward_s = journey.end_s.map(|end_s| end_s - world.clock.seconds(!word + 1));
-            usage.onward_s[passed] = usage.onward_s[passed].into_iter().chain(onward_s).reduce(f64::min);
-            walk_s += extras_s[passed];
+        let passed = words.iter().enumerate().filter(|(_, word)| **word != 0);
+        let passed = passed.map(|(index, &word)| (index, world.clock.seconds(!word + 1)));
+        let walk_s =
+            journey.distance_m / hydraulic::LEVEL_SPEED + passed.clone().map(|(index, _)| extras_s[index]).sum::<f64>();
+        for (index, passed_s) in passed.chain([(extras_s.len() + exit as usize, end_s)]) {
+            // The first to pass meets no queue, so their share of the time tells their share of the way.
+            let onward_s = walk_s * ((end_s - passed_s) / (end_s - journey.set_off_s()).max(1e-6)).min(1.0);
+            let own = Pioneer { passed_s, due_s: journey.set_off_s() + walk_s - onward_s, onward_s };
+            usage.pioneers[index] = usage.pioneers[index].filter(|first| first.passed_s <= passed_s).or(Some(own));
         }
         if journey.set_off_s() + walk_s > latest_s {
             (latest_s, usage.longest_walk) = (journey.set_off_s() + walk_s, Some((journey.id, walk_s)));

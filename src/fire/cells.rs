@@ -86,8 +86,20 @@ impl Cells {
     /// The indices of the spots in an area.
     pub fn spots_in(&self, area: &Region) -> Vec<usize> {
         let bounds = area.bounds();
-        let is_inside = |spot: DVec2| bounds.distance(spot) == 0.0 && area.contains(spot);
-        (0..self.spots.len()).filter(|&spot| is_inside(self.spots[spot])).collect()
+        let [low, high] = [bounds.min, bounds.max].map(|corner| self.grid.cell(self.grid.index_at(corner)));
+        let cells =
+            (low.y..=high.y).flat_map(|row| (low.x..=high.x).map(move |column| row * self.grid.size.x + column));
+        let spots = cells.map(|cell| self.spot_of_cell[cell as usize]).filter(|&spot| spot != NO_SPOT);
+        spots.map(|spot| spot as usize).filter(|&spot| area.contains(self.spots[spot])).collect()
+    }
+
+    /// Like `within`, but stairs are also covered by what is drawn over or under them on the other floor that they join.
+    pub fn reached_from(&self, coverage: &Coverage, site: &Site, zones: &[Named<Region>]) -> Vec<bool> {
+        let (mut is_covered, covers) = (self.within(coverage, site, zones), covering(coverage, site, zones));
+        for (piece, step) in site.stairs_pieces() {
+            self.spots_in(&piece).into_iter().for_each(|spot| is_covered[spot] |= covers(self.spots[spot] + step));
+        }
+        is_covered
     }
 
     /// Whether each spot is covered. `zones` are all those of the scene.

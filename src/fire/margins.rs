@@ -2,6 +2,7 @@
 
 use super::{Fire, Knowledge};
 use crate::measures::{CellSums, Margin};
+use crate::scenario::Hazard;
 
 /// The margins of all patches together.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -37,15 +38,30 @@ impl Margins {
 }
 
 impl Fire {
+    /// Until when a patch is shown to be tenable, in s, and the hazard that ends that. It has none if the data end first.
+    pub fn tenable_until(&self, patch: usize) -> Option<(f64, Option<Hazard>)> {
+        let data_end = self.end_s.filter(|_| self.knowledge[patch] == Knowledge::UntilEnd).map(|end_s| (end_s, None));
+        let untenable = self.available[patch].map(|(time_s, hazard)| (time_s, Some(hazard)));
+        untenable.into_iter().chain(data_end).min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
     fn margin(&self, patch: usize, required_s: Option<f64>) -> Margin {
-        let (available_s, known) = (self.available[patch].map(|(time_s, _)| time_s), self.knowledge[patch]);
-        let is_outlasted = known == Knowledge::UntilEnd && available_s.is_none() && required_s > self.end_s;
+        let (available_s, is_unknown) =
+            (self.available[patch].map(|(time_s, _)| time_s), self.knowledge[patch] == Knowledge::Lacking);
+        let until = self.tenable_until(patch);
+        let is_outlasted = until.is_some_and(|(end_s, hazard)| hazard.is_none() && required_s > Some(end_s));
+        // After the end of the data, a timetable can still show that someone is too late, but not that they are in time.
+        let until_s = if is_outlasted {
+            available_s.filter(|&time_s| required_s > Some(time_s))
+        } else {
+            until.map(|(time_s, _)| time_s)
+        };
         Margin {
             available_s,
             required_s,
-            margin_s: available_s.zip(required_s).map(|(available_s, required_s)| available_s - required_s),
-            is_unknown: known == Knowledge::Lacking,
-            is_undecided: required_s.is_some() && (known == Knowledge::Lacking || is_outlasted),
+            margin_s: until_s.zip(required_s).map(|(until_s, required_s)| until_s - required_s),
+            is_unknown,
+            is_undecided: required_s.is_some() && (is_unknown || is_outlasted),
         }
     }
 

@@ -5,6 +5,7 @@
 
 mod cells;
 mod fds;
+mod knowledge;
 mod margins;
 mod stages;
 mod stay;
@@ -16,6 +17,7 @@ use std::sync::{Arc, Mutex};
 use glam::{DVec2, UVec4};
 
 pub use self::cells::{Cells, covering};
+pub use self::knowledge::Knowledge;
 pub use self::stages::Stage;
 pub use self::stay::{CO_DOSES, Stay};
 use crate::error::{Diagnostics, Fault};
@@ -91,17 +93,6 @@ impl Channel {
     }
 }
 
-/// What is known of the air over a patch of ground.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Knowledge {
-    /// A timetable gives it, or it is taken to stay clean.
-    Always,
-    /// FDS gives it, until the end of its data.
-    UntilEnd,
-    /// It lies outside the slices of something that FDS gives elsewhere.
-    Lacking,
-}
-
 pub struct Fire {
     pub cells: Cells,
     pub channels: Vec<Channel>,
@@ -129,11 +120,16 @@ impl Fire {
         diagnostics: &Diagnostics,
     ) -> Result<Self, Fault> {
         let cells = Cells::over(site);
-        let covers = Vec::from_iter(keys.zones.iter().map(|zone| cells.within(&zone.coverage, site, zones)));
-        let mut is_given = cells.within(keys.unaffected.as_ref().unwrap_or(&Coverage::default()), site, zones);
-        covers.iter().for_each(|cover| is_given.iter_mut().zip(cover).for_each(|(is_given, &own)| *is_given |= own));
+        let covers = Vec::from_iter(keys.zones.iter().map(|zone| cells.reached_from(&zone.coverage, site, zones)));
+        if let Some((zone, _)) = keys.zones.iter().zip(&covers).find(|(_, cover)| !cover.contains(&true)) {
+            let problem =
+                format!("covers none of the points, {} m apart, at which the fire is read", cells.grid.cell_m);
+            return Err(zone.label.fault(problem, "widen its zone"));
+        }
+        let is_unaffected = cells.within(keys.unaffected.as_ref().unwrap_or(&Coverage::default()), site, zones);
+        let needs_no_slice = |spot: usize| is_unaffected[spot] || covers.iter().any(|cover| cover[spot]);
         let read = |named: &Labelled<String>| {
-            fds::read((&home.join(&named.value), named), keys, (site, &cells), &is_given, diagnostics)
+            fds::read((&home.join(&named.value), named), keys, (site, &cells), needs_no_slice, diagnostics)
         };
         let (mut channels, end_s, heights_m) = match keys.fds.as_ref().map(read).transpose()? {
             Some(case) => {
@@ -150,24 +146,12 @@ impl Fire {
         let missing =
             needed.iter().copied().filter(|&hazard| !sources.iter().any(|channel| is_like(channel.hazard, hazard)));
 
-        let (mut available, mut knowledge) =
-            (vec![None; cells.patches.len()], vec![Knowledge::Always; cells.patches.len()]);
-        for (spot, patch) in cells.patch_of_spot.iter().map(|&patch| patch as usize).enumerate() {
-            for channel in &channels {
-                let first_s = f64::from(channel.first_s(spot, 0));
-                if first_s < available[patch].map_or(f64::INFINITY, |(earlier_s, _)| earlier_s) {
-                    available[patch] = Some((first_s, channel.hazard));
-                }
-            }
-            let has_data = |channel: &Channel| channel.stencils[spot] != Stencil::ZERO;
-            let is_whole = channels[..of_fds].iter().filter(|channel| needed.contains(&channel.hazard)).all(has_data);
-            let own = match channels[..of_fds].iter().any(has_data) && is_whole {
-                _ if end_s.is_none() || is_given[spot] => Knowledge::Always,
-                true => Knowledge::UntilEnd,
-                false => Knowledge::Lacking,
-            };
-            knowledge[patch] = knowledge[patch].max(own);
+        let mut knowledge = vec![Knowledge::Always; cells.patches.len()];
+        let of_spots = end_s.map(|_| knowledge::of_spots(keys, &channels[..of_fds], &covers, &is_unaffected));
+        for (own, &patch) in of_spots.into_iter().flatten().zip(&cells.patch_of_spot) {
+            knowledge[patch as usize] = own.max(knowledge[patch as usize]);
         }
+        let available = available_times(&cells, &channels);
         let missing = missing.collect();
         let mut fire = Self {
             cells,
@@ -269,6 +253,20 @@ impl Fire {
         let times_s = spots.flat_map(|spot| self.channels.iter().map(move |channel| channel.first_s(spot, 1)));
         times_s.filter(|time_s| time_s.is_finite()).reduce(f32::min).map(f64::from)
     }
+}
+
+/// For each patch, when it first becomes untenable, in s, and by what.
+fn available_times(cells: &Cells, channels: &[Channel]) -> Vec<Option<(f64, Hazard)>> {
+    let mut available = vec![None; cells.patches.len()];
+    for (spot, patch) in cells.patch_of_spot.iter().map(|&patch| patch as usize).enumerate() {
+        for channel in channels {
+            let first_s = f64::from(channel.first_s(spot, 0));
+            if first_s < available[patch].map_or(f64::INFINITY, |(earlier_s, _)| earlier_s) {
+                available[patch] = Some((first_s, channel.hazard));
+            }
+        }
+    }
+    available
 }
 
 /// How much of the ground smoke of this extinction coefficient hides in pictures, from 0 to 1. People show through the thickest.

@@ -60,7 +60,8 @@ impl Air {
         let (warming, radiation) = (self[Hazard::Temperature], self[Hazard::Radiation]);
         let temperature = if warming > 0.0 { Hazard::CLEAN_TEMPERATURE_C + warming } else { 0.0 };
         let convected = if keys.is_clothed { temperature.powf(3.61) / 4.1e8 } else { temperature.powf(3.4) / 5e7 };
-        convected + if radiation >= 2.5 { radiation.powf(1.9) / 4.2 } else { 0.0 }
+        // A little is allowed for the rounding of a value that is given as just the least that hurts.
+        convected + if radiation >= 0.9999 * 2.5 { radiation.powf(1.9) / 4.2 } else { 0.0 }
     }
 
     /// Adds to a dose what someone takes in over `span_s`, up to the time `end_s`.

@@ -21,8 +21,8 @@ mod zones;
 pub use self::behaviour::{Behaviour, Exposed, GroupLife, Visits};
 pub use self::counts::{Crossings, flow, peak_flow, steady_span};
 pub use self::grid::Grid;
-pub(crate) use self::landmarks::titled;
 pub use self::jams::Jam;
+pub(crate) use self::landmarks::titled;
 pub use self::maps::{CellSums, LEVELS_OF_SERVICE, Layer, Maps};
 pub use self::motion::{Effort, Overlap, Overlaps};
 pub use self::safety::{Dose, Margin, Safety, Sheltered, Sounding};
@@ -90,10 +90,19 @@ pub struct Usage {
     pub visits: Vec<u32>,
     /// For each service, the wait of each person whose turn has come, in s.
     pub waits_s: Vec<Vec<f64>>,
-    /// For each door and then each stairs, the shortest time in which anyone got out from there, in s.
-    pub onward_s: Vec<Option<f64>>,
+    /// For each door, each stairs and then each exit, the first person to pass it on their way out.
+    pub pioneers: Vec<Option<Pioneer>>,
     /// The id of whoever would be last out if everyone walked alone at the hydraulic method's speeds, and their walk in s.
     pub longest_walk: Option<(i64, f64)>,
+}
+
+/// The first person to pass something. Times are in s.
+#[derive(Debug, Clone, Copy)]
+pub struct Pioneer {
+    pub passed_s: f64,
+    /// When they would have come at the hydraulic method's speeds, and how long the rest of their way would have taken.
+    pub due_s: f64,
+    pub onward_s: f64,
 }
 
 /// What was measured of one person, from entering the site to leaving it.

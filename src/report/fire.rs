@@ -14,6 +14,8 @@ use crate::measures::estimate::Estimate;
 use crate::measures::{Dose, Measures, Spread};
 use crate::scene::World;
 
+const END_OF_DATA: &str = "end of data";
+
 /// What a fire did to the people of one run.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -41,6 +43,8 @@ pub struct FireSummary {
     pub heat_dose: Option<Spread>,
     /// The highest fractional concentration of irritants that each met. `None` if the fire gives none.
     pub irritants: Option<Spread>,
+    /// The limits on those three, in their order. Each is `None` if it is dropped.
+    pub dose_limits: [Option<f64>; 3],
     /// The number of people who passed a limit on any of those three.
     pub over_limits: u32,
     /// When anyone's dose first reached 1, in s.
@@ -61,7 +65,8 @@ pub struct LeastMargin {
     pub available_s: f64,
     /// The last time at which anyone was there, in s.
     pub required_s: f64,
-    /// What makes it untenable, such as `extinction`.
+    /// What makes it untenable, such as `extinction`. With `end of data` it is tenable for as long as FDS gives it, and
+    /// the margin is at least this.
     pub hazard: String,
     /// Its coordinates and its floor, as text.
     pub place: String,
@@ -87,10 +92,19 @@ pub struct FireOutcome {
     pub heat_dose: Option<f64>,
     /// The highest fractional concentration of irritants, likewise.
     pub irritants: Option<f64>,
+    /// The limits on those three, in their order.
+    pub dose_limits: [Option<f64>; 3],
     /// The most people who fell in one run.
     pub fallen: u32,
     /// Why a run cannot be shown to be safe, for each such reason.
     pub doubts: Vec<String>,
+}
+
+impl LeastMargin {
+    /// The margin with its unit, as in "12.0 s" or "at least 12.0 s".
+    pub(crate) fn shown(&self) -> String {
+        format!("{}{:.1} s", if self.hazard == END_OF_DATA { "at least " } else { "" }, self.margin_s)
+    }
 }
 
 impl FireSummary {
@@ -104,12 +118,12 @@ impl FireSummary {
                 required_s.iter().enumerate().map(|(patch, time_s)| time_s.filter(|_| is_on_floor(patch))),
             );
             let (margin_s, patch) = fire.margins(&own).least?;
-            let (available_s, hazard) = fire.available[patch]?;
+            let hazard = if margin_s < 0.0 { Some(fire.available[patch]?.1) } else { fire.tenable_until(patch)?.1 };
             let least = LeastMargin {
                 margin_s: rounded(margin_s),
-                available_s: rounded(available_s),
+                available_s: rounded(own[patch]? + margin_s),
                 required_s: rounded(own[patch]?),
-                hazard: hazard.name().into(),
+                hazard: hazard.map_or(END_OF_DATA, |hazard| hazard.name()).into(),
                 place: world.site.show(fire.cells.spots[fire.cells.patches[patch].spot]),
             };
             Some((world.site.floors[floor].name.clone(), least))
@@ -135,6 +149,7 @@ impl FireSummary {
             toxic_dose: spread(fire.gives(|hazard| hazard.is_gas()), |dose| dose.toxic),
             heat_dose: spread(fire.gives(|hazard| hazard.is_heat()), |dose| dose.heat),
             irritants: spread(fire.gives(|hazard| hazard.is_irritant()), |dose| dose.irritants),
+            dose_limits: [limits.toxic_dose, limits.heat_dose, limits.irritants],
             over_limits: doses.iter().filter(is_over_limit).count() as u32,
             first_incapacitated_s: doses.iter().filter_map(|dose| dose.incapacitated_s).reduce(f64::min).map(rounded),
             fallen: doses.iter().filter(|dose| dose.fell_s.is_some()).count() as u32,
@@ -194,6 +209,7 @@ impl FireOutcome {
             toxic_dose: most(|run| Some(run.toxic_dose?.max)),
             heat_dose: most(|run| Some(run.heat_dose?.max)),
             irritants: most(|run| Some(run.irritants?.max)),
+            dose_limits: runs[0].dose_limits,
             fallen: runs.iter().map(|run| run.fallen).max()?,
             doubts,
         })
@@ -202,16 +218,19 @@ impl FireOutcome {
     /// The verdict with its grounds, in one line.
     pub fn judgement(&self) -> String {
         let margin = match &self.least_margin {
-            Some(LeastMargin { margin_s, place, .. }) => {
-                Some(format!("the least margin is {margin_s:.1} s, at {place}"))
-            }
+            Some(least) => Some(format!("the least margin is {}, at {}", least.shown(), least.place)),
             None => self.doubts.is_empty().then(|| "nobody is on ground that becomes untenable".into()),
         };
         let doses = [("toxic dose", self.toxic_dose), ("heat dose", self.heat_dose), ("irritants", self.irritants)];
         let doses = doses.into_iter().filter_map(|(name, dose)| Some(format!("{name} up to {:.3}", dose?)));
         let fallen = (self.fallen > 0).then(|| format!("{} fell", self.fallen));
         let grounds = Vec::from_iter(self.doubts.iter().cloned().chain(margin).chain(doses).chain(fallen));
-        format!("{}: {}", self.verdict, grounds.join("; "))
+        let verdict = if self.verdict == Timeliness::Undecided {
+            "NOT SHOWN TO BE SAFE".into()
+        } else {
+            self.verdict.to_string()
+        };
+        format!("{verdict}: {}", grounds.join("; "))
     }
 }
 
@@ -223,8 +242,15 @@ fn least<'a>(margins: impl Iterator<Item = &'a LeastMargin>) -> Option<LeastMarg
 fn required_times(world: &World, fire: &Fire, Measures { safety, end_s, .. }: &Measures) -> Vec<Option<f64>> {
     let mut required_s = safety.required_s.clone();
     for refuge in safety.occupied_refuges() {
+        // A patch that reaches out of the refuge may be untenable there alone, and so counts only if none lies inside.
+        let mut areas_m2 = BTreeMap::new();
         for spot in fire.cells.spots_in(&world.elements.refuges[refuge].shape) {
-            required_s[fire.cells.patch_of_spot[spot] as usize] = Some(world.spec.refuges[refuge].until_s.max(*end_s));
+            *areas_m2.entry(fire.cells.patch_of_spot[spot] as usize).or_insert(0.0) += fire.cells.grid.cell_m.powi(2);
+        }
+        let is_inside = |(&patch, &area_m2): (&usize, &f64)| area_m2 + 1e-6 >= fire.cells.patches[patch].area_m2;
+        let has_inside = areas_m2.iter().any(is_inside);
+        for (&patch, _) in areas_m2.iter().filter(|&own| is_inside(own) || !has_inside) {
+            required_s[patch] = Some(world.spec.refuges[refuge].until_s.max(*end_s));
         }
     }
     required_s

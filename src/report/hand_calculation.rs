@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::figures::Opening;
 use crate::error::rounded;
-use crate::measures::{Measures, Setting, hydraulic, titled};
+use crate::measures::{Measures, Pioneer, Setting, hydraulic, titled};
 use crate::scene::World;
 
 /// The most elements that a summary lists.
@@ -36,9 +36,9 @@ pub struct HydraulicElement {
     pub flow_per_s: f64,
     /// The number of people who took it in the run.
     pub people: u32,
-    /// When the first of them passed, in s.
+    /// When the first of them would come at the method's speeds, in s.
     pub first_s: f64,
-    /// The shortest time in which any of them got out from there, in s.
+    /// That person's walk from there to the outside, likewise.
     pub onward_s: f64,
     /// `first_s + people / flow_per_s + onward_s`.
     pub time_s: f64,
@@ -75,21 +75,22 @@ impl HandCalculation {
         opening: impl Fn(&str) -> Option<Opening>,
     ) -> Option<Self> {
         let (usage, (id, walk_s)) = (&measures.usage, measures.usage.longest_walk.filter(|_| measures.is_over)?);
-        let element = |(name, width_m, flow_per_s): (String, f64, f64), times_s: &[f64], onward_s: f64| {
-            let (first_s, people) = (*times_s.first().filter(|_| flow_per_s > 0.0)?, times_s.len() as u32);
-            let [width_m, flow_per_s, onward_s, time_s] =
-                [width_m, flow_per_s, onward_s, first_s + f64::from(people) / flow_per_s + onward_s].map(rounded);
-            Some(HydraulicElement { name, width_m, flow_per_s, people, first_s, onward_s, time_s })
+        let element = |((passage, people), first): (((String, f64, f64), usize), &Option<Pioneer>)| {
+            let (name, width_m, flow_per_s) = passage;
+            let Pioneer { due_s, onward_s, .. } = first.filter(|_| flow_per_s > 0.0)?;
+            let time_s = due_s + people as f64 / flow_per_s + onward_s;
+            let [width_m, flow_per_s, first_s, onward_s, time_s] =
+                [width_m, flow_per_s, due_s, onward_s, time_s].map(rounded);
+            Some(HydraulicElement { name, width_m, flow_per_s, people: people as u32, first_s, onward_s, time_s })
         };
-        let inner = passages(world).zip(usage.doors.iter().chain(&usage.stairs)).zip(&usage.onward_s);
-        let inner = inner.filter_map(|((passage, passed), &onward_s)| element(passage, &passed.first_s, onward_s?));
-        let exits = setting.exits.iter().zip(measures.leaving_times(setting)).enumerate().filter_map(
-            |(index, (exit, times_s))| {
-                let opening = opening(&exit.name)?;
-                element((titled("exit", &exit.name), opening.width_m, exit_flow(world, index, opening)), &times_s, 0.0)
-            },
-        );
-        let mut elements = Vec::from_iter(inner.chain(exits));
+        let inner = passages(world).zip(usage.doors.iter().chain(&usage.stairs).map(|passed| passed.first_s.len()));
+        let exits = setting.exits.iter().enumerate().map(|(index, exit)| {
+            let sizes = opening(&exit.name).map(|opening| (opening.width_m, exit_flow(world, index, opening)));
+            let (width_m, flow_per_s) = sizes.unwrap_or_default();
+            (titled("exit", &exit.name), width_m, flow_per_s)
+        });
+        let exits = exits.zip(measures.leaving_times(setting).into_iter().map(|times_s| times_s.len()));
+        let mut elements = Vec::from_iter(inner.chain(exits).zip(&usage.pioneers).filter_map(element));
         elements.sort_by(|a, b| b.time_s.total_cmp(&a.time_s));
         elements.truncate(MOST_ELEMENTS);
         let free_walk_s = rounded(measures.journey(id).set_off_s() + walk_s);

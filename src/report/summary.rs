@@ -343,7 +343,7 @@ impl Summary {
             Status::Complete if sheltered + fallen > 0 => {
                 let fates = [
                     (sheltered, "in refuges"),
-                    (fallen, "fallen"),
+                    (fallen.min(present.saturating_sub(sheltered)), "fallen"),
                     (present.saturating_sub(sheltered + fallen), "standing"),
                 ];
                 let fates = fates.iter().filter(|(count, _)| *count > 0).map(|(count, fate)| format!("{count} {fate}"));

@@ -103,6 +103,7 @@ pub struct FireKeys {
 
 #[derive(Debug, Clone)]
 pub struct FireZone {
+    pub label: Label,
     pub coverage: Coverage,
     /// For each hazard that is given, its times in s and its values.
     pub courses: Vec<(Hazard, Vec<[f64; 2]>)>,
@@ -120,6 +121,14 @@ pub struct Limits {
 }
 
 impl Limits {
+    /// Whether a hazard bears on any limit.
+    pub fn heeds(&self, hazard: Hazard) -> bool {
+        self.conditions.iter().any(|limit| limit.0 == hazard)
+            || (hazard.is_gas() && self.toxic_dose.is_some())
+            || (hazard.is_heat() && self.heat_dose.is_some())
+            || (hazard.is_irritant() && self.irritants.is_some())
+    }
+
     fn read(table: &mut Table<'_>, sign_factor: f64) -> Option<Self> {
         let given = Vec::from_iter(LIMITS.keys.iter().map(|key| key.name).filter(|name| table.get(name).is_some()));
         let mut limit = |name: &str| match table.get(name) {
@@ -185,20 +194,22 @@ impl FireKeys {
         })
     }
 
+    /// Whoever writes a timetable leaves out CO2 and O2 if they take them to be as in clean air, unless they set a limit.
+    pub fn needs_in_timetables(&self, hazard: Hazard) -> bool {
+        !matches!(hazard, Hazard::Co2 | Hazard::O2) || self.limits.given.contains(&hazard.name())
+    }
+
     /// The hazards that the limits cannot be judged without.
     pub fn needed(&self) -> Vec<Hazard> {
         let Limits { conditions, toxic_dose, heat_dose, irritants, given } = &self.limits;
         let is_asked = |hazard: &Hazard| *hazard != Hazard::Radiation || given.contains(&"radiation");
         let mut needed = Vec::from_iter(conditions.iter().map(|limit| limit.0).filter(is_asked));
-        // Whoever writes a timetable leaves out the gases that they take to be as in clean air.
-        let gases: &[_] = match (self.fds.is_some(), self.is_iso_dose) {
-            (false, _) => &[Hazard::Co],
-            (true, true) => &[Hazard::Co, Hazard::Co2],
-            (true, false) => &[Hazard::Co, Hazard::Co2, Hazard::O2],
-        };
+        let gases: &[_] =
+            if self.is_iso_dose { &[Hazard::Co, Hazard::Co2] } else { &[Hazard::Co, Hazard::Co2, Hazard::O2] };
         needed.extend(gases.iter().filter(|_| toxic_dose.is_some()));
         needed.extend(heat_dose.map(|_| Hazard::Temperature));
         needed.extend(irritants.filter(|_| given.contains(&"irritants")).map(|_| Hazard::Hcl));
+        needed.retain(|&hazard| self.fds.is_some() || self.needs_in_timetables(hazard));
         needed.sort();
         needed.dedup();
         needed
@@ -227,5 +238,5 @@ fn read_zone(table: &mut Table<'_>, spec: &Spec) -> Option<FireZone> {
     if courses.is_empty() {
         return timetable.refuse("gives no smoke, heat or gas", format!("write it as {EXAMPLE}"));
     }
-    Some(FireZone { coverage: coverage?, courses })
+    Some(FireZone { label: table.label(), coverage: coverage?, courses })
 }

@@ -70,6 +70,11 @@ impl Hazard {
         }
     }
 
+    /// The severities that a fire model may give. It can overshoot a little, and a flame is far worse than any timetable.
+    pub fn possible_severities(self) -> std::ops::RangeInclusive<f32> {
+        -300.0..=10.0 * HAZARD_KEYS[self as usize].bounds.map_or(f64::INFINITY, |bounds| bounds.max) as f32
+    }
+
     pub fn is_heat(self) -> bool {
         matches!(self, Self::Temperature | Self::Radiation)
     }

@@ -198,7 +198,9 @@ pub fn share_routes(spec: &Spec, goals_are_sound: bool, diagnostics: &Diagnostic
         }
         let carrying =
             crowd.helps.as_ref().zip(crowd.goal.as_ref()).filter(|_| !classes.is_empty()).map(|(help, goal)| {
-                let access = Access { takes_steps: help.stair_speed_m_per_s.is_some(), barred: 0 };
+                let moved = spec.profiles.iter().filter(|profile| profile.needs_help);
+                let barred = moved.fold(0, |bits, profile| bits | profile.access.barred);
+                let access = Access { takes_steps: help.stair_speed_m_per_s.is_some(), barred };
                 let (means, mut exits) = (Means { access, takes_lifts, avoids_jams: false }, goal.goals());
                 exits.sort_unstable();
                 let refuge_routes = stages.refuge_routes(spec, help.radius_m, means);

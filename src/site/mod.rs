@@ -99,6 +99,17 @@ pub struct Site {
 }
 
 impl Site {
+    /// Each flight and landing, with the step from it to the same spot on the other floor of its stairs, in m.
+    pub fn stairs_pieces(&self) -> impl Iterator<Item = (Region, DVec2)> {
+        self.stairs.iter().map(|stairs| &stairs.shape).flat_map(move |stairs| {
+            let upper = self.atlas.floor_at(stairs.runs[0].flight.across(0.5).middle());
+            stairs.flights().map(|flight| flight.region()).chain(stairs.landings()).map(move |piece| {
+                let is_above = self.atlas.floor_at(piece.bounds().centre()) == upper;
+                (piece, if is_above { stairs.lowering } else { -stairs.lowering })
+            })
+        })
+    }
+
     pub fn has_several_floors(&self) -> bool {
         self.floors.len() > 1
     }

@@ -69,7 +69,9 @@ class CompareFds(unittest.TestCase):
                 self.assertGreaterEqual(len(cells), len(spots))
                 for cell in cells.itertuples():
                     corners = [courses[cell.x - dx, cell.y - dy] for dx in (0, 0.25) for dy in (0, 0.25)]
-                    first_s = smoke.times[numpy.argmax(numpy.max(corners, axis=0) >= 0.3)]
+                    first = numpy.argmax(numpy.max(corners, axis=0) >= 0.3)
+                    span = slice(first - 1, first + 1)
+                    first_s = min(numpy.interp(0.3, one[span], smoke.times[span]) for one in corners if one[first] >= 0.3)
                     self.assertAlmostEqual(cell.available_s, first_s, delta=0.002)
 
     def test_temperatures_of_a_volume_whose_cells_are_stretched(self):
@@ -81,7 +83,11 @@ class CompareFds(unittest.TestCase):
         people, _ = self.run_throng(f"""
             duration = 300
             floors = [{", ".join(floors)}]
-            crowds = [{{ floor = {[f"z{k}" for k in levels]}, positions = [[{ASIDE}, {ASIDE}]], delay = 1000, goal = false }}]
+            [[crowds]]
+            floor = {[f"z{k}" for k in levels]}
+            positions = [[{ASIDE}, {ASIDE}]]
+            delay = 1000
+            goal = false
             [fire]
             fds = '{SAMPLES / "stretched/stretched_mesh_example.smv"}'
             offset = {[float(ASIDE - xs[i]), float(ASIDE - ys[j]), float(-zs[0])]}

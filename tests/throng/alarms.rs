@@ -3,6 +3,7 @@
 use throng::Status;
 use throng::results::StallCause;
 
+use crate::assistance::HOUSE;
 use crate::common::{Results, faults, finish, number};
 
 const TWO_ROOMS: &str = "floors = [{ area = [0, 0, 30, 4] }]
@@ -63,5 +64,20 @@ fn delays_have_the_percentiles_of_their_distributions() {
             let below = people.iter().filter(|row| number(row, "pre_movement_s") < percentile).count() as f64 / 2000.0;
             assert!((below - share).abs() < 0.035, "{below} of {delay} lie below {percentile}");
         }
+    }
+}
+
+#[test]
+fn a_place_is_clear_once_it_has_been_used_and_whoever_is_left_is_in_a_refuge() {
+    let triggered_s = |zone: &str| {
+        let run = finish(&format!(
+            "{HOUSE}refuges = [{{ floor = 'first', area = [0, 3, 3, 6] }}]\nzones = [{{ name = 'z', {zone} }}]
+            crowds = [{{ floor = 'first', positions = [[5, 4.5]], profile = 'wheelchair' }}, {{ floor = 'first', positions = [[15, 1]] }}]
+            alarms = [{{ at = 20 }}, {{ name = 'next', when_clear = 'z' }}]"
+        ));
+        run.alarms["next"].triggered_s.unwrap()
+    };
+    for zone in ["floor = 'first', area = [0, 3, 9, 6]", "floor = 'ground', area = [3, 0, 4, 6]"] {
+        assert!(triggered_s(zone) > 23.0, "{zone}");
     }
 }

@@ -83,13 +83,20 @@ fn beds_take_no_stairs_and_are_moved_to_a_refuge() {
 
 #[test]
 fn a_door_that_is_barred_to_a_profile_sends_only_them_round() {
-    let run = finish(
-        "floors = [{ area = [0, 0, 20, 10], obstacles = [[10, 0, 10.2, 1], [10, 2.2, 10.2, 8], [10, 9.2, 10.2, 10]] }]
-        doors = [{ name = 'staff', from = [10.1, 1], to = [10.1, 2.2], barred_to = 'elderly' }, { name = 'far', from = [10.1, 8], to = [10.1, 9.2] }]
-        exits = [{ area = [19.8, 0, 20, 3] }]
-        crowds = [{ count = 10, area = [4, 0, 8, 3], profile = { design = 0.6, elderly = 0.4 }, route = 'shortest' }]",
+    let counts = |crowds: &str| {
+        let run = finish(&format!(
+            "floors = [{{ area = [0, 0, 20, 10], obstacles = [[10, 0, 10.2, 1], [10, 2.2, 10.2, 8], [10, 9.2, 10.2, 10]] }}]
+            doors = [{{ name = 'staff', from = [10.1, 1], to = [10.1, 2.2], barred_to = ['elderly', 'patient'] }}, {{ name = 'far', from = [10.1, 8], to = [10.1, 9.2] }}]
+            exits = [{{ area = [19.8, 0, 20, 3] }}]\ncrowds = [{crowds}]"
+        ));
+        [run.doors["staff"].count, run.doors["far"].count]
+    };
+    assert_eq!(
+        counts("{ count = 10, area = [4, 0, 8, 3], profile = { design = 0.6, elderly = 0.4 }, route = 'shortest' }"),
+        [6, 4]
     );
-    assert_eq!([run.doors["staff"].count, run.doors["far"].count], [6, 4]);
+    let moved = "{ positions = [[6, 2]], profile = 'patient' }, { positions = [[4, 2]], helps = { with = 'bed', preparation = 2 } }";
+    assert_eq!(counts(moved)[0], 0);
 }
 
 fn tower(lifts: &str) -> Results {

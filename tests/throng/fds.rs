@@ -138,11 +138,40 @@ fn only_a_case_that_covers_the_whole_run_is_in_time() {
     let (brief, _) = outcome(clean_hall(20.0, 10).with_clean_gases(2.0), "");
     assert!(brief.verdict == Timeliness::Undecided && brief.outlasted_m2 > 3.0, "{brief:?}");
 
+    // Neither a timetable nor `unaffected` makes up for data that end or are lacking, unless it gives all.
+    let zone = |air: &str| format!("zones = [{{ zone = 'hall', timetable = [{{ {air} }}] }}]");
+    for (east, end_s, keys, verdict) in [
+        (20.0, 10, zone("hcn = 1"), Timeliness::Undecided),
+        (20.0, 10, zone("at = 99, temperature = 80"), Timeliness::Undecided),
+        (20.0, 10, zone("at = 15, temperature = 80"), Timeliness::TooLate),
+        (20.0, 10, "unaffected = 'hall'".into(), Timeliness::Undecided),
+        (10.0, 30, zone("hcn = 1"), Timeliness::Undecided),
+        (10.0, 30, zone("extinction = 0, temperature = 20, co = 0"), Timeliness::InTime),
+        (10.0, 30, "unaffected = 'hall'".into(), Timeliness::InTime),
+    ] {
+        assert_eq!(outcome(clean_hall(east, end_s).with_clean_gases(2.0), &keys).0.verdict, verdict, "{keys}");
+    }
+    let least = whole.least_margin.unwrap();
+    assert_eq!((least.available_s, least.hazard.as_str()), (30.0, "end of data"));
+
     let (smoke_only, warnings) = outcome(clean_hall(20.0, 30), "");
     assert_eq!(smoke_only.verdict, Timeliness::Undecided);
     assert!(smoke_only.missing == ["temperature", "co", "co2", "o2"] && warnings.contains("co2"), "{warnings}");
     let dropped = "limits = { temperature = false, toxic_dose = false, heat_dose = false }";
     assert_eq!(outcome(clean_hall(20.0, 30), dropped).0.verdict, Timeliness::InTime);
+}
+
+#[test]
+fn a_limit_is_reached_between_frames_and_a_case_must_begin_with_the_run() {
+    let case = |times_s: &[f32]| {
+        let empty = Case { times_s: times_s.into(), ..Case::new(&[[0.0, 20.0, 0.0, 4.0, 0.0, 3.0]], 0) };
+        empty.slice(("SLCF", SMOKE), 2.0, |_, time_s| time_s / 30.0)
+    };
+    let (sparse, late) = (case(&[0.0, 60.0]), case(&[100.0, 200.0]));
+    let fire = finish(&(CORRIDOR.to_string() + &sparse.fire(""))).fire.unwrap();
+    assert_eq!((fire.verdict, fire.least_margin.unwrap().available_s), (Timeliness::TooLate, 9.0));
+    let fault = faults(&(CORRIDOR.to_string() + &late.fire("")))[0].to_string();
+    assert!(fault.contains("start = 100"), "{fault}");
 }
 
 #[test]
@@ -166,6 +195,7 @@ fn cut_and_corrupt_files_are_refused_with_their_place() {
         (with(122, [9; 4]), 114),
         (with(second_frame, [0; 4]), second_frame),
         (with(second_frame + 40, f32::NAN.to_le_bytes()), second_frame),
+        (with(second_frame + 40, (-1e33f32).to_le_bytes()), second_frame),
     ] {
         fs::write(case.file(1), bytes).unwrap();
         let fault = faults(&text)[0].to_string();

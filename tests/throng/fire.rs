@@ -3,6 +3,7 @@
 use throng::results::Timeliness;
 use throng::{Status, Summary};
 
+use crate::assistance::HOUSE;
 use crate::common::{Results, data_folder, example, finish, gpu, number, scene, table};
 
 /// Runs that share their dispatches.
@@ -208,4 +209,29 @@ fn the_office_is_in_time_with_its_west_stair_lost() {
         (parts.detection_s - 19.8).abs() < 0.11 && (sum_s - run.evacuation_time_s.unwrap()).abs() < 0.05,
         "{parts:?}"
     );
+}
+
+#[test]
+fn stairs_have_the_smoke_of_the_floor_below_and_a_refuge_only_its_own() {
+    let verdict = |rest: &str, zone: &str, at_s: u32| {
+        let fire = format!(
+            "fire.zones = [{{ zone = 'z', timetable = [{{ at = {at_s}, extinction = 5, co = 0, temperature = 20 }}] }}]"
+        );
+        finish(&format!("{HOUSE}{rest}\nzones = [{{ name = 'z', {zone} }}]\n{fire}")).verdict().unwrap()
+    };
+    let walker = "crowds = [{ floor = 'first', positions = [[12, 1]] }]";
+    assert_eq!(verdict(walker, "floor = 'ground', area = [6, 0, 11, 1.6]", 0), Timeliness::TooLate);
+    let sheltering = "crowds = [{ floor = 'first', positions = [[12, 4]], profile = 'wheelchair' }]
+        refuges = [{ floor = 'first', area = [15, 4.3, 20, 6] }]";
+    assert_eq!(verdict(sheltering, "floor = 'first', area = [0, 0, 20, 4.3]", 100), Timeliness::InTime);
+}
+
+#[test]
+fn the_hand_calculation_keeps_its_own_speed_in_smoke() {
+    let run = finish(&format!(
+        "{TWO_WAYS}crowds = [{{ positions = [[12.1, 2]], delay = 5 }}]\nfire.zones = [{{ zone = 'hall', timetable = [{{ extinction = 3 }}] }}]"
+    ));
+    // 11.9 m at 1.19 m/s, and one person through 4 m.
+    assert_near(run.hand_calculation.unwrap().time_s, 5.0 + 10.0 + 1.0 / (1.3 * 3.7), 0.02, "by hand");
+    assert!(run.evacuation_time_s.unwrap() > 20.0);
 }

@@ -24,6 +24,9 @@ fn on_shift(me: Agent, shift: ptr<function, vec2f>) {}
 // Called with the end of my step, after walls have limited it. A feature may reset `end` to where I stand.
 fn on_step(me: Agent, end: ptr<function, vec2u>) {}
 
+// Called for each zone that I am in.
+fn on_zone(me: Agent, zone: u32) {}
+
 // I have taken my step. A feature may move me on to another floor.
 fn on_land(me: ptr<function, Agent>) {}
 

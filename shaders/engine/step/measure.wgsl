@@ -4,6 +4,7 @@
 #import engine/maths
 #import engine/state/agent
 #import engine/state/counters
+#import engine/step/hooks
 #import site/atlas
 #import site/regions
 #import site/tiles
@@ -48,6 +49,7 @@ fn count_presence(me: Agent, end: vec2u, part: Triangle) {
         let copy = (me.slot / WORKGROUP) & (scene.zone_copies - 1u);
         spend(scene.zone_intervals + SPENT_WORDS * ((copy * (scene.last_interval + 1u) + interval) * scene.zone_count + part.owner), me, end);
         stamp(scene.zones_visited + part.owner);
+        on_zone(me, part.owner);
     }
 }
 

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use self::index::{Index, Slice};
 use self::planes::{OFF_HEIGHT_M, Plane, Probe};
 use self::slice_file::SliceFile;
-use super::{Cells, Channel, MOST_VALUES, Source, Stencil, thresholds};
+use super::{Cells, Channel, FRAME_S, MOST_VALUES, Source, Stencil, thresholds};
 use crate::error::{Diagnostics, Fault, Place, excerpt, rounded};
 use crate::geometry::Rectangle;
 use crate::scenario::fire::FireKeys;
@@ -42,7 +42,7 @@ const QUANTITIES: [(&str, Hazard, Conversion); 18] = [
     (
         "VISIBILITY",
         Hazard::Extinction,
-        |sight_m| if sight_m < FARTHEST_SIGHT_M { 3.0 / sight_m.max(1e-3) } else { 0.0 },
+        |sight_m| if sight_m < FARTHEST_SIGHT_M { 1.0 / sight_m.max(1e-3) } else { 0.0 },
     ),
     ("TEMPERATURE", Hazard::Temperature, |same| same),
     ("INTEGRATED INTENSITY", Hazard::Radiation, |intensity| intensity - AMBIENT_INTENSITY),
@@ -70,6 +70,8 @@ pub struct Slices {
     pub quantity: String,
     hazard: Hazard,
     convert: Conversion,
+    /// A factor on the converted values.
+    scale: f32,
     planes: Arc<Vec<Plane>>,
     /// Each file, with the range of `planes` that lie in it.
     files: Vec<(SliceFile, std::ops::Range<usize>)>,
@@ -93,12 +95,12 @@ fn is_of(slice: &Slice, (name, hazard, _): &(&str, Hazard, Conversion)) -> bool 
     slice.quantity == *name || (*hazard == Hazard::Extinction && slice.quantity.ends_with(&format!(" {name}")))
 }
 
-/// Reads the case whose index is at `path`. `is_unaffected` tells which of the spots need no data.
+/// Reads the case whose index is at `path`. `needs_no_slice` tells that of the spot with an index.
 pub fn read(
     (path, named): (&Path, &Labelled<String>),
     keys: &FireKeys,
     (site, cells): (&Site, &Cells),
-    is_unaffected: &[bool],
+    needs_no_slice: impl Fn(usize) -> bool,
     diagnostics: &Diagnostics,
 ) -> Result<Case, Fault> {
     let bytes = text::read_bytes(File::open(path), path, &named.label.place, limits::FILE_BYTES)?;
@@ -139,15 +141,24 @@ pub fn read(
         }
         note_heights(&mut case.heights_m, (site, cells), &probes, (&planes, &stencils), keys.height_m);
         let quantity = slices[0].quantity.clone();
-        let mut source = Slices { quantity, hazard, convert, planes, files: Vec::new(), start_s: keys.start_s };
+        // The case does not tell its factor of visibility. With that of the signs, the limit applies to FDS's own values.
+        let scale = if quantity.ends_with("VISIBILITY") { keys.sign_factor as f32 } else { 1.0 };
+        let mut source = Slices { quantity, hazard, convert, scale, planes, files: Vec::new(), start_s: keys.start_s };
         let reached_s = source.scan(folder, &slices, thresholds(hazard, keys))?;
+        let first_s = source.files.iter().map(|(file, _)| file.frames[0].0).fold(f64::NEG_INFINITY, f64::max);
+        if first_s > keys.start_s + FRAME_S {
+            let (problem, first_s) = (format!("has no data of {} before", source.quantity), rounded(first_s));
+            return Err(named
+                .label
+                .fault(format!("{problem} {first_s} s"), format!("give start = {first_s} or later")));
+        }
         case.end_s = case.end_s.min(source.end_s()? - keys.start_s);
         case.files.extend(source.files.iter().map(|(file, _)| (file.path.clone(), format!("{:x}", file.fingerprint))));
         case.channels.push(Channel { hazard, stencils, count, reached_s, source: Source::Slices(source) });
     }
     for floor in (0..site.floors.len()).filter(|&floor| case.heights_m[floor].is_none()) {
         let is_own = |&spot: &usize| site.atlas.floor_at(cells.spots[spot]) == floor && !probes[spot].is_on_stairs;
-        let own = (0..probes.len()).filter(|&spot| !is_unaffected[spot]).filter(is_own).map(|spot| &probes[spot]);
+        let own = (0..probes.len()).filter(|&spot| !needs_no_slice(spot)).filter(is_own).map(|spot| &probes[spot]);
         if let Some(fault) = wrong_height(&index, own, &site.floors[floor].name, named) {
             diagnostics.refuse(fault);
         }
@@ -233,26 +244,29 @@ impl Slices {
     fn make_severities(&self, values: &mut [f32]) {
         let (clean, sign) =
             (self.hazard.severity(0.0) as f32, (self.hazard.severity(1.0) - self.hazard.severity(0.0)) as f32);
-        values.iter_mut().for_each(|value| *value = clean + sign * (self.convert)(*value));
+        values.iter_mut().for_each(|value| *value = clean + sign * self.scale * (self.convert)(*value));
     }
 
     /// Opens and checks the files. Returns when each value first reaches each threshold, on the run's clock.
     fn scan(&mut self, folder: &Path, slices: &[&Slice], thresholds: [f32; 2]) -> Result<Vec<[f32; 2]>, Fault> {
+        let possible = self.hazard.possible_severities();
         let scan = |planes: &[Plane]| {
             let (mut file, count) = (SliceFile::open(folder, slices[planes[0].slice])?, planes[0].count);
             let mut reached_s = vec![[f32::INFINITY; 2]; planes.len() * count];
+            let (mut before, mut before_s) = (vec![0.0; reached_s.len()], vec![f64::INFINITY; planes.len()]);
             file.scan(&Vec::from_iter(planes.iter().map(|plane| plane.layer)), |plane, time_s, values| {
-                if thresholds.iter().any(|threshold| threshold.is_finite()) {
-                    self.make_severities(values);
-                    let (time_s, least) = ((time_s - self.start_s).max(0.0) as f32, thresholds[0].min(thresholds[1]));
-                    for (first_s, &value) in
-                        reached_s[plane * count..].iter_mut().zip(&*values).filter(|(_, value)| **value >= least)
-                    {
-                        (0..2)
-                            .filter(|&kind| value >= thresholds[kind])
-                            .for_each(|kind| first_s[kind] = first_s[kind].min(time_s));
+                self.make_severities(values);
+                // The first frame, and the first of a restart, follow no earlier one.
+                let span_s = (time_s - std::mem::replace(&mut before_s[plane], time_s)).max(0.0) as f32;
+                let own = reached_s[plane * count..].iter_mut().zip(&mut before[plane * count..]);
+                for ((first_s, before), &value) in own.zip(&*values) {
+                    for kind in (0..2).filter(|&kind| value >= thresholds[kind]) {
+                        let ago_s = span_s * ((value - thresholds[kind]) / (value - *before).max(1e-12)).min(1.0);
+                        first_s[kind] = first_s[kind].min(((time_s - self.start_s) as f32 - ago_s).max(0.0));
                     }
+                    *before = value;
                 }
+                values.iter().all(|value| possible.contains(value))
             })?;
             Ok((file, planes.len(), reached_s))
         };

@@ -84,8 +84,12 @@ impl SliceFile {
     }
 
     /// Checks every frame and notes its time. `look` gets the index among `layers`, the time in s and the values of each
-    /// of those layers in each frame.
-    pub fn scan(&mut self, layers: &[usize], mut look: impl FnMut(usize, f64, &mut [f32])) -> Result<(), Fault> {
+    /// of those layers in each frame, and tells whether they are possible.
+    pub fn scan(
+        &mut self,
+        layers: &[usize],
+        mut look: impl FnMut(usize, f64, &mut [f32]) -> bool,
+    ) -> Result<(), Fault> {
         let (mut reader, mut frames, mut hasher) =
             (self.reader()?, Vec::<(f64, u64)>::new(), rustc_hash::FxHasher::default());
         let size = reader.file.metadata().map_or(0, |about| about.len());
@@ -111,11 +115,10 @@ impl SliceFile {
             hasher.write_u32(before[1]);
             for (index, &layer) in layers.iter().enumerate() {
                 reader.layer(frame, layer, &mut values)?;
-                if values.iter().any(|value| !value.is_finite()) {
-                    return Err(self.fault(start, format!("frame {frame} has a value that is not a number")));
-                }
                 hasher.write(bytemuck::cast_slice(&values));
-                look(index, time_s, &mut values);
+                if !(values.iter().all(|value| value.is_finite()) && look(index, time_s, &mut values)) {
+                    return Err(self.fault(start, format!("frame {frame} has an impossible value")));
+                }
             }
             frames.truncate(frames.partition_point(|earlier| earlier.0 < time_s));
             frames.push((time_s, frame));

@@ -98,17 +98,9 @@ impl Player {
                 if site.has_several_floors() { site.atlas.floor_at(spot) + 1 } else { 0 },
             )
         });
-        let flights = site.stairs.iter().map(|stairs| &stairs.shape).flat_map(|stairs| {
-            let upper = site.atlas.floor_at(stairs.runs[0].flight.across(0.5).middle());
-            stairs.flights().map(|flight| flight.region()).chain(stairs.landings()).map(move |piece| {
-                let step = if site.atlas.floor_at(piece.bounds().centre()) == upper {
-                    stairs.lowering
-                } else {
-                    -stairs.lowering
-                };
-                (piece.edges().map(|edge| place(edge.a)).collect(), step.with_y(-step.y))
-            })
-        });
+        let flights = site
+            .stairs_pieces()
+            .map(|(piece, step)| (piece.edges().map(|edge| place(edge.a)).collect(), step.with_y(-step.y)));
         let grid = results.maps.grid;
         let cells = grid.rectangle(0).joined(grid.rectangle(grid.count() - 1));
         let smoke_window = [place(cells.min.with_y(cells.max.y)), cells.size()];

@@ -45,3 +45,10 @@ fn note_floor_occupied(me: ptr<function, Agent>, start: vec2u) {
         stamp(scene.floors_occupied + floor_of(me.position));
     }
 }
+
+#extend on_zone
+fn note_zone_occupied(me: Agent, zone: u32) {
+    if me.moves_at != NEVER {
+        stamp(scene.zones_occupied + zone);
+    }
+}

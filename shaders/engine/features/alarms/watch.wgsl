@@ -1,4 +1,5 @@
-// Triggers the alarms whose floors and zones were all empty in this tick. One thread for each alarm of each replica.
+// Triggers the alarms whose floors and zones were all empty in this tick, after someone had been in any of them.
+// One thread for each alarm of each replica.
 // Safety: a thread writes only its own alarm's word.
 
 #import engine/bindings
@@ -13,12 +14,12 @@ fn watch_for_clearing(thread: Thread) {
         return;
     }
     let rules = read_alarm_rules(scene.alarm_rules, alarm);
-    var is_clear = rules.watched_count > 0u && atomicLoad(&state_buffer[scene.alarms_cleared + alarm]) == 0u;
-    for (var index = 0u; index < rules.watched_count && is_clear; index++) {
-        let stamps = select(scene.zones_visited, scene.floors_occupied, index < rules.watched_floors);
-        is_clear = atomicLoad(&state_buffer[stamps + table_word(rules.watched + index)]) <= now.tick;
+    var latest = 0u;
+    for (var index = 0u; index < rules.watched_count; index++) {
+        let stamps = select(scene.zones_occupied, scene.floors_occupied, index < rules.watched_floors);
+        latest = max(latest, atomicLoad(&state_buffer[stamps + table_word(rules.watched + index)]));
     }
-    if is_clear {
+    if latest != 0u && latest <= now.tick && atomicLoad(&state_buffer[scene.alarms_cleared + alarm]) == 0u {
         atomicStore(&state_buffer[scene.alarms_cleared + alarm], now.tick + 1u);
         stamp(scene.counters + PROGRESS_AT);
     }

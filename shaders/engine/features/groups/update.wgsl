@@ -48,6 +48,14 @@ const CLOSE_FILE = vec2f(1.2, 1.8);
 // widening file sooner.
 const LONGEST_AGILE_STEP_S = 0.15;
 
+// A larger group does not try to walk abreast. Its slowest member walks freely, and the others keep this far ahead, in m.
+const MOST_ABREAST = 4u;
+const ESCORT_AHEAD = 1.5;
+// They make up their distance from there in about this time, in s.
+const ESCORT_S = 3.0;
+// Within this distance of their goal they no longer hold back, which would block a door for long. In m.
+const LAST_STRETCH = 2.0;
+
 // How far members hang back between two companions, in m: x in an empty street, and y in a crowd.
 const HANGING_BACK = vec2f(0.06, 0.2);
 // A group is in a crowd when this many strangers are within LISTED_SIGHT of its leader, which is 0.4 per m2.
@@ -222,6 +230,16 @@ fn decide_on_waiting(members: u32, ends: vec2u) -> u32 {
     return select(0u, gathered, waits);
 }
 
+// The change of velocity that keeps me ahead of the slowest member, in m/s. Zero if that is none of `mates`.
+fn escorting(me: Agent, mates: u32, course: vec2f) -> vec2f {
+    var change = vec2f();
+    for (var left = mates; left != 0u && me.speed > common_speed; left &= left - 1u) {
+        let mate = member(firstTrailingBit(left));
+        change = select(change, (dot(way_to(me, mate), course) + ESCORT_AHEAD) / ESCORT_S * course, mate.speed <= common_speed);
+    }
+    return change;
+}
+
 // The velocity at which I keep with my companions, in m/s.
 fn walk_together(me: Agent, mates: u32, leader: u32) -> vec2f {
     let ahead = member(leader);
@@ -239,7 +257,10 @@ fn walk_together(me: Agent, mates: u32, leader: u32) -> vec2f {
     let spacing = forces.farthest / max(f32(countOneBits(mates)), 1.0) / select(0.6, 1.0, is_agile);
     let turn = forces.turn * max(room, smoothstep(CLOSE_FILE.x, CLOSE_FILE.y, spacing));
     let slowed = select(common_speed * course, me.velocity, rules.is_moussaid);
-    let wish = common_speed * course + RELAXATION_S * (forces.pull - rules.visual * turn * slowed);
+    var wish = common_speed * course + RELAXATION_S * (forces.pull - rules.visual * turn * slowed);
+    if group.size > MOST_ABREAST {
+        wish = common_speed * course + escorting(me, mates, course) + RELAXATION_S * forces.pull * f32(me.speed > common_speed);
+    }
     return wish + max(LEAST_PACE * common_speed - dot(wish, course), 0.0) * course;
 }
 
@@ -259,11 +280,15 @@ fn follow_own_way(index: u32, me: Agent, fallback: vec2f) -> vec2f {
     return unit_or(between(me.position, point), fallback);
 }
 
+fn is_leaving(me: Agent) -> bool {
+    return group.size > MOST_ABREAST && me.remaining < LAST_STRETCH;
+}
+
 fn steer(index: u32, members: u32, leader: u32, waiting: u32) {
     let me = member(index);
     let alike = at_stage_of(me, members);
     let mates = alike & linked_from(unhidden, index);
-    let is_steered = has(members, index) && countOneBits(members) > 1u && is_free(me);
+    let is_steered = has(members, index) && countOneBits(members) > 1u && is_free(me) && !is_leaving(me);
     let seeks = REGROUPS && is_steered && (alike & waiting) != 0u && !has(waiting, index);
     put(index, SOUGHT, select(0u, group.first + firstTrailingBit(waiting) + 1u, seeks));
     if !seeks {

@@ -7,7 +7,6 @@
 #import engine/state/agent
 #import engine/state/counters
 #import engine/step/hooks
-#import engine/step/intent
 #import engine/step/moves
 #import engine/step/questions
 #import route/follow

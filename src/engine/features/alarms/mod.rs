@@ -28,6 +28,8 @@ record! {
         alarms_cleared: Region<u32>,
         /// For each floor, the last tick in which someone was on it who is yet to move on, plus one.
         floors_occupied: Region<u32>,
+        /// The same for each zone.
+        zones_occupied: Region<u32>,
         hearing_state: PerPerson<HearingState>,
     }
 
@@ -142,6 +144,7 @@ impl Feature for Alarms {
     fn allocate(&mut self, world: &World, allocator: &mut Allocator) {
         self.layout.alarms_cleared = allocator.region(world.spec.alarms.len());
         self.layout.floors_occupied = allocator.region(world.site.floors.len());
+        self.layout.zones_occupied = allocator.region(world.elements.zones.len());
         self.layout.hearing_state = allocator.per_person(1);
     }
 

@@ -1,4 +1,4 @@
-//! Refuges: those who have no way out go to the nearest that has room, and stay. `docs/safety-case.md` has the rules.
+//! Refuges: those who cannot take the ways out go to the nearest that has room, and stay. `docs/safety-case.md` has the rules.
 
 use glam::{DVec2, UVec2};
 

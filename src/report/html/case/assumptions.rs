@@ -84,7 +84,8 @@ fn of_alarms(spec: &Spec) -> impl Iterator<Item = String> {
 
 fn of_assistance(spec: &Spec) -> impl Iterator<Item = String> {
     let refuges = (!spec.refuges.is_empty()).then(|| {
-        "Those who have no way out that they can take go to the nearest refuge with room, and wait there.".into()
+        "Those who cannot take stairs and have no other way out go to the nearest refuge with room, and wait there."
+            .into()
     });
     let helpers = families(&spec.crowds).filter_map(|crowd| {
         let help = crowd.helps.as_ref()?;

@@ -144,8 +144,7 @@ fn floors(all: &EnsembleSummary, results: &Results<'_>) -> Vec<Section> {
             None => "It is not shown to clear.".into(),
         });
         let least = variant.fire.as_ref().and_then(|fire| fire.floors.get(name));
-        let least =
-            least.map(|least| format!("Its least margin is {:.1} s, at {}.", least.margin_s, verdict::spot(least)));
+        let least = least.map(|least| format!("Its least margin is {}, at {}.", least.shown(), verdict::spot(least)));
         Section {
             title: if site.has_several_floors() { "Floor: " } else { "Plan" },
             name: if site.has_several_floors() { excerpt(name) } else { String::new() },

@@ -13,16 +13,17 @@ fn unfinished(all: &EnsembleSummary) -> usize {
     all.runs.iter().filter(|run| run.summary.status != Status::Complete).count()
 }
 
-/// The least margin of the fire or of any available time, in s, and where it is.
-fn least_margin(EnsembleSummary { variants, .. }: &EnsembleSummary) -> Option<(f64, String)> {
+/// The least margin of the fire or of any available time, in s and as text, and where it is.
+fn least_margin(EnsembleSummary { variants, .. }: &EnsembleSummary) -> Option<(f64, String, String)> {
     let all = variants.iter().flat_map(|variant| {
         let fire = variant.fire.iter().filter_map(|fire| fire.least_margin.as_ref());
-        let fire = fire.map(|least| (least.margin_s, format!("at {}", least.place)));
+        let fire = fire.map(|least| (least.margin_s, least.shown(), format!("at {}", least.place)));
         let given = variant
             .clearances()
-            .filter_map(|(place, one)| Some((one.available_time_s? - one.longest_s(), excerpt(&place))));
+            .filter_map(|(place, one)| Some((one.available_time_s? - one.longest_s(), excerpt(&place))))
+            .map(|(margin_s, place)| (margin_s, format!("{margin_s:.1} s"), place));
         let whose = if variants.len() > 1 { format!(", with {}", excerpt(&variant.label())) } else { String::new() };
-        fire.chain(given).map(move |(margin_s, place)| (margin_s, place + &whose))
+        fire.chain(given).map(move |(margin_s, shown, place)| (margin_s, shown, place + &whose))
     });
     all.min_by(|a, b| a.0.total_cmp(&b.0))
 }
@@ -38,10 +39,15 @@ pub fn headline(all: &EnsembleSummary) -> (String, bool) {
     let some = |some: usize| if count == 1 { runs.clone() } else { format!("{some} of {count} runs") };
     let everywhere = if floors > 1 { format!(", on all {floors} floors") } else { String::new() };
     let late = all.runs.iter().filter(|run| run.summary.verdict() == Some(Timeliness::TooLate)).count();
+    let is_all_judged =
+        all.variants.iter().all(|one| one.fire.is_some() || one.floors.values().all(|floor| floor.verdict.is_some()));
     let sentence = match worst(all) {
         Some(Timeliness::TooLate) => format!("TOO LATE: the criteria are not met in {}.", some(late)),
         _ if unfinished > 0 => format!("NOT SHOWN TO BE SAFE: not everyone reaches safety in {}.", some(unfinished)),
         Some(Timeliness::Undecided) => "NOT SHOWN TO BE SAFE: the criteria cannot be judged everywhere.".into(),
+        Some(Timeliness::InTime) if !is_all_judged => {
+            format!("In time where judged: only some places have an available time, and each is met in {runs}.")
+        }
         Some(Timeliness::InTime) => format!("In time: every criterion is met in {runs}{everywhere}."),
         None => {
             format!("No verdict: the scenario has no fire and no available time. The evacuation is complete in {runs}.")
@@ -62,9 +68,9 @@ pub fn facts(all: &EnsembleSummary) -> Vec<Fact> {
     };
     let margin = match (worst(all), least_margin(all)) {
         (None, _) => None,
-        (_, Some((margin_s, place))) if margin_s < 0.0 => Some((format!("{margin_s:.1} s"), place)),
+        (_, Some((margin_s, shown, place))) if margin_s < 0.0 => Some((shown, place)),
         (Some(Timeliness::Undecided), _) => Some(("Not known".into(), String::new())),
-        (_, Some((margin_s, place))) => Some((format!("{margin_s:.1} s"), place)),
+        (_, Some((_, shown, place))) => Some((shown, place)),
         (_, None) => Some(("Unlimited".into(), "nobody is on ground that becomes untenable".into())),
     };
     let counts = [
@@ -151,7 +157,7 @@ pub fn tables(world: &World, all: &EnsembleSummary) -> impl Iterator<Item = Tabl
     };
     let fires = || all.variants.iter().filter_map(|variant| Some((variant, variant.fire.as_ref()?)));
     let criteria = fires().flat_map(|(variant, fire)| {
-        let limits = world.spec.fire.as_ref().map(|keys| keys.limits.clone()).unwrap_or_default();
+        let [toxic_limit, heat_limit, irritants_limit] = fire.dose_limits;
         let judge = |is_failed: bool| {
             if is_failed {
                 "NOT MET"
@@ -170,9 +176,9 @@ pub fn tables(world: &World, all: &EnsembleSummary) -> impl Iterator<Item = Tabl
             judge(margin_s.is_some_and(|margin_s| margin_s < 0.0)),
         ];
         let doses = [
-            ("Highest toxic dose", limits.toxic_dose, fire.toxic_dose),
-            ("Highest heat dose", limits.heat_dose, fire.heat_dose),
-            ("Most irritants", limits.irritants.filter(|_| fire.irritants.is_some()), fire.irritants),
+            ("Highest toxic dose", toxic_limit, fire.toxic_dose),
+            ("Highest heat dose", heat_limit, fire.heat_dose),
+            ("Most irritants", irritants_limit.filter(|_| fire.irritants.is_some()), fire.irritants),
         ];
         let doses = doses.into_iter().filter_map(move |(what, limit, dose)| {
             let is_failed = dose > limit;
