@@ -11,7 +11,7 @@ use crate::measures::{Dose, Journey, Measures, Setting};
 use crate::scene::World;
 
 /// The most by which helpers leave after someone whom they have brought out, in s.
-const HELPERS_LAG_S: f64 = 1.5;
+const HELPERS_LAG_S: f64 = 10.0;
 
 /// The use of one refuge.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -87,14 +87,13 @@ impl AlarmSummary {
 
 impl RequiredTime {
     /// `None` unless the run is complete.
-    pub(super) fn of(Measures { journeys, safety, is_over, .. }: &Measures) -> Option<Self> {
+    pub(super) fn of(world: &World, Measures { journeys, safety, is_over, .. }: &Measures) -> Option<Self> {
         let safe_s = |one: &Journey| one.exit.and(one.end_s).or_else(|| Some(safety.sheltered.get(&one.id)?.since_s));
         let all = journeys.iter().filter_map(|one| Some((one, safe_s(one)?)));
         let total_s = all.clone().map(|(_, safe_s)| safe_s).reduce(f64::max).filter(|_| *is_over)?;
         // Helpers leave just after the last person whom they move, and that person's times say more.
-        let rank = |&(one, safe_s): &(&Journey, f64)| {
-            safe_s + if safety.helped_s.contains_key(&one.id) { HELPERS_LAG_S } else { 0.0 }
-        };
+        let is_helper = |one: &Journey| world.spec.crowds[one.crowd as usize].helps.is_some();
+        let rank = |&(one, safe_s): &(&Journey, f64)| safe_s - if is_helper(one) { HELPERS_LAG_S } else { 0.0 };
         let (last, _) = all.max_by(|a, b| rank(a).total_cmp(&rank(b)))?;
         let warned_s = (last.start_s + last.unwarned_s).min(total_s);
         let sounding =

@@ -207,7 +207,7 @@ impl Summary {
             device: replica.device_name(),
             simulated_s: progress.time_s,
             evacuation_time_s: totals.evacuation_time_s,
-            required_time: RequiredTime::of(measures),
+            required_time: RequiredTime::of(scene, measures),
             hand_calculation: HandCalculation::of(scene, setting, measures, |exit| exits[exit].opening),
             fire: FireSummary::of(scene, measures),
             alarms: AlarmSummary::all(scene, measures),

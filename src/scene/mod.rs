@@ -130,6 +130,7 @@ impl World {
         let refuges = clip_all(&spec.refuges, |refuge| diagnostics.keep(site.clip_start(&refuge.area, refuge.floor)));
         let surfaces = fixtures::surfaces(&spec, &site, &zones);
         let fire = spec.fire.as_ref().filter(|_| zones.len() == spec.zones.len()).and_then(|keys| {
+            let zones = clip_all(&spec.zones, |zone| site.clip_to_floor(zone.area.as_ref()?, zone.floor));
             diagnostics.keep(Fire::read(
                 keys,
                 (&site, &zones),

@@ -168,6 +168,12 @@ impl Site {
         common(&shape, &self.floors[floor].walkable).ok_or_else(|| self.outside(&area.label, floor))
     }
 
+    /// Like [`Self::clip`], but with whatever stands in the area, such as stairs that belong to the floor above.
+    pub fn clip_to_floor(&self, area: &Labelled<Area>, floor: usize) -> Option<Region> {
+        let bounds = crate::geometry::polygon(self.floor_bounds(floor).corners());
+        common(&local_area(area, self.atlas.origin(floor)).ok()?, &bounds.into())
+    }
+
     /// The size of an area as it is drawn, in m2, with whatever stands in it.
     pub fn drawn_area_m2(&self, area: &Labelled<Area>, floor: usize) -> Result<f64, Fault> {
         Ok(local_area(area, self.atlas.origin(floor))?.unsigned_area())
