@@ -89,14 +89,18 @@ impl Replica {
     }
 
     /// The earliest tick at which someone sets off who may be blocking others. `delayed` are those who have yet to set
-    /// off, and `due` those who should be moving. If `due` is empty, all of `delayed` count.
+    /// off, and `due` those who should be moving. All of `delayed` count if `due` is empty, or if they may be
+    /// waiting for an alarm.
     fn next_to_make_way(&self, due: &[Agent], delayed: &[Agent]) -> Option<u32> {
         let mut held = Occupancy::new(due.len(), self.scene.ranges.largest_radius + f64::from(IN_THE_WAY));
         for agent in due.iter().filter(|agent| agent.remaining < FAR) {
             held.insert(to_metres(agent.position), agent.radius + IN_THE_WAY);
         }
-        let is_in_the_way =
-            |agent: &&Agent| due.is_empty() || !held.is_free(to_metres(agent.position), agent.radius, 1.0);
+        let is_in_the_way = |agent: &&Agent| {
+            due.is_empty()
+                || !self.scene.spec.alarms.is_empty()
+                || !held.is_free(to_metres(agent.position), agent.radius, 1.0)
+        };
         delayed.iter().filter(is_in_the_way).map(|agent| agent.moves_at).min()
     }
 

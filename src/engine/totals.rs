@@ -7,7 +7,7 @@ use super::run_state::RunState;
 use super::state::{self, Agent, DENSITY_SCALE, DensitySums, LineCounts, PersonRecords, REMOVED, Stay, VELOCITY_BIAS};
 use crate::error::Result;
 use crate::measures::{
-    Behaviour, CellSums, Clearing, Crossings, Grid, Journey, Maps, Measures, Pioneer, Safety, Spent, Usage, ZoneSeries,
+    Behaviour, CellSums, Clearing, Crossings, Grid, Journey, Maps, Measures, Safety, Spent, Stream, Usage, ZoneSeries,
     hydraulic, local,
 };
 use crate::site::lattice::{UNITS_PER_METRE, to_metres};
@@ -113,8 +113,11 @@ fn time_ways_out(run: &RunState, records: &PersonRecords, Measures { journeys, u
     let of_stairs = world.site.stairs.iter().map(|stairs| hydraulic::stairs_extra_s(&stairs.shape));
     let extras_s = Vec::from_iter(world.elements.doors.iter().map(|_| 0.0).chain(of_stairs));
     let mut latest_s = 0.0;
-    usage.pioneers = vec![None; extras_s.len() + world.spec.exits.len()];
-    for journey in journeys.iter().filter(|journey| !safety.helped_s.contains_key(&journey.id)) {
+    usage.streams = vec![Stream::default(); extras_s.len() + world.spec.exits.len()];
+    let is_alone = |one: &&Journey| {
+        !safety.helped_s.contains_key(&one.id) && world.spec.crowds[one.crowd as usize].helps.is_none()
+    };
+    for journey in journeys.iter().filter(is_alone) {
         let Some((exit, end_s)) = journey.exit.zip(journey.end_s) else { continue };
         let words = &first_crossings.within(records.of(journey.id as u32 - 1))[world.elements.lines.len()..];
         let passed = words.iter().enumerate().filter(|(_, word)| **word != 0);
@@ -124,8 +127,9 @@ fn time_ways_out(run: &RunState, records: &PersonRecords, Measures { journeys, u
         for (index, passed_s) in passed.chain([(extras_s.len() + exit as usize, end_s)]) {
             // The first to pass meets no queue, so their share of the time tells their share of the way.
             let onward_s = walk_s * ((end_s - passed_s) / (end_s - journey.set_off_s()).max(1e-6)).min(1.0);
-            let own = Pioneer { passed_s, due_s: journey.set_off_s() + walk_s - onward_s, onward_s };
-            usage.pioneers[index] = usage.pioneers[index].filter(|first| first.passed_s <= passed_s).or(Some(own));
+            let Stream { set_off_s, first } = &mut usage.streams[index];
+            set_off_s.push(journey.set_off_s());
+            *first = first.filter(|first| first.0 <= passed_s).or(Some((passed_s, [walk_s - onward_s, onward_s])));
         }
         if journey.set_off_s() + walk_s > latest_s {
             (latest_s, usage.longest_walk) = (journey.set_off_s() + walk_s, Some((journey.id, walk_s)));

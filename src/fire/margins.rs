@@ -82,7 +82,9 @@ impl Fire {
                 required_s: pick(cell.required_s, own.required_s, f64::max),
                 margin_s: pick(cell.margin_s, own.margin_s, f64::min),
                 is_unknown: cell.is_unknown || own.is_unknown,
-                is_undecided: cell.is_undecided || own.is_undecided,
+                is_undecided: cell.is_undecided
+                    || own.is_undecided
+                    || (required_s.is_some() && !self.missing.is_empty()),
             };
         }
     }

@@ -138,21 +138,19 @@ impl Fire {
             }
             None => (Vec::new(), None, Vec::new()),
         };
-        let (needed, of_fds) = (keys.needed(), channels.len());
+        let of_fds = channels.len();
         channels.extend(timetable::channels(keys, &covers));
         // A timetable for one room does not make up for a slice that FDS lacks.
         let sources = if end_s.is_some() { &channels[..of_fds] } else { &channels[..] };
-        let is_like = |a: Hazard, b: Hazard| a == b || (a.is_irritant() && b.is_irritant());
-        let missing =
-            needed.iter().copied().filter(|&hazard| !sources.iter().any(|channel| is_like(channel.hazard, hazard)));
+        let is_missing = |hazard: &Hazard| !sources.iter().any(|channel| channel.hazard.is_like(*hazard));
+        let missing = Vec::from_iter(keys.needed().into_iter().filter(is_missing));
 
         let mut knowledge = vec![Knowledge::Always; cells.patches.len()];
-        let of_spots = end_s.map(|_| knowledge::of_spots(keys, &channels[..of_fds], &covers, &is_unaffected));
-        for (own, &patch) in of_spots.into_iter().flatten().zip(&cells.patch_of_spot) {
+        let of_spots = knowledge::of_spots(keys, (&channels[..of_fds], &missing), &covers, &is_unaffected);
+        for (own, &patch) in of_spots.into_iter().zip(&cells.patch_of_spot) {
             knowledge[patch as usize] = own.max(knowledge[patch as usize]);
         }
         let available = available_times(&cells, &channels);
-        let missing = missing.collect();
         let mut fire = Self {
             cells,
             channels,
@@ -186,8 +184,11 @@ impl Fire {
             let (area_m2, place) =
                 (lacking.iter().map(|patch| patch.area_m2).sum::<f64>(), site.show(self.cells.spots[middle.spot]));
             diagnostics.warn(keys.label.fault(
-                format!("has no data for {area_m2:.1} m2 of the ground, as at {place}, so nobody there can be shown to be safe"),
-                "check its `offset`, widen the slices, or list the floors, zones or rooms that stay clean as `unaffected`",
+                format!("lacks data for {area_m2:.1} m2 of the ground, as at {place}, so nobody there can be shown to be safe"),
+                match keys.fds {
+                    Some(_) => "check its `offset`, widen the slices, or list the floors, zones or rooms that stay clean as `unaffected`",
+                    None => "give each timetable all that the others have, as in temperature = 20 for air that stays cool",
+                },
             ));
         }
     }
@@ -247,9 +248,17 @@ impl Fire {
         self.severities(Hazard::Extinction, time_s, self.cells.patches.iter().map(|patch| patch.spot))
     }
 
-    /// When smoke is first detected at any spot that `covers` accepts, in s.
-    pub fn detection_s(&self, covers: impl Fn(DVec2) -> bool) -> Option<f64> {
+    /// When smoke is first detected in some floors and zones, in s. `zones` are all those of the scene.
+    pub fn detection_s(&self, coverage: &Coverage, site: &Site, zones: &[Named<Region>]) -> Option<f64> {
+        let covers = covering(coverage, site, zones);
+        // The zone of a single detector may be too small to hold a spot.
+        let middles = coverage
+            .zones
+            .iter()
+            .filter_map(|&zone| self.cells.spot_at(zones[zone].shape.corners()[0].iter().sum::<DVec2>() / 3.0));
         let spots = (0..self.cells.spots.len()).filter(|&spot| covers(self.cells.spots[spot]));
+        let spots =
+            Some(Vec::from_iter(spots)).filter(|all| !all.is_empty()).unwrap_or_else(|| middles.collect()).into_iter();
         let times_s = spots.flat_map(|spot| self.channels.iter().map(move |channel| channel.first_s(spot, 1)));
         times_s.filter(|time_s| time_s.is_finite()).reduce(f32::min).map(f64::from)
     }

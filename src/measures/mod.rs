@@ -90,19 +90,19 @@ pub struct Usage {
     pub visits: Vec<u32>,
     /// For each service, the wait of each person whose turn has come, in s.
     pub waits_s: Vec<Vec<f64>>,
-    /// For each door, each stairs and then each exit, the first person to pass it on their way out.
-    pub pioneers: Vec<Option<Pioneer>>,
+    /// For each door, each stairs and then each exit, those who pass it on their own way out. Helpers do not count.
+    pub streams: Vec<Stream>,
     /// The id of whoever would be last out if everyone walked alone at the hydraulic method's speeds, and their walk in s.
     pub longest_walk: Option<(i64, f64)>,
 }
 
-/// The first person to pass something. Times are in s.
-#[derive(Debug, Clone, Copy)]
-pub struct Pioneer {
-    pub passed_s: f64,
-    /// When they would have come at the hydraulic method's speeds, and how long the rest of their way would have taken.
-    pub due_s: f64,
-    pub onward_s: f64,
+/// Those who pass a door, stairs or an exit. Times are in s.
+#[derive(Debug, Clone, Default)]
+pub struct Stream {
+    /// When each of them set off.
+    pub set_off_s: Vec<f64>,
+    /// When the first passed, and that person's walks to there and from there at the hydraulic method's speeds.
+    pub first: Option<(f64, [f64; 2])>,
 }
 
 /// What was measured of one person, from entering the site to leaving it.

@@ -6,6 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct Safety {
     /// Each person's doses, in the order of `Measures::journeys`. Empty without a fire.
     pub doses: Vec<Dose>,
+    /// Whether the fire gives any gas, heat, irritants and smoke.
+    pub are_given: [bool; 4],
     /// For each of the fire's patches, the last time at which anyone was on it, in s.
     pub required_s: Vec<Option<f64>>,
     /// For each alarm, when it was triggered and when it sounded, if it has been triggered.

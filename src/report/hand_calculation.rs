@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::figures::Opening;
 use crate::error::rounded;
-use crate::measures::{Measures, Pioneer, Setting, hydraulic, titled};
+use crate::measures::{Measures, Setting, Stream, hydraulic, titled};
 use crate::scene::World;
 
 /// The most elements that a summary lists.
@@ -34,11 +34,12 @@ pub struct HydraulicElement {
     pub width_m: f64,
     /// The flow that the method gives it, or its `max_flow` if that is less, in people per second.
     pub flow_per_s: f64,
-    /// The number of people who took it in the run.
+    /// The number of people who took it in the run, apart from helpers and those whom they moved.
     pub people: u32,
-    /// When the first of them would come at the method's speeds, in s.
+    /// When that flow begins, in s: when the first of them would come at the method's speeds, or as much later as the
+    /// others need to keep it up.
     pub first_s: f64,
-    /// That person's walk from there to the outside, likewise.
+    /// The first one's walk from there to the outside, likewise.
     pub onward_s: f64,
     /// `first_s + people / flow_per_s + onward_s`.
     pub time_s: f64,
@@ -75,26 +76,29 @@ impl HandCalculation {
         opening: impl Fn(&str) -> Option<Opening>,
     ) -> Option<Self> {
         let (usage, (id, walk_s)) = (&measures.usage, measures.usage.longest_walk.filter(|_| measures.is_over)?);
-        let element = |((passage, people), first): (((String, f64, f64), usize), &Option<Pioneer>)| {
-            let (name, width_m, flow_per_s) = passage;
-            let Pioneer { due_s, onward_s, .. } = first.filter(|_| flow_per_s > 0.0)?;
-            let time_s = due_s + people as f64 / flow_per_s + onward_s;
+        let element = |((name, width_m, flow_per_s), stream): ((String, f64, f64), &Stream)| {
+            let ((_, [approach_s, onward_s]), mut set_off_s) =
+                (stream.first.filter(|_| flow_per_s > 0.0)?, stream.set_off_s.clone());
+            set_off_s.sort_unstable_by(f64::total_cmp);
+            // Nobody can pass before they have come, so an early few do not start the clock for the rest.
+            let starts_s = (0..).zip(&set_off_s).map(|(before, own_s)| own_s - f64::from(before) / flow_per_s);
+            let (first_s, people) = (starts_s.reduce(f64::max)? + approach_s, set_off_s.len() as u32);
+            let time_s = first_s + f64::from(people) / flow_per_s + onward_s;
             let [width_m, flow_per_s, first_s, onward_s, time_s] =
-                [width_m, flow_per_s, due_s, onward_s, time_s].map(rounded);
-            Some(HydraulicElement { name, width_m, flow_per_s, people: people as u32, first_s, onward_s, time_s })
+                [width_m, flow_per_s, first_s, onward_s, time_s].map(rounded);
+            Some(HydraulicElement { name, width_m, flow_per_s, people, first_s, onward_s, time_s })
         };
-        let inner = passages(world).zip(usage.doors.iter().chain(&usage.stairs).map(|passed| passed.first_s.len()));
         let exits = setting.exits.iter().enumerate().map(|(index, exit)| {
             let sizes = opening(&exit.name).map(|opening| (opening.width_m, exit_flow(world, index, opening)));
             let (width_m, flow_per_s) = sizes.unwrap_or_default();
             (titled("exit", &exit.name), width_m, flow_per_s)
         });
-        let exits = exits.zip(measures.leaving_times(setting).into_iter().map(|times_s| times_s.len()));
-        let mut elements = Vec::from_iter(inner.chain(exits).zip(&usage.pioneers).filter_map(element));
+        let mut elements = Vec::from_iter(passages(world).chain(exits).zip(&usage.streams).filter_map(element));
         elements.sort_by(|a, b| b.time_s.total_cmp(&a.time_s));
         elements.truncate(MOST_ELEMENTS);
         let free_walk_s = rounded(measures.journey(id).set_off_s() + walk_s);
-        let slowest = elements.first().filter(|slowest| slowest.time_s > free_walk_s);
+        // An element at which the last person meets no queue does not govern.
+        let slowest = elements.first().filter(|slowest| slowest.time_s > free_walk_s + 1.0 / slowest.flow_per_s + 0.01);
         let (time_s, governing) =
             slowest.map_or((free_walk_s, "the longest walk".into()), |one| (one.time_s, one.name.clone()));
         Some(Self { time_s, governing, free_walk_s, elements })

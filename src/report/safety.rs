@@ -10,9 +10,6 @@ use crate::error::rounded;
 use crate::measures::{Dose, Journey, Measures, Setting};
 use crate::scene::World;
 
-/// The most by which helpers leave after someone whom they have brought out, in s.
-const HELPERS_LAG_S: f64 = 10.0;
-
 /// The use of one refuge.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -86,19 +83,22 @@ impl AlarmSummary {
 }
 
 impl RequiredTime {
-    /// `None` unless the run is complete.
+    /// `None` unless the run is complete, and nobody has fallen.
     pub(super) fn of(world: &World, Measures { journeys, safety, is_over, .. }: &Measures) -> Option<Self> {
         let safe_s = |one: &Journey| one.exit.and(one.end_s).or_else(|| Some(safety.sheltered.get(&one.id)?.since_s));
         let all = journeys.iter().filter_map(|one| Some((one, safe_s(one)?)));
-        let total_s = all.clone().map(|(_, safe_s)| safe_s).reduce(f64::max).filter(|_| *is_over)?;
+        let total_s = all
+            .clone()
+            .map(|(_, safe_s)| safe_s)
+            .reduce(f64::max)
+            .filter(|_| *is_over && safety.doses.iter().all(|dose| dose.fell_s.is_none()))?;
+        let is_helping =
+            |one: &Journey| world.spec.crowds[one.crowd as usize].helps.is_some() && !safety.helped_s.is_empty();
         // Helpers leave just after the last person whom they move, and that person's times say more.
-        let is_helper = |one: &Journey| world.spec.crowds[one.crowd as usize].helps.is_some();
-        let rank = |&(one, safe_s): &(&Journey, f64)| safe_s - if is_helper(one) { HELPERS_LAG_S } else { 0.0 };
-        let (last, _) = all.max_by(|a, b| rank(a).total_cmp(&rank(b)))?;
-        let warned_s = (last.start_s + last.unwarned_s).min(total_s);
-        let sounding =
-            safety.warned_by.get(&last.id).and_then(|&alarm| safety.alarms[alarm]).filter(|_| last.unwarned_s > 0.0);
-        let detected_s = sounding.map_or(warned_s, |own| own.triggered_s.min(warned_s));
+        let (last, _) = all.filter(|(one, _)| !is_helping(one)).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let sounding = safety.warned_by.get(&last.id).and_then(|&alarm| safety.alarms[alarm]);
+        let [detected_s, warned_s] =
+            sounding.map_or([0.0; 2], |own| [own.triggered_s, own.sounds_s]).map(|time_s| time_s.min(total_s));
         let helped_s = safety.helped_s.get(&last.id).map(|&helped_s| helped_s.max(warned_s));
         let ready_s = last.set_off_s().min(helped_s.unwrap_or(total_s));
         let moving_s = helped_s.unwrap_or(ready_s);
@@ -141,14 +141,17 @@ pub(super) fn columns<'a>(
         (name, Box::new(move |index| cell(of(&safety.doses[index]))))
     };
     if !safety.doses.is_empty() {
-        columns.extend([
+        let is_given = safety.are_given.into_iter().chain([true; 2]);
+        let all = [
             of_dose("toxic_dose", |dose| Some(dose.toxic)),
             of_dose("heat_dose", |dose| Some(dose.heat)),
             of_dose("irritants", |dose| Some(dose.irritants)),
             of_dose("extinction_per_m", |dose| Some(dose.extinction)),
             of_dose("incapacitated_s", |dose| dose.incapacitated_s.map(rounded)),
             of_dose("fell_s", |dose| dose.fell_s),
-        ]);
+        ];
+        let blank = |(name, _): Column<'a>| -> Column<'a> { (name, Box::new(|_| String::new())) };
+        columns.extend(all.into_iter().zip(is_given).map(|(own, is_given)| if is_given { own } else { blank(own) }));
     }
     columns
 }

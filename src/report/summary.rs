@@ -191,6 +191,7 @@ impl Summary {
             let available_s = floor.value.as_ref().and_then(|floor| floor.available_s);
             (floor.name.clone(), FloorSummary::of(clearing, available_s, measures))
         };
+        let is_safe = |id: &&i64| measures.journey(**id).exit.is_some() || measures.safety.is_in_refuge(**id);
         let (entered, left, exits) = (progress.entered, progress.left, ExitSummary::all(setting, measures));
         Self {
             format: FORMAT,
@@ -217,7 +218,7 @@ impl Summary {
                 .crowds
                 .iter()
                 .any(|crowd| crowd.helps.is_some())
-                .then_some(measures.safety.helped_s.len() as u32),
+                .then(|| measures.safety.helped_s.keys().filter(is_safe).count() as u32),
             circulation: Circulation::of(scene, totals, progress.time_s),
             people: HeadCounts { entered, left, present: totals.present.len() as u32, waiting: totals.waiting },
             profiles: profiles.collect(),

@@ -121,6 +121,20 @@ pub struct Limits {
 }
 
 impl Limits {
+    /// The names of the usual limits that the scenario drops.
+    pub fn dropped(&self) -> Vec<&'static str> {
+        let has = |hazard| self.conditions.iter().any(|limit| limit.0 == hazard);
+        let all = [
+            ("visibility", has(Hazard::Extinction)),
+            ("temperature", has(Hazard::Temperature)),
+            ("radiation", has(Hazard::Radiation)),
+            ("toxic dose", self.toxic_dose.is_some()),
+            ("heat dose", self.heat_dose.is_some()),
+            ("irritants", self.irritants.is_some()),
+        ];
+        all.into_iter().filter(|(_, is_kept)| !is_kept).map(|(name, _)| name).collect()
+    }
+
     /// Whether a hazard bears on any limit.
     pub fn heeds(&self, hazard: Hazard) -> bool {
         self.conditions.iter().any(|limit| limit.0 == hazard)
@@ -185,10 +199,13 @@ impl FireKeys {
                     Value::Flag(falls) => falls.then(|| Quantity::log_normal(1.0, 1.0, WHOLE_TAILS)),
                     _ => Quantity::read(&fall, WHOLE_TAILS),
                 }),
-                limits: limits.table(|limits| Limits::read(limits, sign_factor)).unwrap_or_default(),
+                limits: limits.table(|limits| Limits::read(limits, sign_factor))?,
             };
             if table.get("fds").is_none() && entries(table, "zones").is_empty() {
                 return table.refuse("has no smoke", "give fds = \"case.smv\", or add [[fire.zones]]");
+            }
+            if fire.needed().is_empty() {
+                return table.refuse("has no limit left to judge by", "keep at least one of its `limits`");
             }
             Some(fire)
         })
@@ -220,14 +237,18 @@ fn read_zone(table: &mut Table<'_>, spec: &Spec) -> Option<FireZone> {
     const EXAMPLE: &str = "[{ at = 30, extinction = 0 }, { at = 90, extinction = 2 }]";
     let coverage = table.require("zone", "\"hall\"").and_then(|names| Coverage::read(&names, spec));
     let (timetable, mut courses) =
-        (table.require("timetable", EXAMPLE)?, Hazard::ALL.map(|hazard| (hazard, Vec::new())));
-    let mut latest_s = 0.0;
+        (table.require("timetable", EXAMPLE)?, Hazard::ALL.map(|hazard| (hazard, Vec::<[f64; 2]>::new())));
+    let (mut first_s, mut latest_s) = (None, 0.0);
     for row in timetable.list(EXAMPLE)? {
         row.table(|row| {
             let at_s = row.number("at");
             for (hazard, course) in &mut courses {
-                course.extend(row.given_number(hazard.name()).map(|value| [at_s, value]));
+                let Some(value) = row.given_number(hazard.name()) else { continue };
+                // What the first row leaves out is clean then, and rises from there.
+                let start = first_s.filter(|_| course.is_empty()).map(|first_s| [first_s, hazard.in_clean_air()]);
+                course.extend(start.into_iter().chain([[at_s, value]]));
             }
+            first_s.get_or_insert(at_s);
             let is_in_order = at_s >= std::mem::replace(&mut latest_s, at_s);
             is_in_order
                 .then_some(())

@@ -61,6 +61,10 @@ impl Hazard {
         HAZARD_KEYS[self as usize].bounds.map_or("", |bounds| bounds.unit)
     }
 
+    pub fn in_clean_air(self) -> f64 {
+        self.severity(0.0).abs()
+    }
+
     /// How much worse than clean air a value is, in its unit. Clean air is then zero, and the worse of two the greater.
     pub fn severity(self, value: f64) -> f64 {
         match self {
@@ -73,6 +77,11 @@ impl Hazard {
     /// The severities that a fire model may give. It can overshoot a little, and a flame is far worse than any timetable.
     pub fn possible_severities(self) -> std::ops::RangeInclusive<f32> {
         -300.0..=10.0 * HAZARD_KEYS[self as usize].bounds.map_or(f64::INFINITY, |bounds| bounds.max) as f32
+    }
+
+    /// Whether data of one serve a limit that needs the other.
+    pub fn is_like(self, other: Self) -> bool {
+        self == other || (self.is_irritant() && other.is_irritant())
     }
 
     pub fn is_heat(self) -> bool {

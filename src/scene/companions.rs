@@ -58,9 +58,14 @@ pub fn form(world: &World, spawns: &mut [SpawnRecord], people: Range<u32>, group
     let crowd = spawns.get(people.start as usize).filter(|_| !people.is_empty()).map(|first| first.crowd);
     let needs = crowd.map(|crowd| &world.spec.crowds[crowd as usize].needs);
     let Some(needs) = needs.filter(|needs| !needs.party_shares.is_empty()) else { return };
+    let has_helpers = world.spec.has_helpers();
     for members in divide(needs, people.clone(), Random::new(world.seed, people.start, Purpose::Groups)) {
         let all = &mut spawns[members.start as usize..members.end as usize];
-        if all.len() > 1 && all.iter().all(SpawnRecord::walks) {
+        let may_be_fetched = |member: &SpawnRecord| {
+            let profile = &world.spec.profiles[member.profile as usize];
+            has_helpers && (profile.needs_help || profile.access.is_limited())
+        };
+        if all.len() > 1 && all.iter().all(SpawnRecord::walks) && !all.iter().any(may_be_fetched) {
             let delay_ticks = all[0].delay_ticks;
             all.iter_mut()
                 .for_each(|member| (member.group, member.delay_ticks) = (Some(groups.len() as u32), delay_ticks));

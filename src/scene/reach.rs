@@ -63,6 +63,11 @@ impl World {
                 format!("every way is barred to their profile, or is {narrow}"),
                 "check each `barred_to`, or add a way or [[refuges]]",
             )
+        } else if means.access.barred != 0 {
+            (
+                format!("every way has steps, is barred to their profile, or is {narrow}"),
+                "check each `barred_to`, or add a ramp, a lift, [[refuges]] or a crowd that `helps`",
+            )
         } else if !means.access.takes_steps {
             (
                 format!("every way has steps, or is {narrow}"),

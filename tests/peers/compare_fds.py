@@ -71,7 +71,9 @@ class CompareFds(unittest.TestCase):
                     corners = [courses[cell.x - dx, cell.y - dy] for dx in (0, 0.25) for dy in (0, 0.25)]
                     first = numpy.argmax(numpy.max(corners, axis=0) >= 0.3)
                     span = slice(first - 1, first + 1)
-                    first_s = min(numpy.interp(0.3, one[span], smoke.times[span]) for one in corners if one[first] >= 0.3)
+                    first_s = min(
+                        numpy.interp(0.3, one[span], smoke.times[span]) for one in corners if one[first] >= 0.3
+                    )
                     self.assertAlmostEqual(cell.available_s, first_s, delta=0.002)
 
     def test_temperatures_of_a_volume_whose_cells_are_stretched(self):

@@ -46,6 +46,15 @@ fn whoever_no_alarm_can_warn_is_refused_or_named() {
 }
 
 #[test]
+fn those_who_are_stuck_do_not_end_the_run_before_an_alarm_that_is_due() {
+    let run = finish(&format!(
+        "{HOUSE}refuges = [{{ floor = 'first', area = [0, 3, 3, 6], capacity = 1 }}]\nalarms = [{{ warns = 'first', at = 0 }}, {{ at = 200 }}]
+        crowds = [{{ floor = 'first', positions = [[5, 4], [7, 4]], profile = 'wheelchair' }}, {{ floor = 'ground', count = 3 }}]"
+    ));
+    assert_eq!((run.status, run.people.left), (Status::Stalled, 3));
+}
+
+#[test]
 fn delays_have_the_percentiles_of_their_distributions() {
     // Each with its 10th, 50th and 90th percentile.
     let cases = [

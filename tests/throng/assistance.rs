@@ -127,3 +127,17 @@ fn evacuation_lifts_keep_their_order_of_floors_and_share_their_calls() {
     assert_eq!(bank.lifts["a"].trips + bank.lifts["b"].trips, 3, "{:?}", bank.lifts);
     assert!(bank.evacuation_time_s.unwrap() < 0.8 * alone.summary.evacuation_time_s.unwrap());
 }
+
+#[test]
+fn a_companion_walks_and_an_early_few_do_not_shorten_the_hand_calculation() {
+    let run = finish(&format!(
+        "{HOUSE}{REFUGE}crowds = [
+            {{ floor = 'first', positions = [[14, 4], [15, 4]], profile = {{ design = 0.5, wheelchair = 0.5 }}, groups = {{ size = 2 }} }},
+            {{ floor = 'ground', positions = [[3, 1]], helps = 'chair' }},
+            {{ floor = 'first', area = [11, 0, 20, 3], count = 30, delay = 120 }},
+        ]"
+    ));
+    assert_eq!((run.status, run.helped, run.people.left), (Status::Complete, Some(1), 33));
+    let by_hand_s = run.hand_calculation.unwrap().time_s;
+    assert!(by_hand_s > 150.0 && (by_hand_s / run.evacuation_time_s.unwrap() - 1.0).abs() < 0.1, "{by_hand_s}");
+}

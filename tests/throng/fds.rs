@@ -133,7 +133,7 @@ fn only_a_case_that_covers_the_whole_run_is_in_time() {
 
     let (short, warnings) = outcome(clean_hall(10.0, 30).with_clean_gases(2.0), "");
     assert!(short.verdict == Timeliness::Undecided && short.uncovered_m2 > 4.0, "{short:?}");
-    assert!(warnings.contains("has no data for"), "{warnings}");
+    assert!(warnings.contains("lacks data for"), "{warnings}");
 
     let (brief, _) = outcome(clean_hall(20.0, 10).with_clean_gases(2.0), "");
     assert!(brief.verdict == Timeliness::Undecided && brief.outlasted_m2 > 3.0, "{brief:?}");

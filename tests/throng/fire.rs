@@ -231,7 +231,20 @@ fn the_hand_calculation_keeps_its_own_speed_in_smoke() {
     let run = finish(&format!(
         "{TWO_WAYS}crowds = [{{ positions = [[12.1, 2]], delay = 5 }}]\nfire.zones = [{{ zone = 'hall', timetable = [{{ extinction = 3 }}] }}]"
     ));
-    // 11.9 m at 1.19 m/s, and one person through 4 m.
-    assert_near(run.hand_calculation.unwrap().time_s, 5.0 + 10.0 + 1.0 / (1.3 * 3.7), 0.02, "by hand");
+    // 11.9 m at 1.19 m/s.
+    assert_near(run.hand_calculation.unwrap().time_s, 5.0 + 10.0, 0.02, "by hand");
     assert!(run.evacuation_time_s.unwrap() > 20.0);
+}
+
+#[test]
+fn what_a_first_row_leaves_out_rises_from_clean_air_and_what_a_zone_leaves_out_is_unknown() {
+    let fire = |zones: &str| {
+        finish(&format!("{TWO_WAYS}crowds = [{{ positions = [[9, 2]], delay = 20 }}]\nfire.zones = [{zones}]"))
+            .fire
+            .unwrap()
+    };
+    let rising = fire("{ zone = 'hall', timetable = [{ extinction = 0, co = 0 }, { at = 100, temperature = 220 }] }");
+    assert_eq!((rising.verdict, rising.least_margin.unwrap().available_s), (Timeliness::TooLate, 20.0));
+    let partial = "{ zone = 'hall', timetable = [{ extinction = 0 }] }, { zone = 'end', timetable = [{ temperature = 20, co = 0 }] }";
+    assert_eq!(fire(partial).verdict, Timeliness::Undecided);
 }

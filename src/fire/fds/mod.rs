@@ -9,7 +9,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
 use self::index::{Index, Slice};
@@ -164,7 +164,7 @@ pub fn read(
         }
     }
     if case.channels.is_empty() && !diagnostics.has_faults() {
-        return Err(no_data(&index, &probes, named));
+        return Err(no_data(&index, &probes, keys.offset_m, named));
     }
     if case.end_s <= 0.0 {
         let problem = format!("ends at {} s, before the run starts", rounded(case.end_s + keys.start_s));
@@ -216,7 +216,7 @@ fn wrong_height<'a>(
     })
 }
 
-fn no_data(index: &Index, probes: &[Probe], named: &Labelled<String>) -> Fault {
+fn no_data(index: &Index, probes: &[Probe], offset_m: DVec3, named: &Labelled<String>) -> Fault {
     let slices = usable(index);
     let (planes, wanted_m) = (planes::planes(index, &slices), probes.first().map_or(2.0, |probe| rounded(probe.at.z)));
     if planes.is_empty() {
@@ -228,12 +228,15 @@ fn no_data(index: &Index, probes: &[Probe], named: &Labelled<String>) -> Fault {
         [DVec2::new(xs[0], ys[0]), DVec2::new(xs[xs.len() - 1], ys[ys.len() - 1])]
     });
     let [meshes, plan] =
-        [Rectangle::around(corners), Rectangle::around(probes.iter().map(|probe| probe.at.truncate()))]
-            .map(|bounds| format!("{} to {}", show(bounds.min.round()), show(bounds.max.round())));
-    let heights = [f64::min, f64::max].map(|pick| rounded(planes.iter().map(|plane| plane.z_m).fold(f64::NAN, pick)));
+        [Rectangle::around(corners), Rectangle::around(probes.iter().map(|probe| probe.at.truncate()))].map(|bounds| {
+            [bounds.min, bounds.max].map(|corner| show((corner + offset_m.truncate()).round())).join(" to ")
+        });
+    let heights = [f64::min, f64::max]
+        .map(|pick| rounded(planes.iter().map(|plane| plane.z_m).fold(f64::NAN, pick) + offset_m.z));
+    let wanted_m = rounded(wanted_m + offset_m.z);
     named.label.fault(
         format!(
-            "has no slice over the plan: its meshes span {meshes} with slices at z = {} to {} m, and the plan spans {plan} at z = {wanted_m} m",
+            "has no slice over the plan: with its offset, its meshes span {meshes} with slices at z = {} to {} m, and the plan spans {plan} at z = {wanted_m} m",
             heights[0], heights[1]
         ),
         "give the `offset` that moves the case onto the plan",

@@ -99,10 +99,10 @@ fn by_hand(summary: &Summary) -> Option<Table> {
     });
     let walk = [vec!["the longest walk".into()], vec!["–".into(); 6], vec![figure(all.free_walk_s, 1)]].concat();
     let columns =
-        ["Element", "Clear width, m", "Flow, per s", "People", "First there, s", "Passage, s", "Onward, s", "Total, s"];
+        ["Element", "Clear width, m", "Flow, per s", "People", "Start, s", "Passage, s", "Onward, s", "Total, s"];
     let note = format!(
-        "By hand {:.1} s, governed by {}; simulated {} s, with seed {}. An element's total is when its first person comes, plus its \
-         people over its flow, plus that person's way on from it. The flow is the SFPE's 1.3 per s for each metre of clear width less \
+        "By hand {:.1} s, governed by {}; simulated {} s, with seed {}. An element's total is when its flow can start and not run dry, plus its \
+         people over its flow, plus the first one's way on from it. The flow is the SFPE's 1.3 per s for each metre of clear width less \
          0.3 m, and less on stairs. The longest walk is the latest end of anyone's way at 1.19 m/s, with no queue. The method knows \
          nothing of lifts, services, helpers or smoke.",
         all.time_s,

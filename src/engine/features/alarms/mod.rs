@@ -69,11 +69,8 @@ impl Feature for Alarms {
 
     fn new(world: &World, diagnostics: &Diagnostics) -> Option<Self> {
         let detection_s = |alarm: &crate::scenario::Item<Alarm>| {
-            let time_s = world.fire.as_ref()?.detection_s(covering(
-                alarm.when_smoke.as_ref()?,
-                &world.site,
-                &world.elements.zones,
-            ));
+            let time_s =
+                world.fire.as_ref()?.detection_s(alarm.when_smoke.as_ref()?, &world.site, &world.elements.zones);
             if time_s.is_none() {
                 diagnostics.warn(alarm.label.fault("waits for smoke that never comes there", "check its `when_smoke`"));
             }

@@ -241,6 +241,8 @@ impl Feature for Smoke {
             }
         };
         measures.safety.doses = measures.journeys.iter().map(dose).collect();
+        let kinds = [Hazard::is_gas, Hazard::is_heat, Hazard::is_irritant, |hazard| hazard == Hazard::Extinction];
+        measures.safety.are_given = kinds.map(|is_of_kind| self.fire.gives(is_of_kind));
         let stamps = run.state.read(self.layout.patches_visited)?.into_iter();
         measures.safety.required_s = stamps.map(|stamp| (stamp != 0).then(|| clock.seconds(stamp))).collect();
         self.add_those_who_stand(&run.world, measures)

@@ -164,11 +164,12 @@ fn of_fire(fire: &Fire, keys: &FireKeys) -> Vec<String> {
     } else {
         format!("Purser's equations as in FDS, for {} activity", ACTIVITIES[keys.activity])
     };
+    let law = if fire.gives(Hazard::is_gas) { format!(" Toxic doses follow {law}.") } else { String::new() };
     let falling = keys.falls_at.map_or("People walk on whatever their dose".into(), |dose| {
         format!("People fall at a dose of: {}", dose.describe(""))
     });
     let doses = format!(
-        "The fire gives {}. Toxic doses follow {law}, and are summed until a person leaves, or for as long as their refuge is judged. {falling}.",
+        "The fire gives {}.{law} Doses are summed until a person leaves, or for as long as their refuge is judged. {falling}.",
         hazards.join(", ")
     );
     [fds, elsewhere, limits, Some(smoke), Some(doses)].into_iter().flatten().collect()
@@ -193,7 +194,7 @@ fn delays(spec: &Spec) -> Option<Table> {
     let mut crowds = BTreeMap::<_, Vec<&str>>::new();
     for crowd in families(&spec.crowds) {
         let delay = crowd.delay_name.map_or(String::new(), |name| format!("{name}: ")) + &crowd.delay.describe("s");
-        crowds.entry(delay).or_default().push(if crowd.room.is_some() { "rooms" } else { &crowd.family });
+        crowds.entry(delay).or_default().push(if crowd.room.is_some() { "those in rooms" } else { &crowd.family });
     }
     let row = |(delay, mut names): (String, Vec<&str>)| {
         names.dedup();

@@ -107,7 +107,8 @@ fn parts(runs: &[&Summary]) -> Option<Table> {
         });
     let (worst, one) = (format!("Longest run (seed {seed})"), format!("Seed {seed}"));
     let columns: &[&str] = if runs.len() > 1 { &["Part", &worst, "Mean over seeds"] } else { &["Part", &one] };
-    let note = "These are the times of the last person to reach an exit or a refuge.";
+    let note = "These are the times of the last person to reach an exit or a refuge. For someone who enters late, pre-movement \
+                includes the time until then. Helpers are not listed, and travel lasts until they too are out.";
     Table::new("The parts of the required time, s", columns, rows).map(|table| table.noting(note))
 }
 

@@ -61,7 +61,15 @@ pub fn facts(all: &EnsembleSummary) -> Vec<Fact> {
     let longest_s = runs().map(|run| run.evacuation_time_s.unwrap_or(run.simulated_s)).fold(0.0, f64::max);
     let mean_s =
         all.variants[0].evacuation_time_s.filter(|_| seeds > 1 && all.variants.len() == 1).map(|time| time.spread.mean);
+    let longest = all.runs.iter().position(|run| run.summary.evacuation_time_s == Some(longest_s));
+    let whose = longest.filter(|_| all.variants.len() > 1).map(|run| all.variants[run / seeds as usize].label());
     let (value, detail) = match (unfinished(all), mean_s) {
+        (0, _) if runs().any(|run| run.fire.as_ref().is_some_and(|fire| fire.fallen > 0)) => {
+            ("Not reached".into(), "people fall".into())
+        }
+        (0, None) if whose.is_some() => {
+            (format!("{longest_s:.1} s"), format!("the longest, with {}", excerpt(&whose.unwrap_or_default())))
+        }
         (0, Some(mean_s)) => (format!("{longest_s:.1} s"), format!("the longest; mean {mean_s:.1} s")),
         (0, None) => (format!("{longest_s:.1} s"), "until the last person is safe".into()),
         _ => ("Not reached".into(), format!("over {longest_s:.1} s")),
@@ -119,7 +127,9 @@ pub fn findings(world: &World, all: &EnsembleSummary) -> Vec<String> {
     let until_s = world.spec.refuges.iter().map(|refuge| refuge.until_s).fold(f64::INFINITY, f64::min);
     let judged =
         if fire.is_some() { format!(" The air there is judged until {} s.", rounded(until_s)) } else { String::new() };
+    let dropped = world.spec.fire.as_ref().map(|keys| keys.limits.dropped()).filter(|all| !all.is_empty());
     let findings = [
+        dropped.map(|all| format!("Not assessed, since the scenario drops their limits: {}.", all.join(", "))),
         (!late.is_empty()).then(|| format!("{}: {}.", super::NOT_CLEAR, excerpt(&late.join(", ")))),
         (all.runs.len() == 1 && unfinished(all) > 0).then(|| format!("{}.", all.first.headline())),
         (failing_m2 > 0.0)
