@@ -20,7 +20,7 @@ pub struct Landmark<'a> {
 impl Landmark<'_> {
     /// The landmark's kind and name, as in `exit east`.
     pub fn title(&self) -> String {
-        titled(self.kind, &self.name)
+        titled(self.kind, self.name)
     }
 
     pub fn distance(&self, point: DVec2) -> f64 {
