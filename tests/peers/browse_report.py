@@ -53,6 +53,8 @@ CENTRE = """canvas => {
 }"""
 CROWD_CENTRE, JAM_CENTRE = (CENTRE.replace("COLOUR", colour) for colour in ["31,104,190", "192,0,95"])
 
+MEAN_RED = """canvas => canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data
+    .reduce((sum, value, at) => (at % 4 ? sum : sum + value), 0) / canvas.width / canvas.height"""
 # The captions of the tables that reach past the window, or past their own frame.
 CUT_TABLES = """() => [...document.querySelectorAll("table")].filter(table =>
     table.getBoundingClientRect().right > Math.min(innerWidth, table.parentNode.getBoundingClientRect().right) + 1
@@ -263,6 +265,14 @@ class BrowseEveryKind(Browser):
                 self.assertEqual([pictures.index(picture) for picture in pictures], [0, 1, 2, 3, 0])
                 page.keyboard.press(" ")
                 expect(page.locator("button")).to_have_text("Pause")
+
+    def test_smoke_darkens_the_replay(self):
+        page = self.open("case")
+        greys = []
+        for time_s in [0, 120]:
+            page.locator("input").fill(f"{time_s}")
+            greys.append(page.locator("canvas").evaluate(MEAN_RED))
+        self.assertLess(greys[1], greys[0] - 2)
 
     def test_a_safety_case_has_one_verdict_on_its_first_page_and_a_page_for_each_floor(self):
         printed = subprocess.run(["pdftotext", "-", "-"], input=self.open("case").pdf(format="A4"), capture_output=True)

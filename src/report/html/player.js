@@ -84,7 +84,7 @@ function draw() {
   context.drawImage(plan, left, top, width, height);
   const smoke = smokes.findLast((frame) => frame.dataset.smoke <= time);
   context.imageSmoothingEnabled = false;
-  if (smoke) context.drawImage(smoke, ...smokeWindow);
+  if (smoke) context.drawImage(smoke, ...smokeWindow.flat());
   for (const { x, y, radius, colour, speed, isHollow } of [...climbers, ...people]) {
     context.fillStyle = colouring.value === "speed" ? SPEEDS.find(([below]) => speed < below)[1] : colour;
     Object.assign(context, { strokeStyle: context.fillStyle, lineWidth: Math.max(radius / 3, 1 / scale) });
