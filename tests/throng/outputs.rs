@@ -58,6 +58,9 @@ fn the_summary_has_the_contracts_fields() {
     assert_eq!(summary["inputs_sha256"].take().as_str().unwrap().len(), 64);
     assert!(summary["timing"].take()["wall_s"].as_f64().unwrap() > 0.0);
     assert_eq!(summary["travel"].take()["time_s"]["median"], 2.01);
+    // 2.513 m at the hydraulic method's 1.19 m/s.
+    assert_eq!(summary["hand_calculation"].take()["time_s"], 2.111);
+    assert_eq!(summary["required_time"].take()["travel_s"], 2.01);
     let expected = json!({
         "format": 1, "version": env!("CARGO_PKG_VERSION"), "name": "", "inputs_sha256": null, "status": "complete", "seed": 1,
         "model": "collision-free-speed", "variant": null, "time_step_s": 0.01, "device": gpu().name(), "simulated_s": 2.01, "evacuation_time_s": 2.01,
@@ -67,7 +70,7 @@ fn the_summary_has_the_contracts_fields() {
         } },
         "floors": { "1": { "clearance_time_s": null, "occupied": true } },
         "profiles": { "design": 2 }, "travel": null, "jams": [],
-        "lines": {}, "zones": {}, "stalled": [], "timing": null,
+        "lines": {}, "zones": {}, "stalled": [], "timing": null, "hand_calculation": null, "required_time": null,
         "stairs": {}, "lifts": {}, "doors": {}, "services": {}, "places": {},
     });
     assert_eq!(summary, expected);
