@@ -10,7 +10,7 @@ const AVOIDED: [f32; 2] = [0.1, 3.0];
 /// The step in which extinction coefficients are kept, in 1/m.
 const GRAIN: f32 = 0.02;
 /// A stage begins once the smoke has changed by this share of its amount, which is area times extinction.
-const CHANGE: f64 = 0.5;
+const CHANGE: f64 = 0.9;
 /// Or by this amount, if that is more, in m2/m.
 const LEAST_CHANGE: f64 = 2.0;
 /// Or once smoke that people would turn from has come to this much new ground or left it, in m2, with `LEAST_GAP_S` since

@@ -1,8 +1,8 @@
 //! The scenario file: parsing, overrides, and the checking of each value, with its file and line kept for messages.
 
-#[cfg(feature = "view")]
 mod access;
 mod alarm;
+#[cfg(feature = "view")]
 pub(crate) mod amend;
 pub(crate) mod area;
 mod assistance;

@@ -1,6 +1,7 @@
 //! A fire's smoke as small pictures, which the replay lays over the plan.
 
 use glam::Vec2;
+use rayon::prelude::*;
 
 use super::canvas::Canvas;
 use crate::error::Result;
@@ -25,5 +26,5 @@ pub fn smoke_frames(fire: &Fire, grid: Grid, end_s: f64) -> Result<Vec<(f64, Vec
         }
         Ok((time_s, canvas.png()))
     };
-    (0..).map(|index| f64::from(index) * interval_s).take_while(|&time_s| time_s <= end_s).map(frame).collect()
+    (0..=(end_s / interval_s) as u32).into_par_iter().map(|index| frame(f64::from(index) * interval_s)).collect()
 }

@@ -17,7 +17,7 @@ use crate::report::{EnsembleSummary, RequiredTime, Results, Summary, in_natural_
 use crate::scene::World;
 
 /// With more floors than this, each has one picture, so that the report stays small enough to send.
-const MOST_FULL_SHEETS: usize = 40;
+const MOST_FULL_SHEETS: usize = 12;
 
 #[derive(Serialize)]
 pub struct TitlePage {
