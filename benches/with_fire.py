@@ -39,7 +39,7 @@ def main() -> None:
     given = parser.parse_args()
 
     venue, tower = ((SCENARIOS / f"{name}.toml").read_text(encoding="utf-8") for name in ["venue", "tower"])
-    # Each run ends at its time limit, so that the slower walking in smoke adds no steps.
+    # Each run ends at its time limit, so that both simulate the same span of time.
     cases = [
         ("venue", venue + "\n[[zones]]\nname = 'smoke'\narea = [0, 0, 30, 30]\n", smoke("'smoke'"), 150),
         ("tower", tower, smoke("['level 3', 'level 4']"), 300),
