@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::fire::{Fire, opacity};
 use crate::measures::Grid;
 
-const MOST_FRAMES: usize = 120;
+const MOST_FRAMES: usize = 60;
 /// The most pixels of all frames together.
 const MOST_PIXELS: usize = 8_000_000;
 

@@ -151,7 +151,7 @@ fn floors(all: &EnsembleSummary, results: &Results<'_>) -> Vec<Section> {
             name: if site.has_several_floors() { excerpt(name) } else { String::new() },
             is_sheet: true,
             text: Vec::from_iter(clear.into_iter().chain(least)).join(" "),
-            pictures: layers.iter().map(picture).collect(),
+            pictures: layers.par_iter().map(picture).collect(),
             ..Section::default()
         }
     };
