@@ -251,15 +251,14 @@ impl Fire {
     /// When smoke is first detected in some floors and zones, in s. `zones` are all those of the scene.
     pub fn detection_s(&self, coverage: &Coverage, site: &Site, zones: &[Named<Region>]) -> Option<f64> {
         let covers = covering(coverage, site, zones);
+        let mut spots = Vec::from_iter((0..self.cells.spots.len()).filter(|&spot| covers(self.cells.spots[spot])));
         // The zone of a single detector may be too small to hold a spot.
-        let middles = coverage
-            .zones
-            .iter()
-            .filter_map(|&zone| self.cells.spot_at(zones[zone].shape.corners()[0].iter().sum::<DVec2>() / 3.0));
-        let spots = (0..self.cells.spots.len()).filter(|&spot| covers(self.cells.spots[spot]));
-        let spots =
-            Some(Vec::from_iter(spots)).filter(|all| !all.is_empty()).unwrap_or_else(|| middles.collect()).into_iter();
-        let times_s = spots.flat_map(|spot| self.channels.iter().map(move |channel| channel.first_s(spot, 1)));
+        if spots.is_empty() {
+            let middle = |&zone: &usize| zones[zone].shape.corners()[0].iter().sum::<DVec2>() / 3.0;
+            spots.extend(coverage.zones.iter().map(middle).filter_map(|middle| self.cells.spot_at(middle)));
+        }
+        let times_s =
+            spots.into_iter().flat_map(|spot| self.channels.iter().map(move |channel| channel.first_s(spot, 1)));
         times_s.filter(|time_s| time_s.is_finite()).reduce(f32::min).map(f64::from)
     }
 }

@@ -135,6 +135,7 @@ impl FireSummary {
                 [(dose.toxic, limits.toxic_dose), (dose.heat, limits.heat_dose), (dose.irritants, limits.irritants)];
             pairs.into_iter().any(|(own, limit)| limit.is_some_and(|limit| own > limit))
         };
+        let [has_gas, has_heat, has_irritants, _] = measures.safety.are_given;
         let spread = |is_given: bool, of: fn(&Dose) -> f64| Spread::of(doses.iter().map(of)).filter(|_| is_given);
         let is_left = measures.journeys.iter().any(|one| one.end_s.is_none() && !measures.safety.is_in_refuge(one.id));
         let mut summary = Self {
@@ -146,9 +147,9 @@ impl FireSummary {
             uncovered_m2: rounded(all.uncovered_m2),
             outlasted_m2: rounded(all.outlasted_m2),
             missing: fire.missing.iter().map(|hazard| hazard.name().into()).collect(),
-            toxic_dose: spread(fire.gives(|hazard| hazard.is_gas()), |dose| dose.toxic),
-            heat_dose: spread(fire.gives(|hazard| hazard.is_heat()), |dose| dose.heat),
-            irritants: spread(fire.gives(|hazard| hazard.is_irritant()), |dose| dose.irritants),
+            toxic_dose: spread(has_gas, |dose| dose.toxic),
+            heat_dose: spread(has_heat, |dose| dose.heat),
+            irritants: spread(has_irritants, |dose| dose.irritants),
             dose_limits: [limits.toxic_dose, limits.heat_dose, limits.irritants],
             over_limits: doses.iter().filter(is_over_limit).count() as u32,
             first_incapacitated_s: doses.iter().filter_map(|dose| dose.incapacitated_s).reduce(f64::min).map(rounded),
