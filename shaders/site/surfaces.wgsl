@@ -15,6 +15,8 @@ struct Footing {
     gap_share: f32,
     // The greatest flow per metre of width on this ground, as a share of that flow on level ground.
     flow_share: f32,
+    // On steps, the horizontal speed as a multiple of that on the usual stairs.
+    pitch_speed: f32,
     has_steps: bool,
     is_landing: bool,
     // Whether the ground carries everyone at one speed, as an escalator does.
@@ -22,7 +24,7 @@ struct Footing {
     is_closed: bool,
 }
 
-const LEVEL_GROUND = Footing(0.0, 0.0, vec2f(), 1.0, 1.0, false, false, false, false);
+const LEVEL_GROUND = Footing(0.0, 0.0, vec2f(), 1.0, 1.0, 1.0, false, false, false, false);
 // The greatest flow up (x) and down (y) the usual stairs, as shares of the greatest flow on level ground. Both are
 // fitted to come near the hydraulic method's ratio, 1.01 on stairs to 1.3 on the level in people per m and s, and so
 // that the flow down is no less than the flow up.
@@ -54,6 +56,7 @@ fn footing_under(me: Agent) -> Footing {
                 let haste = min(share / (select(STAIR_SHARES.y, STAIR_SHARES.x, is_along) * surface.pitch_speed), 1.0);
                 footing.gap_share = select(GAP_SHARES.y, GAP_SHARES.x, is_along) / (surface.pitch_flow * haste);
                 footing.has_steps = true;
+                footing.pitch_speed = surface.pitch_speed;
                 flow_share = select(STAIR_FLOW_SHARES.y, STAIR_FLOW_SHARES.x, is_along) * surface.pitch_flow;
             }
             footing.speed *= share;

@@ -69,6 +69,18 @@ fn a_helper_fetches_one_person_after_another_in_the_time_by_hand() {
 }
 
 #[test]
+fn a_chair_is_slower_on_steep_stairs() {
+    let [gentle_s, steep_s] = [3.0, 4.8].map(|rise_m| {
+        let house = HOUSE.replace("elevation = 3", &format!("elevation = {rise_m}"));
+        let crowds = "crowds = [{ floor = 'first', positions = [[12, 0.75]], profile = 'patient' }, { floor = 'first', positions = [[13, 0.75]], helps = 'chair' }]";
+        let patient = Results::of(&(house + crowds), |_| ()).table("people.csv").remove(0);
+        number(&patient, "end_s") - number(&patient, "helped_s")
+    });
+    // The same 5 m in plan are 1.1 m longer along the slope, which takes 1.3 s at 0.83 m/s.
+    assert!(steep_s > gentle_s + 1.0, "{gentle_s} s and {steep_s} s");
+}
+
+#[test]
 fn beds_take_no_stairs_and_are_moved_to_a_refuge() {
     let crowds = "crowds = [
         { floor = 'first', positions = [[15, 4], [18, 4]], profile = 'patient' },

@@ -124,7 +124,7 @@ fn is_busy_with_help(me: Agent, tick: u32, answer: ptr<function, bool>) {
 #extend on_wish
 fn keep_pace_of_helpers(me: ptr<function, Agent>) {
     if is_carried(*me) && footing.has_steps {
-        me.speed = conveyance_of(*me).stair_speed;
+        me.speed = conveyance_of(*me).stair_speed * footing.pitch_speed;
     }
 }
 
