@@ -88,12 +88,14 @@ pub mod results {
     pub use crate::measures::estimate::{Bracket, Estimate};
     pub use crate::measures::{Effort, Jam, Outburst, Overlap, Spread};
     pub use crate::report::{
-        AlarmSummary, Circulation, Clearances, ContactSummary, EnsembleRun, EnsembleSummary, ErrandSummary,
-        ExitSummary, ExposureSummary, FireOutcome, FireSummary, FloorSummary, Formation, GroupSummary, HandCalculation,
-        HeadCounts, HydraulicElement, LeastMargin, LiftSummary, LineSummary, Outcome, PlaceSummary, RefugeSummary,
-        RequiredTime, RoomSummary, ServiceSummary, StateSummary, SteadySummary, Timeliness, Timing, Travel, Variant,
-        ZoneSummary, in_natural_order,
+        AlarmSummary, CallSummary, Circulation, Clearances, ContactSummary, EnsembleRun, EnsembleSummary,
+        ErrandSummary, ExitSummary, ExposureSummary, FireOutcome, FireSummary, FloorSummary, Formation, GateSummary,
+        GroupSummary, HandCalculation, HeadCounts, HydraulicElement, LeastMargin, LiftSummary, LineSummary, Operation,
+        Outcome, PlaceSummary, RefugeSummary, RequiredTime, RoomSummary, ServiceSummary, StandSummary, StateSummary,
+        SteadySummary, Timeliness, Timing, TrainSummary, Travel, Variant, WindowSummary, ZoneLevel, ZoneSummary,
+        in_natural_order,
     };
+    pub use crate::scenario::Bands;
 }
 
 /// Fits a model's parameters, or other numbers of a scenario, to what was observed.

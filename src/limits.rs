@@ -35,6 +35,8 @@ pub const FIELD_BYTES: usize = 1 << 30;
 pub const FLOORS: usize = 250;
 /// Steps that are drawn for one `[[stairs]]`.
 pub const STEPS: usize = 200;
+/// Seats of one stand, if all its rows were as long as the last.
+pub const SEATS: usize = 500_000;
 /// Size of an IFC model, unpacked, in bytes.
 pub const MODEL_BYTES: u64 = 512 << 20;
 /// Triangles of those elements of an IFC model that are read.
@@ -80,7 +82,7 @@ mod tests {
         let listed: Vec<_> = rows.map(|row| row.split('|').nth(2).unwrap().trim()).collect();
         let limits = format!(
             "{} MiB, {} MiB, {RECORDED_POSITIONS}, {SIGHTINGS}, {PEOPLE}, {RUNS}, {SITE_SPAN} m, {COORDINATE} m, {LINE_LENGTH} m, {PERIOD} m, {VERTICES}, {TILES}, {TILE_LIST_ENTRIES}, {ONE_TILE_ENTRIES}, \
-             {} MiB, {FLOORS}, {STEPS}, {} MiB, {MODEL_TRIANGLES}, {} MiB, {ITEMS}, {FAULTS}, {GOALS}, {TIME} s, {MAP_NODES}, {PERSON_DAYS}, {CITY_TIME} s, {FRIENDSHIPS}, {ROUTE_LINKS}, \
+             {} MiB, {FLOORS}, {STEPS}, {SEATS}, {} MiB, {MODEL_TRIANGLES}, {} MiB, {ITEMS}, {FAULTS}, {GOALS}, {TIME} s, {MAP_NODES}, {PERSON_DAYS}, {CITY_TIME} s, {FRIENDSHIPS}, {ROUTE_LINKS}, \
              {JOINTS}, {CLIP_FRAMES}, {ANIMATED_PEOPLE}, {ANIMATED_POSES}, {NEIGHBOURS}",
             FILE_BYTES >> 20,
             RECORDING_BYTES >> 20,

@@ -34,6 +34,8 @@ pub enum Purpose {
     Circle = 25,
     Falling = 26,
     Preparation = 27,
+    Seats = 28,
+    Carriages = 29,
 }
 
 /// A SplitMix64 stream of random numbers. It is implemented here because results must not change with a library's

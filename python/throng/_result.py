@@ -151,7 +151,10 @@ class Result:
             for variant in self.summary["variants"]:
                 label = ", ".join(f"{key} = {value}" for key, value in variant["sweep"].items()) or "all runs"
                 times, bounds = variant["evacuation_time_s"], variant.get("evacuation_bounds_s")
-                cells = [f"{times[key]:.1f}" if times else f"at least {bounds[key][0]:.1f}" for key in ("mean", "p95")]
+                cells = [
+                    f"{times[key]:.1f}" if times else f"at least {bounds[key][0]:.1f}" if bounds else "none"
+                    for key in ("mean", "p95")
+                ]
                 row = [html.escape(label), *cells, variant["verdict"] or ""]
                 parts.append("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>")
             parts.append("</table>")

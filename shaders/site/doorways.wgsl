@@ -81,6 +81,9 @@ fn open_doorway(me: Agent, tick: u32) {
 // Whether a neighbour exists for me. People who have left by a doorway and people who follow them see each other
 // through that doorway.
 fn can_meet(me: Agent, other: Neighbour) -> bool {
+    if STANDS && edges_past(me, other.direction) {
+        return false;
+    }
     if !DOORWAYS || !here.has_doorway {
         return other.replica_tag == me.replica_tag;
     }

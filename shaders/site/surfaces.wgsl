@@ -1,5 +1,6 @@
-// Ground that changes how people walk: flights of stairs, ramps, escalators, and slow, one-way or closed zones.
+// Ground that changes how people walk: flights of stairs, ramps, belts, stands, and slow, one-way or closed zones.
 
+#import engine/maths
 #import engine/state/agent
 #import site/regions
 #import site/tiles
@@ -22,9 +23,11 @@ struct Footing {
     // Whether the ground carries everyone at one speed, as an escalator does.
     carries: bool,
     is_closed: bool,
+    // On a belt with two files: 1 for someone who walks and keeps left, and -1 for someone who stands. Else zero.
+    side: f32,
 }
 
-const LEVEL_GROUND = Footing(0.0, 0.0, vec2f(), 1.0, 1.0, 1.0, false, false, false, false);
+const LEVEL_GROUND = Footing(0.0, 0.0, vec2f(), 1.0, 1.0, 1.0, false, false, false, false, 0.0);
 // The greatest flow up (x) and down (y) the usual stairs, as shares of the greatest flow on level ground. Both are
 // fitted to come near the hydraulic method's ratio, 1.01 on stairs to 1.3 on the level in people per m and s, and so
 // that the flow down is no less than the flow up.
@@ -32,6 +35,8 @@ const STAIR_FLOW_SHARES = vec2f(0.77, 0.8);
 // A `flow_share` so high that it sets no limit. On an escalator and at its ends people use the whole width, so the fire
 // codes' flow per metre of effective width does not apply.
 const BRISK_FLOW_SHARE = 1e3;
+// The purpose of the random number that tells whether someone walks on belts.
+const FOR_WALKING_ON_BELTS = 81u;
 
 fn footing_under(me: Agent) -> Footing {
     var footing = LEVEL_GROUND;
@@ -64,6 +69,14 @@ fn footing_under(me: Agent) -> Footing {
             if (surface.flags & BELT) != 0u {
                 footing.speed = surface.along;
                 footing.carries = true;
+                if BELT_WALKERS {
+                    let walks = personal_share(me.person, FOR_WALKING_ON_BELTS) < surface.walking_share;
+                    footing.speed += select(0.0, surface.against * me.speed, walks);
+                    footing.side = select(0.0, select(-1.0, 1.0, walks), (surface.flags & TWO_FILES) != 0u);
+                }
+            }
+            if STANDS && (surface.flags & SEATWAY) != 0u {
+                footing.flow_share = BRISK_FLOW_SHARE;
             }
             if (surface.flags & BELT) != 0u || ((surface.flags & BRISK) != 0u && dot(me.direction, direction) > -0.5) {
                 footing.gap_share = GAP_SHARES.z;

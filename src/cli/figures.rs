@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use throng::Summary;
 use throng::commands::Opening;
 use throng::results::{
-    ExitSummary, FireOutcome, FloorSummary, Jam, LineSummary, Timeliness, ZoneSummary, in_natural_order,
+    ExitSummary, FireOutcome, FloorSummary, Jam, LineSummary, Spread, Timeliness, TrainSummary, ZoneSummary,
+    in_natural_order,
 };
 
 use super::print;
@@ -76,13 +77,21 @@ pub fn run_rows(summary: &Summary) -> Vec<[String; 2]> {
     rooms.sort_by(|a, b| badness(b.1).partial_cmp(&badness(a.1)).expect("times are numbers"));
     let rooms =
         Vec::from_iter(rooms.into_iter().filter_map(|(name, room)| Some([format!("room {name}"), clearance(room)?])));
-    let mut doors = Vec::from_iter(in_natural_order(&summary.doors));
+    let is_lane = |name: &str| {
+        summary.gates.keys().any(|gates| {
+            name.strip_prefix(gates).is_some_and(|rest| rest.trim().chars().all(|digit| digit.is_ascii_digit()))
+        })
+    };
+    let mut doors = Vec::from_iter(in_natural_order(&summary.doors).filter(|(name, _)| !is_lane(name)));
     if doors.len() > MOST_ROWS {
         doors.sort_by_key(|(_, door)| std::cmp::Reverse(door.count));
     }
-    let shared = rows(&summary.exits, &summary.lines, &summary.zones, &summary.jams);
+    let mut exits = summary.exits.clone();
+    exits.retain(|name, _| !summary.trains.keys().any(|train| name.starts_with(&format!("{train} door "))));
+    let shared = rows(&exits, &summary.lines, &summary.zones, &summary.jams);
     [
         safety(summary),
+        service(summary),
         shared,
         first_rows(floors.into_iter()),
         first_rows(rooms.into_iter()),
@@ -94,6 +103,68 @@ pub fn run_rows(summary: &Summary) -> Vec<[String; 2]> {
         happenings(summary),
     ]
     .concat()
+}
+
+/// The rows of journeys, gates, trains and stands, and of the window.
+fn service(Summary { operation, window, gates, trains, stands, .. }: &Summary) -> Vec<[String; 2]> {
+    let times = |verb: &str, spread: Option<Spread>| {
+        spread.map_or(String::new(), |all| {
+            format!(", who {verb} {:.0} s on average and {:.0} s at most", all.mean, all.max)
+        })
+    };
+    let journeys = Vec::from_iter(operation.iter().flat_map(|all| in_natural_order(&all.journeys)));
+    let journeys = journeys
+        .into_iter()
+        .map(|(ends, spread)| [ends.clone(), print::people(spread.count) + &times("took", Some(*spread))]);
+    let gates = in_natural_order(gates).map(|(name, gates)| {
+        let kind = if gates.lanes.is_some() { "gates" } else { "queue" };
+        [
+            format!("{kind} {name}"),
+            format!(
+                "{}{}; {} in the peak minute",
+                print::people(gates.count as usize),
+                times("waited", gates.wait_s),
+                gates.peak_minute
+            ),
+        ]
+    });
+    let trains = in_natural_order(trains).map(|(name, train)| {
+        let TrainSummary { alighted, boarded, left_behind, wait_s, .. } = *train;
+        [
+            format!("train {name}"),
+            format!("{alighted} alighted and {boarded} boarded{}; {left_behind} left behind", times("waited", wait_s)),
+        ]
+    });
+    let stands = in_natural_order(stands).map(|(name, stand)| {
+        let seated = stand.last_seated_s.map_or(String::new(), |time_s| format!(", the last seated at {time_s:.0} s"));
+        let egress = stand
+            .egress_time_s
+            .map(|time_s| format!("; empty after {time_s:.0} s, and by the Green Guide {:.0} s", stand.green_guide_s));
+        [
+            format!("stand {name}"),
+            format!(
+                "{} in {} seats{seated}{}",
+                print::people(stand.people as usize),
+                stand.seats,
+                egress.unwrap_or_default()
+            ),
+        ]
+    });
+    let levels = Vec::from_iter(window.iter().flat_map(|window| in_natural_order(&window.zones))).into_iter().map(
+        |(name, zone)| {
+            let (level, peak, density) = (zone.level_of_service, zone.peak_minute_level, zone.peak_minute_per_m2);
+            [
+                format!("  {name}"),
+                format!(
+                    "level {level}, and {peak} in its busiest minute at {density:.2} per m2 ({})",
+                    zone.bands.name()
+                ),
+            ]
+        },
+    );
+    let window = Vec::from_iter(window.iter().map(|window| ["window".into(), window.label()]));
+    [first_rows(journeys), first_rows(gates), first_rows(trains), first_rows(stands), window, first_rows(levels)]
+        .concat()
 }
 
 fn safety(Summary { fire, alarms, refuges, helped, hand_calculation, lifts, .. }: &Summary) -> Vec<[String; 2]> {

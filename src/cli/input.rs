@@ -140,7 +140,12 @@ pub fn warn(warnings: &[Fault]) {
 
 impl Input {
     pub fn read(&self) -> Result<Scenario> {
-        self.changes.scenario(&self.scenario)
+        self.read_like(&self.scenario)
+    }
+
+    /// Reads another scenario, with the same changes.
+    pub fn read_like(&self, file: &Path) -> Result<Scenario> {
+        self.changes.scenario(file)
     }
 
     /// Reads the scenario and opens the GPU. If there is no GPU, any faults of the scenario are reported first.

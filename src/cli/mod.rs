@@ -61,7 +61,7 @@ enum Command {
     Devices,
     /// List the movement models, or the parameters of one
     Models(models::Arguments),
-    /// Simulate a scenario under several models, and set them side by side
+    /// Set several scenarios side by side over many seeds, or one under several models
     Compare(compare::Arguments),
     /// Build a library of samples for the model `learned` from trajectories, and score it
     Learn(learn::Arguments),

@@ -29,6 +29,8 @@ pub struct Arguments {
     /// Run a variant for each value, as in doors.east.width=0.9,1.2; if repeated, for each combination
     #[arg(long, value_name = "KEY=A,B,C", value_parser = key_and_values)]
     sweep: Vec<(String, Vec<String>)>,
+    #[command(flatten)]
+    measures: Measures,
     /// Save the run's state every S simulated seconds, and on Ctrl-C
     #[arg(long, value_name = "S", allow_negative_numbers = true)]
     checkpoint_every: Option<f64>,
@@ -44,6 +46,13 @@ pub struct Arguments {
     postgis: Option<String>,
     #[command(flatten)]
     device: Device,
+}
+
+#[derive(clap::Args)]
+pub struct Measures {
+    /// Also give this number of summary.json over the seeds, as in gates.hall.wait_s.p95; may be repeated
+    #[arg(long = "measure", value_name = "PATH")]
+    pub paths: Vec<String>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -80,26 +89,36 @@ impl Arguments {
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     interrupt::catch();
     let ((scenario, gpu), options) = (arguments.input.open(&arguments.device)?, arguments.options());
-    let is_alone = arguments.seeds.is_none() && arguments.sweep.is_empty();
+    let is_alone = arguments.seeds.is_none() && arguments.sweep.is_empty() && arguments.measures.paths.is_empty();
     let outcome = match (scenario.is_city(), is_alone) {
         (true, true) => city::run(&arguments.input, &scenario, &gpu, &options),
         (true, false) => {
+            if !arguments.measures.paths.is_empty() {
+                print::note("warning: --measure is left out, since it is for plans and not for cities");
+            }
             let ensemble = CityEnsemble::new(&gpu, &scenario, arguments.seeds.unwrap_or(1), &arguments.sweep)?;
             city::run_many(&arguments.input, &ensemble, &gpu, &options)
         }
         (false, true) => run_alone(arguments, &scenario, &gpu, &options),
-        (false, false) => run_many(arguments, &scenario, &gpu, &options),
+        (false, false) => {
+            let ensemble = Ensemble::new(&gpu, &scenario, arguments.seeds.unwrap_or(1), &arguments.sweep)?;
+            run_many(&arguments.input, &ensemble.with_measures(&arguments.measures.paths), &gpu, &options)
+        }
     };
     let is_cut_short = matches!(outcome, Ok(Status::Interrupted))
         || outcome.as_ref().is_err_and(|error| !matches!(error, Error::Input(_)));
     if let Some(checkpoint) = options.checkpoint().filter(|_| is_cut_short) {
         print::note(format!("{} is kept: add --resume to the same command to go on from it", checkpoint.display()));
     }
-    Ok(match outcome? {
+    outcome.map(exit_code)
+}
+
+pub fn exit_code(status: Status) -> ExitCode {
+    match status {
         Status::Complete | Status::TimeLimit => ExitCode::SUCCESS,
         Status::Stalled => ExitCode::from(STALLED),
         _ => ExitCode::FAILURE,
-    })
+    }
 }
 
 pub fn note_resume(options: &RunOptions) {
@@ -125,11 +144,10 @@ fn run_alone(arguments: &Arguments, scenario: &Scenario, gpu: &Gpu, options: &Ru
 }
 
 /// Runs an ensemble and prints its results. Returns `Stalled` if any run stalled.
-fn run_many(arguments: &Arguments, scenario: &Scenario, gpu: &Gpu, options: &RunOptions) -> Result<Status> {
-    let ensemble = Ensemble::new(gpu, scenario, arguments.seeds.unwrap_or(1), &arguments.sweep)?;
+pub fn run_many(input: &Input, ensemble: &Ensemble, gpu: &Gpu, options: &RunOptions) -> Result<Status> {
     warn(ensemble.warnings());
     let (runs, mut meter) = (ensemble.runs(), Meter::new(ensemble.scene().duration_s()));
-    print::note(format!("{}, {runs} runs on {}", arguments.input.describe(ensemble.scene()), gpu.name()));
+    print::note(format!("{}, {runs} runs on {}", input.describe(ensemble.scene()), gpu.name()));
     let mut skipped = 0;
     let outcome = ensemble.run(options, |progress| {
         skipped = progress.skipped;
@@ -163,7 +181,10 @@ fn print_variants(summary: &EnsembleSummary, out: &Path) {
         });
         [if variant.sweep.is_empty() { "evacuation time".into() } else { variant.label() }, times + &variant.verdict()]
     };
-    print::table(&figures::first_rows(summary.variants.iter().map(row)));
+    if summary.first.operation.is_none() {
+        print::table(&figures::first_rows(summary.variants.iter().map(row)));
+    }
+    print_measures(summary);
     let fire = |variant: &Variant| {
         let whose = if variant.sweep.is_empty() { "fire".into() } else { format!("{}: fire", variant.label()) };
         Some([whose, variant.fire.as_ref()?.judgement()])
@@ -197,6 +218,26 @@ fn print_variants(summary: &EnsembleSummary, out: &Path) {
         out.display(),
         summary.first.timing.wall_s
     ));
+}
+
+/// Prints the mean of each measure, with a column for each of the first few variants, and which variant is better.
+fn print_measures(summary: &EnsembleSummary) {
+    const MOST_COLUMNS: usize = 5;
+    let variants = || summary.variants.iter().take(MOST_COLUMNS);
+    let row = |(path, title): (&str, String)| {
+        let mean = |variant: &Variant| {
+            variant.measures.get(path).map_or("-".into(), |own| format!("{:.2}", own.estimate.spread.mean))
+        };
+        Vec::from_iter([title].into_iter().chain(variants().map(mean)))
+    };
+    let rows = Vec::from_iter(summary.measures().into_iter().map(row));
+    if !rows.is_empty() {
+        print::table(
+            &[vec![Vec::from_iter([String::new()].into_iter().chain(variants().map(Variant::name)))], rows].concat(),
+        );
+    }
+    summary.rankings().into_iter().take(MOST_COLUMNS).for_each(print::say);
+    summary.unknown_measures.iter().for_each(|sentence| print::note(format!("warning: {sentence}")));
 }
 
 fn print_summary(summary: &Summary, out: &Path) {

@@ -95,6 +95,13 @@ impl RunState {
         self.state.set_counter(|counters| &counters.progress_at, self.counters.progress_at);
     }
 
+    /// Completes the run at this tick, with everyone who is inside staying there.
+    pub fn end_now(&mut self) {
+        (self.counters.to_leave, self.counters.finished_at) = (0, self.tick);
+        self.state.set_counter(|counters| &counters.to_leave, 0);
+        self.state.set_counter(|counters| &counters.finished_at, self.tick);
+    }
+
     pub fn next_event_tick(&self) -> Option<u32> {
         self.world.events.get(self.events_done).map(|event| self.world.clock.ticks(event.at_s))
     }

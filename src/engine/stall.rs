@@ -3,6 +3,7 @@
 use glam::UVec2;
 
 use super::feature::Held;
+use super::features::facilities::Facilities;
 use super::replica::Replica;
 use super::state::{Agent, FAR};
 use super::status::{StallCause, Stuck};
@@ -46,6 +47,7 @@ impl Replica {
     }
 
     /// For a run without progress for too long: lists who is stuck, or allows more time if people are only waiting.
+    /// In normal operation it is complete once all who remain wait in places for something that opens no more.
     pub(super) fn check_for_stall(&mut self, agents: &[Agent]) -> Result<()> {
         let (scene, now) = (self.scene.clone(), self.run.tick);
         let walkers =
@@ -74,18 +76,29 @@ impl Replica {
             return Ok(());
         }
         let records = self.run.person_records()?;
+        let waits_for_opening = |held: &Waiter| {
+            let (facilities, record) = (self.features.get::<Facilities>(), records.of(held.person));
+            let cause = self.cause_of(Held { cause: held.cause, route: held.stage, record });
+            matches!(cause, StallCause::NoRoute | StallCause::NoWayToStop)
+                && facilities.is_some_and(|all| all.is_at_stop(record))
+        };
+        if scene.spec.is_operation && !held.is_empty() && held.iter().all(waits_for_opening) {
+            self.run.end_now();
+            return Ok(());
+        }
         for Waiter { person, position, cause, stage, .. } in held.into_iter().filter(|held| held.since < now) {
-            // The features are asked for the cause of the stall from last to first, since a later feature's steering
-            // overrides that of an earlier one.
-            let held = Held { cause, route: stage, record: records.of(person) };
-            let cause =
-                self.features.iter().rev().find_map(|feature| feature.explain_stall(&scene, held)).unwrap_or(cause);
+            let cause = self.cause_of(Held { cause, route: stage, record: records.of(person) });
             let [x, y] = scene.site.origin_at(to_metres(position)).to_plan(position).into();
             let floor = scene.site.floor_name(to_metres(position)).map(String::from);
             self.stuck.push(Stuck { id: person + 1, x, y, floor, cause });
         }
         self.stuck.sort_by_key(|stuck| stuck.id);
         Ok(())
+    }
+
+    /// The features are asked from last to first, since a later feature's steering overrides that of an earlier one.
+    fn cause_of(&self, held: Held<'_>) -> StallCause {
+        self.features.iter().rev().find_map(|feature| feature.explain_stall(&self.scene, held)).unwrap_or(held.cause)
     }
 
     /// The earliest tick at which someone sets off who may be blocking others. `delayed` are those who have yet to set

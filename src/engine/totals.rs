@@ -2,13 +2,14 @@
 
 use glam::{DVec2, U64Vec3};
 
+use super::features::window::Window;
 use super::replica::Replica;
 use super::run_state::RunState;
 use super::state::{self, Agent, DENSITY_SCALE, DensitySums, LineCounts, PersonRecords, REMOVED, Stay, VELOCITY_BIAS};
 use crate::error::Result;
 use crate::measures::{
-    Behaviour, CellSums, Clearing, Crossings, Grid, Journey, Maps, Measures, Safety, Spent, Stream, Usage, ZoneSeries,
-    hydraulic, local,
+    Behaviour, CellSums, Clearing, Crossings, Grid, Journey, Layer, Maps, Measures, Safety, Spent, Stream, Usage,
+    ZoneSeries, hydraulic, local,
 };
 use crate::site::lattice::{UNITS_PER_METRE, to_metres};
 
@@ -54,7 +55,8 @@ impl Replica {
         Ok(Totals {
             present,
             waiting: (run.head_count() - measures.journeys.len()) as u32,
-            evacuation_time_s: is_over.then(|| clock.seconds(run.counters.finished_at)),
+            evacuation_time_s: (is_over && !self.scene.spec.is_operation)
+                .then(|| clock.seconds(run.counters.finished_at)),
             measures,
         })
     }
@@ -65,8 +67,18 @@ impl Replica {
         let (spent, densities) = (run.state.read(layout.map_spent)?, run.state.read(layout.map_densities)?);
         let mut cells = Vec::from_iter(spent.iter().zip(&densities).map(|(spent, sums)| cell_sums(run, spent, sums)));
         self.features.iter().try_for_each(|feature| feature.add_to_maps(run, &mut cells))?;
-        Ok(Maps::new(Grid::over(scene.site.bounds), cells, &scene.site.ground, scene.clock.seconds(run.tick))
-            .with(scene.layers()))
+        Ok(self.maps_of(cells, scene.clock.seconds(run.tick), scene.layers()))
+    }
+
+    /// Like [`Self::maps`], for the time of the scene's window, if it has one.
+    pub(crate) fn window_maps(&self) -> Result<Option<Maps>> {
+        let sums = self.features.get::<Window>().map(|window| window.cell_sums(&self.run)).transpose()?;
+        Ok(sums.map(|(cells, duration_s)| self.maps_of(cells, duration_s, Layer::OF_WINDOW.into())))
+    }
+
+    fn maps_of(&self, cells: Vec<CellSums>, duration_s: f64, layers: Vec<Layer>) -> Maps {
+        let (site, grid) = (&self.scene.site, Grid::over(self.scene.site.bounds));
+        Maps { bands: self.scene.bands(grid), ..Maps::new(grid, cells, &site.ground, duration_s).with(layers) }
     }
 
     /// How people are sampled for the replay: the n for which every n-th person is followed, and the

@@ -42,6 +42,13 @@ pub fn peak_flow(times_s: &[f64]) -> Option<f64> {
     Some(times_s.iter().enumerate().map_while(from).fold(flow(times_s)?, f64::max))
 }
 
+/// The most of some ascending times that lie within one minute.
+pub fn busiest_minute(times_s: &[f64]) -> u32 {
+    let within =
+        |(first, &from_s): (usize, &f64)| times_s.partition_point(|&time_s| time_s < from_s + 60.0 - 1e-6) - first;
+    times_s.iter().enumerate().map(within).max().unwrap_or(0) as u32
+}
+
 #[cfg(test)]
 mod tests {
     use super::{flow, peak_flow};

@@ -53,6 +53,14 @@ impl Grid {
         Rectangle { min, max: min + self.cell_m }
     }
 
+    /// The indices of the cells whose middles lie in a region, or within a third of a cell of it.
+    pub fn cells_in(self, region: &Region) -> impl Iterator<Item = usize> {
+        let [low, high] = [region.bounds().min, region.bounds().max].map(|corner| self.cell(self.index_at(corner)));
+        let cells = (low.y..=high.y)
+            .flat_map(move |row| (low.x..=high.x).map(move |column| (row * self.size.x + column) as usize));
+        cells.filter(move |&cell| region.distance(self.rectangle(cell).centre()) <= self.cell_m / 3.0)
+    }
+
     /// The indices of a cell and of the up to eight cells that touch it.
     pub fn around(self, index: usize) -> impl Iterator<Item = usize> {
         let (low, high) = (self.cell(index).saturating_sub(UVec2::ONE), (self.cell(index) + 1).min(self.size - 1));

@@ -3,11 +3,33 @@
 use glam::DVec2;
 
 use super::{Grid, Margin, Spent};
+use crate::scenario::Bands;
 use crate::site::Region;
 
 /// Fruin's levels of service for walkways, each with its highest density per m2.
 pub const LEVELS_OF_SERVICE: [(char, f64); 6] =
     [('A', 0.31), ('B', 0.43), ('C', 0.72), ('D', 1.08), ('E', 2.15), ('F', f64::INFINITY)];
+
+impl Bands {
+    /// Its name, as a scenario spells it.
+    pub fn name(self) -> &'static str {
+        ["walkway", "stairs", "queue"][self as usize]
+    }
+
+    /// The highest density of each level from A to E, per m2.
+    pub(crate) fn bounds_per_m2(self) -> [f64; 5] {
+        match self {
+            Self::Walkway => std::array::from_fn(|level| LEVELS_OF_SERVICE[level].1),
+            Self::Stairs => [0.54, 0.72, 1.08, 1.54, 2.69],
+            Self::Queue => [0.83, 1.08, 1.54, 3.59, 5.38],
+        }
+    }
+
+    /// The level of service at a density, from 0 for A to 5 for F.
+    pub(crate) fn level(self, density_per_m2: f64) -> usize {
+        self.bounds_per_m2().partition_point(|&highest| highest < density_per_m2)
+    }
+}
 
 /// The fewest samples for which a cell has a crowd pressure.
 /// The variance of fewer samples is noise, and would put the highest pressure where hardly anyone was.
@@ -60,6 +82,8 @@ impl Layer {
     /// The layers that every run and recording has. Features add the other layers.
     pub const USUAL: [Self; 6] =
         [Self::MeanDensity, Self::PeakDensity, Self::Speed, Self::LevelOfService, Self::Congestion, Self::Pressure];
+    /// The layers that a window has.
+    pub const OF_WINDOW: [Self; 4] = [Self::MeanDensity, Self::PeakDensity, Self::Speed, Self::LevelOfService];
 }
 
 #[derive(Debug, Clone)]
@@ -68,9 +92,11 @@ pub struct Maps {
     pub cells: Vec<CellSums>,
     pub walkable_m2: Vec<f64>,
     pub layers: Vec<Layer>,
+    /// The levels of service that apply in each cell.
+    pub bands: Vec<Bands>,
     /// The number of seeds that the required times cover.
     pub fire_seeds: u32,
-    duration_s: f64,
+    pub duration_s: f64,
 }
 
 impl Maps {
@@ -80,6 +106,7 @@ impl Maps {
             cells,
             walkable_m2: grid.walkable_areas(ground),
             layers: Layer::USUAL.into(),
+            bands: vec![Bands::Walkway; grid.count()],
             fire_seeds: 1,
             duration_s,
         }
@@ -98,9 +125,9 @@ impl Maps {
             Layer::MeanDensity => Some(cell.spent.time_s / (area_m2 * self.duration_s.max(1e-9))),
             Layer::PeakDensity => Some(samples().map_or(0.0, |sums| sums.peak_density)),
             Layer::Speed => cell.spent.speed_m_per_s(),
-            Layer::LevelOfService => samples().map(|sums| {
-                1.0 + LEVELS_OF_SERVICE.partition_point(|&(_, highest)| highest < sums.density / sums.samples) as f64
-            }),
+            Layer::LevelOfService => {
+                samples().map(|sums| 1.0 + self.bands[index].level(sums.density / sums.samples) as f64)
+            }
             Layer::Congestion => Some(cell.congested_s),
             Layer::Watched => Some(cell.watched_s),
             Layer::Available => cell.fire.available_s,

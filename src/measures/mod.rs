@@ -12,6 +12,7 @@ mod maps;
 mod motion;
 mod recorded;
 mod safety;
+mod service;
 pub mod shape;
 mod spread;
 mod states;
@@ -19,17 +20,18 @@ mod untrodden;
 mod zones;
 
 pub use self::behaviour::{Behaviour, Exposed, GroupLife, Visits};
-pub use self::counts::{Crossings, flow, peak_flow, steady_span};
+pub use self::counts::{Crossings, busiest_minute, flow, peak_flow, steady_span};
 pub use self::grid::Grid;
 pub use self::jams::Jam;
 pub(crate) use self::landmarks::titled;
 pub use self::maps::{CellSums, LEVELS_OF_SERVICE, Layer, Maps};
 pub use self::motion::{Effort, Overlap, Overlaps};
 pub use self::safety::{Dose, Margin, Safety, Sheltered, Sounding};
+pub use self::service::{CallMade, Service, TrainService, Wait};
 pub use self::spread::{Spread, ks_distance};
 pub use self::states::{Outburst, States};
 pub use self::zones::{Clearing, Spent, ZoneSeries};
-use crate::geometry::Segment;
+use crate::geometry::{Rectangle, Segment};
 use crate::scenario::Thing;
 use crate::site::{Named, Region, Site};
 
@@ -40,6 +42,8 @@ pub struct Setting<'a> {
     pub exits: &'a [Named<Region>],
     /// The clear width of each exit that has one, in m.
     pub exit_widths_m: Vec<Option<f64>>,
+    /// The name of each train, with the indices of the exits that are its doors.
+    pub trains: Vec<(&'a str, std::ops::Range<usize>)>,
     pub lines: &'a [Named<Segment>],
     pub zones: &'a [Named<Region>],
     /// The rooms. They are measured like zones, and follow those in every list of measures.
@@ -58,6 +62,17 @@ pub struct Setting<'a> {
     pub ids: &'a [String],
     /// The coordinate reference system of the plan's coordinates.
     pub crs: Option<&'a str>,
+}
+
+impl<'a> Setting<'a> {
+    /// The exits as pictures name them, with a train for all its doors: each name with its exits' indices and bounds.
+    pub fn named_exits(&self) -> impl Iterator<Item = (&'a str, std::ops::Range<usize>, Rectangle)> {
+        let plain = (0..self.exits.len()).filter(|exit| !self.trains.iter().any(|(_, doors)| doors.contains(exit)));
+        let all = plain.map(|exit| (self.exits[exit].name.as_str(), exit..exit + 1)).chain(self.trains.iter().cloned());
+        all.filter_map(|(name, own)| {
+            Some((name, own.clone(), self.exits[own].iter().map(|exit| exit.shape.bounds()).reduce(Rectangle::joined)?))
+        })
+    }
 }
 
 /// All that was counted, apart from the maps.
@@ -94,6 +109,7 @@ pub struct Usage {
     pub streams: Vec<Stream>,
     /// The id of whoever would be last out if everyone walked alone at the hydraulic method's speeds, and their walk in s.
     pub longest_walk: Option<(i64, f64)>,
+    pub service: Service,
 }
 
 /// Those who pass a door, stairs or an exit. Times are in s.

@@ -1,6 +1,6 @@
 //! The answers of many runs, as `summary.json` and `runs.csv` hold them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::Serialize;
@@ -11,8 +11,9 @@ use super::fire::FireOutcome;
 use super::summary::Summary;
 use super::tables::{as_text, write};
 use super::usage::in_natural_order;
+use super::yardsticks;
 use crate::engine::Status;
-use crate::error::Result;
+use crate::error::{Result, excerpt};
 use crate::measures::estimate::{Bracket, Estimate, Observed};
 use crate::measures::ratio;
 
@@ -35,6 +36,9 @@ pub struct EnsembleSummary {
     pub variants: Vec<Variant>,
     /// All runs, ordered by variant and then by seed.
     pub runs: Vec<EnsembleRun>,
+    /// For each measure that was asked for and that no variant has, a sentence that says so.
+    #[serde(skip)]
+    pub unknown_measures: Vec<String>,
 }
 
 /// One run of an ensemble.
@@ -88,6 +92,10 @@ pub struct Variant {
     /// Each run contributes its mean over people.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub outcomes: BTreeMap<&'static str, Outcome>,
+    /// The measures that were asked for, and those of normal operation, gates, trains and stands, by their paths in a run's
+    /// summary.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub measures: BTreeMap<String, Outcome>,
 }
 
 /// A figure other than the evacuation time, such as the dose, over the runs of a variant.
@@ -101,6 +109,9 @@ pub struct Outcome {
     /// The figure less the first variant's, seed by seed. `None` for the first variant.
     pub difference: Option<Estimate>,
 }
+
+/// The value of a measure in each of some runs.
+type Values<'a> = &'a [Option<f64>];
 
 /// A figure's name in `summary.json`, its title for readers, and a function that gives its value in a run.
 type Figure = (&'static str, &'static str, fn(&Summary) -> Option<f64>);
@@ -118,13 +129,14 @@ pub const OUTCOMES: [Figure; 5] = [
 impl Variant {
     /// Sums up a variant's `runs`.
     /// `first` holds the first variant's runs to compare with, and is empty for the first variant itself.
-    fn new(sweep: Sweep, runs: &[&Summary], first: &[&Summary]) -> Self {
+    /// `measured` has each measure's path, with its values in those two lists of runs.
+    fn new(sweep: Sweep, runs: &[&Summary], first: &[&Summary], measured: &[(&str, [Values<'_>; 2])]) -> Self {
         let observed = |run: &&Summary| Observed {
             value: run.evacuation_time_s.unwrap_or(run.simulated_s),
             is_final: run.status == Status::Complete,
         };
         // A run with no evacuation in it is meant to end at its time limit.
-        let evacuations = runs.iter().filter(|run| run.circulation.is_none() || run.status != Status::TimeLimit);
+        let evacuations = runs.iter().filter(|run| run.evacuation_time_s.is_some() || !run.is_finished());
         let (times, seeds) = (Vec::from_iter(evacuations.map(observed)), runs.len() as u32);
         let difference = |of: fn(&Summary) -> Option<f64>| {
             let pairs = runs.iter().zip(first).map(|(own, first)| Some(of(own)? - of(first)?));
@@ -138,6 +150,15 @@ impl Variant {
         let outcome = |(key, _, of): Figure| {
             let estimate = Estimate::of(runs.iter().filter_map(|run| of(run))).filter(|_| end_alike(runs))?;
             Some((key, Outcome { estimate, difference: difference(of).filter(|_| end_alike(&[runs, first].concat())) }))
+        };
+        // A measure is given only if every run has it and none was cut short, since the worst waits would be missing.
+        let measure = |&(path, [own, of_first]): &(&str, [Values<'_>; 2])| {
+            let whole = |values: Values<'_>, runs: &[&Summary]| {
+                values.iter().copied().collect::<Option<Vec<_>>>().filter(|_| runs.iter().all(|run| run.is_finished()))
+            };
+            let (own, of_first) = (whole(own, runs)?, whole(of_first, first).unwrap_or_default());
+            let difference = Estimate::of(own.iter().zip(of_first).map(|(own, of_first)| own - of_first));
+            Some((path.into(), Outcome { estimate: Estimate::of(own.into_iter())?, difference }))
         };
         let evacuation_time_s = Estimate::of_final(&times);
         let seeds_needed = evacuation_time_s.as_ref().map(Estimate::seeds_needed);
@@ -155,7 +176,7 @@ impl Variant {
             seeds,
             unfinished: times.iter().filter(|time| !time.is_final).count() as u32,
             evacuation_time_s,
-            evacuation_bounds_s: Bracket::of(&times),
+            evacuation_bounds_s: Bracket::of(&times).filter(|_| runs[0].operation.is_none()),
             difference_s: difference(|run| run.evacuation_time_s),
             seeds_needed,
             enough_seeds: seeds_needed.is_some_and(|needed| needed <= seeds),
@@ -165,12 +186,19 @@ impl Variant {
             floors,
             rooms,
             outcomes: OUTCOMES.into_iter().filter_map(outcome).collect(),
+            measures: measured.iter().filter_map(measure).collect(),
         }
     }
 
     /// The variant's swept values, as in "doors.east.width=1.2". Empty without a sweep.
     pub fn label(&self) -> String {
         label(&self.sweep)
+    }
+
+    /// Its name in tables and charts: only its swept values, since all variants have the same keys.
+    pub fn name(&self) -> String {
+        let values = Vec::from_iter(self.sweep.values().map(shown)).join(", ");
+        if values.is_empty() { "all seeds".into() } else { values }
     }
 
     /// The label of each zone, floor and room, as in "zone foyer", with its clearance times and verdict.
@@ -216,14 +244,80 @@ pub fn shown(value: &Value) -> String {
 }
 
 impl EnsembleSummary {
-    pub(crate) fn new(runs: Vec<EnsembleRun>, seeds: u32) -> Self {
-        let first = Vec::from_iter(runs[..seeds as usize].iter().map(|run| &run.summary));
-        let variant = |(index, own): (usize, &[EnsembleRun])| {
-            let summaries = Vec::from_iter(own.iter().map(|run| &run.summary));
-            Variant::new(own[0].sweep.clone(), &summaries, if index > 0 { &first } else { &[] })
+    /// `asked` has the paths of measures that are wanted besides the usual ones.
+    pub(crate) fn new(runs: Vec<EnsembleRun>, seeds: u32, asked: &[String]) -> Self {
+        let (seeds, summaries) = (seeds as usize, Vec::from_iter(runs.iter().map(|run| &run.summary)));
+        let usual = summaries.iter().step_by(seeds).flat_map(|run| yardsticks::usual(run));
+        let paths = Vec::from_iter(BTreeSet::from_iter(usual.chain(asked.iter().cloned())));
+        let mut values = vec![Vec::new(); paths.len()];
+        for tree in summaries.iter().filter(|_| !paths.is_empty()).map(|run| yardsticks::tree_of(run)) {
+            paths.iter().zip(&mut values).for_each(|(path, own)| own.push(yardsticks::number_at(&tree, path)));
+        }
+        let variant = |start: usize| {
+            let (own, first) = (start..start + seeds, 0..seeds.min(start));
+            let measured =
+                paths.iter().zip(&values).map(|(path, all)| (path.as_str(), [&all[own.clone()], &all[first.clone()]]));
+            Variant::new(
+                runs[start].sweep.clone(),
+                &summaries[own.clone()],
+                &summaries[first.clone()],
+                &Vec::from_iter(measured),
+            )
         };
-        let variants = runs.chunks(seeds as usize).enumerate().map(variant).collect();
-        Self { first: runs[0].summary.clone(), variants, runs }
+        let variants = (0..runs.len()).step_by(seeds).map(variant).collect();
+        let unknown =
+            paths.iter().zip(&values).filter(|(_, values)| values.iter().all(Option::is_none)).map(|(path, _)| {
+                format!(
+                    "No run has the measure {}: {}",
+                    excerpt(path),
+                    yardsticks::advice(&yardsticks::tree_of(summaries[0]), path)
+                )
+            });
+        Self { first: runs[0].summary.clone(), variants, unknown_measures: unknown.collect(), runs }
+    }
+
+    /// The path and the title of each measure that any variant has, in the order for a table.
+    pub fn measures(&self) -> Vec<(&str, String)> {
+        let paths = BTreeSet::from_iter(self.variants.iter().flat_map(|variant| variant.measures.keys()));
+        let mut headed = Vec::from_iter(paths.into_iter().map(|path| (yardsticks::heading(path), path.as_str())));
+        headed.sort();
+        headed.into_iter().map(|((_, title), path)| (path, title)).collect()
+    }
+
+    /// For each variant after the first, a sentence on whether it is better than that one. It goes by the evacuation time and
+    /// the usual measures, and by the differences whose interval excludes zero and that come to over a twentieth.
+    pub fn rankings(&self) -> Vec<String> {
+        const TELLING_SHARE: f64 = 0.05;
+        let ranking = |variant: &Variant| {
+            let usual = variant
+                .measures
+                .iter()
+                .filter(|(path, _)| yardsticks::is_usual(path))
+                .map(|(_, own)| (own.estimate, own.difference));
+            let all = usual.chain(variant.evacuation_time_s.map(|time| (time, variant.difference_s)));
+            let all = Vec::from_iter(all.filter_map(|(own, difference)| {
+                Some((own.spread.mean, difference?.spread.mean, difference?.mean_interval?))
+            }));
+            let telling = all
+                .iter()
+                .filter(|(own, by, [low, high])| low * high > 0.0 && by.abs() > TELLING_SHARE * own.max(own - by));
+            let (lower, higher): (Vec<&_>, Vec<&_>) = telling.partition(|(_, by, _)| *by < 0.0);
+            let ([own, first], count) =
+                ([variant, &self.variants[0]].map(|variant| excerpt(&variant.name())), all.len());
+            (count > 0).then(|| match (lower.len(), higher.len()) {
+                (0, 0) => format!("{own} and {first} do not clearly differ"),
+                (lower, 0) => {
+                    format!("{own} is better than {first}: clearly in {lower} of {count} measures, and worse in none")
+                }
+                (0, higher) => {
+                    format!("{first} is better than {own}: clearly in {higher} of {count} measures, and worse in none")
+                }
+                (lower, higher) => {
+                    format!("{own} is better than {first} in {lower} of {count} measures, and worse in {higher}")
+                }
+            })
+        };
+        self.variants[1..].iter().filter_map(ranking).collect()
     }
 
     /// One sentence on how the runs ended.
@@ -248,9 +342,12 @@ impl EnsembleSummary {
         let is_known = |(key, ..): &&Figure| self.variants.iter().any(|variant| variant.outcomes.contains_key(key));
         let outcomes: Vec<_> = OUTCOMES.iter().filter(is_known).collect();
         let has_margins = self.variants.iter().any(|variant| variant.verdict.is_some());
+        let paths = Vec::from_iter(self.measures().into_iter().map(|(path, _)| path));
+        let headings = Vec::from_iter(paths.iter().map(|path| as_text(path)));
         let rows = self.runs.iter().map(|EnsembleRun { sweep, summary: run }| {
+            let tree = (!paths.is_empty()).then(|| yardsticks::tree_of(run));
             let (travel_s, jam_s) = (
-                run.evacuation_time_s.and(run.travel.time_s).map(|time| time.mean),
+                run.travel.time_s.filter(|_| run.status == Status::Complete).map(|time| time.mean),
                 run.jams.first().map(|jam| jam.duration_s),
             );
             let end = (run.seed, run.status, run.evacuation_time_s, run.simulated_s);
@@ -262,6 +359,7 @@ impl EnsembleSummary {
                 jam_s,
                 Vec::from_iter(has_margins.then(|| least_margin_s(run))),
                 Vec::from_iter(outcomes.iter().map(|(.., of)| of(run))),
+                Vec::from_iter(paths.iter().map(|path| yardsticks::number_at(tree.as_ref()?, path))),
                 sweep_cells(sweep),
             )
         });
@@ -269,6 +367,6 @@ impl EnsembleSummary {
             .into_iter()
             .chain(has_margins.then_some("least_margin_s"))
             .chain(outcomes.iter().map(|(key, ..)| *key));
-        write(path, &Vec::from_iter(columns.chain(keys.iter().map(String::as_str))), rows)
+        write(path, &Vec::from_iter(columns.chain(headings.iter().chain(&keys).map(String::as_str))), rows)
     }
 }

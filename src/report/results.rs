@@ -55,7 +55,30 @@ fn map_file(layer: Layer, extension: &str) -> String {
     format!("map-{}.{extension}", layer.style().name)
 }
 
+const WINDOW_TABLE: &str = "window-maps.csv";
+
+fn window_file(layer: Layer) -> String {
+    format!("window-{}", map_file(layer, "png"))
+}
+
 impl Results<'_> {
+    /// The names of the files that [`Self::write_window`] writes.
+    pub fn window_file_names() -> impl Iterator<Item = String> {
+        Layer::OF_WINDOW.map(window_file).into_iter().chain([WINDOW_TABLE.into()])
+    }
+
+    /// Writes the table and the pictures of a window's `maps`. `label` says which time they are of.
+    pub fn write_window(&self, maps: &Maps, label: &str, folder: &Folder) -> Result<Vec<(Layer, Vec<u8>)>> {
+        let provenance = format!("{}, in {label}", self.provenance);
+        let own = Results { maps, provenance, setting: self.setting.clone(), headline: String::new(), ..*self };
+        tables::write_maps(&folder.staged(WINDOW_TABLE), &own)?;
+        let map = |layer: Layer| {
+            let (path, png) = (folder.staged(&window_file(layer)), picture::map(&own, layer));
+            fs::write(&path, &png).writing(&path).map(|()| (layer, png))
+        };
+        Layer::OF_WINDOW.into_par_iter().map(map).collect()
+    }
+
     /// The names of the files that [`Self::write`] writes, which must be staged.
     pub fn file_names<'a>(setting: &Setting<'_>, layers: &'a [Layer]) -> impl Iterator<Item = String> + use<'a> {
         // An ESRI ASCII grid cannot hold several floors, so such a site has its map values only in `maps.csv`.

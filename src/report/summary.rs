@@ -11,7 +11,9 @@ use super::clearance::{FloorSummary, RoomSummary, Timeliness};
 use super::figures::{ExitSummary, LineSummary, Travel, ZoneSummary};
 use super::fire::FireSummary;
 use super::hand_calculation::HandCalculation;
+use super::operation::{Operation, WindowSummary};
 use super::safety::{AlarmSummary, RefugeSummary, RequiredTime};
+use super::service::{GateSummary, StandSummary, TrainSummary};
 use super::states::StateSummary;
 use super::usage::{LiftSummary, PlaceSummary, ServiceSummary};
 use super::usage::{by_name, in_natural_order};
@@ -57,7 +59,7 @@ pub struct Summary {
     pub device: String,
     /// The time at the end of the run, in s.
     pub simulated_s: f64,
-    /// When the last person left or came to a refuge, in s. `None` unless the run is complete.
+    /// When the last person left or came to a refuge, in s. `None` unless the run is complete, and in normal operation.
     pub evacuation_time_s: Option<f64>,
     /// The parts of that time.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -65,6 +67,21 @@ pub struct Summary {
     /// The same time by the hydraulic method.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hand_calculation: Option<HandCalculation>,
+    /// Journey times, waits and peak flows, if the study is of normal operation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub operation: Option<Operation>,
+    /// The figures of the scenario's `window`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub window: Option<WindowSummary>,
+    /// The gate lines, one for each direction, and the laid-out queues, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub gates: BTreeMap<String, GateSummary>,
+    /// The trains, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub trains: BTreeMap<String, TrainSummary>,
+    /// The stands, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub stands: BTreeMap<String, StandSummary>,
     /// The margins, the doses and the verdict, if the scenario has a `[fire]`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fire: Option<FireSummary>,
@@ -208,8 +225,15 @@ impl Summary {
             device: replica.device_name(),
             simulated_s: progress.time_s,
             evacuation_time_s: totals.evacuation_time_s,
-            required_time: RequiredTime::of(scene, measures),
-            hand_calculation: HandCalculation::of(scene, setting, measures, |exit| exits[exit].opening),
+            required_time: totals.evacuation_time_s.and_then(|_| RequiredTime::of(scene, measures)),
+            hand_calculation: totals
+                .evacuation_time_s
+                .and_then(|_| HandCalculation::of(scene, setting, measures, |exit| exits[exit].opening)),
+            operation: Operation::of(scene, measures),
+            window: WindowSummary::of(scene, measures),
+            gates: GateSummary::all(scene, measures),
+            trains: TrainSummary::all(scene, measures),
+            stands: StandSummary::all(scene, measures),
             fire: FireSummary::of(scene, measures),
             alarms: AlarmSummary::all(scene, measures),
             refuges: RefugeSummary::all(scene, measures),
@@ -276,6 +300,12 @@ impl Summary {
         self.clearances().filter_map(|(_, one)| one.verdict).chain(self.fire.as_ref().map(|fire| fire.verdict)).max()
     }
 
+    /// Whether the run ended as it was meant to. One with no evacuation in it may do so at its time limit.
+    pub(crate) fn is_finished(&self) -> bool {
+        let has_no_end = self.circulation.is_some() || self.operation.is_some();
+        self.status == Status::Complete || (has_no_end && self.status == Status::TimeLimit)
+    }
+
     /// The number of people who are in refuges at the end.
     pub fn sheltered(&self) -> u32 {
         self.refuges.values().map(|refuge| refuge.count).sum()
@@ -337,6 +367,17 @@ impl Summary {
             (self.evacuation_time_s.unwrap_or(self.simulated_s), if entered == 1 { "person" } else { "people" });
         if let Some(circulation) = self.circulation.as_ref().filter(|_| self.status == Status::TimeLimit) {
             return format!("Finished: {entered} {people} over {time:.1} s, {}", self.happenings(circulation));
+        }
+        if let Some(all) =
+            self.operation.as_ref().filter(|_| matches!(self.status, Status::Complete | Status::TimeLimit))
+        {
+            let (count, mean) = all
+                .journey_time_s
+                .map_or((0, String::new()), |time| (time.count, format!(", of {:.0} s on average", time.mean)));
+            let left_behind: u32 = self.trains.values().map(|train| train.left_behind).sum();
+            let others = [(left_behind, "left behind by a train"), (all.unfinished, "still inside")];
+            let others = others.iter().filter(|(count, _)| *count > 0).map(|(count, fate)| format!("; {count} {fate}"));
+            return format!("Normal operation: {count} journeys in {time:.0} s{mean}{}", String::from_iter(others));
         }
         let (sheltered, fallen) = (self.sheltered(), self.fire.as_ref().map_or(0, |fire| fire.fallen));
         let state = match self.status {

@@ -21,8 +21,8 @@ use crate::limits;
 use crate::report::html::{is_safety_case, run_page};
 use crate::report::picture::smoke_frames;
 use crate::report::{
-    Command, EnsembleRun, EnsembleSummary, Export, FireSummary, Folder, RUNS_TABLE, Results, STATE_COUNTS, Summary,
-    Sweep, Timing, write_json, write_state_counts,
+    Command, Differences, EnsembleRun, EnsembleSummary, Export, FireSummary, Folder, Occupancy, RUNS_TABLE, Results,
+    STATE_COUNTS, Summary, Sweep, Timing, WindowSummary, write_json, write_state_counts,
 };
 use crate::scenario::{Bounds, DEFAULT_PROFILE, Origins, Scenario};
 use crate::trajectories::{FPS, Trajectories};
@@ -206,6 +206,7 @@ pub(super) struct Company<'a> {
     pub summarise: &'a dyn Fn(&Summary) -> EnsembleSummary,
     /// The warnings of all variants.
     pub warnings: &'a [Fault],
+    pub differences: &'a Differences,
 }
 
 /// Stages all files of a run, and writes all but `summary.json`. The report and a fire's maps also cover its `company`.
@@ -247,6 +248,7 @@ pub(super) fn stage_run(
 
     let (totals, maps) = gpu.timed("read-back", || (simulation.totals(), simulation.lead().maps()));
     let (totals, mut maps, setting) = (totals?, maps?, scene.setting());
+    let window_maps = simulation.lead().window_maps()?;
     let mut summary = Summary { status, jams: maps.jams(&setting), ..Summary::from_totals(simulation.lead(), &totals) };
     drop(simulation);
     totals
@@ -255,7 +257,7 @@ pub(super) fn stage_run(
         .states
         .iter()
         .try_for_each(|states| write_state_counts(&folder.staged(STATE_COUNTS), states))?;
-    let alone = || EnsembleSummary::new(vec![EnsembleRun { sweep: Sweep::new(), summary: summary.clone() }], 1);
+    let alone = || EnsembleSummary::new(vec![EnsembleRun { sweep: Sweep::new(), summary: summary.clone() }], 1, &[]);
     let all = company.as_ref().map_or_else(alone, |company| (company.summarise)(&summary));
     let (seeds, mut smoke) = (all.variants[0].seeds, Vec::new());
     if let Some(fire) = &scene.fire {
@@ -285,8 +287,14 @@ pub(super) fn stage_run(
     };
     let mut page =
         run_page(&scene, &summary, &results, &gpu.timed("writing tables and maps", || results.write(folder))?);
+    if let Some(maps) = &window_maps {
+        let label = summary.window.as_ref().map_or("a time that the run did not reach".into(), WindowSummary::label);
+        page.add_window(summary.window.as_ref(), &results.write_window(maps, &label, folder)?);
+    }
     if let Some(company) = &company {
         page.add_ensemble(&all, company.warnings);
+        let first = Occupancy::of(&scene, &maps, window_maps.as_ref());
+        page.add_options(&all, &company.differences.write(first, &all, &results, folder)?);
     }
     if is_safety_case(&scene, &all) {
         page.make_case(&scene, &all, &results);
@@ -301,7 +309,8 @@ pub(super) fn stage_run(
 /// The names of the tables and pictures that a run of the scene has, whatever its options.
 pub(super) fn result_names(scene: &Scene) -> impl Iterator<Item = String> {
     let state_counts = (!scene.model_table.states.is_empty()).then(|| STATE_COUNTS.into());
-    Vec::from_iter(Results::file_names(&scene.setting(), &scene.layers())).into_iter().chain(state_counts)
+    let window = scene.spec.window.map(|_| Results::window_file_names()).into_iter().flatten();
+    Vec::from_iter(Results::file_names(&scene.setting(), &scene.layers())).into_iter().chain(state_counts).chain(window)
 }
 
 /// The models, the seed and any attribution that a street map requires, as one line for the captions of pictures.

@@ -7,11 +7,14 @@ use super::area::{AREA, PLAN_FILE};
 use super::area::{Area, PlanFile, read_area, read_areas, read_units, require_area};
 use super::declared::Bounds;
 use super::declared::{Key, Kind, Section};
+use super::fittings::Lane;
+use super::gates::GateLine;
 use super::item::{GUID, NAME, ON_FLOORS};
 use super::item::{Item, Replica, choose, one_or_more, read_copies, read_guid, read_named, read_placed};
 use super::reader::{Entry, Labelled, Table};
 use super::spec::TIME;
 use super::stairs::Stairs;
+use super::stand::Stand;
 use crate::limits;
 
 const LIFT_TIME: Bounds = Bounds::new(0.0, 600.0, "s");
@@ -75,7 +78,13 @@ pub struct Building {
     /// The stairs. Each item's `floor` is the floor at the top of the stairs.
     pub stairs: Vec<Item<Stairs>>,
     pub lifts: Vec<Item<Lift>>,
+    /// The scenario's doors, and then those of its gate lines, moving walkways and queues.
     pub doors: Vec<Item<Door>>,
+    pub stands: Vec<Item<Stand>>,
+    pub gate_lines: Vec<Item<GateLine>>,
+    /// The waist-high obstacles of gate lines, moving walkways and queues.
+    pub barriers: Vec<Item<Labelled<Area>>>,
+    pub lanes: Vec<Item<Lane>>,
 }
 
 #[derive(Debug, Clone)]
@@ -189,6 +198,8 @@ impl Building {
             let (gate, width_m, bars) = (Gate::read(table), read_width(table), Bars::read(table));
             Some(Door { ends: read_ends(table)?, gate, width_m, bars })
         });
+        building.read_gates(top);
+        building.read_walkways(top);
         building
     }
 

@@ -22,6 +22,7 @@ use super::quantity::Quantity;
 use super::reader::{Entry, Labelled, Table};
 use super::spec::{Readers, Spec, TIME};
 use super::timetable::{Batch, Tables, Trip};
+use super::trains::PER_CALL;
 use crate::error::suggest;
 use crate::limits;
 use crate::text::folded;
@@ -51,6 +52,13 @@ pub const CROWD: Section = Section {
             Kind::Either(&[Kind::Flag, Kind::NAMES]),
             "the occupants of all rooms, or of those with these names or uses",
         ),
+        Key::new(
+            "seats",
+            Kind::Either(&[Kind::Flag, Kind::NAMES]),
+            "they start in the seats of all stands, or of these",
+        ),
+        Key::new("per_train", PER_CALL, "so many alight from `train`, at every call or at each"),
+        Key::new("train", Kind::Text, "the train that they come by"),
         Key::new("area", AREA, "where they start"),
         Key::number("start", TIME, "when they appear").or(0.0),
         Key::number("rate", Bounds::new(0.001, 1e6, "people per second"), "makes them enter one by one from then on"),
@@ -58,8 +66,16 @@ pub const CROWD: Section = Section {
         FREE_SPEED,
         BODY_RADIUS,
         Key::new("delay", DELAY, "the pre-movement time, from appearing or from the alarm to setting off").within(TIME),
-        Key::new("goal", Kind::Either(&[STEP, Kind::False]), "their exits, or none to roam; by default all"),
-        Key::new("via", Kind::Either(&[Kind::Text, Kind::List(&STEP)]), "the services and places on their way"),
+        Key::new(
+            "goal",
+            Kind::Either(&[STEP, Kind::False]),
+            "their exits, train or stand, or none to roam; by default all exits",
+        ),
+        Key::new(
+            "via",
+            Kind::Either(&[Kind::Text, Kind::List(&STEP)]),
+            "the services, places, queues and stand on their way",
+        ),
         Key::new("route", Kind::Words(&["quickest", "shortest"]), "whether they go round jams, as they do by default"),
         Key::flag("lifts", false, "whether they take lifts where there is another way"),
         Key::new("helps", HELPS, "makes each of them a team that fetches people who cannot get out"),
@@ -78,6 +94,20 @@ pub enum Amount {
     Load(f64),
     Positions(Vec<Labelled<DVec2>>),
     Timetable(Vec<Batch>),
+    /// As many as their stand has seats that no other crowd takes.
+    FreeSeats,
+}
+
+impl Amount {
+    /// The number of people, unless it depends on the site.
+    pub fn count(&self) -> Option<usize> {
+        match self {
+            Self::Count(count) => Some(*count as usize),
+            Self::Positions(positions) => Some(positions.len()),
+            Self::Timetable(batches) => Some(batches.iter().map(|batch| batch.count as usize).sum()),
+            Self::Density(_) | Self::Load(_) | Self::FreeSeats => None,
+        }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -87,6 +117,14 @@ pub struct Crowd {
     pub area: Option<Labelled<Area>>,
     /// The index among the zones of the room whose occupants these are.
     pub room: Option<usize>,
+    /// The index of the stand in which they have seats, whether they start in those, and whether they end in them.
+    pub stand: Option<usize>,
+    pub starts_seated: bool,
+    pub stays_seated: bool,
+    /// The index of the train from which they alight.
+    pub train: Option<usize>,
+    /// The name of the place, the exit or the train at which they start, if they start at one.
+    pub origin: Option<String>,
     pub rate_per_s: Option<f64>,
     pub start_s: f64,
     /// The profiles that the crowd is made of, each with its share of the people.
@@ -132,19 +170,43 @@ impl Crowd {
 pub fn read_crowds(top: &mut Table<'_>, spec: &Spec, tables: &Tables<'_>, readers: Readers<'_>) -> Vec<Item<Crowd>> {
     let crowds = read_copies(top, "crowds", |_, table| {
         let mut crowd = read_manner(table, spec, readers);
-        let amount = table.one_of(&["count", "density", "positions", "timetable", "trips", "rooms"]);
+        let (seats, train) = (table.get("seats"), table.get("train"));
+        if let Some(seats) = seats {
+            let others = [
+                "density",
+                "positions",
+                "timetable",
+                "trips",
+                "rooms",
+                "per_train",
+                "train",
+                "area",
+                "floor",
+                "rate",
+                "start",
+            ];
+            refuse_beside(table, "seats", &others, "they are in their seats from the start");
+            return spec.seated(&with_goal(crowd, spec, table, readers), &seats, table);
+        }
+        let amount = table.one_of(&["count", "density", "positions", "timetable", "trips", "rooms", "per_train"]);
+        if let Some(("per_train", counts)) = &amount {
+            refuse_beside(table, "per_train", &["area", "floor", "rate", "start"], "the train says where and when");
+            let (mut crowd, (train, batches)) =
+                (with_goal(crowd, spec, table, readers), spec.read_alighting(table, counts)?);
+            (crowd.amount, crowd.train) = (Some(counts.labelled(Amount::Timetable(batches))), Some(train));
+            crowd.origin = Some(spec.trains[train].name.clone());
+            return Some(vec![(String::new(), spec.trains[train].floor, crowd)]);
+        } else if let Some(train) = train {
+            train.refuse::<()>("needs `per_train`", "give the people who alight at each call as in per_train = 120");
+        }
         if let Some(("timetable" | "trips", _)) = amount
             && crowd.rate_per_s.is_some()
         {
             table.refuse::<()>("has a `rate` beside its table of times", "remove `rate`");
         }
         if let Some(("trips", file)) = &amount {
-            for given in ["area", "floor", "goal"].map(|key| table.get(key)).into_iter().flatten() {
-                given.refuse::<()>(
-                    "cannot go with `trips`",
-                    "remove it: the table's origins and destinations say where",
-                );
-            }
+            refuse_beside(table, "trips", &["area", "floor", "goal"], "the table's origins and destinations say where");
+            spec.reserve_seats(&mut crowd, table);
             crowd.goal = Some(Step::Any(Vec::new()));
             check_goal(&crowd, spec, table, readers);
             return Some(
@@ -152,9 +214,7 @@ pub fn read_crowds(top: &mut Table<'_>, spec: &Spec, tables: &Tables<'_>, reader
             );
         }
         if let Some(("rooms", chosen)) = &amount {
-            for given in ["area", "floor"].map(|key| table.get(key)).into_iter().flatten() {
-                given.refuse::<()>("cannot go with `rooms`", "remove it: each room says where");
-            }
+            refuse_beside(table, "rooms", &["area", "floor"], "each room says where");
             return occupants::of_chosen(chosen, &with_goal(crowd, spec, table, readers), spec);
         }
         let (on, area) = (read_floors(table, &spec.building.floors), table.get("area").map(|area| read_area(&area)));
@@ -172,12 +232,28 @@ pub fn read_crowds(top: &mut Table<'_>, spec: &Spec, tables: &Tables<'_>, reader
     occupants::complete(crowds, spec, usual)
 }
 
+/// Refuses those of the `others` that a crowd has, which its `key` leaves no room for.
+fn refuse_beside(table: &mut Table<'_>, key: &str, others: &[&str], reason: &str) {
+    for given in others.iter().filter_map(|other| table.get(other)) {
+        given.refuse::<()>(format!("cannot go with `{key}`"), format!("remove it: {reason}"));
+    }
+}
+
 fn with_goal(mut crowd: Crowd, spec: &Spec, table: &mut Table<'_>, readers: Readers<'_>) -> Crowd {
     crowd.roams = match table.get("goal") {
         Some(goal) => matches!(goal.node.value, Value::Flag(false)),
         None => crowd.needs.is_driven || readers.models.has_own_way(crowd.model),
     };
-    crowd.goal = if crowd.roams { None } else { read_goal(table, spec) };
+    crowd.goal = match table.get("goal").and_then(|goal| spec.seat_as_goal(&goal)) {
+        Some(seat) => {
+            crowd.via.push(seat);
+            crowd.stays_seated = true;
+            Some(Step::Any(Vec::new()))
+        }
+        None if crowd.roams => None,
+        None => read_goal(table, spec),
+    };
+    spec.reserve_seats(&mut crowd, table);
     check_goal(&crowd, spec, table, readers);
     crowd
 }
@@ -193,7 +269,7 @@ fn read_manner(table: &mut Table<'_>, spec: &Spec, Readers { models, features }:
         helps: table.get("helps").and_then(|helps| Help::read(&helps)),
         rate_per_s: table.given_number("rate"),
         start_s: table.number("start"),
-        via: table.get("via").and_then(|via| read_via(&via, &spec.stops)).unwrap_or_default(),
+        via: spec.by_way_of_queues(table.get("via").and_then(|via| read_via(&via, &spec.stops)).unwrap_or_default()),
         takes_lifts: table.flag("lifts"),
         avoids_jams: route != Some(1),
         model: table.get("model").map_or(0, |model| models.model(model)),
@@ -202,6 +278,11 @@ fn read_manner(table: &mut Table<'_>, spec: &Spec, Readers { models, features }:
         amount: None,
         area: None,
         room: None,
+        stand: None,
+        starts_seated: false,
+        stays_seated: false,
+        train: None,
+        origin: None,
         goal: None,
         extras: Extras::default(),
         needs: Needs::default(),
@@ -232,7 +313,9 @@ fn read_amount(key: &str, entry: &Entry<'_>, tables: &Tables<'_>) -> Option<Labe
 
 fn read_goal(crowd: &mut Table<'_>, spec: &Spec) -> Option<Step> {
     match (crowd.get("goal"), crowd.get("direction"), spec.building.is_periodic()) {
-        (None, None, false) => Some(Step::Any((0..spec.exits.len()).collect())),
+        (None, None, false) => {
+            Some(Step::Any((0..spec.exits.len()).filter(|&exit| spec.train_of(exit).is_none()).collect()))
+        }
         (Some(goal), None, false) if matches!(goal.node.value, Value::Flag(_)) => {
             goal.refuse("names no exit", "name one, or remove it for all exits")
         }
@@ -252,6 +335,15 @@ fn check_goal(crowd: &Crowd, spec: &Spec, table: &Table<'_>, readers: Readers<'_
     if let Some(key) = crowd.needs.goal_keys.first().filter(|_| crowd.roams) {
         table.refuse::<()>(format!("has `{key}` and no goal"), "remove it, or give the crowd an exit as its `goal`");
     }
+    let choices = crowd.goal.iter().flat_map(|goal| match goal {
+        Step::Any(exits) => vec![exits],
+        Step::Shares(shares) => shares.iter().map(|(exits, _)| exits).collect(),
+    });
+    let is_mixed = |exits: &Vec<usize>| exits.array_windows().any(|&[a, b]| spec.train_of(a) != spec.train_of(b));
+    if Vec::from_iter(choices).into_iter().any(is_mixed) {
+        let remedy = "give each its share, as in goal = { eastbound = 0.7, street = 0.3 }";
+        table.refuse::<()>("has a train among several goals, of which people would take the nearest", remedy);
+    }
     readers.features.check_crowd(table, spec, crowd);
 }
 
@@ -262,7 +354,8 @@ fn on_trip(crowd: &Crowd, trip: Trip, spec: &Spec, table: &Table<'_>) -> Option<
         _ => None,
     });
     let exits = spec.exits.iter().map(|exit| (exit.name.as_str(), exit.floor, exit.area.as_ref()));
-    let origins: Vec<_> = places.chain(exits).collect();
+    let trains = spec.trains.iter().map(|train| (train.name.as_str(), train.floor, None));
+    let origins: Vec<_> = trains.chain(places).chain(exits).collect();
     let spelled = |typed: &Labelled<String>, kind: &str, known: &[&str]| {
         let wanted = folded(&typed.value);
         let is_alike = |name: &&str| folded(name) == wanted;
@@ -275,9 +368,10 @@ fn on_trip(crowd: &Crowd, trip: Trip, spec: &Spec, table: &Table<'_>) -> Option<
     let origin =
         spelled(&trip.origin, "a place or an exit", &origins.iter().map(|origin| origin.0).collect::<Vec<_>>());
     let destination = names(&spec.exits)[spelled(&trip.destination, "an exit", &names(&spec.exits))?];
-    let (origin, floor, area) = origins[origin?];
+    let (train, (origin, floor, area)) = (origin.filter(|&index| index < spec.trains.len()), origins[origin?]);
     let amount = Labelled { value: Amount::Timetable(trip.batches), label: trip.origin.label };
     let goal = Some(Step::Any(named(destination, &spec.exits)));
-    let copy = Crowd { amount: Some(amount), area: Some(area?.clone()), goal, ..crowd.clone() };
+    let area = if train.is_some() { None } else { Some(area?.clone()) };
+    let copy = Crowd { amount: Some(amount), area, goal, train, origin: Some(origin.into()), ..crowd.clone() };
     Some((format!("{origin} to {destination}"), floor, copy))
 }

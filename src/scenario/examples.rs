@@ -42,6 +42,8 @@ pub const EXAMPLES: &[Example] = examples!(
     "venue",
     "tower",
     "office",
+    "metro",
+    "stadium",
     "festival",
     "circle",
     "anticipation",

@@ -52,8 +52,17 @@ pub struct Stop {
 
 #[derive(Debug, Clone)]
 pub enum StopKind {
-    Service { at: Labelled<DVec2> },
-    Place { area: Labelled<Area>, release_s: f64 },
+    Service {
+        at: Labelled<DVec2>,
+    },
+    Place {
+        area: Labelled<Area>,
+        release_s: f64,
+    },
+    /// Each person's own seat in the stand with this index.
+    Seat {
+        stand: usize,
+    },
 }
 
 /// One step of a journey, as the scenario gives it. It holds ascending indices of stops or, in the last step, of exits.
@@ -69,6 +78,11 @@ pub enum Step {
 impl Stop {
     pub fn is_service(&self) -> bool {
         matches!(self.kind, Some(StopKind::Service { .. }))
+    }
+
+    /// The index of the stand, if the stop is a seat in one.
+    pub fn stand(&self) -> Option<usize> {
+        if let Some(StopKind::Seat { stand }) = self.kind { Some(stand) } else { None }
     }
 }
 

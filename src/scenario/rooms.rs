@@ -129,6 +129,7 @@ pub fn read_rooms(top: &mut Table<'_>, floors: &[Item<Option<Floor>>]) -> Vec<It
             None => given.zip(purpose).and_then(|(given, purpose)| occupancy.load(&given, purpose)),
         };
         Some(Zone {
+            bands: None,
             area: require_area(table),
             available_s: table.given_number("available_time"),
             one_way: None,

@@ -14,6 +14,7 @@ use super::event::EVENT;
 use super::event::{Event, read_event};
 use super::extension::Extras;
 use super::fire::{FIRE, FireKeys};
+use super::gates::GATES;
 use super::ground::{EXIT, LINE, ZONE};
 use super::ground::{Exit, Zone};
 use super::item::{Item, entries, named, names, read_placed};
@@ -22,13 +23,18 @@ use super::journey::{Stop, StopKind, read_stops};
 use super::model_keys::MODEL_OR_TABLE;
 use super::profile::{NAME_OR_SHARES, PROFILE};
 use super::profile::{Overrides, Profile};
+use super::queues::QUEUE;
 use super::reader::{Entry, Labelled, Table};
 use super::rooms::{OCCUPANCY, ROOM, read_rooms};
 use super::stairs::STAIRS;
+use super::stand::STAND;
+use super::study::{STUDY, WINDOW, Window};
 use super::targets::TARGET;
 use super::targets::{Extent, Target, read_targets};
 use super::timetable::Tables;
 use super::title_block::{REPORT, TitleBlock};
+use super::trains::{TRAIN, Train};
+use super::walkways::WALKWAY;
 use crate::error::{Fault, Place, excerpt, suggest};
 use crate::limits;
 
@@ -57,6 +63,8 @@ pub const SCENARIO: Section = Section {
     keys: &[
         Key::number("duration", TIME, "the time limit").or(3600.0),
         Key::number("stall_after", Bounds { min: 1.0, ..TIME }, "the time without progress that ends the run").or(60.0),
+        STUDY,
+        WINDOW,
         Key::new("model", MODEL_OR_TABLE, "how people move"),
         Key::new("profile", NAME_OR_SHARES, "what kind of people they are, where a crowd does not say"),
         Key::new("max_inside", Kind::Whole, "others wait outside while so many are in").within(Bounds::new(
@@ -76,6 +84,11 @@ pub const SCENARIO: Section = Section {
         Key::new("stairs", Kind::List(&Kind::Table(&STAIRS)), "stairs, ramps and escalators"),
         Key::new("lifts", Kind::List(&Kind::Table(&LIFT)), "lifts between floors"),
         Key::new("doors", Kind::List(&Kind::Table(&DOOR)), "doors that count, meter and shut"),
+        Key::new("stands", Kind::List(&Kind::Table(&STAND)), "raked rows of seats"),
+        Key::new("trains", Kind::List(&Kind::Table(&TRAIN)), "trains, buses and ferries that call by a timetable"),
+        Key::new("gates", Kind::List(&Kind::Table(&GATES)), "lines of ticket gates, turnstiles or security lanes"),
+        Key::new("queues", Kind::List(&Kind::Table(&QUEUE)), "queues between barriers"),
+        Key::new("walkways", Kind::List(&Kind::Table(&WALKWAY)), "moving walkways"),
         Key::new("events", Kind::List(&Kind::Table(&EVENT)), "what happens when"),
         Key::new("services", Kind::List(&Kind::Table(&SERVICE)), "desks with queues"),
         Key::new("places", Kind::List(&Kind::Table(&PLACE)), "areas to wait in"),
@@ -124,6 +137,9 @@ pub struct Spec {
     pub seed: u64,
     pub duration_s: f64,
     pub stall_after_s: f64,
+    /// Whether the study is of normal operation, and so has no evacuation time.
+    pub is_operation: bool,
+    pub window: Option<Window>,
     /// The projection that all coordinates are in.
     pub crs: Option<Labelled<String>>,
     pub building: Building,
@@ -131,8 +147,10 @@ pub struct Spec {
     pub profiles: Vec<Profile>,
     /// The mix of profiles in a crowd that names no profile: indices into `profiles`, each with its share.
     pub population: Vec<(usize, f64)>,
+    /// The scenario's exits, then the vomitories that lead to no floor, and then the doors of the trains.
     pub exits: Vec<Item<Exit>>,
-    /// The stops of journeys: first all services, then all places.
+    pub trains: Vec<Item<Train>>,
+    /// The stops of journeys: the services, the places, the heads of queues and then the stands.
     pub stops: Vec<Item<Stop>>,
     pub crowds: Vec<Item<Crowd>>,
     pub lines: Vec<Item<Labelled<[glam::DVec2; 2]>>>,
@@ -208,17 +226,23 @@ impl Spec {
         spec.exits = read_placed(top, "exits", floors, |table| Some(Exit::read(table)));
         spec.lines = read_placed(top, "lines", floors, read_ends);
         spec.zones = read_placed(top, "zones", floors, |table| Some(Zone::read(table)));
-        spec.zones.extend(read_rooms(top, floors));
+        spec.read_stands(top);
+        spec.read_trains(top);
+        spec.zones.extend(read_rooms(top, &spec.building.floors));
         if !top.flag("one_way") {
             spec.zones.iter_mut().for_each(|zone| zone.value.one_way = None);
         }
-        spec.stops = read_stops(top, floors);
-        spec.targets = read_targets(top, floors);
-        spec.refuges = read_refuges(top, floors);
+        spec.stops = read_stops(top, &spec.building.floors);
+        spec.read_queues(top);
+        spec.targets = read_targets(top, &spec.building.floors);
+        spec.refuges = read_refuges(top, &spec.building.floors);
         spec.fire = top.get("fire").and_then(|fire| FireKeys::read(&fire, &spec));
         spec.alarms = read_alarms(top, &spec);
         spec.title_block = top.get("report").and_then(|report| report.table(TitleBlock::read));
+        spec.offer_seats(top);
         spec.crowds = read_crowds(top, &spec, tables, readers);
+        spec.withdraw_unsought_seats();
+        spec.read_study(top);
         let events = entries(top, "events");
         spec.events = events.iter().filter_map(|event| event.table(|table| read_event(table, &spec))).collect();
         if spec.building.is_periodic() {
@@ -285,12 +309,13 @@ impl Spec {
         if let Some(area) = self.exits.iter().find_map(|exit| exit.area.as_ref()) {
             top.note(area.label.fault("is on a periodic floor, which nobody leaves", "remove the exit, or `periodic`"));
         }
-        let Building { floors, stairs, lifts, doors } = &self.building;
+        let Building { floors, stairs, lifts, doors, stands, .. } = &self.building;
         let others = [
             floors.get(1).map(|floor| &floor.label),
             stairs.first().map(|stairs| &stairs.label),
             lifts.first().map(|lift| &lift.label),
             doors.first().map(|door| &door.label),
+            stands.first().map(|stand| &stand.label),
             self.stops.first().map(|stop| &stop.label),
             self.targets.first().map(|target| &target.label),
             self.refuges.first().map(|refuge| &refuge.label),

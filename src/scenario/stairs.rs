@@ -10,6 +10,11 @@ use super::item::{GUID, NAME, ON_FLOORS, Replica, read_floors, read_guid};
 use super::reader::{Labelled, Table};
 use crate::limits;
 
+pub const BELT_SPEED: Bounds = Bounds::new(0.1, 2.0, "m/s");
+pub const WALKING: Key = Key::number("walking", Bounds::new(0.0, 1.0, ""), "the share of riders who walk on its belt");
+/// From this width on, in m, those who walk on a belt pass those who stand.
+const TWO_FILES_M: f64 = 0.9;
+
 pub const STAIRS: Section = Section {
     name: "stairs",
     about: "See [buildings](buildings.md#stairs).",
@@ -35,7 +40,8 @@ pub const STAIRS: Section = Section {
         Key::number("riser", Bounds::new(0.05, 0.3, "m"), "the height of a step, for a pitch other than the drawn one"),
         Key::number("tread", Bounds::new(0.15, 2.0, "m"), "the depth of a step, likewise"),
         Key::new("escalator", Kind::Words(&["up", "down"]), "makes it an escalator that runs this way"),
-        Key::number("speed", Bounds::new(0.1, 2.0, "m/s"), "an escalator's speed").or(0.5),
+        Key::number("speed", BELT_SPEED, "an escalator's speed").or(0.5),
+        WALKING.or(0.0),
         Key::flag("ramp", false, "makes it a ramp"),
         OPEN,
         BARRED_TO,
@@ -57,9 +63,38 @@ pub enum Climb {
     Escalator { goes_up: bool, speed_m_per_s: f64 },
 }
 
+/// The belt of an escalator or of a moving walkway.
+#[derive(Debug, Clone, Copy)]
+pub struct Belt {
+    pub speed_m_per_s: f64,
+    /// The share of its riders who walk.
+    pub walking_share: f64,
+}
+
+impl Belt {
+    /// Whether those who stand keep to one side of a belt of this width in m, and leave the other to those who walk.
+    pub fn has_two_files(self, width_m: f64) -> bool {
+        width_m + 1e-3 >= TWO_FILES_M && self.walking_share > 0.0 && self.walking_share < 1.0
+    }
+
+    /// The practical capacity that planners use, in people per second. Steps 0.6, 0.8 and 1 m wide carry 1.26, 1.88 and
+    /// 2.5 people to a metre of belt. No real step is wider, so a wider belt stands for as many as fit side by side.
+    pub fn flow_per_s(self, width_m: f64) -> f64 {
+        const FASTEST_M_PER_S: f64 = 0.75;
+        let per_metre = (3.1 * (width_m + 1e-3).clamp(0.6, 1.0) - 0.6) * (width_m + 1e-3).floor().max(1.0);
+        // Those who stand have only half of the belt, and fill that first if they are the majority.
+        let usable = if self.has_two_files(width_m) { (0.5 / (1.0 - self.walking_share)).min(1.0) } else { 1.0 };
+        usable * per_metre * self.speed_m_per_s.min(FASTEST_M_PER_S)
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Stairs {
     pub bottom_floor: usize,
+    /// The elevation of the top in m, if that is not the upper floor's, as in a stand.
+    pub top_elevation_m: Option<f64>,
+    /// On an escalator, the share of riders who walk.
+    pub walking_share: f64,
     pub bottom: Labelled<[DVec2; 2]>,
     pub top: Labelled<[DVec2; 2]>,
     /// The landings between the flights, from the bottom up.
@@ -82,6 +117,32 @@ pub struct Stairs {
 }
 
 impl Stairs {
+    /// One open flight that anyone may take, at the pitch that it is drawn with.
+    pub fn straight(
+        bottom_floor: usize,
+        bottom: Labelled<[DVec2; 2]>,
+        top: Labelled<[DVec2; 2]>,
+        climb: Climb,
+    ) -> Self {
+        Self {
+            bottom_floor,
+            top_elevation_m: None,
+            walking_share: 0.0,
+            bottom,
+            top,
+            landings: Vec::new(),
+            steps: None,
+            winding: None,
+            open_sides: [false; 2],
+            is_hollow: false,
+            climb,
+            riser_m: None,
+            tread_m: None,
+            is_open: true,
+            bars: Bars::default(),
+        }
+    }
+
     /// Whether the stairs are laid step by step, and not flight by flight.
     pub fn is_stepwise(&self) -> bool {
         self.steps.is_some() || self.winding.is_some() || self.is_hollow || self.open_sides.contains(&true)
@@ -107,7 +168,10 @@ impl Building {
         let open = table.get("open_sides").and_then(|sides| sides.word("a side"));
         let open_sides = [0, 1].map(|side| open.is_some_and(|open| open == side || open == 2));
         read_guid(table);
-        let bars = Bars::read(table);
+        let (bars, walking_share) = (Bars::read(table), table.number("walking"));
+        if let (Some(given), Some(Climb::Steps | Climb::Ramp)) = (table.get("walking"), climb) {
+            return given.refuse("is for escalators", "remove it");
+        }
         let ((below, bottom), (above, top), climb) = (bottom?, top?, climb?);
         if matches!(climb, Climb::Escalator { .. }) && !landings.is_empty() {
             return table
@@ -123,6 +187,8 @@ impl Building {
         };
         let stairs = Stairs {
             bottom_floor: 0,
+            top_elevation_m: None,
+            walking_share,
             bottom,
             top,
             landings,

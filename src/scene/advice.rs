@@ -1,6 +1,7 @@
 //! Warnings about valid scenarios whose answers would not mean what their users expect.
 
 use geo::{Area, BooleanOps};
+use glam::DVec2;
 use rstar::RTree;
 use rstar::primitives::{GeomWithData, Rectangle};
 
@@ -8,7 +9,7 @@ use super::SpawnRecord;
 use super::World;
 use crate::error::{Diagnostics, excerpt, on_floor, rounded};
 use crate::models::{Datum, Way};
-use crate::scenario::{Amount, Change, Crowd, Item, Labelled, Spec, Step};
+use crate::scenario::{Amount, Change, Crowd, GateKind, Item, Labelled, Spec, Step};
 use crate::site::lattice::to_metres;
 use crate::site::{Named, Region, Storey};
 
@@ -26,7 +27,10 @@ pub fn advise(world: &World, spec: &Spec, diagnostics: &Diagnostics) {
         }
     }
     let is_anywhere = |crowd: &&Item<Crowd>| {
-        crowd.area.is_none() && !matches!(crowd.amount, Some(Labelled { value: Amount::Positions(_), .. }))
+        let has_spots = crowd.starts_seated || crowd.train.is_some();
+        crowd.area.is_none()
+            && !has_spots
+            && !matches!(crowd.amount, Some(Labelled { value: Amount::Positions(_), .. }))
     };
     for crowd in spec.crowds.iter().filter(is_anywhere) {
         let Storey { indoors: Some(indoors), level, .. } = &world.site.floors[crowd.floor] else { continue };
@@ -36,6 +40,7 @@ pub fn advise(world: &World, spec: &Spec, diagnostics: &Diagnostics) {
     }
     advise_on_exits(world, spec, diagnostics);
     advise_on_rooms(world, spec, diagnostics);
+    advise_on_gates(world, spec, diagnostics);
     for crowd in spec.crowds.iter().filter(|crowd| crowd.start_s > 0.0 && crowd.start_s >= spec.duration_s) {
         let problem = format!("starts at {} s, when the run is over", crowd.start_s);
         diagnostics.warn(crowd.label.fault(problem, format!("raise `duration`, which is {} s", spec.duration_s)));
@@ -55,6 +60,34 @@ pub fn advise(world: &World, spec: &Spec, diagnostics: &Diagnostics) {
                 excerpt(&spec.profiles[part.profile].name)
             );
             diagnostics.warn(crowd.label.fault(problem, "raise the share, or give that person a crowd of their own"));
+        }
+    }
+}
+
+/// Warns of gate lines and queues that people can pass by.
+fn advise_on_gates(world: &World, spec: &Spec, diagnostics: &Diagnostics) {
+    /// A gap of this width lets someone through, in m.
+    const GAP_M: f64 = 0.3;
+    for lines in spec.building.gate_lines.chunk_by(|a, b| a.family == b.family && a.floor == b.floor) {
+        let (line, origin) = (&lines[0], world.site.atlas.origin(lines[0].floor));
+        match line.kind {
+            GateKind::Lanes(fence) => {
+                let beyond = [fence.stretched(GAP_M).a, fence.stretched(GAP_M).b].map(|end| origin.vertex(end));
+                let is_open =
+                    |end: &DVec2| world.site.walls.enclose(*end) && world.site.walls.nearest(*end, 0.04).is_none();
+                if let Some(end) = beyond.into_iter().find(is_open) {
+                    let problem = format!("ends in the open at {}, so people can walk round it", world.site.show(end));
+                    diagnostics.warn(line.label.fault(problem, "draw it from wall to wall"));
+                }
+            }
+            GateKind::Queue { stop, .. } => {
+                if !spec.crowds.iter().flat_map(|crowd| &crowd.via).flat_map(Step::goals).any(|goal| goal == stop) {
+                    let remedy = format!("add via = [\"{}\"] to the crowds that are to join it", excerpt(&line.name));
+                    diagnostics.warn(
+                        line.label.fault("is on nobody's journey, so people take any shorter way past it", remedy),
+                    );
+                }
+            }
         }
     }
 }

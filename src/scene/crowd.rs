@@ -47,6 +47,8 @@ pub struct Class {
     pub access: Access,
     /// The routes to the refuges, if these people may need one.
     pub refuge_routes: Vec<usize>,
+    /// The route to each class of the entrances to their stand, if they go to seats.
+    pub entrance_routes: Vec<usize>,
     /// The index of the first stage of these people's journey.
     pub stage: usize,
     /// The routes on which the class's people may start. Each person starts on one of them.
@@ -160,9 +162,10 @@ pub fn share_routes(spec: &Spec, goals_are_sound: bool, diagnostics: &Diagnostic
     let (mut stages, mut crowds) = (Stages::default(), Vec::new());
     let (has_steps, has_helpers) =
         (spec.building.stairs.iter().any(|stairs| stairs.climb != Climb::Ramp), spec.has_helpers());
-    let minds_steps = has_steps || has_helpers || !spec.refuges.is_empty();
+    let minds_steps = has_steps || !spec.building.stands.is_empty() || has_helpers || !spec.refuges.is_empty();
     for crowd in &spec.crowds {
-        let (walks, lacks_exit) = (crowd.fastest() > 0.0, crowd.goal == Some(Step::Any(Vec::new())));
+        let (walks, lacks_exit) =
+            (crowd.fastest() > 0.0, crowd.goal == Some(Step::Any(Vec::new())) && !crowd.stays_seated);
         if walks && lacks_exit {
             diagnostics.refuse(crowd.label.fault(
                 "has no exit to walk to",
@@ -172,10 +175,11 @@ pub fn share_routes(spec: &Spec, goals_are_sound: bool, diagnostics: &Diagnostic
         check_needs(spec, crowd, has_helpers, diagnostics);
         let (bodies, takes_lifts) =
             (bodies(spec, crowd, minds_steps), crowd.takes_lifts && !spec.building.lifts.is_empty());
-        let mut classes = Vec::new();
+        let (mut classes, sought) =
+            (Vec::new(), crowd.via.iter().flat_map(Step::goals).find_map(|stop| spec.stops[stop].stand()));
         for goal in crowd.goal.iter().filter(|_| walks && goals_are_sound && !lacks_exit) {
             for &(radius, access) in &bodies {
-                let means = Means { access, takes_lifts, avoids_jams: crowd.avoids_jams };
+                let means = Means { access, takes_lifts, avoids_jams: crowd.avoids_jams, shuns_stands: false };
                 let mut plan = |goal: &Step| stages.plan(spec, crowd, goal, radius, means);
                 let (stage, exits) = match goal {
                     Step::Any(exits) if crowd.needs.route_to_each_exit => (plan(goal), &exits[..]),
@@ -190,6 +194,8 @@ pub fn share_routes(spec: &Spec, goals_are_sound: bool, diagnostics: &Diagnostic
                     } else {
                         Vec::new()
                     },
+                    entrance_routes: sought
+                        .map_or(Vec::new(), |stand| stages.entrance_routes(spec, stand, radius, means)),
                     stage,
                     routes: stages.routes_of(stage),
                     spares: Vec::new(),
@@ -201,7 +207,7 @@ pub fn share_routes(spec: &Spec, goals_are_sound: bool, diagnostics: &Diagnostic
                 let moved = spec.profiles.iter().filter(|profile| profile.needs_help);
                 let barred = moved.fold(0, |bits, profile| bits | profile.access.barred);
                 let access = Access { takes_steps: help.stair_speed_m_per_s.is_some(), barred };
-                let (means, mut exits) = (Means { access, takes_lifts, avoids_jams: false }, goal.goals());
+                let (means, mut exits) = (Means { access, takes_lifts, ..Means::default() }, goal.goals());
                 exits.sort_unstable();
                 let refuge_routes = stages.refuge_routes(spec, help.radius_m, means);
                 Carrying { route: stages.spare(spec, exits, help.radius_m, means), refuge_routes }

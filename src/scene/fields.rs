@@ -146,6 +146,7 @@ impl World {
             Some(periodic) => periodic.ends.iter().map(Goal::from).collect(),
             None => exits
                 .chain(self.elements.stops.iter().chain(&self.elements.refuges).map(|stop| Goal::from(&stop.shape)))
+                .chain(self.elements.entrances.iter().map(|class| Goal { ground: class.as_ref(), doorways: &[] }))
                 .collect(),
         };
         let (Self { site, tiles, routing: Routing { mesh, terrain, .. }, .. }, obstruction) =

@@ -8,8 +8,8 @@ use super::World;
 use crate::error::Diagnostics;
 use crate::geometry::{Rectangle, Segment, polygon};
 use crate::route::field::{Cabin, Footing, Obstruction};
-use crate::scenario::{Change, Climb, Conditions, Labelled, STAIR_SHARES, Spec, StopKind, Thing};
-use crate::site::{Named, Pitch, Region, Site, Stairs, outline};
+use crate::scenario::{Belt, Change, Climb, Conditions, Labelled, LaneKind, STAIR_SHARES, Spec, StopKind, Thing};
+use crate::site::{Named, Pitch, Region, Site, Stairs, StandPiece, outline};
 
 /// The least distance from a wall to the spot where people are served at a desk, in m, where there is room.
 const DESK_CLEARANCE: f64 = 0.25;
@@ -20,6 +20,11 @@ const DESK_SPOT: f64 = 0.05;
 const COMB_REACH: [f64; 2] = [2.5, 1.0];
 /// The free speed that routes reckon with, in m/s.
 const PACE: f64 = 1.34;
+/// The share of their speed at which people edge along a seatway of 0.3 m, and the width from which they walk freely, in m.
+const EDGING_SHARE: f64 = 0.5;
+const FREE_SEATWAY_M: [f64; 2] = [0.3, 0.6];
+/// Routes take a row of seats to be this many times as long as it takes to walk, so that none leads through one.
+const ROW_AVERSION: f64 = 3.0;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Surface {
@@ -29,13 +34,27 @@ pub enum Surface {
         pitch: Pitch,
     },
     Landing,
-    /// The level ground at either end of an escalator. `way` is the direction in which the escalator moves.
+    /// The level ground at an end of an escalator, a moving walkway or a gate. `way` is the way that people go there.
     Comb {
         way: DVec2,
     },
     Zone(usize),
     Cabin {
         lift: usize,
+    },
+    /// The lane of a gate, or the last metres of a queue.
+    Lane {
+        way: DVec2,
+    },
+    /// A moving walkway along a centre line.
+    Walkway {
+        belt: Belt,
+        axis: Segment,
+        width_m: f64,
+    },
+    Stand {
+        stand: usize,
+        piece: StandPiece,
     },
 }
 
@@ -51,8 +70,12 @@ pub enum Pace {
     Brisk,
     /// As on the level, where stairs turn.
     Landing,
-    /// Everyone moves at this speed, in m/s, as on an escalator.
-    Belt(f64),
+    /// Everyone is carried at `speed_m_per_s` in plan. A share of them walk besides, at `walking_pace` times their free speed.
+    Belt { speed_m_per_s: f64, walking_share: f64, walking_pace: f64, has_two_files: bool },
+    /// Steps between rows of seats, which have no walls to keep away from.
+    Aisle { pitch: Pitch, width_m: f64 },
+    /// This share of the free speed, in single file along a row of seats.
+    Edging(f64),
 }
 
 /// How people may walk on a flight, a zone or another `Surface`, given what is open and shut at the time.
@@ -75,6 +98,10 @@ pub fn stops(spec: &Spec, site: &Site, diagnostics: &Diagnostics) -> Vec<Named<R
         let shape = match stop.kind.as_ref()? {
             StopKind::Service { at } => desk(at, stop.floor),
             StopKind::Place { area, .. } => site.clip_start(area, stop.floor),
+            StopKind::Seat { stand } => {
+                let doormats = site.stands[*stand].shape.entrances().into_iter().map(|entrance| entrance.doormat);
+                Ok(Region::new(doormats.collect()).expect("a stand has an aisle"))
+            }
         };
         Some(Named { name: stop.name.clone(), shape: diagnostics.keep(shape)? })
     });
@@ -114,7 +141,36 @@ pub fn surfaces(spec: &Spec, site: &Site, zones: &[Named<Region>]) -> Vec<(Surfa
         .chain(landings)
         .chain(site.stairs.iter().flat_map(|stairs| combs(site, &stairs.shape)))
         .chain(zones)
+        .chain(lanes(spec, site))
+        .chain(site.stands.iter().enumerate().flat_map(|(stand, all)| {
+            all.shape.pieces().map(move |(piece, region)| (Surface::Stand { stand, piece }, region))
+        }))
         .collect()
+}
+
+/// The lanes and aprons of gates, queues and moving walkways. One that is off the ground is left out, and its door refused.
+fn lanes(spec: &Spec, site: &Site) -> impl Iterator<Item = (Surface, Region)> {
+    spec.building.lanes.iter().filter_map(|lane| {
+        let surface = match lane.kind {
+            LaneKind::Apron => Surface::Comb { way: lane.way },
+            LaneKind::OneWay => Surface::Lane { way: lane.way },
+            LaneKind::Belt { belt, axis, width_m } => {
+                let [a, b] = [axis.a, axis.b].map(|end| site.atlas.origin(lane.floor).vertex(end));
+                Surface::Walkway { belt, axis: Segment { a, b }, width_m }
+            }
+        };
+        Some((surface, site.clip_start(&lane.area, lane.floor).ok()?))
+    })
+}
+
+/// How people move on a belt that is `width_m` wide, and goes at `speed_m_per_s` in plan.
+fn riding(belt: Belt, width_m: f64, speed_m_per_s: f64, walking_pace: f64) -> Pace {
+    Pace::Belt {
+        speed_m_per_s,
+        walking_share: belt.walking_share,
+        walking_pace,
+        has_two_files: belt.has_two_files(width_m),
+    }
 }
 
 /// The level ground at both ends of an escalator, where people keep a shorter time gap. Empty for any other stairs.
@@ -162,6 +218,26 @@ impl World {
                 pace: Pace::Shares([conditions.speed_factors[zone]; 2]),
             },
             Surface::Landing => Walking { pace: Pace::Landing, ..level },
+            Surface::Lane { way } => Walking { direction: way, is_one_way: true, pace: Pace::Brisk, ..level },
+            Surface::Walkway { belt, axis, width_m } => {
+                let pace = riding(belt, width_m, belt.speed_m_per_s, 1.0);
+                Walking { direction: axis.along().normalize(), is_one_way: true, pace, ..level }
+            }
+            Surface::Stand { stand, piece } => {
+                let (seating, [narrow_m, free_m]) = (&self.site.stands[stand].shape.seating, FREE_SEATWAY_M);
+                match piece {
+                    StandPiece::Rows { .. } => {
+                        let freedom = ((seating.row.seatway_m - narrow_m) / (free_m - narrow_m)).min(1.0);
+                        Walking { pace: Pace::Edging(EDGING_SHARE + (1.0 - EDGING_SHARE) * freedom), ..level }
+                    }
+                    StandPiece::Aisle { rib } if seating.row.rise_m > 0.0 => {
+                        let pitch = Pitch::of_aisle(seating.row.rise_m / seating.row.depth_m);
+                        let pace = Pace::Aisle { pitch, width_m: seating.aisle_m };
+                        Walking { direction: seating.ribs[rib].mitre.normalize(), pace, ..level }
+                    }
+                    StandPiece::Aisle { .. } | StandPiece::Gangway { .. } => level,
+                }
+            }
             Surface::Flight { stairs, up, pitch } => {
                 let flight = Walking { is_open: conditions.stairs[stairs], direction: up, ..level };
                 let stairs = &self.site.stairs[stairs].shape;
@@ -173,12 +249,24 @@ impl World {
                     Climb::Escalator { goes_up, .. } => Walking {
                         direction: if goes_up { up } else { -up },
                         is_one_way: true,
-                        pace: Pace::Belt(stairs.belt_speed().abs()),
+                        pace: riding(
+                            stairs.belt().expect("an escalator has one"),
+                            stairs.width_m(),
+                            stairs.belt_speed().abs(),
+                            STAIR_SHARES[usize::from(!goes_up)],
+                        ),
                         ..flight
                     },
                 }
             }
         }
+    }
+
+    /// Whether anyone walks on an escalator or a moving walkway.
+    pub(crate) fn has_belt_walkers(&self) -> bool {
+        let is_walked = |(surface, _): &(Surface, Region)| matches!(surface, Surface::Walkway { belt, .. } if belt.walking_share > 0.0);
+        self.elements.surfaces.iter().any(is_walked)
+            || self.spec.building.stairs.iter().any(|stairs| stairs.walking_share > 0.0)
     }
 
     /// The most people that a refuge takes.
@@ -225,15 +313,27 @@ impl World {
             let Walking { is_open, direction, is_one_way, pace } = self.walking_on(surface, conditions);
             let share = match pace {
                 Pace::Shares([along, against]) => along.midpoint(against),
-                Pace::Steps(pitch) => STAIR_SHARES[0].midpoint(STAIR_SHARES[1]) * pitch.speed_share(),
+                Pace::Edging(share) => share / ROW_AVERSION,
+                Pace::Steps(pitch) | Pace::Aisle { pitch, .. } => {
+                    STAIR_SHARES[0].midpoint(STAIR_SHARES[1]) * pitch.speed_share()
+                }
                 Pace::Brisk | Pace::Landing => 1.0,
-                // Routes count an escalator as at least as fast as walking down stairs, since riding costs no effort.
-                Pace::Belt(speed) => (speed / PACE).max(STAIR_SHARES[1]),
+                // Routes count a moving walkway as walked, and an escalator as at least as fast as walking down stairs, since
+                // riding costs no effort.
+                Pace::Belt { speed_m_per_s, .. } if matches!(surface, Surface::Walkway { .. }) => {
+                    1.0 + speed_m_per_s / PACE
+                }
+                Pace::Belt { speed_m_per_s, .. } => (speed_m_per_s / PACE).max(STAIR_SHARES[1]),
             };
             let one_way = if is_one_way { direction.as_vec2() } else { Vec2::ZERO };
             Footing {
                 is_open,
-                has_steps: matches!(pace, Pace::Steps(_) | Pace::Belt(_)),
+                has_steps: matches!(
+                    (pace, surface),
+                    (Pace::Steps(_) | Pace::Aisle { .. }, _) | (Pace::Belt { .. }, Surface::Flight { .. })
+                ),
+                is_in_stand: matches!(surface, Surface::Stand { .. }),
+                has_seats: matches!(pace, Pace::Edging(_)),
                 barred: if let Surface::Flight { stairs, .. } = surface {
                     self.spec.building.stairs[stairs].bars.bits
                 } else {

@@ -1,6 +1,7 @@
 //! A scenario that has passed every check: its site, its routes and its people. Nothing here is packed for the device.
 
 mod advice;
+mod bands;
 mod clock;
 mod companions;
 mod crowd;
@@ -9,9 +10,11 @@ mod fixtures;
 mod navigation;
 mod packing;
 mod placement;
+mod platforms;
 mod population;
 mod ranges;
 mod reach;
+mod seats;
 mod stages;
 
 use std::path::PathBuf;
@@ -24,6 +27,7 @@ use self::fields::Routing;
 pub use self::fixtures::{Pace, Surface, Walking};
 pub use self::packing::Occupancy;
 pub use self::placement::{FARTHEST_MOVE, Ground, LEAST_SEPARATION};
+pub use self::platforms::Alighting;
 pub use self::population::Capacity;
 use self::population::Population;
 pub use self::ranges::{EXIT_SIGHT, LEAST_TOP_SPEED, MOST_DRIFT, Ranges, TOP_SPEED_FACTOR};
@@ -80,9 +84,11 @@ pub struct Elements {
     /// The zones, then the rooms.
     pub zones: Vec<Named<Region>>,
     pub doors: Vec<Named<Segment>>,
-    /// The services, then the places.
+    /// The services, the places, the heads of queues and the entrances of stands.
     pub stops: Vec<Named<Region>>,
     pub refuges: Vec<Named<Region>>,
+    /// For each stand, if anyone goes to a seat, the ground before each class of its entrances.
+    pub entrances: Vec<Option<Region>>,
     pub surfaces: Vec<(Surface, Region)>,
 }
 
@@ -119,6 +125,8 @@ impl World {
         let files = import::read_all(&mut spec, &scenario.folder, diagnostics)?;
         inputs.extend(files.fingerprints);
         let site = Site::load(&spec.building, &files.floors, &spec.exits, diagnostics)?;
+        platforms::locate(&mut spec, &site, diagnostics);
+        let entrances = seats::entrance_classes(&spec, &site);
         let doors = fixtures::doors(&spec, &site, diagnostics);
         let leaves = Vec::from_iter(doors.iter().map(|door| door.shape));
         let placed = clip_all(&spec.exits, |exit| diagnostics.keep(site.place_exit(exit, &leaves)?));
@@ -185,7 +193,17 @@ impl World {
             clock,
             site: site.into(),
             tiles: tiles.into(),
-            elements: Elements { exits, ways_out: ways_out.into(), lines, zones, doors, stops, refuges, surfaces },
+            elements: Elements {
+                exits,
+                ways_out: ways_out.into(),
+                lines,
+                zones,
+                doors,
+                stops,
+                refuges,
+                entrances,
+                surfaces,
+            },
         };
         let ways = || if goals_are_sound { world.plan_ways() } else { Ways::default() };
         let ((), ways) = rayon::join(|| world.solve_fields(world.routing.stages.first_routes()), ways);
@@ -260,6 +278,7 @@ impl World {
             site: &self.site,
             exits: &self.elements.exits,
             exit_widths_m: self.elements.ways_out.iter().map(|way| way.width_m).collect(),
+            trains: self.spec.trains.iter().map(|train| (train.name.as_str(), train.doors.clone())).collect(),
             lines: &self.elements.lines,
             zones,
             rooms,

@@ -124,6 +124,12 @@ impl Ground<'_> {
         })
     }
 
+    /// Refuses people who have their spots, in seats or at a train's doors, if one of those has no way out.
+    pub fn check_ways_out(self, people: &[SpawnRecord], label: &Label) -> Result<(), Fault> {
+        let cut_off = people.iter().map(|person| to_metres(person.position)).find(|&spot| !self.has_way_out(spot));
+        cut_off.map_or(Ok(()), |spot| Err(self.unreachable(label, spot, &self.world.site.show(spot))))
+    }
+
     fn unreachable(self, label: &Label, spot: DVec2, whence: &str) -> Fault {
         match self.failing_route(spot) {
             Some(route) => self.world.unreachable(route, label, spot, whence),

@@ -8,12 +8,14 @@ use glam::{DVec2, UVec2};
 use super::World;
 use super::clock::Clock;
 use super::companions::{self, are_companions};
+use super::platforms::{self, Alighting};
+use super::seats::{self, Booking};
 use super::{Ground, Occupancy, SpawnRecord};
 use crate::error::{Diagnostics, Fault, rounded};
 use crate::limits;
 use crate::scenario::rooms::occupant_load;
 use crate::scenario::{self, Amount, Item, Label, Labelled, Spec};
-use crate::site::lattice::to_units;
+use crate::site::lattice::{to_metres, to_units};
 use crate::site::{Region, Storey};
 
 /// People who are due try to enter about this often, in s.
@@ -30,6 +32,10 @@ pub struct Population {
     /// The people who are not there at the start, in the order in which they are due.
     pub arrivals: Vec<Arrival>,
     pub groups: Vec<super::Group>,
+    /// Each person's seat, among those of their crowd's stand. Empty if nobody has one.
+    pub seats: Vec<Option<u32>>,
+    /// Who alights from each door, train by train.
+    pub alighting: Vec<Alighting>,
     /// Whether everyone who walks roams without a goal. Only then do roamers keep the run going.
     pub only_roams: bool,
 }
@@ -68,6 +74,9 @@ enum Start<'a> {
     Given(&'a [Labelled<DVec2>]),
     /// Anywhere in a region. The point is one spot of the region that is known to have room and a way out.
     Within(Cow<'a, Region>, DVec2),
+    Seats,
+    /// At the doors of the train with this index.
+    Train(usize),
 }
 
 /// A crowd that is ready to be drawn and placed: where it starts, and the range of its people's numbers.
@@ -97,6 +106,12 @@ pub fn populate(world: &mut World, capacity: &Capacity, diagnostics: &Diagnostic
         companions::form(world, &mut spawns, people.start as u32..people.end as u32, &mut groups);
     }
 
+    let seats = seats::deal(world, &Vec::from_iter(orders.iter().filter_map(Order::booking)), &spawns, diagnostics);
+    orders.iter().for_each(|order| order.seat(&mut spawns, &seats));
+    let mut population = Population { spawns, seats, ..Population::default() };
+    platforms::deal_doors(world, &mut population, &Vec::from_iter(orders.iter().flat_map(Order::calls)), diagnostics);
+    let Population { mut spawns, seats, alighting, .. } = population;
+
     // The crowds with the least choice of spots are placed first: those with given positions, then the densest.
     let (mut present, later): (Vec<_>, Vec<_>) = orders.iter().partition(|order| order.is_present_at_start());
     present.sort_by(|a, b| b.density().total_cmp(&a.density()));
@@ -117,6 +132,7 @@ pub fn populate(world: &mut World, capacity: &Capacity, diagnostics: &Diagnostic
     drop(orders);
     spots.into_iter().for_each(|(crowd, spots)| world.population.crowds[crowd].spots = spots);
     (world.population.spawns, world.population.arrivals, world.population.groups) = (spawns, arrivals, groups);
+    (world.population.seats, world.population.alighting) = (seats, alighting);
 }
 
 /// Makes each arrival wait until entering keeps the head count within `most`. People enter in the order in which they
@@ -153,14 +169,13 @@ fn orders<'a>(world: &'a World, spec: &'a Spec, capacity: &Capacity, diagnostics
             }
         };
         let count = match &amount.value {
-            Amount::Count(count) => *count as usize,
+            Amount::FreeSeats => free_seats(world, crowd.stand?),
             Amount::Density(density) => (density * area.area_m2()).round() as usize,
             Amount::Load(per_person_m2) => occupant_load(
                 diagnostics.keep(world.site.drawn_area_m2(crowd.area.as_ref()?, crowd.floor))?,
                 *per_person_m2,
             ),
-            Amount::Positions(positions) => positions.len(),
-            Amount::Timetable(batches) => batches.iter().map(|batch| batch.count as usize).sum(),
+            stated => stated.count()?,
         };
         if total + count > most as usize {
             let problem = format!("brings the run to {} people", total + count);
@@ -170,6 +185,8 @@ fn orders<'a>(world: &'a World, spec: &'a Spec, capacity: &Capacity, diagnostics
         let start = match &amount.value {
             Amount::Positions(positions) => Start::Given(positions),
             _ if count == 0 => return None,
+            _ if crowd.starts_seated => Start::Seats,
+            _ if crowd.train.is_some() => Start::Train(crowd.train?),
             _ => {
                 let sure = diagnostics.keep(ground.find_sure_spot(&area, &crowd.label, diagnostics))?;
                 Start::Within(area, sure)
@@ -181,7 +198,46 @@ fn orders<'a>(world: &'a World, spec: &'a Spec, capacity: &Capacity, diagnostics
     spec.crowds.iter().enumerate().filter_map(order).collect()
 }
 
+/// The seats of a stand that are left by the crowds with a stated number of people.
+fn free_seats(world: &World, stand: usize) -> usize {
+    let others = world.spec.crowds.iter().filter(|crowd| crowd.stand == Some(stand));
+    let taken: usize = others.filter_map(|crowd| crowd.amount.as_ref()?.value.count()).sum();
+    world.site.stands[stand].shape.seats.len().saturating_sub(taken)
+}
+
 impl Order<'_> {
+    fn booking(&self) -> Option<Booking> {
+        let (site, floor) = (&self.ground.world.site, self.ground.world.population.crowds[self.ground.crowd].floor);
+        let from = match &self.start {
+            Start::Seats => None,
+            Start::Within(area, _) => Some(area.bounds().centre()),
+            Start::Given(given) => given.first().map(|first| site.atlas.origin(floor).position(first.value)),
+            Start::Train(train) => {
+                Some(site.atlas.origin(floor).position(self.ground.world.spec.trains[*train].edge.middle()))
+            }
+        };
+        let from = from.map(|from| site.atlas.stacked(from));
+        self.crowd.stand.map(|_| Booking { crowd: self.ground.crowd, people: self.people.clone(), from })
+    }
+
+    /// Puts a crowd that starts seated into its `seats`, until its stand's release.
+    fn seat(&self, spawns: &mut [SpawnRecord], seats: &[Option<u32>]) {
+        let (Start::Seats, Some(stand), world) = (&self.start, self.crowd.stand, self.ground.world) else { return };
+        let release = world.clock.ticks(world.spec.building.stands[stand].release_s.unwrap_or(0.0));
+        for (spawn, seat) in spawns.iter_mut().zip(seats).take(self.people.end).skip(self.people.start) {
+            spawn.position = to_units(world.site.stands[stand].shape.seats[seat.unwrap_or(0) as usize].position);
+            spawn.delay_ticks =
+                if spawn.walks() { (spawn.delay_ticks + release).min(super::LAST_TICK) } else { spawn.delay_ticks };
+        }
+    }
+
+    /// For a crowd that comes by train, each person's number with the index of their call.
+    fn calls(&self) -> Vec<(u32, usize)> {
+        let Start::Train(train) = self.start else { return Vec::new() };
+        let call = |time_s: f64| self.ground.world.spec.trains[train].call_from(self.crowd.start_s + time_s);
+        (self.people.start as u32..).zip(self.times_s().into_iter().map(call)).collect()
+    }
+
     fn is_present_at_start(&self) -> bool {
         !self.crowd.is_streamed() && self.crowd.start_s == 0.0
     }
@@ -189,7 +245,7 @@ impl Order<'_> {
     /// The crowd's head count over its start area, in people per m2. It is infinite if the positions are given.
     fn density(&self) -> f64 {
         match &self.start {
-            Start::Given(_) => f64::INFINITY,
+            Start::Given(_) | Start::Seats | Start::Train(_) => f64::INFINITY,
             Start::Within(area, _) => self.people.len() as f64 / area.area_m2(),
         }
     }
@@ -197,6 +253,10 @@ impl Order<'_> {
     /// Gives everyone a spot of their own.
     fn place(&self, people: &mut [SpawnRecord], taken: &mut Occupancy, diagnostics: &Diagnostics) {
         match &self.start {
+            Start::Seats | Start::Train(_) => {
+                diagnostics.keep(self.ground.check_ways_out(people, self.amount));
+                people.iter().for_each(|person| taken.insert(to_metres(person.position), person.radius));
+            }
             Start::Given(given) => {
                 if self.ground.put(people, given, self.amount, diagnostics) {
                     self.ground.separate(people, given, taken, diagnostics);
@@ -220,7 +280,8 @@ impl Order<'_> {
             (_, false) => self.place(people, &mut Occupancy::new(people.len(), self.crowd.widest()), diagnostics),
             // People who enter one after another may share a position, so their positions are not moved apart.
             (Start::Given(given), true) => drop(self.ground.put(people, given, self.amount, diagnostics)),
-            (Start::Within(..), true) => {}
+            (Start::Train(_), true) => drop(diagnostics.keep(self.ground.check_ways_out(people, self.amount))),
+            (Start::Within(..) | Start::Seats, true) => {}
         }
         let Start::Within(area, sure) = &self.start else { return Vec::new() };
         let mut spots = self.ground.entry_spots(area, *sure).map(to_units);
@@ -254,12 +315,17 @@ impl Order<'_> {
 
     fn arrivals(&self, people: &[SpawnRecord]) -> impl Iterator<Item = Arrival> + use<> {
         let (clock, start_s, mut times_s) = (self.ground.world.clock, self.crowd.start_s, self.times_s());
-        for turn in (1..people.len()).filter(|&turn| are_companions(&people[turn - 1], &people[turn])) {
-            times_s[turn] = times_s[turn - 1];
+        if let Start::Train(train) = self.start {
+            let calls = &self.ground.world.spec.trains[train].calls;
+            times_s = self.calls().into_iter().map(|(_, call)| calls[call].at_s - start_s).collect();
+        } else {
+            for turn in (1..people.len()).filter(|&turn| are_companions(&people[turn - 1], &people[turn])) {
+                times_s[turn] = times_s[turn - 1];
+            }
         }
         // Only the first `window` of the waiting people look for room, so that they do not shut each other out.
         let window = match (&self.start, self.crowd.is_streamed()) {
-            (_, false) => u32::MAX,
+            (_, false) | (Start::Seats | Start::Train(_), _) => u32::MAX,
             (Start::Given(_), true) => POSITIONS_WINDOW,
             (Start::Within(area, _), true) => (self.bodies_in(area) / 2).max(2),
         };

@@ -114,7 +114,11 @@ impl World {
             [(); PROBES].map(|()| self.elements.stops[stop].shape.draw(&mut random))
         };
         let dead_end = |stop: usize, next: usize| {
-            self.routing.stages.routes_of(next).into_iter().find(|&route| !leads(route, &spots_of(stop)))
+            // Those who stay in their seats go on by a route with no goals.
+            let routes = self.routing.stages.routes_of(next).into_iter();
+            routes
+                .filter(|&route| !self.routing.stages.routes[route].goals.is_empty())
+                .find(|&route| !leads(route, &spots_of(stop)))
         };
         // Finding who can reach each stop needs a route field for each desk, so it is skipped unless some stop is a
         // dead end.

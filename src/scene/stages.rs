@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::route::field::{Means, Route};
-use crate::scenario::{Crowd, Spec, Step};
+use crate::scenario::{Crowd, MOST_CLASSES, Spec, Step};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Stage {
@@ -88,6 +88,13 @@ impl Stages {
         (0..most).map(|rank| self.spare(spec, goals(rank).into_iter().collect(), radius, means)).collect()
     }
 
+    /// The route to each class of a stand's entrances, for one kind of body.
+    pub fn entrance_routes(&mut self, spec: &Spec, stand: usize, radius: f64, means: Means) -> Vec<usize> {
+        let first = spec.exits.len() + spec.stops.len() + spec.refuges.len() + stand * MOST_CLASSES;
+        let last = first + spec.building.stands[stand].entrance_classes().into_iter().max().unwrap_or(0);
+        (first..=last).map(|goal| self.spare(spec, vec![goal], radius, Means { shuns_stands: true, ..means })).collect()
+    }
+
     /// The routes that someone may set out on, from their start or from a stop. That leaves out the routes to the
     /// single desks among which people choose the shortest queue.
     pub fn first_routes(&self) -> BTreeSet<usize> {
@@ -133,7 +140,10 @@ struct Planner<'a> {
 
 impl Planner<'_> {
     fn route(&mut self, goals: Vec<usize>) -> usize {
-        let (route, routes) = (Route { goals, ..self.body.clone() }, &mut self.stages.routes);
+        let stop = goals.first().and_then(|goal| self.spec.stops.get(goal.checked_sub(self.spec.exits.len())?));
+        let shuns_stands = self.body.means.shuns_stands || stop.is_some_and(|stop| stop.stand().is_some());
+        let means = Means { shuns_stands, ..self.body.means };
+        let (route, routes) = (Route { goals, means, ..self.body.clone() }, &mut self.stages.routes);
         let index = routes.iter().position(|known| *known == route).unwrap_or_else(|| {
             routes.push(route);
             routes.len() - 1

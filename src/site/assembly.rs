@@ -11,11 +11,14 @@ use super::lattice::Origin;
 use super::periodic::{self, PeriodicBoundary};
 use super::stairs::Stairs;
 use super::walls::Walls;
-use super::{FloorContext, Named, Region, Site, Storey, check_length, check_scale, exits, local_area, outline, shafts};
+use super::{
+    FloorContext, Lane, Named, Region, Site, Stand, Storey, check_length, check_scale, exits, local_area, outline,
+    shafts,
+};
 use crate::error::{Diagnostics, Fault, excerpt, rounded};
 use crate::geometry::{Rectangle, Segment, point};
 use crate::limits;
-use crate::scenario::{Area, Building, Exit, Floor, Item, Labelled};
+use crate::scenario::{Area, Building, Exit, Floor, Item, Labelled, LaneKind};
 
 /// The jambs that narrow a door are this thick, in m.
 const JAMB: f64 = 0.1;
@@ -54,6 +57,7 @@ impl Site {
             .iter()
             .map(|(drawn, _)| drawn.bounds)
             .chain(stairs_and_lifts_bounds(building))
+            .chain(building.stands.iter().map(|stand| Stand::bounds_of(&stand.seating)))
             .reduce(Rectangle::joined)?;
         let overhang = if building.is_periodic() { periodic::OVERHANG } else { 0.0 };
         let atlas = FloorAtlas::new(Origin::below(extent.min - overhang * DVec2::X), extent, building.floors.len());
@@ -76,7 +80,13 @@ impl Site {
             }
         }
         let elevation_m = |floor: usize| building.floors[floor].value.as_ref().map_or(0.0, |floor| floor.elevation_m);
-        let mut assembly = Assembly { building, atlas, grounds, outlines, diagnostics };
+        let stand = |given: &Item<_>| Named {
+            name: given.name.clone(),
+            shape: Stand::new(given, atlas, elevation_m(given.floor)),
+        };
+        let stands = building.stands.iter().map(stand).collect();
+        let mut assembly = Assembly { building, atlas, grounds, outlines, stands, diagnostics };
+        diagnostics.keep(assembly.furnish())?;
         diagnostics.keep(assembly.narrow_openings(exits))?;
         let stairs = diagnostics.keep(assembly.stairs(elevation_m))?;
         let lifts = building
@@ -103,8 +113,38 @@ impl Site {
         } else {
             Walls::of(&ground.shape)
         };
-        Some(Self { atlas, floors, stairs, lifts, ground, bounds, walls, periodic, label })
+        Some(Self {
+            atlas,
+            floors,
+            stairs,
+            stands: assembly.stands,
+            lanes: lanes(building, atlas),
+            lifts,
+            ground,
+            bounds,
+            walls,
+            periodic,
+            label,
+        })
     }
+}
+
+fn lanes(building: &Building, atlas: FloorAtlas) -> Vec<Lane> {
+    /// Half the length of the line that stands for a lane without a belt, in m.
+    const HALF_M: f64 = 0.45;
+    let lanes = building.lanes.iter().filter_map(|lane| {
+        let origin = atlas.origin(lane.floor);
+        let middle = Rectangle::around(local_area(&lane.area, origin).ok()?.coords_iter().map(point)).centre();
+        let (ends, belt) = match lane.kind {
+            LaneKind::Apron => return None,
+            LaneKind::OneWay => ([-HALF_M, HALF_M].map(|along_m| middle + along_m * lane.way), None),
+            LaneKind::Belt { belt, axis, width_m } => {
+                ([axis.a, axis.b].map(|end| origin.vertex(end)), Some([width_m, belt.speed_m_per_s]))
+            }
+        };
+        Some(Lane { axis: Segment { a: ends[0], b: ends[1] }, belt })
+    });
+    lanes.collect()
 }
 
 fn draw(floor: &Floor) -> Result<Drawn<'_>, Fault> {
@@ -219,10 +259,43 @@ struct Assembly<'a> {
     /// The ground of each floor, without its stairs and lifts.
     grounds: Vec<MultiPolygon>,
     outlines: Vec<Arc<[Polygon]>>,
+    stands: Vec<Named<Stand>>,
     diagnostics: &'a Diagnostics,
 }
 
 impl Assembly<'_> {
+    /// Builds the stands and the barriers on their floors.
+    fn furnish(&mut self) -> Result<(), Fault> {
+        for (floor, low) in self.stands.iter().filter_map(|stand| stand.shape.lacking_headroom(self.atlas)) {
+            self.grounds[floor] = outline::snapped(&self.grounds[floor].difference(&low));
+        }
+        for (index, Named { shape: stand, .. }) in self.stands.iter().enumerate() {
+            let outline = |stand: &Stand| stand.seating.outline([0.0, stand.seating.depth_m], 0.0);
+            let overlaps =
+                |other: &&Named<Stand>| outline(&other.shape).intersection(&outline(stand)).unsigned_area() > SLIVER_M2;
+            if let Some(other) = self.stands[..index].iter().find(overlaps) {
+                let problem = format!("overlaps the stand \"{}\"", excerpt(&other.name));
+                return Err(self.building.stands[index]
+                    .label
+                    .fault(problem, "part them, or give an upper tier a floor of its own"));
+            }
+            self.grounds[stand.floor] = stand.built_on(&self.grounds[stand.floor]);
+        }
+        for floor in 0..self.grounds.len() {
+            let barriers = self.barriers(floor)?;
+            if !barriers.0.is_empty() {
+                self.grounds[floor] = outline::snapped(&self.grounds[floor].difference(&barriers));
+            }
+        }
+        Ok(())
+    }
+
+    fn barriers(&self, floor: usize) -> Result<MultiPolygon, Fault> {
+        let own = self.building.barriers.iter().filter(|barrier| barrier.floor == floor);
+        let shapes = own.map(|barrier| local_area(barrier, self.atlas.origin(floor))).collect::<Result<Vec<_>, _>>()?;
+        Ok(outline::union(shapes.into_iter().flatten()))
+    }
+
     /// Builds jambs at both ends of each door that has a `width`, and of each exit that has one and is not on a wall.
     fn narrow_openings(&mut self, exits: &[Item<Exit>]) -> Result<(), Fault> {
         for (door, width) in self.building.doors.iter().filter_map(|door| Some((door, door.width_m.as_ref()?))) {
@@ -275,8 +348,8 @@ impl Assembly<'_> {
         for (index, given) in order {
             let floors = [given.bottom_floor, given.floor];
             let near = floors.iter().flat_map(|&floor| &on_floor[floor]).map(|&at: &usize| &laid[at].1.shape);
-            let shape =
-                Stairs::new(given, self.atlas, floors.map(&elevation_m), &Vec::from_iter(near), self.diagnostics)?;
+            let elevations_m = [elevation_m(floors[0]), given.top_elevation_m.unwrap_or(elevation_m(floors[1]))];
+            let shape = Stairs::new(given, self.atlas, elevations_m, &Vec::from_iter(near), self.diagnostics)?;
             floors.into_iter().for_each(|floor| on_floor[floor].push(laid.len()));
             laid.push((index, Named { name: given.name.clone(), shape }));
         }
@@ -354,8 +427,12 @@ impl Assembly<'_> {
         } else {
             (outline::snapped(&outline::union(pieces)), outline::snapped(&level.difference(&cabins)))
         };
-        let level = Region::new(level)
-            .ok_or_else(|| given.label.fault("is wholly taken up by stairs and lifts", "make it larger"))?;
+        let stands = self.stands.iter().map(|stand| &stand.shape);
+        let built = outline::union(stands.clone().filter(|stand| stand.floor == floor).flat_map(Stand::footprint));
+        let level = if built.0.is_empty() { level } else { outline::snapped(&level.difference(&built)) };
+        let taken_up = || given.label.fault("is wholly taken up by stairs, lifts and stands", "make it larger");
+        let level = Region::new(level).ok_or_else(taken_up)?;
+        let under_stands = stands.filter_map(|stand| stand.lacking_headroom(self.atlas)).filter(|(on, _)| *on == floor);
         let (outline, surroundings) = (self.outlines[floor].clone(), context.surroundings.clone());
         let indoors = context
             .indoors
@@ -363,7 +440,8 @@ impl Assembly<'_> {
             .and_then(|building| super::common(&level.shape, &outline::clean(building, origin, &given.label).ok()?));
         let voids = given.value.iter().flat_map(|floor| &floor.voids).filter_map(|void| local_area(void, origin).ok());
         Ok(Storey {
-            voids: outline::union(voids.flatten()),
+            voids: outline::union(voids.flatten().chain(under_stands.map(|(_, low)| low))),
+            barriers: self.barriers(floor)?,
             name: given.name.clone(),
             elevation_m,
             walkable,

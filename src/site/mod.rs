@@ -13,6 +13,7 @@ mod pitch;
 mod region;
 mod shafts;
 mod stairs;
+mod stand;
 pub mod tiles;
 pub mod walls;
 pub mod wkt;
@@ -30,6 +31,7 @@ use self::periodic::PeriodicBoundary;
 pub use self::pitch::Pitch;
 pub use self::region::Region;
 pub use self::stairs::{Flight, Portal, Run, Stairs, THRESHOLD as STAIR_THRESHOLD};
+pub use self::stand::{Piece as StandPiece, Stand};
 use self::tiles::Tiles;
 use self::walls::Walls;
 use crate::error::{Diagnostics, Fault, on_floor, rounded};
@@ -51,6 +53,15 @@ pub struct Named<T> {
     pub shape: T,
 }
 
+/// A one-way lane of a gate line or a queue, or a moving walkway, as pictures show it.
+#[derive(Debug, Clone, Copy)]
+pub struct Lane {
+    /// Its centre line, in the way that people go.
+    pub axis: Segment,
+    /// The width in m and the speed in m/s of its belt, if it has one.
+    pub belt: Option<[f64; 2]>,
+}
+
 /// One floor.
 #[derive(Debug, Clone)]
 pub struct Storey {
@@ -58,7 +69,7 @@ pub struct Storey {
     pub elevation_m: f64,
     /// The floor's ground, with its lifts, and its parts of stairs.
     pub walkable: MultiPolygon,
-    /// The floor's ground without its lifts and stairs.
+    /// The floor's ground without its lifts, stairs and stands.
     pub level: Region,
     /// The indoor part of `level`, if some of the floor's ground is outdoors.
     pub indoors: Option<Region>,
@@ -66,6 +77,8 @@ pub struct Storey {
     pub cabins: Vec<Region>,
     /// Where the floor is open to the one below.
     pub voids: MultiPolygon,
+    /// The waist-high obstacles of gate lines, queues and moving walkways.
+    pub barriers: MultiPolygon,
     /// The outer rings of the floor's plan, in metres and in the plan's coordinates.
     pub outline: Arc<[Polygon]>,
     /// What lies around the ground, if its plan is a street map.
@@ -87,6 +100,8 @@ pub struct Site {
     pub atlas: FloorAtlas,
     pub floors: Vec<Storey>,
     pub stairs: Vec<Named<Stairs>>,
+    pub stands: Vec<Named<Stand>>,
+    pub lanes: Vec<Lane>,
     /// For each lift, the floors that it serves, lowest first, each with the cabin's ground on that floor.
     pub lifts: Vec<Named<Vec<(usize, Region)>>>,
     pub ground: Region,
@@ -138,7 +153,8 @@ impl Site {
     pub fn elevation_m(&self, local: DVec2) -> f64 {
         let floor = self.atlas.floor_at(local);
         let on_stairs = self.stairs.iter().find_map(|stairs| stairs.shape.elevation_at(local, floor));
-        on_stairs.unwrap_or(self.floors[floor].elevation_m)
+        let in_stand = || self.stands.iter().find_map(|stand| stand.shape.elevation_at(local));
+        on_stairs.or_else(in_stand).unwrap_or(self.floors[floor].elevation_m)
     }
 
     pub fn portals(&self) -> impl Iterator<Item = Portal> {
@@ -194,10 +210,10 @@ impl Site {
         Ok(wall.stretched(-1e-3).closest(point) + 1e-3 * wall.normal())
     }
 
-    /// Like [`Self::clip`], for a start area: stairs and lifts are left out, unless the area lies on nothing else.
+    /// Like [`Self::clip`], for a start area: stairs, lifts and stands are left out, unless the area lies on nothing else.
     pub fn clip_start(&self, area: &Labelled<Area>, floor: usize) -> Result<Region, Fault> {
         let whole = self.clip(area, floor)?;
-        if self.stairs.is_empty() && self.lifts.is_empty() {
+        if self.stairs.is_empty() && self.lifts.is_empty() && self.stands.is_empty() {
             return Ok(whole);
         }
         Ok(common(&whole.shape, &self.floors[floor].level.shape).unwrap_or(whole))

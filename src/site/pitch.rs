@@ -41,6 +41,11 @@ impl Pitch {
         Self { ratio, unseen: 0.0 }
     }
 
+    /// The pitch of the aisle of a stand whose rows rise by this much for each metre of depth.
+    pub fn of_aisle(rake: f64) -> Self {
+        Self::straight(rake)
+    }
+
     /// The pitch from `riser` and `tread` if both are given, and else the pitch as drawn.
     /// `run_m` is the total length of the flights in plan.
     pub fn of(given: &Item<Stairs>, rise_m: f64, run_m: f64, diagnostics: &Diagnostics) -> Result<Self, Fault> {

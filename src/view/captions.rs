@@ -110,7 +110,9 @@ pub fn annotate(ui: &Ui, shot: Shot<'_>) -> Vec<(usize, Rect)> {
         let side = vec2(way.x, -way.y);
         names.put(on_screen([line.shape.a, line.shape.b]), side, &excerpt(&line.name), [LINE, backdrop], 13.0);
     }
-    for drawing in fixtures::drawings(&setting).iter().filter(|_| camera.points_per_metre > NAMING_SCALE) {
+    for drawing in
+        fixtures::drawings(&setting).iter().filter(|drawing| drawing.is_named && camera.points_per_metre > NAMING_SCALE)
+    {
         names.put(
             on_screen([drawing.bounds().min, drawing.bounds().max]),
             Vec2::UP,

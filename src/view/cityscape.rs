@@ -55,6 +55,7 @@ impl Cityscape {
         let (available_s, crowds, profiles) = Default::default();
         Setting {
             exit_widths_m: Vec::new(),
+            trains: Vec::new(),
             site: &self.site,
             exits: &self.safe_zones,
             lines: &[],

@@ -50,3 +50,6 @@ fn on_leave(exit: u32) {}
 
 // The host has changed the routes, for a reason such as BY_EVENT.
 fn on_reroute(me: Agent, reason: u32) {}
+
+// Called once a second, if the run has maps, with my local density in people per m2.
+fn on_density(me: Agent, density: f32) {}

@@ -7,6 +7,7 @@
 #import engine/state/agent
 #import engine/state/cells
 #import engine/state/counters
+#import engine/step/hooks
 #import engine/step/local_density
 #import engine/step/questions
 #import gpu/indices
@@ -41,7 +42,7 @@ fn map_density(thread: Thread) {
         return;
     }
     let me = load_own_agent(slot);
-    if is_absent(me.replica_tag) || is_frozen() {
+    if is_absent(me.replica_tag) || is_frozen() || is_seated(me) {
         return;
     }
     here = tile_under(me);
@@ -57,6 +58,7 @@ fn map_density(thread: Thread) {
     add_wide(record + VELOCITY_SUMS + 2u, bitcast<u32>(velocity.y) + VELOCITY_BIAS);
     add_wide(record + SQUARED_VELOCITY_SUM, u32(dot(velocity, velocity)));
     atomicMax(&state_buffer[record + PEAK_DENSITY], scaled_density);
+    on_density(me, density);
 
     // Anyone who set off at least GETTING_GOING_S ago is under way, even if they now wait for an exit to open.
     let is_under_way = now.tick >= me.moves_at && f32(now.tick - me.moves_at) * scene.tick_s >= GETTING_GOING_S;

@@ -14,6 +14,9 @@
 #import engine/step/questions
 #import site/periodic
 
+// How far people on a belt with two files aim towards their side for each metre ahead, in m.
+const KEEPING_ASIDE = 0.25;
+
 var<private> model: Parameters;
 
 // My model's state: four numbers that last from one step to the next, and that neighbours can read. They start at zero.
@@ -99,6 +102,9 @@ fn ready(me: Agent) -> Agent {
     // A behaviour chooses its velocity as if on level ground. Only the model applies the speed of the ground under me.
     if SURFACES && LEVEL == MODEL_LEVEL {
         walking.speed = footing.speed;
+    }
+    if BELT_WALKERS {
+        walking.direction = unit_or(walking.direction + KEEPING_ASIDE * footing.side * perp(walking.direction), vec2f());
     }
     on_wish(&walking);
     walking.speed *= select(pace_share(me), 1.0, footing.carries);

@@ -16,6 +16,10 @@ fn ask_pace(me: Agent, share: ptr<function, f32>) {}
 fn ask_haze(me: Agent, way: vec2f, share: ptr<function, f32>) {}
 fn ask_carried(me: Agent, answer: ptr<function, bool>) {}
 fn ask_fallen(me: Agent, answer: ptr<function, bool>) {}
+fn ask_seated(me: Agent, answer: ptr<function, bool>) {}
+fn ask_edging_past(me: Agent, direction: vec2f, answer: ptr<function, bool>) {}
+fn ask_aboard_train(person: u32, answer: ptr<function, bool>) {}
+fn ask_before_gates(me: Agent, answer: ptr<function, bool>) {}
 
 // The number of the route field that I follow.
 fn route_of(me: Agent) -> u32 {
@@ -115,5 +119,33 @@ fn is_carried(me: Agent) -> bool {
 fn has_fallen(me: Agent) -> bool {
     var answer = false;
     ask_fallen(me, &answer);
+    return answer;
+}
+
+// Whether I sit in a seat of a stand.
+fn is_seated(me: Agent) -> bool {
+    var answer = false;
+    ask_seated(me, &answer);
+    return answer;
+}
+
+// Whether I edge past someone in my row of seats who goes in `direction`, and so need not avoid them.
+fn edges_past(me: Agent, direction: vec2f) -> bool {
+    var answer = false;
+    ask_edging_past(me, direction, &answer);
+    return answer;
+}
+
+// Whether someone is still in the train that brings them, and so may not enter yet.
+fn is_aboard_train(person: u32) -> bool {
+    var answer = false;
+    ask_aboard_train(person, &answer);
+    return answer;
+}
+
+// Whether the site has a gate line, and I have yet to pass one.
+fn is_before_gates(me: Agent) -> bool {
+    var answer = false;
+    ask_before_gates(me, &answer);
     return answer;
 }

@@ -10,6 +10,7 @@
 #import engine/step/hooks
 #import engine/step/intent
 #import engine/step/neighbours
+#import engine/step/questions
 #import gpu/indices
 #import site/tiles
 
@@ -76,6 +77,9 @@ fn look_for_room(arrival: u32, replica: u32) {
     let entered_of_crowd = atomicLoad(&state_buffer[scene.crowd_counts + due.crowd]);
     let is_full = atomicLoad(&state_buffer[scene.counters + LEFT]) < due.after_left;
     if entered_of_crowd < due.after_entered || is_full || atomicLoad(&state_buffer[person_word(me.person, ENTERED_AT)]) != 0u || is_frozen() {
+        return;
+    }
+    if is_aboard_train(me.person) {
         return;
     }
     // The first attempt is at the person's own spot, the others anywhere in the crowd's area.

@@ -100,12 +100,13 @@ fn animate(thread: Thread) {
     physique = physique_of(person, figure);
     atlas_floor = floor_under(figure.position);
     gait = gaits[person];
-    keep_up(person, figure, footing_of_body(figure.position, atlas_floor));
+    let footing = footing_of_body(figure.position, atlas_floor);
+    keep_up(person, figure, footing);
 
     first_record = slot * POSE_RECORDS;
     origin = metres_between(vec2i(animation.centre_x, animation.centre_y), gait.position);
     let root = keep(ROOT, Frame(about(UP, gait.yaw), UP * gait.level));
-    if physique.carriage == ON_FOOT {
+    if physique.carriage == ON_FOOT && !(footing.has_seat && figure.speed < 0.01) {
         pose_on_foot(root);
     } else {
         pose_seated(root);

@@ -16,6 +16,9 @@ const SEAM = 0.012;
 // stairs.
 const SILL = 0.007;
 
+// Someone who is this near to the back of their row, in m, is in a seat.
+const SEAT_REACH = 0.3;
+
 fn site_word(index: u32) -> u32 {
     return site_table[index / 4u][index % 4u];
 }
@@ -87,10 +90,12 @@ struct Footing {
     to_middle: vec2f,
     // The horizontal velocity of an escalator here, in m/s.
     belt: vec2f,
+    // Whether a seat of a stand is here.
+    has_seat: bool,
 }
 
 fn flat_footing(height: f32) -> Footing {
-    return Footing(height, height, height, 0.0, vec2f(), vec2f(), vec2f());
+    return Footing(height, height, height, 0.0, vec2f(), vec2f(), vec2f(), false);
 }
 
 // How far the origin lies to the left of the line from `a` to `b`.
@@ -101,7 +106,7 @@ fn inset(a: vec2f, b: vec2f) -> f32 {
 // The ground at `position`, or flat ground at the elevation `otherwise` where there are no stairs. A body stands only
 // on stairs that lead down from its floor. A foot may be on any stairs near its body's elevation, `level`.
 fn find_footing(position: vec2i, level: f32, is_body: bool, otherwise: f32) -> Footing {
-    if contents.has_stairs == 0u {
+    if contents.has_pieces == 0u {
         return flat_footing(otherwise);
     }
     let lists = lists_at(position);
@@ -125,7 +130,7 @@ fn find_footing(position: vec2i, level: f32, is_body: bool, otherwise: f32) -> F
         let is_own = kind.y != 0u && (behind > SILL || numbers.x != numbers.z);
         if select(abs(found - level) < WITHIN_STRIDE, is_own, is_body) {
             let up = normalize(left_of(lower.zw - lower.xy));
-            var footing = Footing(found, found, numbers.z, 0.0, up * (numbers.y - numbers.x) / run, vec2f(), up * numbers.w);
+            var footing = Footing(found, found, numbers.z, 0.0, up * (numbers.y - numbers.x) / run, vec2f(), up * numbers.w, kind.z != 0u && ahead < SEAT_REACH);
             if kind.x > 0u {
                 let treads = f32(kind.x);
                 let tread = min(floor(share * treads), treads - 1.0);

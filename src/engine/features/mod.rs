@@ -26,5 +26,9 @@ features! {
     alarms,
     helpers,
     refuges,
+    gate_lines,
+    stands,
+    trains,
+    window,
     #[cfg(test)] fatigue,
 }

@@ -41,7 +41,7 @@ impl Scene {
     }
 
     /// The engine's switches with their values for this scene. The code for what a scene lacks is compiled out.
-    fn switches(&self) -> [(&'static str, bool); 14] {
+    fn switches(&self) -> [(&'static str, bool); 15] {
         let mut passes = self.features.iter().flat_map(|feature| feature.passes(self));
         [
             ("MEASURES", self.counted_lines().next().is_some() || !self.elements.zones.is_empty()),
@@ -51,6 +51,7 @@ impl Scene {
             ("STAIRS", !self.site.stairs.is_empty()),
             ("CHANGES_FLOORS", !(self.site.stairs.is_empty() && self.site.lifts.is_empty())),
             ("SURFACES", self.elements.surfaces.len() > self.routing.terrain.cabins.len()),
+            ("BELT_WALKERS", self.has_belt_walkers()),
             ("WAYS", !self.routing.ways.is_empty()),
             ("PAUSES", passes.any(|pass| pass.phase == Phase::Grant)),
             ("ROAMERS", self.spec.crowds.iter().any(|crowd| crowd.roams)),

@@ -4,8 +4,10 @@ use crate::engine::state::TableLayout;
 use crate::geometry::Heading;
 use crate::gpu::TableWriter;
 use crate::gpu::{Flag, Source, record, shared_constants};
+use crate::measures::hydraulic;
 use crate::scenario::{Conditions, STAIR_SHARES};
 use crate::scene::{Pace, Surface, Walking, World};
+use crate::site::Pitch;
 
 /// The factors on people's time gap going up stairs, going down stairs and on an escalator. They are fitted to the
 /// capacities in `docs/validation.md`.
@@ -19,20 +21,25 @@ shared_constants! {
     BRISK = 8;
     CLOSED = 16;
     LANDING = 32;
+    SEATWAY = 64;
+    /// On this belt, those who stand keep right and those who walk keep left.
+    TWO_FILES = 128;
 }
 
 record! {
     struct SurfaceRecord {
         direction: Heading,
         flags: u32,
-        /// The share of the free speed when walking along `direction`. On an escalator, the escalator's speed in m/s.
+        /// The share of the free speed when walking along `direction`. On a belt, its speed in m/s.
         along: f32,
-        /// The share of the free speed when walking against `direction`. On an escalator, the escalator's speed in m/s.
+        /// The share of the free speed when walking against `direction`. On a belt, the share at which people walk on it.
         against: f32,
         /// On stairs, the speed as a multiple of that on stairs with a riser of 7 inches and a tread of 11.
         pitch_speed: f32,
         /// On stairs, the greatest flow as a multiple of that on stairs with a riser of 7 inches and a tread of 11.
         pitch_flow: f32,
+        /// On a belt, the share of people who walk.
+        walking_share: f32,
     }
 
     /// How fast the people of one agent type walk on stairs.
@@ -52,6 +59,12 @@ pub fn declare(source: Source) -> Source {
     constants.table::<SurfaceRecord>().table::<StairPace>()
 }
 
+/// The capacity of an aisle as a multiple of that of the usual stairs of its width. The hydraulic method gives seats no
+/// boundary layer, and the Green Guide gives gentle steps no more flow than the usual ones.
+fn aisle_flow_share(pitch: Pitch, width_m: f64) -> f64 {
+    pitch.flow_share().min(1.0) * width_m / (width_m - hydraulic::LAYERS_M)
+}
+
 fn surface_record(world: &World, surface: Surface, conditions: &Conditions) -> SurfaceRecord {
     let Walking { is_open, direction, is_one_way, pace } = world.walking_on(surface, conditions);
     let (kind, [along, against], [pitch_speed, pitch_flow]) = match pace {
@@ -59,7 +72,11 @@ fn surface_record(world: &World, surface: Surface, conditions: &Conditions) -> S
         Pace::Steps(pitch) => (STEPS, [1.0; 2], [pitch.speed_share(), pitch.heeded_flow_share()]),
         Pace::Landing => (LANDING, [1.0; 2], [1.0; 2]),
         Pace::Brisk => (BRISK, [1.0; 2], [1.0; 2]),
-        Pace::Belt(speed) => (BELT, [speed; 2], [1.0; 2]),
+        Pace::Belt { speed_m_per_s, walking_pace, has_two_files, .. } => {
+            (BELT | (u32::from(has_two_files) * TWO_FILES), [speed_m_per_s, walking_pace], [1.0; 2])
+        }
+        Pace::Aisle { pitch, width_m } => (STEPS, [1.0; 2], [pitch.speed_share(), aisle_flow_share(pitch, width_m)]),
+        Pace::Edging(share) => (SEATWAY, [share; 2], [1.0; 2]),
     };
     SurfaceRecord {
         direction: direction.as_vec2().into(),
@@ -68,6 +85,7 @@ fn surface_record(world: &World, surface: Surface, conditions: &Conditions) -> S
         against: against as f32,
         pitch_speed: pitch_speed as f32,
         pitch_flow: pitch_flow as f32,
+        walking_share: if let Pace::Belt { walking_share, .. } = pace { walking_share as f32 } else { 0.0 },
     }
 }
 

@@ -20,7 +20,7 @@ const MOST_BINS: f64 = 40.0;
 impl Page {
     /// Adds the ensemble's results to the page of its first run. `warnings` are the scenario warnings of all variants.
     pub fn add_ensemble(&mut self, ensemble: &EnsembleSummary, warnings: &[Fault]) {
-        let EnsembleSummary { first, variants, runs } = ensemble;
+        let EnsembleSummary { first, variants, runs, .. } = ensemble;
         let (unfinished, groups) =
             (variants.iter().map(|variant| variant.unfinished).sum::<u32>(), runs.chunks(variants[0].seeds as usize));
         let of_variant =
@@ -32,7 +32,11 @@ impl Page {
         self.sections[0].tables.retain(|table| table.caption != MARGINS);
         let fails = variants.iter().any(|variant| variant.verdict > Some(Timeliness::InTime));
         (self.headline, self.is_alarming) = (ensemble.headline(), unfinished > 0 || fails);
-        self.facts = verdict_fact(variants).into_iter().chain(facts(variants)).collect();
+        let is_operation = runs.iter().all(|run| run.summary.operation.is_some());
+        self.facts = verdict_fact(variants)
+            .into_iter()
+            .chain(if is_operation { operation_facts(variants) } else { facts(variants) })
+            .collect();
         self.cautions.retain(|caution| caution != ONE_SEED && !caution.starts_with(NOT_CLEAR));
         let mut all = Vec::from_iter(cautions(ensemble, unfinished));
         all.extend(scenario_cautions(warnings));
@@ -40,7 +44,7 @@ impl Page {
         self.cautions.splice(..0, all);
 
         let times = |runs: &[EnsembleRun]| Vec::from_iter(runs.iter().filter_map(|run| run.summary.evacuation_time_s));
-        let samples: Vec<_> = variants.iter().map(name).zip(groups.clone().map(times)).collect();
+        let samples: Vec<_> = variants.iter().map(Variant::name).zip(groups.clone().map(times)).collect();
         let shares = samples.iter().map(|(name, times)| (name.clone(), cumulative(times.clone(), variants[0].seeds)));
         let whole =
             Vec::from_iter(samples.iter().filter(|(_, times)| times.len() == variants[0].seeds as usize).cloned());
@@ -54,8 +58,8 @@ impl Page {
                 100.0 * PRECISION
             ),
             tables: [
-                clearances(variants),
-                times_table(variants),
+                clearances(variants).filter(|_| !is_operation || variants[0].verdict.is_some()),
+                times_table(variants).filter(|_| !is_operation),
                 differences(variants),
                 exit_use(variants, groups),
                 unfinished_runs(runs),
@@ -67,26 +71,25 @@ impl Page {
             charts: charts.into_iter().flatten().filter(|_| runs.len() > 1).collect(),
             ..Section::default()
         };
-        self.sections.insert(0, section);
+        let text = if is_operation {
+            "Intervals have a confidence of 95 %. runs.csv lists each run.".into()
+        } else {
+            section.text.clone()
+        };
+        self.sections.insert(0, Section { text, ..section });
     }
-}
-
-/// A variant's name in tables and charts: only its swept values, since all variants have the same keys.
-pub(super) fn name(variant: &Variant) -> String {
-    let values = Vec::from_iter(variant.sweep.values().map(shown)).join(", ");
-    if values.is_empty() { "all seeds".into() } else { values }
 }
 
 fn keys(variants: &[Variant]) -> String {
     Vec::from_iter(variants[0].sweep.keys().map(String::as_str)).join(", ")
 }
 
-fn interval(estimate: &Estimate, decimals: usize) -> String {
+pub(super) fn interval(estimate: &Estimate, decimals: usize) -> String {
     estimate.mean_interval.map_or("–".into(), |[low, high]| format!("{low:.decimals$} to {high:.decimals$}"))
 }
 
 /// The word `above` if a difference's confidence interval lies wholly above zero, and `below` if wholly below.
-fn verdict(difference: &Estimate, [above, below]: [&'static str; 2]) -> &'static str {
+pub(super) fn verdict(difference: &Estimate, [above, below]: [&'static str; 2]) -> &'static str {
     match difference.mean_interval {
         Some([low, _]) if low > 0.0 => above,
         Some([_, high]) if high < 0.0 => below,
@@ -134,6 +137,18 @@ fn facts(variants: &[Variant]) -> Vec<Fact> {
     let label = if variants.len() > 1 { "Seeds of each variant" } else { "Seeds" };
     facts.extend(worst.map(|worst| Fact { label, value: worst.seeds.to_string(), detail: worst.verdict() }));
     facts
+}
+
+/// The mean journey time of the first few variants, and the number of seeds.
+fn operation_facts(variants: &[Variant]) -> Vec<Fact> {
+    const MOST: usize = 3;
+    let time = |variant: &Variant| {
+        let Outcome { estimate, .. } = variant.measures.get("operation.journey_time_s.mean")?;
+        let detail = format!("{}, interval {}", excerpt(&variant.name()), interval(estimate, 1));
+        Some(Fact { label: "Mean journey time", value: format!("{:.1} s", estimate.spread.mean), detail })
+    };
+    let seeds = Fact { label: "Seeds", value: variants[0].seeds.to_string(), detail: "of each variant".into() };
+    variants.iter().take(MOST).filter_map(time).chain([seeds]).collect()
 }
 
 /// The variants with the shortest and the longest mean evacuation time.
@@ -198,7 +213,7 @@ pub(super) fn clearances(variants: &[Variant]) -> Option<Table> {
     let rows = all.into_iter().map(|(variant, place, one)| {
         let [mean, _, median, p95, max] = spread_cells(one.clearance_time_s, one.clearance_bounds_s);
         vec![
-            if variants.len() > 1 { format!("{}: {place}", name(variant)) } else { place },
+            if variants.len() > 1 { format!("{}: {place}", variant.name()) } else { place },
             mean,
             median,
             p95,
@@ -228,7 +243,7 @@ fn times_table(variants: &[Variant]) -> Option<Table> {
         let time = variant.evacuation_time_s;
         let [mean, min, median, p95, max] = spread_cells(time, variant.evacuation_bounds_s);
         vec![
-            name(variant),
+            variant.name(),
             mean,
             time.map_or("–".into(), |time| interval(&time, 1)),
             figure(time.and_then(|time| time.sd), 1),
@@ -259,7 +274,7 @@ fn differences(variants: &[Variant]) -> Option<Table> {
     let rows = variants.iter().filter_map(|variant| {
         let difference = variant.difference_s?;
         let verdict = verdict(&difference, ["slower", "quicker"]);
-        Some(vec![name(variant), format!("{:+.1}", difference.spread.mean), interval(&difference, 1), verdict.into()])
+        Some(vec![variant.name(), format!("{:+.1}", difference.spread.mean), interval(&difference, 1), verdict.into()])
     });
     Table::new(
         "Against the first variant, seed by seed",
@@ -273,7 +288,7 @@ fn outcomes(variants: &[Variant]) -> impl Iterator<Item = Table> {
         let rows = variants.iter().filter_map(|variant| {
             let Outcome { estimate, difference } = variant.outcomes.get(key)?;
             Some(vec![
-                name(variant),
+                variant.name(),
                 figure(estimate.spread.mean, 2),
                 interval(estimate, 2),
                 figure(difference.map(|difference| difference.spread.mean), 2),
@@ -296,14 +311,18 @@ fn exit_use<'a>(variants: &[Variant], groups: impl Iterator<Item = &'a [Ensemble
     let rows = crate::report::in_natural_order(exits).map(|(exit, _)| {
         [exit.clone()].into_iter().chain(groups.clone().take(MOST_COLUMNS).map(|runs| mean(exit, runs))).collect()
     });
-    let names: Vec<_> = variants.iter().take(MOST_COLUMNS).map(name).collect();
+    let names: Vec<_> = variants.iter().take(MOST_COLUMNS).map(Variant::name).collect();
     let columns = Vec::from_iter(["Exit"].into_iter().chain(names.iter().map(String::as_str)));
     Table::new("Mean number of people at each exit", &columns, rows).filter(|_| exits.len() > 1)
 }
 
 fn unfinished_runs(runs: &[EnsembleRun]) -> Option<Table> {
-    let rows =
-        runs.iter().filter(|run| run.summary.evacuation_time_s.is_none()).map(|EnsembleRun { sweep, summary }| {
+    let rows = runs
+        .iter()
+        .filter(|run| {
+            run.summary.evacuation_time_s.is_none() && !(run.summary.operation.is_some() && run.summary.is_finished())
+        })
+        .map(|EnsembleRun { sweep, summary }| {
             let values = sweep.values().map(|value| format!(", {}", shown(value)));
             vec![format!("Seed {}{}", summary.seed, String::from_iter(values)), summary.headline()]
         });

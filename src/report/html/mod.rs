@@ -5,6 +5,8 @@ mod case;
 pub(crate) mod chart;
 mod comparison;
 mod ensemble;
+mod operation;
+mod options;
 mod player;
 mod recording;
 pub(crate) mod run;

@@ -84,7 +84,10 @@ pub fn contrast_page(both: [&Analyzed; 2], contrast: &Contrast) -> Page {
     let columns = ["Measure", &both[0].name, &both[1].name, "Distance", "By chance"];
     let mut shapes = shapes(Table::new("Medians and quartiles per path", &columns, rows), &both);
     shapes.text += " The distance is Kolmogorov and Smirnov's, from 0 for alike to 1. “By chance” is that between two halves of the first file.";
-    let maps = map_pictures(&both[0].pictures).zip(map_pictures(&both[1].pictures)).flat_map(<[_; 2]>::from).collect();
+    let maps = map_pictures(&both[0].pictures.maps)
+        .zip(map_pictures(&both[1].pictures.maps))
+        .flat_map(<[_; 2]>::from)
+        .collect();
     let cautions = both
         .iter()
         .flat_map(|analyzed| analyzed.cautions.iter().map(|caution| format!("{}: {caution}", excerpt(&analyzed.name))));

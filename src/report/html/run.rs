@@ -1,7 +1,7 @@
 //! The report of a run.
 
 use super::sections::{crossings, crowding_facts, shared_sections};
-use super::{Fact, Page, Section, Table, behaviour, figure};
+use super::{Fact, Page, Section, Table, behaviour, figure, operation};
 use crate::engine::{Scene, Status};
 use crate::error::{Fault, excerpt};
 use crate::measures::Spread;
@@ -38,11 +38,18 @@ pub fn run_page(scene: &Scene, summary: &Summary, results: &Results<'_>, picture
     let stuck = Table::new("Who is stuck", &["Who", "Place, m", "Why"], stuck).map(|table| table.leaving_out(left_out));
     sections[0].tables.splice(..0, stuck.into_iter().chain(margins(summary)));
     sections[0].tables.extend(by_hand(summary));
+    let first = usize::from(!summary.stalled.is_empty());
+    sections[0].tables.splice(first..first, operation::tables(summary));
     sections[2].tables.splice(..0, behaviour::tables(summary).chain(fixtures(summary)));
     if let Some(states) = &results.measures.behaviour.states {
         sections.insert(1, behaviour::states(summary, states));
     }
     sections.push(inputs(scene, summary, results));
+    let answers = match (&summary.operation, &summary.circulation) {
+        (Some(all), _) => operation::facts(summary, all),
+        (None, Some(all)) => vec![circulation(all)],
+        (None, None) => vec![evacuation(summary)],
+    };
     Page {
         title: if scene.name.is_empty() {
             "Crowd simulation".into()
@@ -51,13 +58,10 @@ pub fn run_page(scene: &Scene, summary: &Summary, results: &Results<'_>, picture
         },
         headline: results.headline.clone(),
         title_page: None,
-        is_alarming: summary.status != Status::Complete && !scene.is_endless()
+        is_alarming: !summary.is_finished() && !scene.is_endless()
             || summary.status == Status::Stalled
             || summary.verdict() > Some(Timeliness::InTime),
-        facts: [summary.circulation.as_ref().map_or_else(|| evacuation(summary), circulation), population(summary)]
-            .into_iter()
-            .chain(crowding_facts(results))
-            .collect(),
+        facts: answers.into_iter().chain([population(summary)]).chain(crowding_facts(results)).collect(),
         cautions: cautions(scene, summary),
         sections,
     }
@@ -197,6 +201,7 @@ fn cautions(scene: &Scene, summary: &Summary) -> Vec<String> {
         ));
     }
     cautions.extend(Summary::uncalibrated([summary]));
+    cautions.extend(summary.operation.as_ref().and_then(operation::caution));
     cautions.extend(summary.exposure.as_ref().map(|_| behaviour::NO_PREDICTION.into()));
     let late = Vec::from_iter(failing(summary));
     if !late.is_empty() {

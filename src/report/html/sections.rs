@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::chart::{Chart, Curve};
 use super::{Fact, Picture, Player, Section, Table, base64, figure};
 use crate::error::excerpt;
-use crate::measures::{Measures, Spread};
+use crate::measures::{Layer, Measures, Spread};
 use crate::report::figures::{ExitSummary, LineSummary, Opening, Travel, ZoneSummary};
 use crate::report::in_natural_order;
 use crate::report::results::{Pictures, Results};
@@ -33,15 +33,15 @@ pub fn shared_sections(results: &Results<'_>, pictures: &Pictures) -> Vec<Sectio
         Section {
             title: "Maps",
             text: MAPS_METHOD.into(),
-            pictures: map_pictures(pictures).collect(),
+            pictures: map_pictures(&pictures.maps).collect(),
             ..Section::default()
         },
         Section { title: "Replay", player: Some(Player::new(results, results.replay)), ..Section::default() },
     ]
 }
 
-pub fn map_pictures(pictures: &Pictures) -> impl Iterator<Item = Picture> {
-    let maps = pictures.maps.iter().map(|(layer, png)| (layer.style(), png));
+pub fn map_pictures(maps: &[(Layer, Vec<u8>)]) -> impl Iterator<Item = Picture> {
+    let maps = maps.iter().map(|(layer, png)| (layer.style(), png));
     maps.map(|(style, png)| Picture { title: style.title, caption: style.meaning, png: base64(png) })
 }
 
@@ -63,6 +63,8 @@ pub fn crowding_facts(Results { jams, maps, setting, .. }: &Results<'_>) -> [Fac
 
 fn exits(Results { setting, measures, .. }: &Results<'_>) -> Option<Table> {
     let mut exits: Vec<_> = in_natural_order(ExitSummary::all(setting, measures)).collect();
+    let doors = Vec::from_iter(setting.trains.iter().flat_map(|(_, doors)| &setting.exits[doors.clone()]));
+    exits.retain(|(name, _)| doors.iter().all(|door| door.name != *name));
     exits.sort_by_key(|(_, exit)| std::cmp::Reverse(exit.count));
     let total: u32 = exits.iter().map(|(_, exit)| exit.count).sum();
     let rows = exits.into_iter().map(|(name, exit)| {

@@ -5,7 +5,7 @@ use glam::DVec2;
 use crate::geometry::{Rectangle, Segment};
 use crate::measures::Setting;
 use crate::scenario::{Climb, Thing};
-use crate::site::{Run, Site};
+use crate::site::{Lane, Run, Site};
 
 /// The length of an arrowhead, in m.
 const ARROWHEAD: f64 = 0.3;
@@ -19,11 +19,14 @@ pub enum Kind {
     Door,
     Stop,
     Refuge,
+    Lane,
 }
 
 pub struct Drawing<'a> {
     pub kind: Kind,
     pub name: &'a str,
+    /// Whether its name is worth a label.
+    pub is_named: bool,
     /// The time from which it is shut for good, in s.
     pub closed_s: Option<f64>,
     pub strokes: Vec<Segment>,
@@ -48,7 +51,14 @@ pub fn walls(site: &Site) -> impl Iterator<Item = Segment> {
 pub fn drawings<'a>(
     Setting { site, doors, services, places, refuges, closures, .. }: &Setting<'a>,
 ) -> Vec<Drawing<'a>> {
-    let plain = |kind, name: &'a String, strokes| Drawing { kind, name, closed_s: None, strokes, hatching: Vec::new() };
+    let plain = |kind, name: &'a String, strokes| Drawing {
+        kind,
+        name,
+        is_named: true,
+        closed_s: None,
+        strokes,
+        hatching: Vec::new(),
+    };
     let closed_s = |thing| closures.get(&thing).copied();
     let mut all = Vec::new();
     for (index, stairs) in site.stairs.iter().enumerate() {
@@ -79,6 +89,20 @@ pub fn drawings<'a>(
         closed_s: closed_s(Thing::Door(index)),
         ..plain(Kind::Door, &door.name, vec![door.shape])
     }));
+    let unnamed =
+        |kind, strokes, hatching| Drawing { kind, name: "", is_named: false, closed_s: None, strokes, hatching };
+    for Lane { axis, .. } in &site.lanes {
+        let shaft = axis.stretched(-0.1 * axis.along().length());
+        all.push(unnamed(Kind::Lane, [&[shaft][..], &barbs(shaft)].concat(), Vec::new()));
+    }
+    for seating in site.stands.iter().map(|stand| &stand.shape.seating).filter(|seating| seating.row.rise_m > 0.0) {
+        let depths_m = seating
+            .tiers
+            .iter()
+            .flat_map(|tier| (0..=tier.rows).map(|row| tier.front_m + f64::from(row) * seating.row.depth_m));
+        let steps = depths_m.flat_map(|depth_m| seating.aisles().map(move |rib| seating.across_aisle(rib, depth_m)));
+        all.push(unnamed(Kind::Stairs, Vec::new(), steps.collect()));
+    }
     all.extend(refuges.iter().map(|refuge| plain(Kind::Refuge, &refuge.name, refuge.shape.edges().collect())));
     for service in *services {
         let corner = |turn: u32| {
@@ -92,6 +116,14 @@ pub fn drawings<'a>(
     }
     all.extend(places.iter().map(|place| plain(Kind::Stop, &place.name, place.shape.edges().collect())));
     all
+}
+
+/// The head of an arrow at the end of `shaft`.
+fn barbs(shaft: Segment) -> [Segment; 2] {
+    [0.5, -0.5].map(|angle| Segment {
+        a: shaft.b - ARROWHEAD * DVec2::from_angle(angle).rotate(shaft.along().normalize()),
+        b: shaft.b,
+    })
 }
 
 /// The treads and arrows of stairs, moved by `offset`. The arrows point upstairs, or the way that an escalator runs.
@@ -110,12 +142,7 @@ fn draw_stairs<'a>(name: &'a str, climb: Climb, runs: &[Run], offset: DVec2) -> 
             way.reverse();
         }
         strokes.extend(way.array_windows().map(|&[a, b]| Segment { a, b }.moved(offset)));
-        let shaft = strokes[strokes.len() - 1];
-        let barb = |angle: f64| Segment {
-            a: shaft.b - ARROWHEAD * DVec2::from_angle(angle).rotate(shaft.along().normalize()),
-            b: shaft.b,
-        };
-        strokes.extend([barb(0.5), barb(-0.5)]);
+        strokes.extend(barbs(strokes[strokes.len() - 1]));
     }
-    Drawing { kind: Kind::Stairs, name, closed_s: None, strokes, hatching }
+    Drawing { kind: Kind::Stairs, name, is_named: true, closed_s: None, strokes, hatching }
 }

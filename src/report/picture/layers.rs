@@ -66,7 +66,7 @@ impl Layer {
                     "level-of-service",
                     "level_of_service",
                     "Level of service, by people per m²",
-                    "Fruin's levels for walkways, from the mean local density of those who were there.",
+                    "Fruin's levels for walkways, stairs or queues, from the mean local density of those who were there.",
                 ],
                 warm,
                 6.0,

@@ -9,6 +9,7 @@ use super::{GROUND, INK, View, draw_ramp};
 use crate::error::excerpt;
 use crate::measures::{LEVELS_OF_SERVICE, Layer, Maps, States};
 use crate::report::results::Results;
+use crate::scenario::Bands;
 
 /// The width of a map, in pixels.
 const WIDTH: f32 = 1000.0;
@@ -19,6 +20,8 @@ const HEADER: f32 = 76.0;
 /// The height of the legend, in pixels, and of the row of swatches that a fire's maps have under it.
 const LEGEND: f32 = 72.0;
 const SWATCHES: f32 = 32.0;
+/// The height of each further row of captions, in pixels.
+const CAPTIONS: f32 = 26.0;
 /// The size of the legend's colour bar, in pixels.
 const BAR: Vec2 = Vec2::new(720.0, 18.0);
 /// The colours of the levels of service, in the customary order from blue for A to red for F.
@@ -41,12 +44,16 @@ pub(super) struct Shading {
     layer: Layer,
     /// The values at the two ends of the colour bar.
     range: [f64; 2],
+    /// For levels of service, the kinds of ground that the map has.
+    bands: Vec<Bands>,
 }
 
 impl Shading {
     pub fn new(layer: Layer, maps: &Maps) -> Self {
         let full_scale = layer.full_scale(maps);
-        Self { layer, range: [if layer == Layer::Margin { -full_scale } else { 0.0 }, full_scale] }
+        let is_shown = |bands: &Bands| layer == Layer::LevelOfService && maps.bands.contains(bands);
+        let bands = [Bands::Walkway, Bands::Stairs, Bands::Queue].into_iter().filter(is_shown).collect();
+        Self { layer, range: [if layer == Layer::Margin { -full_scale } else { 0.0 }, full_scale], bands }
     }
 
     fn shade(&self, value: f64) -> Colour {
@@ -91,14 +98,16 @@ impl Shading {
     }
 
     pub fn legend_height(&self) -> f32 {
-        LEGEND + if self.swatches().is_empty() { 0.0 } else { SWATCHES }
+        LEGEND
+            + CAPTIONS * self.bands.len().saturating_sub(1) as f32
+            + if self.swatches().is_empty() { 0.0 } else { SWATCHES }
     }
 
     /// Draws the legend along the canvas's lower edge.
     pub fn draw_legend(&self, canvas: &mut Canvas) {
         let corner = Vec2::new((canvas.size().x - BAR.x) / 2.0, canvas.size().y - self.legend_height() + 14.0);
         if self.layer == Layer::LevelOfService {
-            return draw_levels(canvas, corner);
+            return draw_levels(canvas, corner, &self.bands);
         }
         let [low, high] = self.range;
         draw_ramp(canvas, corner, BAR, |share| self.shade(low + share * (high - low)));
@@ -134,34 +143,84 @@ pub(super) fn source(Results { maps, provenance, .. }: &Results<'_>, layer: Laye
 
 /// Draws one layer of the maps as PNG.
 pub fn map(results: &Results<'_>, layer: Layer) -> Vec<u8> {
-    let (Results { maps, setting, name, .. }, shading) = (results, Shading::new(layer, results.maps));
-    let view = View::around(setting.site.bounds, Vec2::new(WIDTH - 2.0 * MARGIN, MAP_HEIGHT));
-    let mut plan = view.draw_plan(setting, |canvas| shading.paint(canvas, view, maps));
-    view.draw_names(&mut plan, results);
-
-    let mut canvas = Canvas::new(Vec2::new(WIDTH, HEADER + plan.size().y + shading.legend_height()), GROUND);
+    let (Results { maps, name, .. }, shading) = (results, Shading::new(layer, results.maps));
     let watched =
         results.measures.behaviour.states.as_ref().and_then(States::watched_name).filter(|_| layer == Layer::Watched);
     let title = watched.map_or(layer.style().title.into(), |name| format!("Time {}, s", excerpt(name)));
-    canvas.text(&title, Vec2::new(MARGIN, 36.0), 30.0, INK);
     let name = if name.is_empty() { String::new() } else { format!("{}. ", excerpt(name)) };
-    canvas.text(
-        &format!("{name}{}. Cells of {} m.", source(results, layer), maps.grid.cell_m),
-        Vec2::new(MARGIN, 63.0),
-        19.0,
-        INK,
-    );
-    canvas.paste(&plan, Vec2::new((WIDTH - plan.size().x) / 2.0, HEADER));
+    let subtitle = format!("{name}{}. Cells of {} m.", source(results, layer), maps.grid.cell_m);
+    let paint = |canvas: &mut Canvas, view: View| shading.paint(canvas, view, maps);
+    let mut canvas = titled_plan(results, [&title, &subtitle], shading.legend_height(), paint);
     shading.draw_legend(&mut canvas);
     canvas.png()
 }
 
-fn draw_levels(canvas: &mut Canvas, corner: Vec2) {
+/// The plan with what `paint` puts on it, under two lines of text, and with `legend_height` pixels left free below.
+fn titled_plan(
+    results: &Results<'_>,
+    [title, subtitle]: [&str; 2],
+    legend_height: f32,
+    paint: impl Fn(&mut Canvas, View),
+) -> Canvas {
+    let view = View::around(results.setting.site.bounds, Vec2::new(WIDTH - 2.0 * MARGIN, MAP_HEIGHT));
+    let mut plan = view.draw_plan(&results.setting, |canvas| paint(canvas, view));
+    view.draw_names(&mut plan, results);
+    let mut canvas = Canvas::new(Vec2::new(WIDTH, HEADER + plan.size().y + legend_height), GROUND);
+    canvas.text(title, Vec2::new(MARGIN, 36.0), 30.0, INK);
+    canvas.text(subtitle, Vec2::new(MARGIN, 63.0), 19.0, INK);
+    canvas.paste(&plan, Vec2::new((WIDTH - plan.size().x) / 2.0, HEADER));
+    canvas
+}
+
+fn draw_levels(canvas: &mut Canvas, corner: Vec2, kinds: &[Bands]) {
     draw_ramp(canvas, corner, BAR, |share| LEVEL_COLOURS[((6.0 * share) as usize).min(5)]);
-    for (index, (letter, highest)) in LEVELS_OF_SERVICE.into_iter().enumerate() {
-        let bound = if highest.is_finite() { format!("to {highest}") } else { "above".into() };
-        draw_caption(canvas, &format!("{letter}: {bound}"), corner, (index as f32 + 0.5) / 6.0);
+    for (row, &bands) in kinds.iter().enumerate() {
+        let corner = corner + Vec2::Y * CAPTIONS * row as f32;
+        for (index, (letter, _)) in LEVELS_OF_SERVICE.into_iter().enumerate() {
+            let bound = bands.bounds_per_m2().get(index).map_or("above".into(), |highest| format!("to {highest}"));
+            draw_caption(canvas, &format!("{letter}: {bound}"), corner, (index as f32 + 0.5) / 6.0);
+        }
+        if kinds != [Bands::Walkway] {
+            draw_caption(canvas, bands.name(), corner, -0.08);
+        }
     }
+}
+
+/// Draws a map of differences as PNG, with more in red and less in blue. `values` has one for each cell of the maps, and
+/// the colours reach at least to `least_scale`.
+pub fn difference_map(
+    results: &Results<'_>,
+    [title, subtitle]: [&str; 2],
+    values: &[f64],
+    least_scale: f64,
+) -> Vec<u8> {
+    let mut sizes = Vec::from_iter(values.iter().map(|value| value.abs()).filter(|&size| size > 0.0));
+    sizes.sort_unstable_by(f64::total_cmp);
+    // A few extreme cells, such as the head of a queue, would leave all others pale.
+    let highest = sizes.get(sizes.len() * 99 / 100).map_or(least_scale, |size| size.max(least_scale));
+    let step = tick_step(2.0 * highest);
+    let full_scale = (highest / step - 1e-9).ceil() * step;
+    let shade = |share: f64| {
+        let (red, green, blue) = colorous::RED_BLUE.eval_continuous(1.0 - share).into_tuple();
+        [red, green, blue, 255]
+    };
+    let paint = |canvas: &mut Canvas, view: View| {
+        for (cell, value) in values.iter().enumerate().filter(|(_, value)| value.abs() > full_scale / 50.0) {
+            view.draw_cell(canvas, results.maps.grid.rectangle(cell), shade(0.5 + 0.5 * value / full_scale));
+        }
+    };
+    let mut canvas = titled_plan(results, [title, subtitle], LEGEND, paint);
+    let corner = Vec2::new((WIDTH - BAR.x) / 2.0, canvas.size().y - LEGEND + 14.0);
+    draw_ramp(&mut canvas, corner, BAR, shade);
+    for share in [0.0, 0.25, 0.5, 0.75, 1.0] {
+        draw_caption(
+            &mut canvas,
+            &crate::error::rounded((2.0 * share - 1.0) * full_scale).to_string(),
+            corner,
+            share as f32,
+        );
+    }
+    canvas.png()
 }
 
 /// Writes a label below the legend's colour bar, centred at `share` of the bar's length.

@@ -17,7 +17,7 @@ use glam::Vec2;
 use self::canvas::{Canvas, Colour};
 pub use self::imported_floor::imported_floor;
 pub use self::imported_plan::ImportedPlan;
-pub use self::maps::{LEVEL_COLOURS, map};
+pub use self::maps::{LEVEL_COLOURS, difference_map, map};
 pub use self::overview::overview;
 pub use self::sheets::sheet;
 pub use self::smoke::smoke_frames;

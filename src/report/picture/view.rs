@@ -149,9 +149,9 @@ impl View {
             Some(0.0) => (format!("{label}, closed"), bounds, STUCK),
             Some(from_s) => (format!("{label}, closed at {} s", rounded(from_s)), bounds, STUCK),
         };
-        let exits = setting.exits.iter().zip(counts).enumerate().map(|(index, (exit, count))| {
-            let closed_s = setting.closures.get(&Thing::Exit(index)).copied();
-            marked(format!("{}: {count}", excerpt(&exit.name)), exit.shape.bounds(), EXIT, closed_s)
+        let exits = setting.named_exits().map(|(name, own, bounds)| {
+            let closed_s = setting.closures.get(&Thing::Exit(own.start)).copied();
+            marked(format!("{}: {}", excerpt(name), counts[own].iter().sum::<u32>()), bounds, EXIT, closed_s)
         });
         let lines = setting.lines.iter().map(|line| (excerpt(&line.name), line.shape.bounds(), LINE));
         let zones = setting
@@ -159,7 +159,7 @@ impl View {
             .iter()
             .map(|zone| (excerpt(&zone.name), Rectangle::around([zone.shape.bounds().centre()]), ZONE));
         let mut drawings = fixtures::drawings(setting);
-        drawings.retain(|drawing| is_shown(&drawing.bounds()));
+        drawings.retain(|drawing| drawing.is_named && is_shown(&drawing.bounds()));
         if drawings.len() > MOST_FIXTURES {
             drawings.retain(|drawing| !matches!(drawing.kind, Kind::Door | Kind::Stop));
         }

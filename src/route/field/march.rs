@@ -115,7 +115,7 @@ impl Hindrances {
         let narrow = gaps::narrow_links(planner, route.radius);
         Self {
             radius: route.radius,
-            spots: terrain.spots(mesh, obstruction, route.means.access),
+            spots: terrain.spots(mesh, obstruction, route.means),
             cuts: gaps::cut(mesh, narrow.iter().copied().chain(terrain.shut_links(obstruction, route.means.access))),
             narrow,
         }

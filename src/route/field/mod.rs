@@ -31,7 +31,7 @@ pub const SMALLEST_RADIUS: f64 = 0.135;
 /// What a route field is solved for. Everyone with the same goals, body width and `Means` shares one field.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Route {
-    /// Indices of goals, ascending: the exits, and then the services, the places and the refuges.
+    /// Indices of goals, ascending: the exits, and then the stops, the refuges and the classes of entrances to stands.
     pub goals: Vec<usize>,
     /// The body radius that the routes are planned for, in m: that of the widest person who shares the field.
     pub radius: f64,
@@ -44,6 +44,8 @@ pub struct Means {
     /// Whether people take lifts even where there is another way.
     pub takes_lifts: bool,
     pub avoids_jams: bool,
+    /// Whether the route keeps out of the stands, as one to their entrances does.
+    pub shuns_stands: bool,
 }
 
 impl Route {

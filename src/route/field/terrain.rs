@@ -4,6 +4,7 @@ use glam::{DVec2, Vec2};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::Means;
 use super::gaps::links_across;
 use super::mesh::Mesh;
 use crate::geometry::Segment;
@@ -59,6 +60,9 @@ pub(super) struct Leap {
 pub struct Footing {
     pub is_open: bool,
     pub has_steps: bool,
+    pub is_in_stand: bool,
+    /// Whether it is rows of seats, in which nobody chooses among ways.
+    pub has_seats: bool,
     /// The `Access::barred` of those who may not use it.
     pub barred: u8,
     /// The time to walk a metre of this ground, as a multiple of the time on level ground.
@@ -163,7 +167,12 @@ impl Terrain {
 
     /// How the ground at each node affects routes. The list is empty if the scene has no smoke, and no stairs, lifts or zones that
     /// affect walking.
-    pub(super) fn spots(&self, mesh: &Mesh, obstruction: &Obstruction, access: Access) -> Vec<Spot> {
+    pub(super) fn spots(
+        &self,
+        mesh: &Mesh,
+        obstruction: &Obstruction,
+        Means { access, shuns_stands, .. }: Means,
+    ) -> Vec<Spot> {
         let mut spots =
             vec![Spot::LEVEL; if self.surfaces.is_empty() { obstruction.smoke.len() } else { mesh.nodes.len() }];
         spots.iter_mut().zip(&obstruction.smoke).for_each(|(spot, &slowness)| spot.slowness = slowness);
@@ -173,6 +182,7 @@ impl Terrain {
                 spot.slowness *= footing.slowness;
                 spot.one_way = if footing.one_way == Vec2::ZERO { spot.one_way } else { footing.one_way };
                 spot.is_impassable |= (footing.has_steps && !access.takes_steps) || footing.barred & access.barred != 0;
+                spot.is_impassable |= footing.is_in_stand && shuns_stands;
                 spot.is_barred |= !footing.is_open || spot.is_impassable;
             }
         }

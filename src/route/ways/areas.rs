@@ -8,7 +8,7 @@ use super::narrows::{Narrow, narrows};
 use crate::geometry::Segment;
 use crate::route::field::{CLOSED_WITHIN, Mesh, NO_NODE, Planner};
 
-/// In place of an area's number, for a node in a wall.
+/// In place of an area's number, for a node in a wall or in a row of seats.
 pub const NO_AREA: u32 = u32::MAX;
 /// Two lines whose ends are this near to each other's, in m, cross the same opening, as at the two faces of a wall.
 /// A narrow this near to an exit, a lift or the foot of stairs is likewise part of that.
@@ -42,7 +42,9 @@ impl Areas {
         let mut is_cut = vec![0u8; mesh.nodes.len()];
         // A link that crosses several lines belongs to the first of them.
         links.iter_mut().for_each(|links| links.retain(|&link| sever(mesh, &mut is_cut, link)));
-        let (mut of_node, cells) = flood(mesh, &is_cut);
+        let is_in_row = rows_of_seats(planner);
+        links.iter_mut().for_each(|links| links.retain(|link| !link.iter().any(|&node| is_in_row[node as usize])));
+        let (mut of_node, cells) = flood(mesh, &is_cut, &is_in_row);
         let (area_of_cell, count) = merged(cells, &cuts, &links, &of_node);
         of_node.iter_mut().filter(|cell| **cell != NO_AREA).for_each(|cell| *cell = area_of_cell[*cell as usize]);
 
@@ -76,6 +78,8 @@ fn cuts(planner: Planner<'_>, doors: &[Segment]) -> Vec<Narrow> {
     found.retain(|narrow| {
         ends.locate_within_distance(narrow.line.middle().into(), SAME_OPENING * SAME_OPENING).next().is_none()
     });
+    // The seat backs on the two sides of an aisle face each other, yet narrow nothing.
+    found.retain(|narrow| !site.stands.iter().any(|stand| stand.shape.is_in_tier(narrow.line.middle())));
     found.sort_by(|a, b| a.line.along().length().total_cmp(&b.line.along().length()));
 
     let mut cuts = Vec::from_iter(doors.iter().map(|&line| Narrow { line, is_bottleneck: true, is_in_wall: true }));
@@ -93,6 +97,15 @@ fn cuts(planner: Planner<'_>, doors: &[Segment]) -> Vec<Narrow> {
         }
     }
     cuts
+}
+
+/// For each node, whether it lies among rows of seats. Those belong to no area, since nobody can turn back in a row.
+fn rows_of_seats(Planner { mesh, terrain, obstruction, .. }: Planner<'_>) -> Vec<bool> {
+    let mut is_in_row = vec![false; mesh.nodes.len()];
+    for (surface, _) in obstruction.footings.iter().enumerate().filter(|(_, footing)| footing.has_seats) {
+        terrain.nodes_of(surface).iter().for_each(|&node| is_in_row[node as usize] = true);
+    }
+    is_in_row
 }
 
 fn is_clear(mesh: &Mesh, node: u32) -> bool {
@@ -126,7 +139,8 @@ fn sever(mesh: &Mesh, is_cut: &mut [u8], [a, b]: Link) -> bool {
 
 /// Numbers the cells, which are the parts of the mesh that the cuts leave joined. Returns each node's cell, and the
 /// number of cells.
-fn flood(mesh: &Mesh, is_cut: &[u8]) -> (Vec<u32>, usize) {
+fn flood(mesh: &Mesh, is_cut: &[u8], is_in_row: &[bool]) -> (Vec<u32>, usize) {
+    let is_clear = |mesh: &Mesh, node: u32| is_clear(mesh, node) && !is_in_row[node as usize];
     let (mut cells, mut count, mut open) = (vec![NO_AREA; mesh.nodes.len()], 0, Vec::new());
     for first in (0..mesh.nodes.len() as u32).filter(|&node| is_clear(mesh, node)) {
         if cells[first as usize] != NO_AREA {

@@ -23,7 +23,7 @@ use super::{Region, local_area};
 use crate::error::{Diagnostics, Fault};
 use crate::geometry::{Rectangle, Segment, coord};
 use crate::limits;
-use crate::scenario::{self, Climb, Item, Labelled};
+use crate::scenario::{self, Belt, Climb, Item, Labelled};
 
 /// The thickness of the wall along each side of a flight, in m.
 const RAIL: f64 = 0.05;
@@ -66,6 +66,7 @@ pub struct Stairs {
     /// From a point of the upper floor to the one under it on the lower floor.
     pub lowering: DVec2,
     pub climb: Climb,
+    walking_share: f64,
     /// The indices of the floors at the bottom and at the top.
     pub floors: [usize; 2],
     pub elevations_m: [f64; 2],
@@ -154,6 +155,7 @@ impl Stairs {
             first_above: 0,
             lowering: atlas.offset(floors[0]) - atlas.offset(floors[1]),
             climb: given.climb,
+            walking_share: given.walking_share,
             floors,
             elevations_m,
             portals: [nowhere; 2],
@@ -225,18 +227,17 @@ impl Stairs {
     }
 
     /// For an escalator, the line just past its comb plate at which riders are let on, and how many riders a second.
-    ///
-    /// The rate is the practical capacity that planners use: steps 0.6, 0.8 and 1 m wide carry 1.26, 1.88 and 2.5
-    /// people to a metre of belt. No real step is wider, so a wider escalator stands for as many as fit side by side.
     pub fn boarding(&self) -> Option<(Segment, f64)> {
         const PAST_COMB_M: f64 = 0.4;
-        const FASTEST_M_PER_S: f64 = 0.75;
-        let Climb::Escalator { goes_up, speed_m_per_s } = self.climb else { return None };
-        let (flight, width_m) = (self.runs[0].flight, self.width_m() + 1e-3);
-        let per_metre = (3.1 * width_m.clamp(0.6, 1.0) - 0.6) * width_m.floor().max(1.0);
+        let (Climb::Escalator { goes_up, .. }, flight) = (self.climb, self.runs[0].flight) else { return None };
         let share = (PAST_COMB_M / flight.run_m()).min(0.5);
         let line = flight.across(if goes_up { share } else { 1.0 - share }).stretched(RAIL / 2.0);
-        Some((line, per_metre * speed_m_per_s.min(FASTEST_M_PER_S)))
+        Some((line, self.belt()?.flow_per_s(self.width_m())))
+    }
+
+    pub fn belt(&self) -> Option<Belt> {
+        let Climb::Escalator { speed_m_per_s, .. } = self.climb else { return None };
+        Some(Belt { speed_m_per_s, walking_share: self.walking_share })
     }
 
     /// The elevation of a local point on a floor, if it lies on a flight or a landing.

@@ -99,6 +99,7 @@ impl Placed {
             site,
             exits,
             exit_widths_m: Vec::new(),
+            trains: Vec::new(),
             lines,
             zones,
             rooms: &[],

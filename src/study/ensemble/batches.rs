@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
+use super::occupancies::Occupancies;
 use crate::engine::{Progress, Scene, Schedule, Simulation};
 use crate::error::Result;
 use crate::gpu::Gpu;
@@ -30,11 +31,13 @@ pub struct Batches<'a> {
     open: Vec<Arc<Scene>>,
     /// How full the batch that is being filled is, from 0 to 1.
     load: f64,
+    /// Where to leave the occupancies that are wanted.
+    pub(super) occupancies: Option<&'a Occupancies>,
 }
 
 impl<'a> Batches<'a> {
     pub fn new(gpu: &'a Gpu, has_maps: bool, batch_steps: Option<u32>) -> Self {
-        Self { gpu, has_maps, batch_steps, open: Vec::new(), load: 0.0 }
+        Self { gpu, has_maps, batch_steps, open: Vec::new(), load: 0.0, occupancies: None }
     }
 
     /// Takes seeds from the front of `seeds`, and adds a replica of `scene` for each to the batch that is being filled.
@@ -105,6 +108,7 @@ impl<'a> Batches<'a> {
         let summaries = simulation.replicas.par_iter().map(|replica| {
             let totals = replica.totals(&bodies)?;
             let jams = if self.has_maps { replica.maps()?.jams(&replica.scene.setting()) } else { Vec::new() };
+            self.occupancies.map(|all| all.keep(replica)).transpose()?;
             let summary = Summary { jams, ..Summary::from_totals(replica, &totals) };
             Ok((agent_steps(&summary, &totals, 0.0), summary))
         });

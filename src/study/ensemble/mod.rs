@@ -4,6 +4,7 @@ mod batches;
 mod city;
 mod distributed;
 mod finished;
+mod occupancies;
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
@@ -17,11 +18,12 @@ pub use self::batches::summaries;
 pub use self::city::CityEnsemble;
 pub use self::distributed::Distributed;
 pub(super) use self::finished::{Finished, RunSummary};
+use self::occupancies::Occupancies;
 use crate::engine::{Progress, Scene, Status};
 use crate::error::{Error, Fault, Place, Result, excerpt};
 use crate::gpu::Gpu;
 use crate::limits;
-use crate::report::{EnsembleRun, EnsembleSummary, RUNS_TABLE, Summary, Sweep, write_json};
+use crate::report::{Differences, EnsembleRun, EnsembleSummary, RUNS_TABLE, Summary, Sweep, write_json};
 use crate::run::{Company, RUN_FEATURES, RunOptions, stage_run};
 use crate::scenario::{Defaults, Scenario};
 
@@ -35,6 +37,8 @@ pub struct Ensemble {
     /// number.
     first: Scene,
     warnings: Vec<Fault>,
+    /// The paths in a run's summary of the measures that are wanted besides the usual ones.
+    measures: Vec<String>,
 }
 
 /// How far an [`Ensemble`] has come.
@@ -55,7 +59,33 @@ impl Ensemble {
     /// Checks every variant. The seeds count up from the scenario's, and each sweep is a key with its values, as for
     /// [`Scenario::set`].
     pub fn new(gpu: &Gpu, scenario: &Scenario, seeds: u32, sweeps: &[(String, Vec<String>)]) -> Result<Self> {
-        let (variants, mut first) = (variants(scenario, seeds, sweeps)?, None);
+        Self::of_variants(gpu, variants(scenario, seeds, sweeps)?, seeds)
+    }
+
+    /// Like [`Self::new`], with a scenario of its own for each variant, under a name. Those are its values of the key
+    /// `option`. All take the seeds of the first.
+    pub fn of_options(gpu: &Gpu, options: &[(String, Scenario)], seeds: u32) -> Result<Self> {
+        check(seeds, &[("option".into(), options.iter().map(|(name, _)| name.clone()).collect())])?;
+        let seed_of = |scenario: &Scenario| scenario.root.get("seed").map_or("1".into(), ToString::to_string);
+        let variant = |(name, scenario): &(String, Scenario)| {
+            let (mut scenario, seed) = (scenario.clone(), seed_of(&options[0].1));
+            if seed_of(&scenario) != seed {
+                scenario.set("seed", &seed)?;
+            }
+            Ok((Sweep::from([("option".into(), name.as_str().into())]), scenario))
+        };
+        Self::of_variants(gpu, options.iter().map(variant).collect::<Result<_>>()?, seeds)
+    }
+
+    /// The ensemble with more measures in its [`Variant::measures`](crate::results::Variant::measures). Each is the path of
+    /// a number in a run's `summary.json`, such as `gates.hall.wait_s.p95`.
+    #[must_use]
+    pub fn with_measures(self, measures: &[String]) -> Self {
+        Self { measures: [&self.measures, measures].concat(), ..self }
+    }
+
+    fn of_variants(gpu: &Gpu, variants: Vec<(Sweep, Scenario)>, seeds: u32) -> Result<Self> {
+        let mut first = None;
         let warnings = prepare_each(
             &variants,
             |scenario| Scene::for_device(scenario, gpu),
@@ -63,7 +93,7 @@ impl Ensemble {
             |scene| _ = first.get_or_insert(scene),
         )?;
         let first = first.expect("there is a variant");
-        Ok(Self { gpu: gpu.clone(), variants, seeds, first, warnings })
+        Ok(Self { gpu: gpu.clone(), variants, seeds, first, warnings, measures: Vec::new() })
     }
 
     /// The scene of the first variant.
@@ -114,11 +144,16 @@ impl Ensemble {
             drop(folder);
             return self.with_defaults(defaults)?.run_beside(device, options, on_progress);
         }
+        // Runs that other devices made would all have to be made again for their maps.
+        let occupancies = Occupancies::new(if device.is_some() { self.variants.len() } else { 1 }, self.seeds);
         options.claim(&scene, &folder).and_then(|()| folder.claim_staged())?;
+        folder.claim((1..occupancies.variants).map(Differences::file_name))?;
         options.export(&scene.origins, &folder, &RUN_FEATURES)?;
         let mut finished: Finished =
             Finished::open(&options.out, options.resume, device, scene.provenance.scenario.defaults.profile)?;
-        let Some(others) = self.run_others(&mut finished, options, &mut on_progress)? else { return Ok(None) };
+        let Some(others) = self.run_others(&mut finished, &occupancies, options, &mut on_progress)? else {
+            return Ok(None);
+        };
 
         // The first run is simulated last, since its report also covers all the other runs.
         let summarise = |first: &Summary| {
@@ -128,12 +163,13 @@ impl Ensemble {
             let runs = sweeps
                 .zip(summaries)
                 .map(|(sweep, summary)| EnsembleRun { sweep: sweep.clone(), summary: summary.clone() });
-            EnsembleSummary::new(runs.collect(), self.seeds)
+            EnsembleSummary::new(runs.collect(), self.seeds, &self.measures)
         };
         let skipped = finished.skipped;
-        let on_progress =
+        let mut on_progress =
             |joint| on_progress(EnsembleProgress { finished: others.len() as u32, skipped, under_way: 1, joint });
-        let company = Company { summarise: &summarise, warnings: &self.warnings };
+        let Some(differences) = &occupancies.complete(self, &mut on_progress)? else { return Ok(None) };
+        let company = Company { summarise: &summarise, warnings: &self.warnings, differences };
         let staged = stage_run(&self.gpu, (scene, saved), options, &mut folder, on_progress, Some(company))?;
         let first = &staged.summary;
         if first.status == Status::Interrupted {
@@ -152,10 +188,12 @@ impl Ensemble {
     fn run_others(
         &self,
         finished: &mut Finished,
+        occupancies: &Occupancies,
         options: &RunOptions,
         on_progress: &mut dyn FnMut(EnsembleProgress) -> ControlFlow<()>,
     ) -> Result<Option<Vec<String>>> {
         let (mut hashes, mut batches, mut over) = (Vec::new(), Batches::new(&self.gpu, true, options.batch_steps), 0);
+        batches.occupancies = Some(occupancies);
         let mut simulate = |batch: Vec<Arc<Scene>>, batches: &Batches<'_>, finished: &mut Finished, over: &mut u32| {
             let (under_way, skipped) = (batch.len() as u32, finished.skipped);
             let summaries = batches.simulate(&batch, |joint| {
@@ -168,6 +206,7 @@ impl Ensemble {
         for (index, (_, scenario)) in self.variants.iter().enumerate() {
             let prepared = (index > 0).then(|| Scene::new(scenario)).transpose()?;
             let (scene, mut seeds) = (prepared.as_ref().unwrap_or(&self.first), Vec::new());
+            occupancies.expect(index, scene);
             for seed in (u64::from(index == 0)..self.seeds.into()).map(|later| scene.seed.wrapping_add(later)) {
                 let hash = scene.provenance.reseeded(seed).sha256;
                 if finished.get(&hash).is_some() {

@@ -10,7 +10,7 @@ use crate::geometry::{Rectangle, Segment};
 use crate::gpu::{Gpu, Source, UniformTable, record};
 use crate::report::fixtures;
 use crate::scenario::Climb;
-use crate::site::{Run, Stairs};
+use crate::site::{Run, Stairs, Stand};
 use crate::view::figure::to_grains;
 use crate::view::subject::Subject;
 
@@ -41,7 +41,7 @@ record! {
         bucket_mask: u32,
         /// Where the physiques begin in the site table, in words.
         physiques: u32,
-        has_stairs: u32,
+        has_pieces: u32,
         is_city: u32,
     }
 }
@@ -62,6 +62,8 @@ struct Piece {
     /// Whether the piece sets the elevation of a person whose position lies on it. If not, it only sets that of a foot
     /// that is put down there, such as on stairs that lead up, or on the floor below.
     bears_bodies: bool,
+    /// Whether it is a row of a stand, in whose back half those who are at rest sit.
+    has_seats: bool,
 }
 
 #[derive(Default)]
@@ -80,6 +82,11 @@ impl SiteTable {
             listing.records.push([offset.x, offset.y, (storey.elevation_m as f32).to_bits(), 0]);
         }
         site.stairs.iter().for_each(|stairs| listing.add_stairs(&stairs.shape));
+        site.stands.iter().for_each(|stand| listing.add_stand(&stand.shape));
+        for (axis, belt) in site.lanes.iter().filter_map(|lane| Some((lane.axis, lane.belt?))) {
+            listing.add_walkway(axis, belt, site.elevation_m(axis.a));
+        }
+        let has_pieces = !listing.entries.is_empty();
         if subject.has_walls() && subject.cityscape().is_none() {
             fixtures::walls(site).for_each(|wall| listing.add_wall(wall));
         }
@@ -98,7 +105,7 @@ impl SiteTable {
             buckets: first_bucket,
             bucket_mask: buckets as u32 - 1,
             physiques: words.len() as u32,
-            has_stairs: (!site.stairs.is_empty()).into(),
+            has_pieces: has_pieces.into(),
             is_city: subject.cityscape().is_some().into(),
         };
         words.extend(physiques.iter().map(|&physique| bytemuck::cast::<_, u32>(physique)));
@@ -122,14 +129,21 @@ impl SiteTable {
 
 impl Listing {
     fn add_stairs(&mut self, stairs: &Stairs) {
-        let flat =
-            |corners, elevation_m| Piece { corners, elevations_m: [elevation_m; 2], treads: 0, bears_bodies: true };
+        let flat = |corners, elevation_m| Piece {
+            corners,
+            elevations_m: [elevation_m; 2],
+            treads: 0,
+            bears_bodies: true,
+            has_seats: false,
+        };
         for (index, &Run { flight, ref landing, elevations_m, treads, .. }) in stairs.runs.iter().enumerate() {
             let corners = [flight.foot.a, flight.foot.b, flight.head.b, flight.head.a];
             let treads = if stairs.climb == Climb::Steps { treads } else { 0 };
             let triangles = landing.iter().flat_map(|landing| &landing.triangles);
             let level = triangles.map(|triangle| flat([0, 1, 2, 2].map(|corner| triangle.0[corner]), elevations_m[1]));
-            for piece in [Piece { corners, elevations_m, treads, bears_bodies: true }].into_iter().chain(level) {
+            for piece in
+                [Piece { corners, elevations_m, treads, bears_bodies: true, has_seats: false }].into_iter().chain(level)
+            {
                 for end in [1, 0] {
                     let corners = piece.corners.map(|corner| corner + stairs.offset_of(end));
                     self.add_piece(stairs, Piece { corners, bears_bodies: stairs.part(end).contains(&index), ..piece });
@@ -150,16 +164,66 @@ impl Listing {
         );
     }
 
-    fn add_piece(
+    fn add_piece(&mut self, stairs: &Stairs, piece: Piece) {
+        let belt = if piece.elevations_m[0] == piece.elevations_m[1] { 0.0 } else { stairs.belt_speed() };
+        self.add_ground(piece, stairs.elevations_m[0], belt);
+    }
+
+    /// `base_m` is the elevation of the floor with which the piece is cut away, and `belt` its speed in m/s.
+    fn add_ground(
         &mut self,
-        stairs: &Stairs,
-        Piece { corners, elevations_m: [low, high], treads, bears_bodies }: Piece,
+        Piece { corners, elevations_m: [low, high], treads, bears_bodies, has_seats }: Piece,
+        base_m: f64,
+        belt: f64,
     ) {
         self.list(Rectangle::around(corners).grown(0.02), false);
         self.records.extend(bytemuck::cast::<_, [[u32; 4]; 2]>(corners.map(to_grains)));
-        let belt = if low == high { 0.0 } else { stairs.belt_speed() };
-        self.records.push([low, high, stairs.elevations_m[0], belt].map(|number| (number as f32).to_bits()));
-        self.records.push([treads, bears_bodies.into(), 0, 0]);
+        self.records.push([low, high, base_m, belt].map(|number| (number as f32).to_bits()));
+        self.records.push([treads, bears_bodies.into(), has_seats.into(), 0]);
+    }
+
+    fn add_stand(&mut self, stand: &Stand) {
+        let (seating, base_m) = (&stand.seating, stand.elevation_m);
+        let mut add = |[near, far]: [Segment; 2], heights_m: [f64; 2], treads: u32, has_seats: bool| {
+            let (corners, elevations_m) = ([near.a, near.b, far.b, far.a], heights_m.map(|height_m| base_m + height_m));
+            self.add_ground(Piece { corners, elevations_m, treads, bears_bodies: true, has_seats }, base_m, 0.0);
+        };
+        stand.rows.iter().for_each(|row| add([row.front, row.back], [row.height_m; 2], 0, true));
+        for (&tier, rib) in seating.tiers.iter().flat_map(|tier| seating.aisles().map(move |rib| (tier, rib))) {
+            let (rise_m, edges) = (
+                f64::from(tier.rows) * seating.row.rise_m,
+                seating.depths_of(tier).map(|depth_m| seating.across_aisle(rib, depth_m)),
+            );
+            add(
+                edges,
+                [tier.height_m, tier.height_m + rise_m],
+                if rise_m > 0.0 { tier.rows * seating.row.steps() } else { 0 },
+                false,
+            );
+        }
+        for gangway in &seating.gangways {
+            // An aisle's ends are straight where the gangway bends, so the gangway reaches a little further.
+            let [near, far] =
+                [gangway.depths_m[0] - 0.2, gangway.depths_m[1] + 0.2].map(|depth_m| seating.contour(depth_m, 0.0));
+            let edge = |points: &[DVec2], block: usize| Segment { a: points[block], b: points[block + 1] };
+            (0..seating.blocks())
+                .for_each(|block| add([edge(&near, block), edge(&far, block)], [gangway.height_m; 2], 0, false));
+        }
+        for all in seating.vomitories.iter().filter(|_| stand.concourse.is_none()) {
+            seating.mouths().for_each(|(_, mouth)| {
+                add([mouth, mouth.moved(all.length_m * mouth.normal())], [all.gangway.height_m; 2], 0, false)
+            });
+        }
+    }
+
+    fn add_walkway(&mut self, axis: Segment, [width_m, speed_m_per_s]: [f64; 2], elevation_m: f64) {
+        let [left, right] = [0.5, -0.5].map(|side| axis.moved(side * width_m * axis.normal()));
+        let corners = [left.a, right.a, right.b, left.b];
+        self.add_ground(
+            Piece { corners, elevations_m: [elevation_m; 2], treads: 0, bears_bodies: true, has_seats: false },
+            elevation_m,
+            speed_m_per_s,
+        );
     }
 
     fn add_wall(&mut self, wall: Segment) {

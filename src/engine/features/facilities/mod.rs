@@ -59,6 +59,11 @@ impl Facilities {
         self.layout.customer_state.within(record).iter().any(|own| own.ticket != 0 || own.chose != 0 || own.cabin != 0)
     }
 
+    /// Whether the person with this record has come to the service or the place of their journey.
+    pub fn is_at_stop(&self, record: &[u32]) -> bool {
+        self.layout.customer_state.within(record).iter().any(|own| own.since != 0)
+    }
+
     /// Ends the wait of someone who is in a place, because they are sent elsewhere.
     pub fn release_from_stop(&self, run: &RunState, person: u32) {
         if self.may_hold_people() {
@@ -171,10 +176,9 @@ impl Feature for Facilities {
         let without_way = |stage| {
             if world.routing.stages.leads_to_exits(stage) { StallCause::NoRoute } else { StallCause::NoWayToStop }
         };
-        let is_at_stop = || self.layout.customer_state.of(held.record).since != 0;
         match (held.cause, *world.routing.stages.stages.get(held.route).filter(|_| world.routing.has_journeys)?) {
             (StallCause::NoRoute, _) => Some(without_way(held.route)),
-            (StallCause::Blocked, Stage::ToStop { stop, next, .. }) if is_at_stop() => {
+            (StallCause::Blocked, Stage::ToStop { stop, next, .. }) if self.is_at_stop(held.record) => {
                 Some(if world.spec.stops[stop].is_service() { StallCause::InQueue } else { without_way(next) })
             }
             _ => None,

@@ -1,6 +1,5 @@
 //! One verdict for all floors, variants and seeds, and its grounds.
 
-use super::super::ensemble::name;
 use super::super::{Fact, Table, figure};
 use crate::engine::Status;
 use crate::error::{excerpt, rounded};
@@ -163,7 +162,7 @@ pub fn spot(LeastMargin { place, .. }: &LeastMargin) -> &str {
 
 pub fn tables(world: &World, all: &EnsembleSummary) -> impl Iterator<Item = Table> {
     let whose = |variant: &Variant, what: &str| {
-        if all.variants.len() > 1 { format!("{}: {what}", name(variant)) } else { what.into() }
+        if all.variants.len() > 1 { format!("{}: {what}", variant.name()) } else { what.into() }
     };
     let fires = || all.variants.iter().filter_map(|variant| Some((variant, variant.fire.as_ref()?)));
     let criteria = fires().flat_map(|(variant, fire)| {

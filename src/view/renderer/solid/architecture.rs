@@ -6,6 +6,7 @@ use geo::{BooleanOps, Buffer, MapCoords, MultiPolygon, Polygon};
 use glam::{DVec2, DVec3};
 
 use super::faces::{BELT, BUILDING, Faces, Finish, LAND, PAVED, PLAIN, TREAD, WALL};
+use super::stands::raise_stand;
 use crate::geometry::{Rectangle, Segment, coord, point, polygon};
 use crate::report::fixtures;
 use crate::scenario::Climb;
@@ -54,6 +55,15 @@ pub fn raise(subject: &Subject) -> Faces {
         }
     }
     site.stairs.iter().for_each(|stairs| raise_stairs(&mut faces, site, &stairs.shape));
+    for stand in site.stands.iter().map(|stand| &stand.shape) {
+        faces.enter(site, stand.floor);
+        raise_stand(&mut faces, stand);
+    }
+    for (axis, [width_m, _]) in site.lanes.iter().filter_map(|lane| Some((lane.axis, lane.belt?))) {
+        faces.enter(site, site.atlas.floor_at(axis.a));
+        let (belt, elevation_m) = (Region::new(axis.strip(-width_m / 2.0, width_m / 2.0).into()), faces.base_m + 0.005);
+        belt.iter().for_each(|belt| faces.lid(&belt.triangles, elevation_m, (TREAD, Color32::from_gray(140))));
+    }
     lay_land(&mut faces, site);
     faces
 }
@@ -92,6 +102,9 @@ fn lay_floor(faces: &mut Faces, site: &Site, floor: usize, edges: &[Segment]) {
     for region in [&storey.level].into_iter().chain(&under_stairs).chain(cabins(site, floor)) {
         faces.slab(region, [elevation_m - SLAB, elevation_m], CONCRETE, finish);
     }
+    Region::new(storey.barriers.clone())
+        .iter()
+        .for_each(|all| faces.block(all, [elevation_m, elevation_m + RAIL_HEIGHT], STEEL, STEEL));
     let Some(well) = Region::new(well) else { return };
     let is_guarded = |rim: &Segment| {
         rim.along().length() > 0.3
@@ -113,7 +126,8 @@ fn raise_walls(faces: &mut Faces, subject: &Subject, floor: usize) {
     };
     let plan = storey.outline.iter().map(|ring| ring.map_coords(|corner| coord(origin.vertex(point(corner)))));
     let open = [footprints(site, floor, 0), footprints(site, floor, 1), storey.walkable.clone(), storey.voids.clone()];
-    let open = outline::union(open.into_iter().flatten());
+    let stands = site.stands.iter().filter(|stand| stand.shape.floor == floor).map(|stand| stand.shape.footprint());
+    let open = outline::union(open.into_iter().chain(stands).chain([storey.barriers.clone()]).flatten());
     let inside = outline::union(plan.chain(open.clone()));
     let exits = subject.setting().exits.iter().flat_map(|exit| exit.shape.shape.clone());
     let gaps = grown(&outline::union(exits), 1.1 * WALL_THICKNESS).difference(&inside);

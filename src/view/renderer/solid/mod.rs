@@ -5,6 +5,7 @@ mod crowd;
 mod faces;
 mod optics;
 mod pipelines;
+mod stands;
 
 use glam::{DVec2, Vec3Swizzles};
 use wgpu::{BindingResource, RenderPass, RenderPipeline};
