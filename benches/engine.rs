@@ -37,8 +37,8 @@ fn step(criterion: &mut Criterion) {
 
 fn prepare(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("prepare");
-    // Ten samples of the festival's million people would take minutes.
-    for example in EXAMPLES.iter().filter(|example| example.name != "festival") {
+    // Ten samples of the festival's million people, or of the stadium's routes, would take minutes.
+    for example in EXAMPLES.iter().filter(|example| !["festival", "stadium"].contains(&example.name)) {
         let scenario = Scenario::parse(example.text).expect("a valid example");
         group.bench_function(example.name, |bencher| bencher.iter(|| Scene::new(&scenario).expect("a valid example")));
     }

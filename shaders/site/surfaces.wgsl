@@ -75,8 +75,11 @@ fn footing_under(me: Agent) -> Footing {
                     footing.side = select(0.0, select(-1.0, 1.0, walks), (surface.flags & TWO_FILES) != 0u);
                 }
             }
-            if STANDS && (surface.flags & SEATWAY) != 0u {
-                footing.flow_share = BRISK_FLOW_SHARE;
+            if STANDS {
+                let gain = select(1.0, surface.pitch_flow, (surface.flags & PASSAGE) != 0u);
+                footing.flow_share *= gain;
+                footing.gap_share /= gain;
+                footing.flow_share = select(footing.flow_share, BRISK_FLOW_SHARE, (surface.flags & SEATWAY) != 0u);
             }
             if (surface.flags & BELT) != 0u || ((surface.flags & BRISK) != 0u && dot(me.direction, direction) > -0.5) {
                 footing.gap_share = GAP_SHARES.z;

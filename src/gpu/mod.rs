@@ -260,6 +260,12 @@ impl Gpu {
         }
     }
 
+    /// Carries out the writes so far, and so frees the copies that wgpu keeps of them.
+    pub(crate) fn flush_writes(&self) -> Result<()> {
+        self.queue.submit([]);
+        self.device.poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(|cause| self.failed(cause))
+    }
+
     /// Waits for all submitted work and returns a range of words.
     pub(crate) fn read(&self, buffer: &wgpu::Buffer, words: std::ops::Range<usize>) -> Result<Vec<u32>> {
         if words.is_empty() {

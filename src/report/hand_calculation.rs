@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::figures::Opening;
+use super::service::green_guide_flow;
 use crate::error::rounded;
 use crate::measures::{Measures, Setting, Stream, hydraulic, titled};
 use crate::scene::World;
@@ -67,6 +68,30 @@ pub(super) fn exit_flow(world: &World, exit: usize, Opening { width_m, .. }: Ope
     hydraulic::door_flow(width_m).min(world.spec.exits[exit].gate.max_flow_per_s.unwrap_or(f64::INFINITY))
 }
 
+/// The stands as elements, each with all its aisles together, and at the Green Guide's flow.
+fn stands(world: &World, measures: &Measures) -> impl Iterator<Item = HydraulicElement> {
+    world.spec.building.stands.iter().enumerate().filter_map(move |(index, stand)| {
+        let own = measures
+            .journeys
+            .iter()
+            .filter(|one| world.spec.crowds[one.crowd as usize].stand == Some(index) && one.exit.is_some());
+        let (people, flow_per_s) = (own.clone().count() as u32, green_guide_flow(stand));
+        let first_s = own.map(|one| one.set_off_s()).reduce(f64::min)?.max(stand.release_s.unwrap_or(0.0));
+        let width_m = stand.seating.aisles().count() as f64 * stand.seating.aisle_m;
+        let [width_m, flow_per_s, first_s, time_s] =
+            [width_m, flow_per_s, first_s, first_s + f64::from(people) / flow_per_s].map(rounded);
+        Some(HydraulicElement {
+            name: titled("stand", &stand.name),
+            width_m,
+            flow_per_s,
+            people,
+            first_s,
+            onward_s: 0.0,
+            time_s,
+        })
+    })
+}
+
 impl HandCalculation {
     /// `opening` gives that of the exit with a name. `None` unless the run is complete, and someone walked out.
     pub(super) fn of(
@@ -94,6 +119,7 @@ impl HandCalculation {
             (titled("exit", &exit.name), width_m, flow_per_s)
         });
         let mut elements = Vec::from_iter(passages(world).chain(exits).zip(&usage.streams).filter_map(element));
+        elements.extend(stands(world, measures));
         elements.sort_by(|a, b| b.time_s.total_cmp(&a.time_s));
         elements.truncate(MOST_ELEMENTS);
         let free_walk_s = rounded(measures.journey(id).set_off_s() + walk_s);

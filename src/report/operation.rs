@@ -42,6 +42,8 @@ pub struct WindowSummary {
     pub to_s: f64,
     /// Whether it was found as the time with the most people on their feet, and not given.
     pub is_busiest: bool,
+    /// Whether it is the whole run, as it is if that is shorter than the busiest time that was asked for.
+    pub is_whole_run: bool,
     /// The times of the journeys that ended in it, in s.
     pub journey_time_s: Option<Spread>,
     /// The waits that ended in it, in s, for each gate line, queue and train.
@@ -137,6 +139,9 @@ impl Operation {
         let mut by_ends = BTreeMap::<_, Vec<f64>>::new();
         trips.iter().for_each(|trip| by_ends.entry(trip.ends).or_default().push(trip.time_s));
         let journeys = by_ends.into_iter().filter_map(|((origin, destination), times_s)| {
+            // A crowd or an exit without a name has only its number.
+            let [origin, destination] = [("crowd", origin), ("exit", destination)]
+                .map(|(kind, name)| if name.parse::<u32>().is_ok() { titled(kind, name) } else { name.into() });
             Some((format!("{origin} to {destination}"), Spread::of(times_s.into_iter())?))
         });
         let has_goal =
@@ -195,6 +200,7 @@ impl WindowSummary {
         Some(Self {
             from_s: rounded(from_s),
             to_s: rounded(to_s),
+            is_whole_run: from_s == 0.0 && to_s == measures.end_s,
             is_busiest: matches!(spec.window, Some(Window::Busiest(_))),
             journey_time_s: Spread::of(
                 trips(world, measures).iter().filter(|trip| is_within(trip.end_s)).map(|trip| trip.time_s),
@@ -214,6 +220,7 @@ impl WindowSummary {
     pub fn label(&self) -> String {
         let (Self { from_s, to_s, .. }, minutes) = (self, (self.to_s - self.from_s) / 60.0);
         match self.is_busiest {
+            _ if self.is_whole_run => format!("the whole run of {to_s:.0} s"),
             true => format!("the busiest {} minutes, from {from_s:.0} to {to_s:.0} s", (minutes * 10.0).round() / 10.0),
             false => format!("the time from {from_s:.0} to {to_s:.0} s"),
         }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::rounded;
 use crate::measures::{CallMade, Clearing, Measures, Spread, TrainService, Wait, busiest_minute};
-use crate::scenario::{GateKind, Seating};
+use crate::scenario::{GateKind, Stand};
 use crate::scene::World;
 
 /// The Green Guide's rates of passage on steps and on the level, in people per metre and second.
@@ -171,18 +171,20 @@ impl TrainSummary {
     }
 }
 
-/// The flow out of a stand at the Green Guide's rates, in people per second. `has_stepped_vomitories` is for a stand
-/// above its concourse.
-fn green_guide_flow(seating: &Seating, has_stepped_vomitories: bool) -> f64 {
+/// The flow out of a stand at the Green Guide's rates, in people per second.
+pub(super) fn green_guide_flow(&Stand { ref seating, has_stepped_vomitories, .. }: &Stand) -> f64 {
     let [stepped, level] = GREEN_GUIDE_FLOWS;
     let aisles =
         seating.aisles().count() as f64 * seating.aisle_m * if seating.row.rise_m > 0.0 { stepped } else { level };
     let Some(all) = &seating.vomitories else { return aisles };
-    // The aisles feed a gangway from the front and from behind, where it has rows on both sides.
-    let [before, behind] = [true, false]
-        .map(|is_before| seating.tiers.iter().any(|tier| (tier.front_m < all.gangway.depths_m[0]) == is_before));
+    // The aisles feed a gangway from the front and from behind, and the side with more seats takes longer.
+    let mut sides_m = [0.0; 2];
+    for row in seating.rows() {
+        sides_m[usize::from(row.depth_m > all.gangway.depths_m[0])] += row.front.along().length();
+    }
+    let both_sides = aisles * (sides_m[0] + sides_m[1]) / sides_m[0].max(sides_m[1]);
     let vomitories = all.blocks.len() as f64 * all.width_m * if has_stepped_vomitories { stepped } else { level };
-    (aisles * (f64::from(before) + f64::from(behind))).min(vomitories) + if seating.is_open { aisles } else { 0.0 }
+    both_sides.min(vomitories) + if seating.is_open { aisles } else { 0.0 }
 }
 
 impl StandSummary {
@@ -203,9 +205,7 @@ impl StandSummary {
                 } else {
                     None
                 },
-                green_guide_s: rounded(
-                    f64::from(people) / green_guide_flow(&given.seating, given.has_stepped_vomitories),
-                ),
+                green_guide_s: rounded(f64::from(people) / green_guide_flow(given)),
             };
             (stand.name.clone(), summary)
         });

@@ -27,7 +27,7 @@ impl World {
             let bands = match (self.walking_on(*surface, &conditions).pace, surface) {
                 (Pace::Steps(_) | Pace::Aisle { .. } | Pace::Landing, _) => Bands::Stairs,
                 (Pace::Brisk | Pace::Belt { .. } | Pace::Edging(_), _) | (_, Surface::Cabin { .. }) => Bands::Queue,
-                (Pace::Shares(_), _) => return None,
+                (Pace::Shares(_) | Pace::Passage(_), _) => return None,
             };
             Some((bands, region.clone()))
         });

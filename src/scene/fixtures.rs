@@ -9,7 +9,7 @@ use crate::error::Diagnostics;
 use crate::geometry::{Rectangle, Segment, polygon};
 use crate::route::field::{Cabin, Footing, Obstruction};
 use crate::scenario::{Belt, Change, Climb, Conditions, Labelled, LaneKind, STAIR_SHARES, Spec, StopKind, Thing};
-use crate::site::{Named, Pitch, Region, Site, Stairs, StandPiece, outline};
+use crate::site::{Named, Pitch, Region, Site, Stairs, Stand, StandPiece, outline};
 
 /// The least distance from a wall to the spot where people are served at a desk, in m, where there is room.
 const DESK_CLEARANCE: f64 = 0.25;
@@ -52,6 +52,10 @@ pub enum Surface {
         axis: Segment,
         width_m: f64,
     },
+    /// A vomitory, or the ground just outside one or outside an aisle, which is this wide.
+    Outlet {
+        width_m: f64,
+    },
     Stand {
         stand: usize,
         piece: StandPiece,
@@ -74,6 +78,8 @@ pub enum Pace {
     Belt { speed_m_per_s: f64, walking_share: f64, walking_pace: f64, has_two_files: bool },
     /// Steps between rows of seats, which have no walls to keep away from.
     Aisle { pitch: Pitch, width_m: f64 },
+    /// As on the level, in a way of a stand that is this wide, in m. The Green Guide's flows are for the whole width.
+    Passage(f64),
     /// This share of the free speed, in single file along a row of seats.
     Edging(f64),
 }
@@ -142,10 +148,37 @@ pub fn surfaces(spec: &Spec, site: &Site, zones: &[Named<Region>]) -> Vec<(Surfa
         .chain(site.stairs.iter().flat_map(|stairs| combs(site, &stairs.shape)))
         .chain(zones)
         .chain(lanes(spec, site))
+        .chain(site.stands.iter().flat_map(|stand| outlets(&stand.shape, site)))
         .chain(site.stands.iter().enumerate().flat_map(|(stand, all)| {
             all.shape.pieces().map(move |(piece, region)| (Surface::Stand { stand, piece }, region))
         }))
         .collect()
+}
+
+fn outlets(stand: &Stand, site: &Site) -> Vec<(Surface, Region)> {
+    /// People heed the width of a way this far after they have left it, in m.
+    const BEYOND_M: f64 = 2.0;
+    let (seating, mut all) = (&stand.seating, Vec::new());
+    let mut add = |edge: Segment, length_m: f64, beside_m: f64| {
+        let region = Region::new(edge.stretched(beside_m).strip(0.0, length_m).into());
+        all.extend(region.map(|region| (Surface::Outlet { width_m: edge.along().length() }, region)));
+    };
+    for (vomitories, (_, mouth)) in
+        seating.vomitories.iter().flat_map(|own| seating.mouths().map(move |mouth| (own, mouth)))
+    {
+        add(mouth, vomitories.length_m, 0.0);
+        if let Some(floor) = stand.concourse {
+            let foot = mouth.moved(vomitories.length_m * mouth.normal());
+            add(foot.moved(site.atlas.offset(floor) - site.atlas.offset(stand.floor)), BEYOND_M, BEYOND_M / 2.0);
+        }
+    }
+    for rib in seating.aisles().filter(|_| seating.is_open) {
+        add(seating.across_aisle(rib, 0.0).reversed(), BEYOND_M, BEYOND_M / 2.0);
+        if stand.is_open_behind() {
+            add(seating.across_aisle(rib, seating.depth_m), BEYOND_M, BEYOND_M / 2.0);
+        }
+    }
+    all
 }
 
 /// The lanes and aprons of gates, queues and moving walkways. One that is off the ground is left out, and its door refused.
@@ -218,6 +251,7 @@ impl World {
                 pace: Pace::Shares([conditions.speed_factors[zone]; 2]),
             },
             Surface::Landing => Walking { pace: Pace::Landing, ..level },
+            Surface::Outlet { width_m } => Walking { pace: Pace::Passage(width_m), ..level },
             Surface::Lane { way } => Walking { direction: way, is_one_way: true, pace: Pace::Brisk, ..level },
             Surface::Walkway { belt, axis, width_m } => {
                 let pace = riding(belt, width_m, belt.speed_m_per_s, 1.0);
@@ -235,7 +269,11 @@ impl World {
                         let pace = Pace::Aisle { pitch, width_m: seating.aisle_m };
                         Walking { direction: seating.ribs[rib].mitre.normalize(), pace, ..level }
                     }
-                    StandPiece::Aisle { .. } | StandPiece::Gangway { .. } => level,
+                    StandPiece::Aisle { .. } => Walking { pace: Pace::Passage(seating.aisle_m), ..level },
+                    StandPiece::Gangway { .. } => {
+                        let [front_m, back_m] = seating.gangways[0].depths_m;
+                        Walking { pace: Pace::Passage(back_m - front_m), ..level }
+                    }
                 }
             }
             Surface::Flight { stairs, up, pitch } => {
@@ -317,7 +355,7 @@ impl World {
                 Pace::Steps(pitch) | Pace::Aisle { pitch, .. } => {
                     STAIR_SHARES[0].midpoint(STAIR_SHARES[1]) * pitch.speed_share()
                 }
-                Pace::Brisk | Pace::Landing => 1.0,
+                Pace::Brisk | Pace::Landing | Pace::Passage(_) => 1.0,
                 // Routes count a moving walkway as walked, and an escalator as at least as fast as walking down stairs, since
                 // riding costs no effort.
                 Pace::Belt { speed_m_per_s, .. } if matches!(surface, Surface::Walkway { .. }) => {

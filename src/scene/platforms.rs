@@ -80,7 +80,6 @@ pub(super) fn deal_doors(
                     problem,
                     format!("raise its `capacity`, or let fewer come by \"{}\"", excerpt(&train.name)),
                 ));
-                break;
             }
             let mut parties =
                 Vec::from_iter(people.chunk_by(|&a, &b| are_companions(&spawns[a as usize], &spawns[b as usize])));

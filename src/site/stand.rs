@@ -93,7 +93,7 @@ impl Stand {
     }
 
     /// Whether the aisles open onto the floor behind the last row too, as between chairs in a level hall.
-    fn is_open_behind(&self) -> bool {
+    pub fn is_open_behind(&self) -> bool {
         self.seating.is_open && self.seating.row.rise_m == 0.0
     }
 

@@ -61,6 +61,8 @@ mod routes;
 mod scale;
 mod stage;
 mod stalls;
+mod stands;
+mod stations;
 mod steering;
 mod steps;
 mod street_maps;

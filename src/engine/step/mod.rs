@@ -280,6 +280,8 @@ impl Stepper {
 
 /// Uploads each scene's tables, followed by that scene's route fields.
 fn upload_tables(gpu: &Gpu, scenes: &[Arc<Scene>]) -> Result<DeviceTables> {
+    // Fields of this size are sent one by one, or memory would hold a third copy of them all.
+    const LARGE_FIELD_WORDS: usize = 1 << 20;
     let mut next = if scenes.len() > 1 { scenes.len() * scenes[0].layout_texels() } else { 0 };
     let starts = Vec::from_iter(scenes.iter().map(|scene| {
         let starts = TableLayout { tables: next as u32, ..scene.tables.starts };
@@ -293,6 +295,9 @@ fn upload_tables(gpu: &Gpu, scenes: &[Arc<Scene>]) -> Result<DeviceTables> {
         for (index, (route, field)) in scene.routing.stages.routes.iter().zip(scene.fields()).enumerate() {
             scene.tables.write_route(scene, index, &route.goals, &field, write);
             scene.tables.write_ways(scene, index, &scene.way_fields()[index], write);
+            if field.words.len() > LARGE_FIELD_WORDS {
+                gpu.flush_writes()?;
+            }
         }
     }
     Ok(DeviceTables { all, starts })

@@ -7,7 +7,6 @@ use crate::gpu::{Flag, Source, record, shared_constants};
 use crate::measures::hydraulic;
 use crate::scenario::{Conditions, STAIR_SHARES};
 use crate::scene::{Pace, Surface, Walking, World};
-use crate::site::Pitch;
 
 /// The factors on people's time gap going up stairs, going down stairs and on an escalator. They are fitted to the
 /// capacities in `docs/validation.md`.
@@ -24,6 +23,7 @@ shared_constants! {
     SEATWAY = 64;
     /// On this belt, those who stand keep right and those who walk keep left.
     TWO_FILES = 128;
+    PASSAGE = 256;
 }
 
 record! {
@@ -36,7 +36,8 @@ record! {
         against: f32,
         /// On stairs, the speed as a multiple of that on stairs with a riser of 7 inches and a tread of 11.
         pitch_speed: f32,
-        /// On stairs, the greatest flow as a multiple of that on stairs with a riser of 7 inches and a tread of 11.
+        /// On stairs, the greatest flow as a multiple of that on stairs with a riser of 7 inches and a tread of 11. In a
+        /// `PASSAGE`, as a multiple of that between walls.
         pitch_flow: f32,
         /// On a belt, the share of people who walk.
         walking_share: f32,
@@ -59,10 +60,9 @@ pub fn declare(source: Source) -> Source {
     constants.table::<SurfaceRecord>().table::<StairPace>()
 }
 
-/// The capacity of an aisle as a multiple of that of the usual stairs of its width. The hydraulic method gives seats no
-/// boundary layer, and the Green Guide gives gentle steps no more flow than the usual ones.
-fn aisle_flow_share(pitch: Pitch, width_m: f64) -> f64 {
-    pitch.flow_share().min(1.0) * width_m / (width_m - hydraulic::LAYERS_M)
+/// How much more a way in a stand carries than one between walls, which has a boundary layer along each.
+fn without_layers(width_m: f64) -> f64 {
+    width_m / (width_m - hydraulic::LAYERS_M)
 }
 
 fn surface_record(world: &World, surface: Surface, conditions: &Conditions) -> SurfaceRecord {
@@ -75,7 +75,11 @@ fn surface_record(world: &World, surface: Surface, conditions: &Conditions) -> S
         Pace::Belt { speed_m_per_s, walking_pace, has_two_files, .. } => {
             (BELT | (u32::from(has_two_files) * TWO_FILES), [speed_m_per_s, walking_pace], [1.0; 2])
         }
-        Pace::Aisle { pitch, width_m } => (STEPS, [1.0; 2], [pitch.speed_share(), aisle_flow_share(pitch, width_m)]),
+        // The Green Guide gives gentle steps no more flow than the usual ones.
+        Pace::Aisle { pitch, width_m } => {
+            (STEPS, [1.0; 2], [pitch.speed_share(), pitch.flow_share().min(1.0) * without_layers(width_m)])
+        }
+        Pace::Passage(width_m) => (PASSAGE, [1.0; 2], [1.0, without_layers(width_m)]),
         Pace::Edging(share) => (SEATWAY, [share; 2], [1.0; 2]),
     };
     SurfaceRecord {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::chart::{Chart, Curve};
 use super::run::{MARGINS, NOT_CLEAR, ONE_SEED, VERDICT, scenario_cautions};
 use super::{Fact, Page, Section, Table, figure};
+use crate::engine::Status;
 use crate::error::{Fault, excerpt};
 use crate::measures::estimate::{Bracket, Estimate, LEAST_SEEDS, PRECISION, SEEDS_FOR_P95};
 use crate::measures::ratio;
@@ -305,7 +306,7 @@ fn exit_use<'a>(variants: &[Variant], groups: impl Iterator<Item = &'a [Ensemble
     let exits = &groups.clone().next()?[0].summary.exits;
     let mean = |exit: &String, runs: &[EnsembleRun]| {
         let counts = runs.iter().filter_map(|run| Some(f64::from(run.summary.exits.get(exit)?.count)));
-        let are_complete = runs.iter().all(|run| run.summary.evacuation_time_s.is_some());
+        let are_complete = runs.iter().all(|run| run.summary.status == Status::Complete);
         figure(are_complete.then(|| counts.sum::<f64>() / runs.len() as f64), 1)
     };
     let rows = crate::report::in_natural_order(exits).map(|(exit, _)| {

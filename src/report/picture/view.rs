@@ -178,7 +178,7 @@ impl View {
         {
             let (bounds, name) = (setting.site.floor_bounds(floor), excerpt(&storey.name));
             let size = (0.1 * bounds.size().max_element() * self.pixels_per_m).clamp(11.0, 20.0) as f32;
-            let start = self.pixel(bounds.min.with_y(bounds.max.y)) - 5.0 * Vec2::Y;
+            let start = (self.pixel(bounds.min.with_y(bounds.max.y)) - 5.0 * Vec2::Y).max(size * Vec2::Y);
             taken.push([start - size * Vec2::Y, canvas.text(&name, start, size, INK)]);
         }
         for (name, bounds, colour) in shown.take(MOST_LABELS) {

@@ -11,7 +11,7 @@ use super::lifts::{Lifts, Rides};
 use super::mesh::{Mesh, NO_NODE};
 use super::terrain::{NO_CABIN, Spot};
 use super::{NO_EXIT, Planner, Route, gaps};
-use crate::geometry::Segment;
+use crate::geometry::{Rectangle, Segment};
 
 /// The front never enters a node this near to a wall, in m. The distance exceeds half the nodes' spacing, so no link
 /// between two nodes that it may enter crosses a wall.
@@ -260,13 +260,20 @@ impl<'a> Front<'a> {
         let Planner { site, tiles, mesh, goals, .. } = self.planner;
         let (goal, range, inside) = (goals[index], SEED_RANGE.max(self.radius), Arrival::on_goal(index));
         let Some(ground) = goal.ground else { return };
-        let (triangles, bounds) = (&ground.triangles, ground.bounds().grown(range));
+        let bounds = ground.bounds().grown(range);
+        let reaches =
+            Vec::from_iter(ground.triangles.iter().map(|triangle| Rectangle::around(triangle.0).grown(range + 1e-6)));
         // The exit's area starts no front near a doorway. Routes must come to a doorway as they do to a gap in a wall,
         // and not make straight for the ground behind it.
         let is_at_doorway = |point| goal.doorways.iter().any(|doorway| doorway.line.distance(point) < PAST_DOORWAY);
         for (tile, nodes) in tiles.near(bounds).map(|tile| (tiles.all[tile], mesh.nodes_of(tile))) {
-            for triangle in
-                triangles.iter().filter(|triangle| triangle.distance_to_rectangle(tile.rectangle()) <= range)
+            let Rectangle { min, max } = tile.rectangle();
+            let near = ground
+                .triangles
+                .iter()
+                .zip(&reaches)
+                .filter(|(_, reach)| (reach.min.cmple(max) & reach.max.cmpge(min)).all());
+            for (triangle, _) in near.filter(|(triangle, _)| triangle.distance_to_rectangle(tile.rectangle()) <= range)
             {
                 for &node in nodes {
                     let (position, target) = (self.position(node), triangle.closest(self.position(node)));

@@ -5,10 +5,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::march::CLOSED_WITHIN;
-use crate::geometry::{Rectangle, Segment};
-use crate::site::Site;
+use crate::geometry::{Rectangle, Segment, Triangle};
 use crate::site::tiles::{CELLS, STEP, Tile, Tiles};
 use crate::site::walls::Walls;
+use crate::site::{Region, Site};
 
 /// A tile has nodes on all four of its borders, so that a lookup never needs a second tile.
 const SIDE: u32 = CELLS + 1;
@@ -111,6 +111,29 @@ impl Mesh {
             .copied()
             .filter(|&node| holds(self.nodes[node as usize].position()))
             .collect();
+        nodes.sort_unstable();
+        nodes.dedup();
+        nodes
+    }
+
+    /// Like [`Self::nodes_in`], for the nodes within `range` metres of a region. `holds` gets each with the nearest point of
+    /// a triangle that is so near. It takes the triangles in turn, since the region's bounds may be far larger than it.
+    pub fn nodes_near(
+        &self,
+        tiles: &Tiles,
+        region: &Region,
+        range: f64,
+        holds: impl Fn(DVec2, DVec2) -> bool,
+    ) -> Vec<u32> {
+        let of_triangle = |triangle: &Triangle| {
+            let bounds = Rectangle::around(triangle.0).grown(range);
+            let is_near = |point: DVec2| {
+                let target = (point.cmpge(bounds.min) & point.cmple(bounds.max)).all().then(|| triangle.closest(point));
+                target.is_some_and(|target| target.distance(point) <= range && holds(point, target))
+            };
+            self.nodes_in(tiles, bounds, is_near)
+        };
+        let mut nodes = Vec::from_iter(region.triangles.iter().flat_map(of_triangle));
         nodes.sort_unstable();
         nodes.dedup();
         nodes

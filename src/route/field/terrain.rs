@@ -137,10 +137,7 @@ impl Terrain {
             }
         }
         Self {
-            surfaces: surfaces
-                .par_iter()
-                .map(|surface| nodes_in(surface.bounds(), &|point| surface.distance(point) < 1e-6))
-                .collect(),
+            surfaces: surfaces.par_iter().map(|surface| mesh.nodes_near(tiles, surface, 1e-6, |_, _| true)).collect(),
             doors: doors.iter().map(|&door| links_across(tiles, mesh, door).collect()).collect(),
             cabins,
             thresholds,

@@ -173,31 +173,25 @@ fn of_goal(
 ) -> Vec<Vec<Opening>> {
     let Planner { site, tiles, mesh, .. } = planner;
     let metered_per_s = limit.and_then(|limit| limit.max_flow_per_s).unwrap_or(UNLIMITED_PER_S);
-    let from_areas =
-        |kind: Kind, bounds: Rectangle, width_m: f64, capacity_per_s: f64, is_at: &dyn Fn(DVec2) -> bool| {
-            let opening = |area| Opening { area, kind: kind.clone(), queue: 0, bounds, width_m, capacity_per_s };
-            Vec::from_iter(
-                areas_of(areas, &mesh.nodes_in(tiles, bounds.grown(SEED_RANGE), is_at)).into_iter().map(opening),
-            )
-        };
+    let from_areas = |kind: Kind, bounds: Rectangle, width_m: f64, capacity_per_s: f64, nodes: Vec<u32>| {
+        let opening = |area| Opening { area, kind: kind.clone(), queue: 0, bounds, width_m, capacity_per_s };
+        Vec::from_iter(areas_of(areas, &nodes).into_iter().map(opening))
+    };
     let doorways = goal.doorways.iter().map(|doorway| {
         let (line, width_m) = (doorway.line, doorway.width_m());
         let capacity_per_s = (LEVEL_FLOW * effective_m(width_m)).min(metered_per_s / goal.doorways.len() as f64);
         let is_at = |point| (0.0..SEED_RANGE).contains(&line.ahead(point)) && line.is_abreast(point, 0.0);
-        from_areas(Kind::Doorway { goal: index, line }, line.bounds(), width_m, capacity_per_s, &is_at)
+        let nodes = mesh.nodes_in(tiles, line.bounds().grown(SEED_RANGE), is_at);
+        from_areas(Kind::Doorway { goal: index, line }, line.bounds(), width_m, capacity_per_s, nodes)
     });
     let ground = goal.ground.filter(|_| goal.doorways.is_empty()).map(|ground| {
         let width_m = limit.and_then(|limit| limit.width_m);
         let capacity_per_s =
             width_m.map_or(UNLIMITED_PER_S, |width_m| LEVEL_FLOW * effective_m(width_m)).min(metered_per_s);
-        let is_at = |point: DVec2| {
-            let mut targets = ground.triangles.iter().map(|triangle| triangle.closest(point));
-            targets.any(|target| {
-                target == point || (target.distance(point) <= SEED_RANGE && !site.walls.hide(point, target))
-            })
-        };
+        let nodes = mesh
+            .nodes_near(tiles, ground, SEED_RANGE, |point, target| target == point || !site.walls.hide(point, target));
         let width_m = width_m.unwrap_or(ground.bounds().size().max_element());
-        from_areas(Kind::Ground { goal: index }, ground.bounds(), width_m, capacity_per_s, &is_at)
+        from_areas(Kind::Ground { goal: index }, ground.bounds(), width_m, capacity_per_s, nodes)
     });
     doorways.chain(ground).collect()
 }

@@ -47,7 +47,7 @@ fn note_gate_wait(me: ptr<function, Agent>, start: vec2u) {
     let free_s = select(of_hold_up(*me, HOLD_UP_FREE_S) + scene.tick_s, 0.0, share < QUEUING_SHARE);
     let has_queued = free_s == 0.0 || of_hold_up(*me, HOLD_UP_LOST_S) > 0.0;
     var lost_s = of_hold_up(*me, HOLD_UP_LOST_S) + (1.0 - share) * scene.tick_s;
-    lost_s = select(0.0, lost_s, is_under_way && has_queued && free_s < QUEUE_FORGOTTEN_S && !is_at_stop(*me));
+    lost_s = select(0.0, lost_s, is_under_way && has_queued && free_s < QUEUE_FORGOTTEN_S && !is_at_stop(*me) && !footing.carries);
     let line = gate_line_passed(*me, start);
     if line != NOWHERE {
         let passage = person_word(me.person, scene.gate_passages + line * GATE_PASSAGE_WORDS);

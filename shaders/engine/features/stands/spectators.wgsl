@@ -93,6 +93,8 @@ fn sit_down(me: ptr<function, Agent>) {
     me.route = read_stage(scene.stages, me.route).next;
     me.moves_at = max(stand.release_tick, now.tick + 1u);
     me.best = FAR;
+    me.velocity = vec2f();
+    face_the_front(me);
     stamp(scene.counters + PROGRESS_AT);
     if of_spectator(*me, SPECTATOR_STAYS) != 0u && read_stage(scene.stages, me.route).kind == TO_EXIT {
         stay_for_good(me);

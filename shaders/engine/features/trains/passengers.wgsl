@@ -11,6 +11,7 @@
 #import engine/step/questions
 #import route/follow
 #import site/doorways
+#import site/surfaces
 
 // People walk this much farther for a door at which one person less waits, in m.
 const WALK_FOR_A_PLACE = 3.0;
@@ -22,9 +23,10 @@ const FROM_EDGE = 0.9;
 // People keep this far to the side of a door, and its way clear to this depth, in m.
 const BESIDE_DOOR = 0.3;
 const DOOR_WAY_DEPTH = 2.5;
-// People stand once they are this near their spot, in m, or have been held up for this long, in s.
+// People stand once they are this near their spot, in m.
 const AT_WAITING_SPOT = 0.35;
-const GIVING_UP_S = 3.0;
+// They also stand once they have been held up for the first of these times near it, or for the second anywhere, in s.
+const GIVING_UP_S = vec2f(2.0, 20.0);
 // Someone slower than this, in m/s, is held up.
 const SHUFFLING = 0.2;
 // Someone who is held up within this distance of a door, in m, waits for the train too.
@@ -92,26 +94,57 @@ fn is_door_boarding(train: TrainRecord, at: vec2f) -> bool {
     return of_train_door(train, door_nearest(train, at), TRAIN_DOOR_IS_BOARDING) != 0u;
 }
 
+fn is_in_waiting_strip(train: TrainRecord, at: vec2f) -> bool {
+    return at.y > 0.0 && at.y < train.platform_depth_m && abs(at.x - door_x(train, door_nearest(train, at))) < train.door_spacing_m;
+}
+
+fn is_near_spot(me: Agent, train: TrainRecord, at: vec2f) -> bool {
+    return abs(spot_of_passenger(me).x - at.x) < min(train.door_spacing_m / 2.0, 3.0);
+}
+
+fn has_settled(me: Agent, train: TrainRecord, at: vec2f) -> bool {
+    return bitcast<f32>(of_passenger(me, PASSENGER_HELD_S)) >= select(GIVING_UP_S.y, GIVING_UP_S.x, is_near_spot(me, train, at));
+}
+
 // The way in which I walk to wait, along the edge and back from it. Zero if I stand.
 fn way_to_wait(me: Agent, train: TrainRecord, at: vec2f) -> vec2f {
     let to_spot = spot_of_passenger(me) - at;
-    let has_given_up = bitcast<f32>(of_passenger(me, PASSENGER_HELD_S)) >= GIVING_UP_S;
-    if !has_given_up && length(to_spot) > AT_WAITING_SPOT {
-        // People walk along the back of the platform, behind those who stand.
-        let to_back = clamp(train.platform_depth_m - WAITING_PITCH - at.y, -1.0, 1.0);
-        return select(to_spot, vec2f(2.0 * sign(to_spot.x), to_back), abs(to_spot.x) > train.door_spacing_m / 2.0);
+    if !has_settled(me, train, at) && length(to_spot) > AT_WAITING_SPOT {
+        // People walk along the back of the platform, behind those who stand, and give walls and escalators a wide berth.
+        let is_hemmed_in = (me.clearance < WAITING_PITCH || footing.flow_share >= BRISK_FLOW_SHARE) && at.y > FROM_EDGE;
+        let to_back = select(clamp(train.platform_depth_m - WAITING_PITCH - at.y, -1.0, 1.0), max(FROM_EDGE - at.y, -2.0), is_hemmed_in);
+        return select(vec2f(2.0 * sign(to_spot.x), to_back), to_spot, is_near_spot(me, train, at));
     }
     let off_door = at.x - door_x(train, door_nearest(train, at));
     let is_in_the_way = abs(off_door) < train.door_width_m / 2.0 + BESIDE_DOOR && at.y < DOOR_WAY_DEPTH;
     return select(vec2f(), vec2f(select(-1.0, 1.0, off_door > 0.0), 0.7), is_in_the_way);
 }
 
-fn come_onto_platform(me: Agent, index: u32, train: TrainRecord, at: vec2f) {
-    let door = door_chosen(me, train, at);
-    set_passenger(me, PASSENGER_TRAIN, index + 1u);
-    set_passenger(me, PASSENGER_SINCE, now.tick);
-    set_passenger(me, PASSENGER_DOOR, door);
+fn wait_at_door(me: Agent, train: TrainRecord, door: u32) {
+    set_passenger(me, PASSENGER_DOOR, door + 1u);
+    set_passenger(me, PASSENGER_HELD_S, 0u);
     store_pair(passenger_word(me.person, PASSENGER_SPOT), bitcast<vec2u>(waiting_spot(me, train, door)));
+}
+
+// Keeps my place among those who wait. `is_level` tells whether I am on ground where one may stand.
+fn keep_waiting(me: ptr<function, Agent>, train: TrainRecord, at: vec2f, is_level: bool) {
+    let door = of_passenger(*me, PASSENGER_DOOR);
+    let is_within = is_level && is_in_waiting_strip(train, at);
+    if is_within && door == 0u {
+        wait_at_door(*me, train, door_chosen(*me, train, at));
+    } else if is_within && door == NOWHERE {
+        wait_at_door(*me, train, door_nearest(train, at));
+    } else if !is_level && door != 0u {
+        // The way along the platform has led me onto stairs, so I wait where I come back.
+        set_passenger(*me, PASSENGER_DOOR, NOWHERE);
+    }
+    let chosen = of_passenger(*me, PASSENGER_DOOR) - 1u;
+    atomicAdd(&state_buffer[train_door_word(train, select(door_nearest(train, at), chosen, chosen < train.doors), TRAIN_DOOR_TALLY)], 1u);
+    // Whoever has settled stays where they are pushed to, until a train draws them forward.
+    let is_held = is_level && length(me.velocity) < SHUFFLING;
+    let change_s = select(select(-scene.tick_s, 0.0, has_settled(*me, train, at)), scene.tick_s, is_held);
+    let held_s = max(bitcast<f32>(of_passenger(*me, PASSENGER_HELD_S)) + change_s, 0.0);
+    set_passenger(*me, PASSENGER_HELD_S, bitcast<u32>(select(held_s, 0.0, is_door_boarding(train, at))));
 }
 
 #extend ask_aboard_train
@@ -137,21 +170,19 @@ fn wait_for_train(me: ptr<function, Agent>, start: vec2u) {
     }
     let train = load_train(index);
     let at = on_platform(train, me.position);
-    let is_slow = length(me.velocity) < SHUFFLING && f32(now.tick - me.moves_at) * scene.tick_s > GIVING_UP_S;
     let is_level = !(footing.has_steps || footing.is_landing || any(footing.one_way != vec2f()));
     if !waits_on_platform(*me) {
-        let is_within = at.y > 0.0 && at.y < train.platform_depth_m && me.remaining < 1.5 * (at.y + train.door_spacing_m);
-        let is_behind_others = is_slow && me.remaining < BACK_OF_CROWD && me.remaining < 1.5 * (at.y + train.door_spacing_m);
-        if !is_level || !(is_within || is_behind_others) {
+        // A wall between me and the edge makes my route much longer than the straight way.
+        let is_direct = at.y > 0.0 && at.y < BACK_OF_CROWD && me.remaining < min(1.5 * (at.y + train.door_spacing_m), BACK_OF_CROWD + train.door_spacing_m);
+        let is_held = length(me.velocity) < SHUFFLING && f32(now.tick - me.moves_at) * scene.tick_s > GIVING_UP_S.x;
+        if !(is_level && is_direct && (is_in_waiting_strip(train, at) || is_held)) {
             return;
         }
-        come_onto_platform(*me, index, train, at);
+        set_passenger(*me, PASSENGER_TRAIN, index + 1u);
+        set_passenger(*me, PASSENGER_SINCE, now.tick);
     }
-    atomicAdd(&state_buffer[train_door_word(train, of_passenger(*me, PASSENGER_DOOR), TRAIN_DOOR_TALLY)], 1u);
-    // Whoever has stood at their spot stays where they are pushed to, until a train draws them forward.
-    let held_s = bitcast<f32>(of_passenger(*me, PASSENGER_HELD_S)) + select(0.0, scene.tick_s, is_slow && is_level);
-    set_passenger(*me, PASSENGER_HELD_S, bitcast<u32>(select(held_s, 0.0, is_door_boarding(train, at))));
-    if next_call_of(index) == train.calls && held_s >= GIVING_UP_S {
+    keep_waiting(me, train, at, is_level);
+    if next_call_of(index) == train.calls && has_settled(*me, train, at) {
         stay_for_good(me);
     }
 }
@@ -172,7 +203,8 @@ fn stand_by_door(me: Agent, tick: u32, course: Course, direction: ptr<function, 
     if waits_on_platform(me) && !has_own_goal(me, tick) {
         let train = load_train(train_wanted(me));
         let at = on_platform(train, me.position);
-        if !is_door_boarding(train, at) {
+        let has_spot = is_in_waiting_strip(train, at) && of_passenger(me, PASSENGER_DOOR) - 1u < train.doors;
+        if has_spot && !is_door_boarding(train, at) {
             *direction = from_frame(train.along, unit_or(way_to_wait(me, train, at), vec2f()));
         }
     }

@@ -92,6 +92,7 @@ record! {
         /// The train on whose platform they wait, plus one, and the tick at which they came there.
         train: u32,
         since: u32,
+        /// The door that they have chosen, plus one. Zero before they have, and `NOWHERE` if they could not get there.
         door: u32,
         /// Where they mean to wait, along the edge and back from it, in m.
         spot: Vec2,

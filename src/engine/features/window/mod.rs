@@ -81,7 +81,8 @@ struct Memory {
 #[derive(Clone)]
 pub struct Window {
     layout: WindowLayout,
-    slice_ticks: u32,
+    /// The length of `SLICES` slices.
+    length_ticks: u32,
     /// The ticks at which a window with given times begins and ends.
     between: Option<[u32; 2]>,
     memory: Memory,
@@ -133,12 +134,17 @@ impl Feature for Window {
 
     fn new(world: &World, _: &Diagnostics) -> Option<Self> {
         let (clock, census_ticks) = (world.clock, world.clock.period(local::INTERVAL_S));
-        let (slice_s, between) = match world.spec.window? {
-            Given::Busiest(length_s) => (length_s / SLICES as f64, None),
-            Given::Between(span_s) => (LONGEST_SLICE_S, Some(span_s.map(|time_s| clock.ticks(time_s)))),
+        let (length_s, between) = match world.spec.window? {
+            Given::Busiest(length_s) => (length_s, None),
+            Given::Between(span_s) => (SLICES as f64 * LONGEST_SLICE_S, Some(span_s.map(|time_s| clock.ticks(time_s)))),
         };
         let layout = WindowLayout { census_ticks, ..WindowLayout::default() };
-        Some(Self { layout, slice_ticks: clock.period(slice_s), between, memory: Memory::default() })
+        Some(Self {
+            layout,
+            length_ticks: clock.period(length_s).max(SLICES as u32),
+            between,
+            memory: Memory::default(),
+        })
     }
 
     fn declare(_: &World, source: Source) -> Source {
@@ -159,7 +165,9 @@ impl Feature for Window {
     }
 
     fn next_call(&self, _: &RunState) -> Option<u32> {
-        let (begun, next) = (self.memory.begun, self.memory.begun + self.slice_ticks);
+        let (begun, length, slices) = (self.memory.begun, u64::from(self.length_ticks), SLICES as u64);
+        // Slices differ by a tick, so that any `SLICES` in a row have the window's length.
+        let next = (((u64::from(begun) * slices).div_ceil(length) + 1) * length / slices).min(u32::MAX.into()) as u32;
         match self.between {
             None => Some(next),
             Some([from, _]) if begun < from => Some(from),
