@@ -1,6 +1,7 @@
 //! What can go wrong, and the list that collects every fault of an input before any is shown.
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
 use std::fmt;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -140,6 +141,8 @@ pub(crate) struct Diagnostics {
     faults: RefCell<Vec<Fault>>,
     warnings: RefCell<Vec<Fault>>,
     has_stopped: Cell<bool>,
+    /// The names of tables that were refused. A reference to one is no fault of its own.
+    pub refused_names: RefCell<HashSet<String>>,
 }
 
 impl Diagnostics {

@@ -9,7 +9,7 @@ use throng::{Ensemble, Result, RunOptions};
 use super::analyze::stem;
 use super::input::{Input, Units, caution, warn};
 use super::meter::Meter;
-use super::run::{Measures, exit_code, run_many};
+use super::run::{MeasurePaths, exit_code, run_many};
 use super::{Device, interrupt, print};
 
 #[derive(clap::Args)]
@@ -24,7 +24,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 10, conflicts_with = "models")]
     seeds: u32,
     #[command(flatten)]
-    measures: Measures,
+    measures: MeasurePaths,
     /// Skip the runs that are finished
     #[arg(long, conflicts_with = "models")]
     resume: bool,

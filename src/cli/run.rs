@@ -30,7 +30,7 @@ pub struct Arguments {
     #[arg(long, value_name = "KEY=A,B,C", value_parser = key_and_values)]
     sweep: Vec<(String, Vec<String>)>,
     #[command(flatten)]
-    measures: Measures,
+    measures: MeasurePaths,
     /// Save the run's state every S simulated seconds, and on Ctrl-C
     #[arg(long, value_name = "S", allow_negative_numbers = true)]
     checkpoint_every: Option<f64>,
@@ -49,7 +49,7 @@ pub struct Arguments {
 }
 
 #[derive(clap::Args)]
-pub struct Measures {
+pub struct MeasurePaths {
     /// Also give this number of summary.json over the seeds, as in gates.hall.wait_s.p95; may be repeated
     #[arg(long = "measure", value_name = "PATH")]
     pub paths: Vec<String>,

@@ -47,7 +47,8 @@ impl Replica {
     }
 
     /// For a run without progress for too long: lists who is stuck, or allows more time if people are only waiting.
-    /// In normal operation it is complete once all who remain wait in places for something that opens no more.
+    /// In normal operation it is complete once all who remain have missed their last train, or wait in places for something
+    /// that opens no more.
     pub(super) fn check_for_stall(&mut self, agents: &[Agent]) -> Result<()> {
         let (scene, now) = (self.scene.clone(), self.run.tick);
         let walkers =
@@ -76,13 +77,13 @@ impl Replica {
             return Ok(());
         }
         let records = self.run.person_records()?;
-        let waits_for_opening = |held: &Waiter| {
+        let waits_in_vain = |held: &Waiter| {
             let (facilities, record) = (self.features.get::<Facilities>(), records.of(held.person));
             let cause = self.cause_of(Held { cause: held.cause, route: held.stage, record });
-            matches!(cause, StallCause::NoRoute | StallCause::NoWayToStop)
-                && facilities.is_some_and(|all| all.is_at_stop(record))
+            let is_shut_in = matches!(cause, StallCause::NoRoute | StallCause::NoWayToStop);
+            cause == StallCause::NoTrain || (is_shut_in && facilities.is_some_and(|all| all.is_at_stop(record)))
         };
-        if scene.spec.is_operation && !held.is_empty() && held.iter().all(waits_for_opening) {
+        if scene.spec.is_operation && !held.is_empty() && held.iter().all(waits_in_vain) {
             self.run.end_now();
             return Ok(());
         }

@@ -89,6 +89,8 @@ pub enum StallCause {
     RefugeFull,
     /// The person needs help, and no helper can fetch them.
     NoHelp,
+    /// The last train has left without the person.
+    NoTrain,
 }
 
 /// Writes the cause as a phrase about the person, such as "can reach no open exit".
@@ -103,6 +105,7 @@ impl fmt::Display for StallCause {
             Self::NoAlarm => "waits for an alarm that is never triggered",
             Self::RefugeFull => "can reach no exit, and finds no room in a refuge",
             Self::NoHelp => "needs help, and no helper can take them out",
+            Self::NoTrain => "has missed the last train",
             Self::NoRoom => "finds no room to enter",
         })
     }

@@ -3,6 +3,7 @@
 mod behaviour;
 mod counts;
 pub(crate) mod estimate;
+mod fittings;
 mod grid;
 pub mod hydraulic;
 mod jams;
@@ -12,7 +13,6 @@ mod maps;
 mod motion;
 mod recorded;
 mod safety;
-mod service;
 pub mod shape;
 mod spread;
 mod states;
@@ -21,13 +21,13 @@ mod zones;
 
 pub use self::behaviour::{Behaviour, Exposed, GroupLife, Visits};
 pub use self::counts::{Crossings, busiest_minute, flow, peak_flow, steady_span};
+pub use self::fittings::{CallMade, FittingUse, TrainService, Wait};
 pub use self::grid::Grid;
 pub use self::jams::Jam;
 pub(crate) use self::landmarks::titled;
 pub use self::maps::{CellSums, LEVELS_OF_SERVICE, Layer, Maps};
 pub use self::motion::{Effort, Overlap, Overlaps};
 pub use self::safety::{Dose, Margin, Safety, Sheltered, Sounding};
-pub use self::service::{CallMade, Service, TrainService, Wait};
 pub use self::spread::{Spread, ks_distance};
 pub use self::states::{Outburst, States};
 pub use self::zones::{Clearing, Spent, ZoneSeries};
@@ -109,7 +109,7 @@ pub struct Usage {
     pub streams: Vec<Stream>,
     /// The id of whoever would be last out if everyone walked alone at the hydraulic method's speeds, and their walk in s.
     pub longest_walk: Option<(i64, f64)>,
-    pub service: Service,
+    pub fittings: FittingUse,
 }
 
 /// Those who pass a door, stairs or an exit. Times are in s.

@@ -19,24 +19,32 @@ use crate::site::Site;
 pub struct Occupancy {
     site: Arc<Site>,
     grid: Grid,
-    /// The time that people spent on each m2, in s, pooled with the cells around to take the chance out.
-    time_s_per_m2: Vec<f32>,
-    /// The length of the window that this is of, in s. `None` if it is of the whole run.
-    window_s: Option<f64>,
+    /// The time that people spent on each m2 over the whole run, in s.
+    whole: Vec<f32>,
+    /// The same in its window, and that window's length in s. `None` if it has none, or that is the whole run.
+    window: Option<(Vec<f32>, f64)>,
+}
+
+/// The time spent on each m2 of each cell, in s, pooled with the cells around to take the chance out.
+fn pooled(maps: &Maps) -> Vec<f32> {
+    let of_cell = |cell: usize| {
+        let add =
+            |sum: [f64; 2], near: usize| [sum[0] + maps.cells[near].spent.time_s, sum[1] + maps.walkable_m2[near]];
+        let [time_s, area_m2] = maps.grid.around(cell).fold([0.0; 2], add);
+        if maps.walkable_m2[cell] > 0.0 { (time_s / area_m2) as f32 } else { 0.0 }
+    };
+    (0..maps.cells.len()).map(of_cell).collect()
 }
 
 impl Occupancy {
     pub fn of(world: &World, whole: &Maps, window: Option<&Maps>) -> Self {
-        let maps = window.unwrap_or(whole);
-        let pooled = |cell: usize| {
-            let [time_s, area_m2] = maps
-                .grid
-                .around(cell)
-                .fold([0.0; 2], |sum, near| [sum[0] + maps.cells[near].spent.time_s, sum[1] + maps.walkable_m2[near]]);
-            if maps.walkable_m2[cell] > 0.0 { (time_s / area_m2) as f32 } else { 0.0 }
-        };
-        let time_s_per_m2 = (0..maps.cells.len()).map(pooled).collect();
-        Self { site: world.site.clone(), grid: maps.grid, time_s_per_m2, window_s: window.map(|maps| maps.duration_s) }
+        let window = window.filter(|maps| maps.duration_s > 0.0 && maps.duration_s < whole.duration_s - 0.5);
+        let window = window.map(|maps| (pooled(maps), maps.duration_s));
+        Self { site: world.site.clone(), grid: whole.grid, whole: pooled(whole), window }
+    }
+
+    fn window_s(&self) -> Option<f64> {
+        self.window.as_ref().map(|&(_, length_s)| length_s)
     }
 
     /// The mean density in the window, or else the time spent on each m2, at a point of the plan.
@@ -44,8 +52,11 @@ impl Occupancy {
         let local = self.site.local(point, floor);
         let is_on_map = self.site.bounds.distance(local) == 0.0
             && self.site.floor_name(local).is_none_or(|own| floor.is_none_or(|floor| floor == own));
-        let time_s = if is_on_map { self.time_s_per_m2[self.grid.index_at(local)].into() } else { 0.0 };
-        time_s / self.window_s.filter(|_| is_density).map_or(1.0, |window_s| window_s.max(1.0))
+        match &self.window {
+            _ if !is_on_map => 0.0,
+            Some((cells, length_s)) if is_density => f64::from(cells[self.grid.index_at(local)]) / length_s,
+            _ => self.whole[self.grid.index_at(local)].into(),
+        }
     }
 }
 
@@ -74,7 +85,10 @@ impl Differences {
     ) -> Result<Vec<Vec<u8>>> {
         let Some((base, others)) = self.0.split_first() else { return Ok(Vec::new()) };
         let (base, site, grid) = ([&[first][..], base].concat(), results.setting.site, results.maps.grid);
-        let is_density = base.iter().chain(others.iter().flatten()).all(|run| run.window_s.is_some());
+        // Windows of different lengths would flatter the longer one.
+        let is_alike =
+            |run: &Occupancy| run.window_s().zip(base[0].window_s()).is_some_and(|(a, b)| (a - b).abs() < 0.5);
+        let is_density = base.iter().chain(others.iter().flatten()).all(is_alike);
         let (title, least_scale) = if is_density {
             ("Difference in mean density in the window, per m²", 0.2)
         } else {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::figures::Opening;
-use super::service::green_guide_flow;
+use super::fittings::green_guide_flow;
 use crate::error::rounded;
 use crate::measures::{Measures, Setting, Stream, hydraulic, titled};
 use crate::scene::World;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::service::{ends_of, waits_within};
+use super::fittings::{ends_of, waits_within};
 use crate::error::rounded;
 use crate::measures::{LEVELS_OF_SERVICE, Measures, Spread, ZoneSeries, busiest_minute, titled};
 use crate::scenario::{Bands, GateKind, Window};
@@ -18,7 +18,7 @@ const HELD_OUTSIDE_S: f64 = 10.0;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Operation {
-    /// The time from being due at their origin to reaching their destination, for all who did, in s.
+    /// The time from setting off to reaching their destination, with any time held outside, for all who did, in s.
     pub journey_time_s: Option<Spread>,
     /// The same for each origin and destination, under a name such as "street to eastbound".
     pub journeys: BTreeMap<String, Spread>,
@@ -26,9 +26,9 @@ pub struct Operation {
     pub gate_wait_s: Option<Spread>,
     /// The most people who passed within one minute, for each exit, train, gate line, door, stairs and line.
     pub peak_minute: BTreeMap<String, u32>,
-    /// The people who are inside at the end, and have not reached their destination.
+    /// The people who have not reached their destination at the end, with those who are still held outside.
     pub unfinished: u32,
-    /// The people who entered over 10 s late, since the ground where they start was full.
+    /// The people who were kept from entering for over 10 s, since the ground where they start was full.
     pub held_outside: u32,
 }
 
@@ -95,7 +95,7 @@ fn trips<'a>(world: &'a World, measures: &Measures) -> Vec<Trip<'a>> {
         let crowd = &spec.crowds[journey.crowd as usize];
         let left = journey.exit.zip(journey.end_s).map(|(exit, end_s)| (&spec.exits[exit as usize].family, end_s));
         let seated =
-            || Some((&spec.building.stands[crowd.stand?].name, *measures.usage.service.seated_s.get(&journey.id)?));
+            || Some((&spec.building.stands[crowd.stand?].name, *measures.usage.fittings.seated_s.get(&journey.id)?));
         let (destination, end_s) = left.or_else(|| seated().filter(|_| crowd.stays_seated))?;
         let time_s = (end_s - journey.set_off_s()).max(0.0) + late_s.get(&journey.id).unwrap_or(&0.0);
         Some(Trip { ends: (crowd.origin.as_ref().unwrap_or(&crowd.name), destination), time_s, end_s })
@@ -117,7 +117,7 @@ fn passages(world: &World, measures: &Measures) -> Vec<(String, Vec<f64>)> {
     let lines = &spec.building.gate_lines;
     let gates = lines
         .iter()
-        .zip(&usage.service.gate_waits)
+        .zip(&usage.fittings.gate_waits)
         .map(|(line, waits)| (title_of(&line.kind, &line.name), ends_of(waits)));
     let doors = (0..usage.doors.len()).filter(|door| !lines.iter().any(|line| line.doors.contains(door)));
     let doors = doors.map(|door| ("door", &spec.building.doors[door].name, &usage.doors[door]));
@@ -145,10 +145,17 @@ impl Operation {
             Some((format!("{origin} to {destination}"), Spread::of(times_s.into_iter())?))
         });
         let has_goal =
-            |id: i64| world.population.spawns.get(id as usize - 1).is_some_and(|spawn| world.waits_for(spawn));
+            |id: i64| world.population.spawns.get(id as usize - 1).is_none_or(|spawn| world.waits_for(spawn));
+        let lines = world.spec.building.gate_lines.iter().zip(&measures.usage.fittings.gate_waits);
+        let counted_once = lines.filter(|(line, _)| line.called_by().is_empty());
+        let late_s = lateness_s(world, measures);
+        let outside =
+            world.population.arrivals.iter().filter(|arrival| !late_s.contains_key(&(i64::from(arrival.person) + 1)));
+        let outside =
+            outside.filter(|arrival| world.clock.seconds(arrival.due) + HELD_OUTSIDE_S < measures.end_s).count() as u32;
         let is_seated = |id: i64| {
             world.spec.crowds[measures.journey(id).crowd as usize].stays_seated
-                && measures.usage.service.seated_s.contains_key(&id)
+                && measures.usage.fittings.seated_s.contains_key(&id)
         };
         let inside =
             measures.journeys.iter().filter(|one| one.end_s.is_none() && has_goal(one.id) && !is_seated(one.id));
@@ -158,13 +165,13 @@ impl Operation {
         Some(Self {
             journey_time_s: Spread::of(trips.iter().map(|trip| trip.time_s)),
             journeys: journeys.collect(),
-            gate_wait_s: waits_within(measures.usage.service.gate_waits.iter().flatten(), [0.0, measures.end_s]),
+            gate_wait_s: waits_within(counted_once.flat_map(|(_, waits)| waits), [0.0, measures.end_s]),
             peak_minute: passages(world, measures)
                 .into_iter()
                 .map(|(name, times_s)| (name, busiest_minute(&times_s)))
                 .collect(),
-            unfinished: inside.count() as u32,
-            held_outside: lateness_s(world, measures).iter().filter(is_held).count() as u32,
+            unfinished: inside.count() as u32 + outside,
+            held_outside: late_s.iter().filter(is_held).count() as u32 + outside,
         })
     }
 }
@@ -186,12 +193,11 @@ impl ZoneLevel {
 impl WindowSummary {
     /// `None` unless the scene has a window, and the run has reached it.
     pub(super) fn of(world: &World, measures: &Measures) -> Option<Self> {
-        let (spec, service) = (&*world.spec, &measures.usage.service);
-        let span_s @ [from_s, to_s] = service.window_s?;
-        let gates =
-            spec.building.gate_lines.iter().map(|line| title_of(&line.kind, &line.name)).zip(&service.gate_waits);
+        let (spec, used) = (&*world.spec, &measures.usage.fittings);
+        let span_s @ [from_s, to_s] = used.window_s?;
+        let gates = spec.building.gate_lines.iter().map(|line| title_of(&line.kind, &line.name)).zip(&used.gate_waits);
         let trains =
-            spec.trains.iter().zip(&service.trains).map(|(train, own)| (titled("train", &train.name), &own.waits));
+            spec.trains.iter().zip(&used.trains).map(|(train, own)| (titled("train", &train.name), &own.waits));
         let is_within = |time_s: f64| from_s < time_s && time_s <= to_s;
         let count = |(name, times_s): (String, Vec<f64>)| {
             (name, times_s.into_iter().filter(|&time_s| is_within(time_s)).count() as u32)

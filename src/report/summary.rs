@@ -10,10 +10,10 @@ use super::circulation::Circulation;
 use super::clearance::{FloorSummary, RoomSummary, Timeliness};
 use super::figures::{ExitSummary, LineSummary, Travel, ZoneSummary};
 use super::fire::FireSummary;
+use super::fittings::{GateSummary, StandSummary, TrainSummary};
 use super::hand_calculation::HandCalculation;
 use super::operation::{Operation, WindowSummary};
 use super::safety::{AlarmSummary, RefugeSummary, RequiredTime};
-use super::service::{GateSummary, StandSummary, TrainSummary};
 use super::states::StateSummary;
 use super::usage::{LiftSummary, PlaceSummary, ServiceSummary};
 use super::usage::{by_name, in_natural_order};
@@ -375,7 +375,7 @@ impl Summary {
                 .journey_time_s
                 .map_or((0, String::new()), |time| (time.count, format!(", of {:.0} s on average", time.mean)));
             let left_behind: u32 = self.trains.values().map(|train| train.left_behind).sum();
-            let others = [(left_behind, "left behind by a train"), (all.unfinished, "still inside")];
+            let others = [(left_behind, "left behind by a train"), (all.unfinished, "have not arrived")];
             let others = others.iter().filter(|(count, _)| *count > 0).map(|(count, fate)| format!("; {count} {fate}"));
             return format!("Normal operation: {count} journeys in {time:.0} s{mean}{}", String::from_iter(others));
         }

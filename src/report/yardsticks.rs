@@ -13,7 +13,7 @@ const USUAL: [(&str, &str); 8] = [
     ("gates.*.wait_s.mean", "Mean wait at *, s"),
     ("gates.*.wait_s.p95", "95th percentile of the wait at *, s"),
     ("trains.*.left_behind", "Left behind by *"),
-    ("operation.unfinished", "Still inside at the end"),
+    ("operation.unfinished", "Not arrived at the end"),
     ("window.zones.*.peak_minute_per_m2", "Density of * in its busiest minute, per m²"),
     ("stands.*.egress_time_s", "Egress time of *, s"),
 ];

@@ -76,6 +76,13 @@ pub struct GateLine {
     pub kind: GateKind,
 }
 
+impl GateLine {
+    /// For a queue, the lanes of the gate line that it is laid out for, as indices of doors.
+    pub fn called_by(&self) -> &[usize] {
+        if let GateKind::Queue { doors, .. } = &self.kind { doors } else { &[] }
+    }
+}
+
 #[derive(Debug, Clone)]
 pub enum GateKind {
     /// Lanes in the fence along this line.

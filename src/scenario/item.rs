@@ -61,6 +61,9 @@ pub fn read_copies<'a, T>(
             let family = table.get("name").and_then(|name| name.text()).map_or(format!("{number}"), String::from);
             let mut is_unique = names.insert(family.clone());
             let copies = read(&family, table).unwrap_or_default();
+            if copies.is_empty() && table.get("name").is_some() {
+                table.note_refused(&family);
+            }
             let (is_alone, before) = (copies.len() == 1, items.len());
             for (ending, floor, value) in copies.into_iter().take((limits::ITEMS + 1).saturating_sub(before)) {
                 let name = if is_alone { family.clone() } else { format!("{family} {ending}") };

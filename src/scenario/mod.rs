@@ -61,7 +61,7 @@ pub(crate) use self::event::{Change, Conditions, Event, Thing};
 pub use self::examples::{EXAMPLES, Example, TOWN_EXAMPLES};
 pub(crate) use self::extension::Needs;
 pub(crate) use self::fittings::LaneKind;
-pub(crate) use self::gates::GateKind;
+pub(crate) use self::gates::{GateKind, GateLine};
 pub use self::ground::Bands;
 pub(crate) use self::ground::Exit;
 pub(crate) use self::hazard::Hazard;
@@ -85,6 +85,7 @@ pub(crate) use self::stand::{CLASS_SPACING, MOST_CLASSES, Row as SeatRow, SEAT_B
 pub(crate) use self::study::Window;
 pub(crate) use self::targets::{Extent, Target};
 pub(crate) use self::timetable::{Batch, Tables};
+pub(crate) use self::trains::Train;
 use crate::error::{Place, Result};
 use crate::text;
 

@@ -59,6 +59,10 @@ impl Given {
                 let known = [names(&spec.stops), names(lines)].concat();
                 return given.refuse("is not a service or a gate line", suggest(name, &known));
             }
+            if let [first, _, ..] = named(name, lines)[..] {
+                return given
+                    .refuse("has lanes in several directions", format!("name one, as in \"{}\"", lines[first].name));
+            }
             services.extend(desks);
             doors.extend(named(name, lines).into_iter().flat_map(|line| lines[line].doors.clone()));
         }

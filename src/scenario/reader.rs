@@ -84,7 +84,9 @@ impl<'a> Entry<'a> {
     }
 
     pub fn refuse<T>(&self, problem: impl fmt::Display, remedy: impl Into<String>) -> Option<T> {
-        self.diagnostics.refuse(self.label().fault(problem, remedy));
+        if !self.node.text().is_some_and(|name| self.diagnostics.refused_names.borrow().contains(name)) {
+            self.diagnostics.refuse(self.label().fault(problem, remedy));
+        }
         None
     }
 
@@ -353,6 +355,12 @@ impl<'a> Table<'a> {
     pub fn refuse<T>(&self, problem: impl fmt::Display, remedy: impl Into<String>) -> Option<T> {
         self.note(self.label().fault(problem, remedy));
         None
+    }
+
+    /// Notes that the table with this name has been refused, so that references to it are not refused too.
+    pub fn note_refused(&self, name: &str) {
+        let diagnostics = self.entry.diagnostics;
+        diagnostics.refused_names.borrow_mut().extend(diagnostics.has_faults().then(|| name.to_string()));
     }
 
     pub fn note(&self, fault: Fault) {

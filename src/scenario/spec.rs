@@ -243,6 +243,7 @@ impl Spec {
         spec.crowds = read_crowds(top, &spec, tables, readers);
         spec.withdraw_unsought_seats();
         spec.read_study(top);
+        spec.refuse_rival_timings(top);
         let events = entries(top, "events");
         spec.events = events.iter().filter_map(|event| event.table(|table| read_event(table, &spec))).collect();
         if spec.building.is_periodic() {

@@ -30,6 +30,20 @@ pub enum Window {
 }
 
 impl Spec {
+    /// Refuses two rules that would both say when the same people move.
+    pub(super) fn refuse_rival_timings(&self, top: &Table<'_>) {
+        if !self.alarms.is_empty() && self.building.stands.iter().any(|stand| stand.release_s.is_some()) {
+            top.refuse::<()>(
+                "has alarms, and a stand with a `release`",
+                "remove the release: people rise after the alarm",
+            );
+        }
+        if self.max_inside.is_some() && self.crowds.iter().any(|crowd| crowd.train.is_some()) {
+            let remedy = "remove it, since nobody can be kept in a train; meter the entrance with [[gates]]";
+            top.refuse::<()>("has `max_inside`, and a crowd that comes by train", remedy);
+        }
+    }
+
     /// It needs the crowds.
     pub(super) fn read_study(&mut self, top: &mut Table<'_>) {
         let boards = |exit: usize| self.train_of(exit).is_some();

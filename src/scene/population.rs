@@ -225,7 +225,9 @@ impl Order<'_> {
         let (Start::Seats, Some(stand), world) = (&self.start, self.crowd.stand, self.ground.world) else { return };
         let release = world.clock.ticks(world.spec.building.stands[stand].release_s.unwrap_or(0.0));
         for (spawn, seat) in spawns.iter_mut().zip(seats).take(self.people.end).skip(self.people.start) {
-            spawn.position = to_units(world.site.stands[stand].shape.seats[seat.unwrap_or(0) as usize].position);
+            // Someone has no seat only if the stand has been refused as too small.
+            let seat = seat.unwrap_or(0) as usize;
+            spawn.position = to_units(world.site.stands[stand].shape.seats[seat].position);
             spawn.delay_ticks =
                 if spawn.walks() { (spawn.delay_ticks + release).min(super::LAST_TICK) } else { spawn.delay_ticks };
         }

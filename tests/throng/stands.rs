@@ -77,11 +77,11 @@ fn spectators_come_through_a_vomitory_and_each_finds_a_seat_of_their_own() {
     assert!(people.iter().all(|person| person.velocity == [0.0; 2] && person.heading[1] < -0.9));
 }
 
-/// One aisle of the example's bowl, with the half blocks on its two sides, and one vomitory.
+/// One aisle of the example's bowl, with half a block and half a vomitory on either side.
 #[test]
 fn a_sector_of_the_stadium_empties_within_eight_minutes() {
     let (_, stand) = example("stadium").split_once("[[stands]]").unwrap();
-    let of_the_bowl = ["around", "corner_radius", "vomitories", "release"];
+    let of_the_bowl = ["around", "corner_radius", "vomitory_width", "release"];
     let keys = Vec::from_iter(stand.lines().filter(|line| !of_the_bowl.iter().any(|key| line.starts_with(key))));
     let run = finish(&format!(
         "floors = [{{ name = 'bowl', area = [0, -2, 12.8, 0] }}, {{ name = 'concourse', area = [0, 33, 12.8, 55], elevation = 14 }}]
@@ -91,7 +91,7 @@ fn a_sector_of_the_stadium_empties_within_eight_minutes() {
         from = [0, 0]
         to = [12.8, 0]
         side_aisles = false
-        vomitories = 1
+        vomitory_width = 1.6
         faces = 'south'
         {}",
         keys.join("\n")
@@ -107,6 +107,8 @@ fn a_sector_of_the_stadium_empties_within_eight_minutes() {
 fn a_stand_that_cannot_be_built_or_filled_is_refused() {
     let cases = [
         (small_stand("rise = 0.35").replace("'south'", "'east'"), "runs along the stand's front"),
+        (small_stand("rise = 0.35").replace("12.4", "2.8"), "no room for a seat"),
+        (small_stand("release = 60") + "\nalarms = [{ at = 30 }]", "release"),
         (small_stand("vomitories = 1"), "gangway"),
         (small_stand("gangways = [21]"), "20"),
         (small_stand("around = [0, 0, 50, 50]"), "cannot go with `around`"),

@@ -3,6 +3,7 @@
 use std::fs;
 
 use tempfile::TempDir;
+use throng::results::StallCause;
 use throng::{Status, Summary};
 
 use crate::common::{Results, faults, finish, number, say, summary, untimed};
@@ -60,6 +61,13 @@ fn people_alight_before_others_board_and_a_full_train_leaves_the_rest_behind() {
 }
 
 #[test]
+fn in_an_evacuation_those_who_miss_the_last_train_are_stuck() {
+    let run = finish(&format!("study = 'evacuation'\nstall_after = 20\n{PLATFORM}"));
+    assert_eq!((run.status, run.evacuation_time_s, run.stalled.len()), (Status::Stalled, None, 10));
+    assert!(run.stalled.iter().all(|stuck| stuck.cause == StallCause::NoTrain));
+}
+
+#[test]
 fn a_run_with_trains_and_a_window_is_the_same_in_any_batches() {
     let text = format!("window = 40\nduration = 100\n{PLATFORM}");
     let [short, long] = [7, 400].map(|steps| Results::of(&text, |options| options.set_batch_steps(Some(steps))));
@@ -92,6 +100,42 @@ fn gates_pass_their_rate_and_the_wait_is_that_of_a_queue_that_drains_at_it() {
         let (wait_s, by_hand_s) = (gates.wait_s.unwrap().mean, 0.5 * 57.0 / flow_per_s);
         assert!((by_hand_s - 5.0..by_hand_s + 2.0).contains(&wait_s), "{kind}: {wait_s} against {by_hand_s}");
     }
+}
+
+#[test]
+fn the_wait_at_gates_is_the_same_beside_a_platform_and_behind_barriers() {
+    let by_hand_s = 0.5 * 29.0 / (25.0 / 60.0);
+    let cases = [
+        "trains = [{ name = 'out', from = [16, 1], to = [16, 9], arrivals = [90], capacity = 99 }]
+        crowds = [{ area = [1, 1, 5, 9], count = 30, goal = 'out' }]",
+        "exits = [{ area = [15.5, 0, 16, 10] }]
+        queues = [{ name = 'snake', area = [5.5, 2, 10, 5], head = [10, 5], serves = 'hall' }]
+        crowds = [{ area = [1, 1, 5, 9], count = 30, via = 'snake' }]",
+    ];
+    for text in cases {
+        let run = finish(&format!(
+            "study = 'operation'
+            floors = [{{ area = [0, 0, 16, 10] }}]
+            gates = [{{ name = 'hall', from = [12, 0], to = [12, 10], lanes = {{ east = 1 }} }}]
+            {text}"
+        ));
+        let wait_s = run.operation.unwrap().gate_wait_s.unwrap();
+        assert_eq!((wait_s.count, wait_s), (30, run.gates["hall"].wait_s.unwrap()));
+        assert!((wait_s.mean - by_hand_s).abs() < 6.0, "{wait_s:?} against {by_hand_s} for {text}");
+    }
+}
+
+#[test]
+fn a_queue_whose_tail_is_beside_the_gates_traps_nobody_in_them() {
+    let run = finish(
+        "study = 'operation'
+        floors = [{ area = [0, 0, 16, 10] }]
+        gates = [{ name = 'hall', from = [12, 0], to = [12, 10], lanes = { east = 1 } }]
+        exits = [{ area = [15.5, 0, 16, 10] }]
+        queues = [{ name = 'snake', area = [5.5, 3, 10, 5], head = [10, 5], serves = 'hall' }]
+        crowds = [{ area = [1, 1, 5, 9], count = 30, via = 'snake' }]",
+    );
+    assert_eq!((run.status, run.people.left), (Status::Complete, 30));
 }
 
 #[test]
@@ -156,9 +200,15 @@ fn of_two_gate_layouts_the_one_with_more_ways_out_has_shorter_waits_and_a_cleare
 fn a_train_or_a_gate_line_that_cannot_work_is_refused() {
     let cases = [
         (PLATFORM.replace("load = [60, 100, 80]", "load = [61, 100, 80]"), "capacity"),
-        (PLATFORM.replace("[40, 0, 20]", "[40, 0]"), "3 calls"),
+        (PLATFORM.replace("[40, 0, 20]", "[40, 0]"), "calls 3 times"),
         (PLATFORM.replace("dwell = 40", "dwell = 70"), "dwell"),
         (PLATFORM.replace("train = 'line'", "train = 'lime'"), "line"),
+        (format!("max_inside = 90\n{PLATFORM}"), "comes by train"),
+        (
+            hall("lanes = { east = 2, west = 2 }")
+                + "\nqueues = [{ area = [2, 0, 9, 1], head = [9, 1], serves = 'hall' }]",
+            "hall east",
+        ),
         (hall("lanes = { north = 2 }"), "north"),
         (hall("lanes = { east = 20 }"), "10 m"),
         (hall("lanes = { west = 2 }"), "reach"),

@@ -200,6 +200,10 @@ impl Stand {
             Seating { ribs, is_bowl, row, tiers, gangways, depth_m, aisle_m, vomitories: None, is_open: true };
         seating.check(table, front)?;
         seating.vomitories = vomitories.and_then(|given| read_vomitories(&given, &seating, vomitory_m));
+        if seating.rows().all(|own| seating.seats_in(own).next().is_none()) {
+            return table
+                .refuse("has no room for a seat between its aisles", "lengthen its front, or lower `aisle_width`");
+        }
         seating.is_open = is_open.unwrap_or(seating.vomitories.is_none());
         let concourse = match (concourse, &seating.vomitories) {
             (None, _) => None,

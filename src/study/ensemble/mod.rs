@@ -65,6 +65,9 @@ impl Ensemble {
     /// Like [`Self::new`], with a scenario of its own for each variant, under a name. Those are its values of the key
     /// `option`. All take the seeds of the first.
     pub fn of_options(gpu: &Gpu, options: &[(String, Scenario)], seeds: u32) -> Result<Self> {
+        if HashSet::<_>::from_iter(options.iter().map(|(name, _)| name)).len() < options.len() {
+            return Err(Place::whole("options").fault("one is given twice", "give each once").into());
+        }
         check(seeds, &[("option".into(), options.iter().map(|(name, _)| name.clone()).collect())])?;
         let seed_of = |scenario: &Scenario| scenario.root.get("seed").map_or("1".into(), ToString::to_string);
         let variant = |(name, scenario): &(String, Scenario)| {

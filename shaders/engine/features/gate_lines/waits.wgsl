@@ -1,6 +1,7 @@
 // Measures the wait before a gate as the time that someone has lost since they last walked freely. So it covers the whole
 // queue, whatever its shape.
 
+#import engine/agent_types
 #import engine/bindings
 #import engine/maths
 #import engine/state/agent
@@ -58,6 +59,17 @@ fn note_gate_wait(me: ptr<function, Agent>, start: vec2u) {
         lost_s = 0.0;
     }
     store_pair(hold_up_word(*me, HOLD_UP_LOST_S), bitcast<vec2u>(vec2f(lost_s, free_s)));
+}
+
+// Someone who has been pushed into a lane on their way to its queue cannot turn back, and so goes on without queuing.
+#extend on_move
+fn skip_queue_from_lane(me: ptr<function, Agent>, start: vec2u) {
+    if JOURNEYS && me.remaining == FAR && any(footing.one_way != vec2f()) && !roams(*me) {
+        let stage = read_stage(scene.stages, me.route);
+        if stage.kind == TO_PLACE && stage.facility - scene.first_queue_head < scene.queue_heads {
+            me.route = stage.next;
+        }
+    }
 }
 
 #extend ask_before_gates

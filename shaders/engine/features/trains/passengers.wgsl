@@ -29,8 +29,6 @@ const AT_WAITING_SPOT = 0.35;
 const GIVING_UP_S = vec2f(2.0, 20.0);
 // Someone slower than this, in m/s, is held up.
 const SHUFFLING = 0.2;
-// Someone who is held up within this distance of a door, in m, waits for the train too.
-const BACK_OF_CROWD = 15.0;
 // The purpose of this file's random numbers. Each door adds its index.
 const FOR_DOORS = 1000u;
 
@@ -171,18 +169,23 @@ fn wait_for_train(me: ptr<function, Agent>, start: vec2u) {
     let train = load_train(index);
     let at = on_platform(train, me.position);
     let is_level = !(footing.has_steps || footing.is_landing || any(footing.one_way != vec2f()));
+    let is_gone = next_call_of(index) == train.calls;
+    if is_gone {
+        set_passenger(*me, PASSENGER_HAS_MISSED_LAST, 1u);
+    }
     if !waits_on_platform(*me) {
         // A wall between me and the edge makes my route much longer than the straight way.
-        let is_direct = at.y > 0.0 && at.y < BACK_OF_CROWD && me.remaining < min(1.5 * (at.y + train.door_spacing_m), BACK_OF_CROWD + train.door_spacing_m);
+        let is_direct = at.y > 0.0 && at.y < train.crowd_depth_m && me.remaining < 1.5 * (at.y + train.door_spacing_m);
         let is_held = length(me.velocity) < SHUFFLING && f32(now.tick - me.moves_at) * scene.tick_s > GIVING_UP_S.x;
-        if !(is_level && is_direct && (is_in_waiting_strip(train, at) || is_held)) {
+        let is_abreast = at.x > 0.0 && at.x < f32(train.doors) * train.door_spacing_m;
+        if !(is_level && is_direct && is_abreast && (is_in_waiting_strip(train, at) || is_held)) {
             return;
         }
         set_passenger(*me, PASSENGER_TRAIN, index + 1u);
         set_passenger(*me, PASSENGER_SINCE, now.tick);
     }
     keep_waiting(me, train, at, is_level);
-    if next_call_of(index) == train.calls && has_settled(*me, train, at) {
+    if is_gone && scene.may_be_missed != 0u && has_settled(*me, train, at) {
         stay_for_good(me);
     }
 }

@@ -10,7 +10,7 @@ use crate::engine::tables::Tables;
 use crate::error::{Diagnostics, Result};
 use crate::gpu::{Source, record, words_of};
 use crate::measures::{Measures, Wait};
-use crate::scenario::GateKind;
+use crate::scenario::{GateKind, GateLine, Item};
 use crate::scene::World;
 
 pub const DEFINITION: Definition = Definition::of::<GateLines>("GATE_LINES");
@@ -22,6 +22,9 @@ record! {
         door_count: u32,
         /// The number of gate lines that are no queues. They come first.
         lane_lines: u32,
+        /// The facility of the stop at the first queue's head. Those of the others follow it.
+        first_queue_head: u32,
+        queue_heads: u32,
         calling_rules: u32,
         calling_count: u32,
         calling_states: Region<CallingState>,
@@ -101,6 +104,11 @@ impl Feature for GateLines {
         (0..).zip(&building.gate_lines).for_each(|(index, line)| lines[line.doors.clone()].fill(index));
         (layout.door_count, layout.lines_of_doors) = (lines.len() as u32, tables.writer.add_words(lines));
         layout.lane_lines = building.gate_lines.partition_point(|line| matches!(line.kind, GateKind::Lanes(_))) as u32;
+        let queues = &building.gate_lines[layout.lane_lines as usize..];
+        if let Some(GateKind::Queue { stop, .. }) = queues.first().map(|queue| &queue.kind) {
+            layout.first_queue_head = (Numbering::of(world).stops.start + stop) as u32;
+            layout.queue_heads = queues.len() as u32;
+        }
         let rules = Vec::from_iter(callers(world).into_iter().map(|(head, served)| CallingRules {
             head: head as u32,
             served_count: served.len() as u32,
@@ -134,13 +142,20 @@ impl Feature for GateLines {
     }
 
     fn report(&self, run: &RunState, records: &PersonRecords, measures: &mut Measures) -> Result<()> {
-        let passages = self.layout.gate_passages;
-        let wait = |passage: GatePassage| {
-            let until_s = run.world.clock.seconds(passage.at);
-            (passage.at != 0).then(|| Wait { from_s: until_s - f64::from(passage.wait_s), until_s: Some(until_s) })
+        let (passages, lines) = (self.layout.gate_passages, &run.world.spec.building.gate_lines);
+        let of_line = |(index, line): (usize, &Item<GateLine>)| {
+            // The wait at gates begins in the queue that is laid out for them.
+            let queues =
+                Vec::from_iter((0..lines.len()).filter(|&queue| lines[queue].called_by().contains(&line.doors.start)));
+            let wait = |own: &[GatePassage]| {
+                let queued_s: f32 = queues.iter().map(|&queue| own[queue].wait_s).sum();
+                let (until_s, wait_s) =
+                    (run.world.clock.seconds(own[index].at), f64::from(own[index].wait_s + queued_s));
+                (own[index].at != 0).then_some(Wait { from_s: until_s - wait_s, until_s: Some(until_s) })
+            };
+            records.iter().filter_map(|record| wait(passages.within(record))).collect()
         };
-        let of_line = |line: usize| records.iter().filter_map(|record| wait(passages.within(record)[line])).collect();
-        measures.usage.service.gate_waits = (0..passages.count as usize).map(of_line).collect();
+        measures.usage.fittings.gate_waits = lines.iter().enumerate().map(of_line).collect();
         Ok(())
     }
 }

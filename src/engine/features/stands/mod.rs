@@ -7,10 +7,10 @@ use crate::engine::feature::{Definition, Feature};
 use crate::engine::run_state::RunState;
 use crate::engine::state::{Allocator, Newcomers, PerPerson, PersonRecords, Region};
 use crate::engine::tables::Tables;
-use crate::error::{Diagnostics, Result};
+use crate::error::{Diagnostics, Fault, Result, rounded};
 use crate::gpu::{Source, record, words_of};
 use crate::measures::{Clearing, Measures};
-use crate::scene::{Surface, World};
+use crate::scene::{SpawnRecord, Surface, World};
 
 pub const DEFINITION: Definition = Definition::of::<Stands>("STANDS");
 
@@ -63,6 +63,16 @@ impl Feature for Stands {
 
     fn declare(_: &World, source: Source) -> Source {
         tables::declare(source).offsets_as::<SpectatorState>("SPECTATOR_", 0)
+    }
+
+    fn add_people(&mut self, world: &World, first: u32, people: &[SpawnRecord]) -> Result<(), Fault> {
+        let crowds = people.iter().map(|spawn| &world.spec.crowds[spawn.crowd as usize]);
+        let mut added = crowds.filter(|_| first as usize >= world.population.spawns.len());
+        added.find(|crowd| crowd.stand.is_some()).map_or(Ok(()), |crowd| {
+            Err(crowd
+                .label
+                .fault("has seats, and those are dealt before the run", "add people to a crowd without seats"))
+        })
     }
 
     fn pack(&mut self, world: &World, tables: &mut Tables) {
@@ -122,11 +132,21 @@ impl Feature for Stands {
             stand.into_iter().filter(|_| state.is_in_seat != 0).for_each(|stand| stands[stand] = Clearing::Occupied);
             measures
                 .usage
-                .service
+                .fittings
                 .seated_s
                 .extend((state.sat_at != 0).then(|| (i64::from(person) + 1, world.clock.seconds(state.sat_at))));
         }
-        measures.usage.service.stands = stands;
+        // People's delays hold the time until their stand's release, which is no pre-movement time.
+        for journey in &mut measures.journeys {
+            let crowd = &world.spec.crowds[journey.crowd as usize];
+            let stand = crowd.stand.filter(|_| crowd.starts_seated);
+            let release_s = stand.and_then(|stand| world.spec.building.stands[stand].release_s);
+            if let Some((pre_movement_s, release_s)) = journey.pre_movement_s.as_mut().zip(release_s) {
+                let release_s = world.clock.seconds(world.clock.ticks(release_s));
+                (*pre_movement_s, journey.unwarned_s) = (rounded(*pre_movement_s - release_s), release_s);
+            }
+        }
+        measures.usage.fittings.stands = stands;
         Ok(())
     }
 }

@@ -5,24 +5,30 @@
 use glam::{UVec2, Vec2};
 
 use super::facilities::Numbering;
-use crate::engine::feature::{Definition, Feature, Pass, Phase, Threads};
+use crate::engine::StallCause;
+use crate::engine::feature::{Definition, Feature, Held, Pass, Phase, Threads};
 use crate::engine::run_state::RunState;
 use crate::engine::state::{Allocator, NOWHERE, Newcomers, PerPerson, PersonRecords, Region};
 use crate::engine::tables::{Tables, signed_units};
 use crate::error::{Diagnostics, Result};
+use crate::geometry::Segment;
 use crate::gpu::{Source, record, words_of};
 use crate::measures::{CallMade, Measures, TrainService, Wait};
+use crate::scenario::{Item, Train};
 use crate::scene::{Alighting, World};
 
 pub const DEFINITION: Definition = Definition::of::<Trains>("TRAINS");
 
 /// The least time from one train leaving a platform to the next opening its doors, in s, unless the timetable has less.
 const REOCCUPATION_S: f64 = 30.0;
+const DEEPEST_CROWD_M: f64 = 15.0;
 
 record! {
     struct TrainsLayout {
         train_records: u32,
         train_count: u32,
+        /// Whether those who miss the last train may stay. In an evacuation they are stuck.
+        may_be_missed: u32,
         train_doors: u32,
         train_calls: u32,
         /// The word at which a list starts that gives, for each route, the train that it leads to or `NOWHERE`.
@@ -41,6 +47,8 @@ record! {
         door_spacing_m: f32,
         door_width_m: f32,
         platform_depth_m: f32,
+        /// Those who are held up within this distance of the edge, in m, are at the back of the crowd that waits.
+        crowd_depth_m: f32,
         capacity: u32,
         first_door: u32,
         doors: u32,
@@ -98,12 +106,24 @@ record! {
         spot: Vec2,
         /// How long they have been held up on their way there, in s.
         held_s: f32,
+        has_missed_last: u32,
     }
 }
 
 #[derive(Clone, Default)]
 pub struct Trains {
     layout: TrainsLayout,
+}
+
+/// How far back from its edge a platform reaches before any gate line, in m. Whoever queues there waits for no train yet.
+fn depth_before_gates_m(world: &World, train: &Item<Train>) -> f64 {
+    const GATE_REACH_M: f64 = 1.0;
+    let origin = world.site.atlas.origin(train.floor);
+    let edge = Segment { a: origin.vertex(train.edge.a), b: origin.vertex(train.edge.b) };
+    let lines = world.spec.building.gate_lines.iter().filter(|line| line.floor == train.floor);
+    let lanes = lines.flat_map(|line| &world.elements.doors[line.doors.clone()]).map(|lane| lane.shape.middle());
+    let behind = lanes.filter(|&lane| edge.is_abreast(lane, 0.0) && edge.ahead(lane) > 0.0);
+    behind.map(|lane| (edge.ahead(lane) - GATE_REACH_M).max(GATE_REACH_M)).fold(f64::INFINITY, f64::min)
 }
 
 fn call_records(world: &World) -> impl Iterator<Item = TrainCall> {
@@ -132,16 +152,18 @@ impl Feature for Trains {
     fn pack(&mut self, world: &World, tables: &mut Tables) {
         let (trains, layout, numbering) = (&world.spec.trains, &mut self.layout, Numbering::of(world));
         let (mut first_door, mut first_call) = (0, 0);
-        layout.train_count = trains.len() as u32;
+        (layout.train_count, layout.may_be_missed) = (trains.len() as u32, world.spec.is_operation.into());
         layout.train_records = tables.add(trains.iter().map(|train| {
             let (doors, calls) = (train.doors.len() as u32, train.calls.len() as u32);
             (first_door, first_call) = (first_door + doors, first_call + calls);
+            let open_m = depth_before_gates_m(world, train);
             TrainRecord {
                 start: signed_units(world.site.atlas.origin(train.floor).vertex(train.edge.a)),
                 along: train.edge.along().normalize().as_vec2(),
                 door_spacing_m: (train.edge.along().length() / f64::from(doors)) as f32,
                 door_width_m: train.door_width_m as f32,
-                platform_depth_m: train.platform_depth_m as f32,
+                platform_depth_m: train.platform_depth_m.min(open_m) as f32,
+                crowd_depth_m: DEEPEST_CROWD_M.min(open_m) as f32,
                 capacity: train.capacity,
                 first_door: first_door - doors,
                 doors,
@@ -204,6 +226,10 @@ impl Feature for Trains {
         });
     }
 
+    fn explain_stall(&self, _: &World, held: Held<'_>) -> Option<StallCause> {
+        (self.layout.passenger_state.of(held.record).has_missed_last != 0).then_some(StallCause::NoTrain)
+    }
+
     fn report(&self, run: &RunState, records: &PersonRecords, measures: &mut Measures) -> Result<()> {
         let (world, mut states) = (&*run.world, run.state.read(self.layout.call_states)?.into_iter());
         let made = |state: CallState| {
@@ -221,7 +247,7 @@ impl Feature for Trains {
             let wait = Wait { from_s: world.clock.seconds(state.since), until_s: journey.end_s };
             state.train.checked_sub(1).into_iter().for_each(|train| trains[train as usize].waits.push(wait));
         }
-        measures.usage.service.trains = trains;
+        measures.usage.fittings.trains = trains;
         Ok(())
     }
 }

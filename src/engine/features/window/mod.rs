@@ -204,7 +204,7 @@ impl Feature for Window {
     }
 
     fn report(&self, run: &RunState, _: &PersonRecords, measures: &mut Measures) -> Result<()> {
-        measures.usage.service.window_s =
+        measures.usage.fittings.window_s =
             self.so_far(run, false)?.map(|window| window.ticks.map(|tick| run.world.clock.seconds(tick)));
         Ok(())
     }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Clearing;
 
 #[derive(Debug, Clone, Default)]
-pub struct Service {
+pub struct FittingUse {
     /// For each gate line and queue, the wait of each person who has passed it.
     pub gate_waits: Vec<Vec<Wait>>,
     pub trains: Vec<TrainService>,

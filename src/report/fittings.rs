@@ -83,7 +83,7 @@ pub struct StandSummary {
     /// The time from its `release` until the last person had left its rows, aisles and gangways, in s. `None` if nobody
     /// came, or someone is still there.
     pub egress_time_s: Option<f64>,
-    /// Its people over the flow of its aisles or of its vomitories, whichever is less, at the Green Guide's rates, in s.
+    /// Its people over the flow of its aisles, its gangway or its vomitories, whichever is least, at the Green Guide's rates, in s.
     pub green_guide_s: f64,
 }
 
@@ -104,7 +104,7 @@ pub(super) fn ends_of(waits: &[Wait]) -> Vec<f64> {
 
 impl GateSummary {
     pub(super) fn all(World { spec, .. }: &World, measures: &Measures) -> BTreeMap<String, Self> {
-        let lines = spec.building.gate_lines.iter().zip(&measures.usage.service.gate_waits).map(|(line, waits)| {
+        let lines = spec.building.gate_lines.iter().zip(&measures.usage.fittings.gate_waits).map(|(line, waits)| {
             let lanes =
                 Some(&spec.building.doors[line.doors.clone()]).filter(|_| matches!(line.kind, GateKind::Lanes(_)));
             let summary = Self {
@@ -123,47 +123,38 @@ impl GateSummary {
 
 impl TrainSummary {
     pub(super) fn all(world: &World, measures: &Measures) -> BTreeMap<String, Self> {
-        let trains = world.spec.trains.iter().zip(&measures.usage.service.trains).enumerate();
+        let trains = world.spec.trains.iter().zip(&measures.usage.fittings.trains).enumerate();
         trains
             .map(|(index, (train, service))| (train.name.clone(), Self::of(world, index, service, measures.end_s)))
             .collect()
     }
 
     fn of(world: &World, index: usize, TrainService { calls, waits }: &TrainService, end_s: f64) -> Self {
-        let (train, mut is_left_behind) = (&world.spec.trains[index], vec![false; waits.len()]);
+        let train = &world.spec.trains[index];
         let first_door: usize = world.spec.trains[..index].iter().map(|other| other.doors.len()).sum();
         let doors = &world.population.alighting[first_door..][..train.doors.len()];
         let brought_until = |call: usize| doors.iter().map(|door| door.ends[call]).sum::<u32>();
         let summary = |(call, &CallMade { opened_s, closed_s, alighted, boarded }): (usize, &CallMade)| {
             let arrived_with =
                 train.calls[call].load + brought_until(call) - call.checked_sub(1).map_or(0, brought_until);
-            let (left_with, mut left_behind) = (arrived_with - alighted + boarded, 0);
-            if let Some(closed_s) = closed_s {
-                let (there_by_s, last_tick_s) =
-                    (if left_with >= train.capacity { closed_s } else { opened_s }, 1.5 * world.clock.tick_s);
-                for (wait, is_left_behind) in waits.iter().zip(&mut is_left_behind) {
-                    let misses = wait.from_s <= there_by_s
-                        && wait.until_s.is_none_or(|until_s| until_s > closed_s + last_tick_s);
-                    (*is_left_behind, left_behind) = (*is_left_behind || misses, left_behind + u32::from(misses));
-                }
-            }
-            CallSummary {
-                due_s: train.calls[call].at_s,
-                opened_s,
-                closed_s,
-                arrived_with,
-                alighted,
-                boarded,
-                left_with,
-                left_behind,
-            }
+            let (due_s, left_with) = (train.calls[call].at_s, arrived_with - alighted + boarded);
+            CallSummary { due_s, opened_s, closed_s, arrived_with, alighted, boarded, left_with, left_behind: 0 }
         };
-        let calls = Vec::from_iter(calls.iter().enumerate().map(summary));
+        let (mut calls, mut left_behind) = (Vec::from_iter(calls.iter().enumerate().map(summary)), 0);
+        let there_by_s =
+            |call: &CallSummary| call.closed_s.filter(|_| call.left_with >= train.capacity).unwrap_or(call.opened_s);
+        for wait in waits {
+            let until_s = wait.until_s.unwrap_or(f64::INFINITY) - 1.5 * world.clock.tick_s;
+            let first = calls.partition_point(|call| there_by_s(call) < wait.from_s);
+            let end = calls.partition_point(|call| call.closed_s.is_some_and(|closed_s| closed_s < until_s));
+            calls[first..end.max(first)].iter_mut().for_each(|call| call.left_behind += 1);
+            left_behind += u32::from(first < end);
+        }
         Self {
             capacity: train.capacity,
             alighted: calls.iter().map(|call| call.alighted).sum(),
             boarded: calls.iter().map(|call| call.boarded).sum(),
-            left_behind: is_left_behind.into_iter().map(u32::from).sum(),
+            left_behind,
             still_waiting: waits.iter().filter(|wait| wait.until_s.is_none()).count() as u32,
             wait_s: waits_within(waits, [0.0, end_s]),
             calls,
@@ -183,17 +174,23 @@ pub(super) fn green_guide_flow(&Stand { ref seating, has_stepped_vomitories, .. 
         sides_m[usize::from(row.depth_m > all.gangway.depths_m[0])] += row.front.along().length();
     }
     let both_sides = aisles * (sides_m[0] + sides_m[1]) / sides_m[0].max(sides_m[1]);
+    let sides_with_aisles = |&block: &usize| {
+        let [before, after] = [true, false].map(|is_before| seating.aisles().any(|rib| (rib <= block) == is_before));
+        if seating.is_bowl { 2.0 } else { f64::from(before) + f64::from(after) }
+    };
+    let [front_m, back_m] = all.gangway.depths_m;
+    let gangway = all.blocks.iter().map(sides_with_aisles).sum::<f64>() * (back_m - front_m) * level;
     let vomitories = all.blocks.len() as f64 * all.width_m * if has_stepped_vomitories { stepped } else { level };
-    both_sides.min(vomitories) + if seating.is_open { aisles } else { 0.0 }
+    both_sides.min(gangway).min(vomitories) + if seating.is_open { aisles } else { 0.0 }
 }
 
 impl StandSummary {
     pub(super) fn all(world: &World, measures: &Measures) -> BTreeMap<String, Self> {
-        let (spec, service) = (&*world.spec, &measures.usage.service);
-        let stands = world.site.stands.iter().zip(&service.stands).enumerate().map(|(index, (stand, clearing))| {
+        let (spec, used) = (&*world.spec, &measures.usage.fittings);
+        let stands = world.site.stands.iter().zip(&used.stands).enumerate().map(|(index, (stand, clearing))| {
             let is_own = |crowd: u32| spec.crowds[crowd as usize].stand == Some(index);
             let people = world.population.spawns.iter().filter(|spawn| is_own(spawn.crowd)).count() as u32;
-            let seated_s = service.seated_s.iter().filter(|(id, _)| is_own(measures.journey(**id).crowd));
+            let seated_s = used.seated_s.iter().filter(|(id, _)| is_own(measures.journey(**id).crowd));
             let (given, release_s) =
                 (&spec.building.stands[index], spec.building.stands[index].release_s.unwrap_or(0.0));
             let summary = Self {
