@@ -185,6 +185,7 @@ impl Diagnostics {
     pub fn conclude<T>(self, made: Option<T>) -> Result<(T, Vec<Fault>)> {
         let mut faults = self.faults.into_inner();
         faults.sort_by(|a, b| (&a.source, a.line).cmp(&(&b.source, b.line)));
+        faults.dedup();
         match made {
             Some(made) if faults.is_empty() => Ok((made, self.warnings.into_inner())),
             _ => Err(Error::Input(faults)),

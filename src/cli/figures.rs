@@ -91,7 +91,7 @@ pub fn run_rows(summary: &Summary) -> Vec<[String; 2]> {
     let shared = rows(&exits, &summary.lines, &summary.zones, &summary.jams);
     [
         safety(summary),
-        service(summary),
+        operation(summary),
         shared,
         first_rows(floors.into_iter()),
         first_rows(rooms.into_iter()),
@@ -106,7 +106,7 @@ pub fn run_rows(summary: &Summary) -> Vec<[String; 2]> {
 }
 
 /// The rows of journeys, gates, trains and stands, and of the window.
-fn service(Summary { operation, window, gates, trains, stands, .. }: &Summary) -> Vec<[String; 2]> {
+fn operation(Summary { operation, window, gates, trains, stands, .. }: &Summary) -> Vec<[String; 2]> {
     let times = |verb: &str, spread: Option<Spread>| {
         spread.map_or(String::new(), |all| {
             format!(", who {verb} {:.0} s on average and {:.0} s at most", all.mean, all.max)

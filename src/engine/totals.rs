@@ -73,7 +73,10 @@ impl Replica {
     /// Like [`Self::maps`], for the time of the scene's window, if it has one.
     pub(crate) fn window_maps(&self) -> Result<Option<Maps>> {
         let sums = self.features.get::<Window>().map(|window| window.cell_sums(&self.run)).transpose()?;
-        Ok(sums.map(|(cells, duration_s)| self.maps_of(cells, duration_s, Layer::OF_WINDOW.into())))
+        Ok(sums.map(|(cells, duration_s)| Maps {
+            is_of_window: true,
+            ..self.maps_of(cells, duration_s, Layer::OF_WINDOW.into())
+        }))
     }
 
     fn maps_of(&self, cells: Vec<CellSums>, duration_s: f64, layers: Vec<Layer>) -> Maps {

@@ -97,6 +97,8 @@ pub struct Maps {
     /// The number of seeds that the required times cover.
     pub fire_seeds: u32,
     pub duration_s: f64,
+    /// Whether they are of the run's window only.
+    pub is_of_window: bool,
 }
 
 impl Maps {
@@ -104,6 +106,7 @@ impl Maps {
         Self {
             grid,
             cells,
+            is_of_window: false,
             walkable_m2: grid.walkable_areas(ground),
             layers: Layer::USUAL.into(),
             bands: vec![Bands::Walkway; grid.count()],

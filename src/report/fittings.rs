@@ -42,7 +42,8 @@ pub struct TrainSummary {
     pub left_behind: u32,
     /// The people who are on the platform for it at the end.
     pub still_waiting: u32,
-    /// The time from coming onto the platform to boarding, in s. `None` if nobody has boarded.
+    /// The time from coming onto the platform to boarding, or to the end for those who still wait, in s. `None` if nobody
+    /// has come.
     pub wait_s: Option<Spread>,
     /// The calls that have begun.
     pub calls: Vec<CallSummary>,
@@ -156,7 +157,7 @@ impl TrainSummary {
             boarded: calls.iter().map(|call| call.boarded).sum(),
             left_behind,
             still_waiting: waits.iter().filter(|wait| wait.until_s.is_none()).count() as u32,
-            wait_s: waits_within(waits, [0.0, end_s]),
+            wait_s: Spread::of(waits.iter().map(|wait| wait.until_s.unwrap_or(end_s) - wait.from_s)),
             calls,
         }
     }

@@ -368,16 +368,15 @@ impl Summary {
         if let Some(circulation) = self.circulation.as_ref().filter(|_| self.status == Status::TimeLimit) {
             return format!("Finished: {entered} {people} over {time:.1} s, {}", self.happenings(circulation));
         }
-        if let Some(all) =
-            self.operation.as_ref().filter(|_| matches!(self.status, Status::Complete | Status::TimeLimit))
-        {
+        if let Some(all) = self.operation.as_ref().filter(|_| self.is_finished() || self.status == Status::Stalled) {
             let (count, mean) = all
                 .journey_time_s
                 .map_or((0, String::new()), |time| (time.count, format!(", of {:.0} s on average", time.mean)));
             let left_behind: u32 = self.trains.values().map(|train| train.left_behind).sum();
-            let others = [(left_behind, "left behind by a train"), (all.unfinished, "have not arrived")];
+            let others = [(left_behind, "left behind by a train"), (all.unfinished, "short of their goal")];
             let others = others.iter().filter(|(count, _)| *count > 0).map(|(count, fate)| format!("; {count} {fate}"));
-            return format!("Normal operation: {count} journeys in {time:.0} s{mean}{}", String::from_iter(others));
+            let state = if self.status == Status::Stalled { "Stalled" } else { "Normal operation" };
+            return format!("{state}: {count} journeys in {time:.0} s{mean}{}", String::from_iter(others));
         }
         let (sheltered, fallen) = (self.sheltered(), self.fire.as_ref().map_or(0, |fire| fire.fallen));
         let state = match self.status {

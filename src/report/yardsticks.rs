@@ -13,7 +13,7 @@ const USUAL: [(&str, &str); 8] = [
     ("gates.*.wait_s.mean", "Mean wait at *, s"),
     ("gates.*.wait_s.p95", "95th percentile of the wait at *, s"),
     ("trains.*.left_behind", "Left behind by *"),
-    ("operation.unfinished", "Not arrived at the end"),
+    ("operation.unfinished", "Short of their goal at the end"),
     ("window.zones.*.peak_minute_per_m2", "Density of * in its busiest minute, per m²"),
     ("stands.*.egress_time_s", "Egress time of *, s"),
 ];
@@ -28,7 +28,8 @@ pub fn usual(run: &Summary) -> Vec<String> {
     let tree = tree_of(run);
     let paths =
         USUAL.iter().flat_map(|(path, _)| names.iter().map(|name| path.replace('*', name)).chain([path.to_string()]));
-    paths.filter(|path| number_at(&tree, path).is_some()).collect()
+    let repeats = |path: &str| path.starts_with("operation.gate_wait_s") && run.gates.len() == 1;
+    paths.filter(|path| !repeats(path) && number_at(&tree, path).is_some()).collect()
 }
 
 /// The place among the usual measures of the one with this path, and its title.

@@ -88,7 +88,8 @@ pub enum GateKind {
     /// Lanes in the fence along this line.
     Lanes(Segment),
     /// The head of a laid-out queue: its index among the stops, and the services and the doors that call people from it.
-    Queue { stop: usize, services: Vec<usize>, doors: Vec<usize> },
+    /// `length_m` is that of all its lanes.
+    Queue { length_m: f64, stop: usize, services: Vec<usize>, doors: Vec<usize> },
 }
 
 /// The lanes that lead one way.

@@ -69,6 +69,10 @@ impl Given {
         let (area, head) = (area?, head?);
         let bounds = Rectangle::around([DVec2::from_slice(&area), DVec2::from_slice(&area[2..])]);
         let corner = bounds.corners().into_iter().min_by(|a, b| a.distance(head).total_cmp(&b.distance(head)))?;
+        if corner.distance(head) > 1.5 * lane_m {
+            let remedy = format!("put its `head` at one, such as [{}, {}]", rounded(corner.x), rounded(corner.y));
+            return table.refuse("has its `head` at no corner of its `area`", remedy);
+        }
         let diagonal = 2.0 * (bounds.centre() - corner);
         let sides = [diagonal.with_y(0.0), diagonal.with_x(0.0)];
         let [along, across] = if diagonal.x.abs() >= diagonal.y.abs() { sides } else { [sides[1], sides[0]] };
@@ -117,8 +121,12 @@ impl Spec {
         let (door, first) =
             (queue.door_across(over(STOP_LINE_M, 0), way, is_called.then_some(CALLING_PER_S)), building.doors.len());
         append_unique(top, &mut building.doors, [queue.part(door)]);
-        let kind =
-            GateKind::Queue { stop: self.stops.len(), services: queue.services.clone(), doors: queue.doors.clone() };
+        let kind = GateKind::Queue {
+            length_m: length_m * f64::from(lanes),
+            stop: self.stops.len(),
+            services: queue.services.clone(),
+            doors: queue.doors.clone(),
+        };
         let approach =
             queue.area_of(crate::geometry::polygon([at(0.0, 0), at(length_m, 0), at(length_m, lanes), at(0.0, lanes)]));
         append_unique(

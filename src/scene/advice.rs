@@ -41,6 +41,7 @@ pub fn advise(world: &World, spec: &Spec, diagnostics: &Diagnostics) {
     advise_on_exits(world, spec, diagnostics);
     advise_on_rooms(world, spec, diagnostics);
     advise_on_gates(world, spec, diagnostics);
+    advise_on_stands(world, spec, diagnostics);
     for crowd in spec.crowds.iter().filter(|crowd| crowd.start_s > 0.0 && crowd.start_s >= spec.duration_s) {
         let problem = format!("starts at {} s, when the run is over", crowd.start_s);
         diagnostics.warn(crowd.label.fault(problem, format!("raise `duration`, which is {} s", spec.duration_s)));
@@ -64,10 +65,24 @@ pub fn advise(world: &World, spec: &Spec, diagnostics: &Diagnostics) {
     }
 }
 
+/// Warns of a stand that is neither within its floor nor beside it.
+fn advise_on_stands(world: &World, spec: &Spec, diagnostics: &Diagnostics) {
+    for (given, Named { shape: stand, .. }) in spec.building.stands.iter().zip(&world.site.stands) {
+        let floor = world.site.floors[given.floor].level.bounds();
+        let outside = stand.seats.iter().filter(|seat| floor.distance(seat.position) > 0.0).count();
+        if outside > 0 && 4 * outside < 3 * stand.seats.len() {
+            let problem = format!("has {outside} of its {} seats beyond the edge of its floor", stand.seats.len());
+            diagnostics.warn(given.label.fault(problem, "check its `faces` and its `rows`, or make the floor larger"));
+        }
+    }
+}
+
 /// Warns of gate lines and queues that people can pass by.
 fn advise_on_gates(world: &World, spec: &Spec, diagnostics: &Diagnostics) {
     /// A gap of this width lets someone through, in m.
     const GAP_M: f64 = 0.3;
+    /// A point this far beyond a queue's stop line is just outside its head, in m.
+    const BEYOND_STOP_LINE_M: f64 = 1.8;
     for lines in spec.building.gate_lines.chunk_by(|a, b| a.family == b.family && a.floor == b.floor) {
         let (line, origin) = (&lines[0], world.site.atlas.origin(lines[0].floor));
         match line.kind {
@@ -81,6 +96,15 @@ fn advise_on_gates(world: &World, spec: &Spec, diagnostics: &Diagnostics) {
                 }
             }
             GateKind::Queue { stop, .. } => {
+                let (stop_line, head) =
+                    (world.elements.doors[line.doors.start].shape.middle(), &world.elements.stops[stop]);
+                let outside =
+                    stop_line + BEYOND_STOP_LINE_M * (head.shape.bounds().centre() - stop_line).normalize_or_zero();
+                if world.site.walls.nearest(outside, 2.0 * GAP_M).is_some() {
+                    let problem = "has a wall or a gate right before its head, so people cannot spread out";
+                    diagnostics
+                        .warn(line.label.fault(problem, "leave 1.5 m free; lanes stand out from their gate line"));
+                }
                 if !spec.crowds.iter().flat_map(|crowd| &crowd.via).flat_map(Step::goals).any(|goal| goal == stop) {
                     let remedy = format!("add via = [\"{}\"] to the crowds that are to join it", excerpt(&line.name));
                     diagnostics.warn(

@@ -77,6 +77,17 @@ fn spectators_come_through_a_vomitory_and_each_finds_a_seat_of_their_own() {
     assert!(people.iter().all(|person| person.velocity == [0.0; 2] && person.heading[1] < -0.9));
 }
 
+#[test]
+fn the_last_row_of_level_chairs_fills_though_the_aisle_is_open_behind_it() {
+    let run = finish(
+        "floors = [{ area = [0, 0, 18, 12] }]
+        stands = [{ name = 'hall', from = [3.4, 5], to = [14.6, 5], faces = 'south', rows = 4, rise = 0, side_aisles = false }]
+        crowds = [{ area = [0.5, 0.5, 3, 3], count = 80, rate = 1, goal = 'hall' }]",
+    );
+    let times_s = run.operation.unwrap().journey_time_s.unwrap();
+    assert!(run.status == Status::Complete && times_s.count == 80 && times_s.max < 45.0, "{times_s:?}");
+}
+
 /// One aisle of the example's bowl, with half a block and half a vomitory on either side.
 #[test]
 fn a_sector_of_the_stadium_empties_within_eight_minutes() {
@@ -84,7 +95,7 @@ fn a_sector_of_the_stadium_empties_within_eight_minutes() {
     let of_the_bowl = ["around", "corner_radius", "vomitory_width", "release"];
     let keys = Vec::from_iter(stand.lines().filter(|line| !of_the_bowl.iter().any(|key| line.starts_with(key))));
     let run = finish(&format!(
-        "floors = [{{ name = 'bowl', area = [0, -2, 12.8, 0] }}, {{ name = 'concourse', area = [0, 33, 12.8, 55], elevation = 14 }}]
+        "floors = [{{ name = 'bowl', area = [0, -2, 12.8, 0] }}, {{ name = 'concourse', area = [0, 30, 12.8, 55], elevation = 12.6 }}]
         exits = [{{ floor = 'concourse', area = [0, 54.7, 12.8, 55] }}]
         crowds = [{{ seats = true }}]
         [[stands]]

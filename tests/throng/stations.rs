@@ -61,6 +61,19 @@ fn people_alight_before_others_board_and_a_full_train_leaves_the_rest_behind() {
 }
 
 #[test]
+fn a_crowd_that_buses_leave_behind_lets_others_alight_and_fills_every_bus() {
+    let run = finish(
+        "floors = [{ area = [0, 0, 30, 5] }]
+        exits = [{ name = 'street', area = [29.5, 0, 30, 5] }]
+        trains = [{ name = 'bus', from = [5, 0], to = [17, 0], arrivals = [30, 90, 150], capacity = 60, load = 45 }]
+        crowds = [{ area = [1, 1, 20, 5], count = 100, goal = 'bus' }, { train = 'bus', per_train = 15, goal = 'street' }]",
+    );
+    let bus = &run.trains["bus"];
+    assert!(bus.calls.iter().all(|call| call.left_with == 60 && call.closed_s == Some(call.due_s + 30.0)), "{bus:?}");
+    assert!(bus.wait_s.is_some_and(|wait_s| wait_s.count == 100 && wait_s.max > 175.0), "{bus:?}");
+}
+
+#[test]
 fn in_an_evacuation_those_who_miss_the_last_train_are_stuck() {
     let run = finish(&format!("study = 'evacuation'\nstall_after = 20\n{PLATFORM}"));
     assert_eq!((run.status, run.evacuation_time_s, run.stalled.len()), (Status::Stalled, None, 10));
@@ -136,6 +149,9 @@ fn a_queue_whose_tail_is_beside_the_gates_traps_nobody_in_them() {
         crowds = [{ area = [1, 1, 5, 9], count = 30, via = 'snake' }]",
     );
     assert_eq!((run.status, run.people.left), (Status::Complete, 30));
+    // The crush at the tail is part of the wait, though people then walk freely between the barriers.
+    let [wait_s, delay_s] = [run.gates["hall"].wait_s, run.travel.delay_s].map(|spread| spread.unwrap().mean);
+    assert!((wait_s / delay_s - 1.0).abs() < 0.15, "{wait_s} s of {delay_s}");
 }
 
 #[test]
@@ -209,6 +225,7 @@ fn a_train_or_a_gate_line_that_cannot_work_is_refused() {
                 + "\nqueues = [{ area = [2, 0, 9, 1], head = [9, 1], serves = 'hall' }]",
             "hall east",
         ),
+        (hall("lanes = { east = 2 }") + "\nqueues = [{ area = [2, 0, 9, 3], head = [5, 3] }]", "no corner"),
         (hall("lanes = { north = 2 }"), "north"),
         (hall("lanes = { east = 20 }"), "10 m"),
         (hall("lanes = { west = 2 }"), "reach"),

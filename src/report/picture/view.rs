@@ -137,9 +137,12 @@ impl View {
         canvas.block(self.pixel(cell.min.with_y(cell.max.y)), self.pixel(cell.max.with_y(cell.min.y)), colour);
     }
 
-    pub fn draw_names(self, canvas: &mut Canvas, Results { setting, measures, .. }: &Results<'_>) {
+    pub fn draw_names(self, canvas: &mut Canvas, Results { setting, measures, maps, .. }: &Results<'_>) {
+        let window_s = measures.usage.fittings.window_s.filter(|_| maps.is_of_window);
+        let is_within = |end_s: f64| window_s.is_none_or(|[from_s, to_s]| from_s < end_s && end_s <= to_s);
+        let ended = measures.journeys.iter().filter(|journey| journey.end_s.is_none_or(is_within));
         let mut counts = vec![0; setting.exits.len()];
-        measures.journeys.iter().filter_map(|journey| journey.exit).for_each(|exit| counts[exit as usize] += 1);
+        ended.filter_map(|journey| journey.exit).for_each(|exit| counts[exit as usize] += 1);
         let is_shown = |bounds: &Rectangle| {
             self.window.distance(bounds.centre()) == 0.0
                 && self.floor.is_none_or(|floor| floor == setting.site.atlas.floor_at(bounds.centre()))

@@ -26,6 +26,21 @@ fn of_hold_up(me: Agent, word: u32) -> f32 {
     return bitcast<f32>(atomicLoad(&state_buffer[hold_up_word(me, word)]));
 }
 
+// The index of the laid-out queue that my journey leads through next, or NOWHERE.
+fn queue_ahead(me: Agent) -> u32 {
+    if !JOURNEYS || roams(me) {
+        return NOWHERE;
+    }
+    let stage = read_stage(scene.stages, me.route);
+    let queue = stage.facility - scene.first_queue_head;
+    return select(NOWHERE, queue, stage.kind == TO_PLACE && queue < scene.queue_heads);
+}
+
+// Whether I am between the barriers of a queue, where people may walk freely after a crush at its tail.
+fn is_within_queue(me: Agent) -> bool {
+    return queue_ahead(me) != NOWHERE && me.remaining < bitcast<f32>(table_word(scene.queue_lengths + queue_ahead(me)));
+}
+
 // The gate line that my step from `start` has passed, or NOWHERE.
 fn gate_line_passed(me: Agent, start: vec2u) -> u32 {
     var line = NOWHERE;
@@ -45,8 +60,8 @@ fn note_gate_wait(me: ptr<function, Agent>, start: vec2u) {
     }
     let is_under_way = f32(now.tick - me.moves_at) * scene.tick_s >= SPEEDING_UP_S;
     let share = saturate(dot(me.velocity, me.direction) / max(footing.speed * pace_share(*me), 1e-6));
-    let free_s = select(of_hold_up(*me, HOLD_UP_FREE_S) + scene.tick_s, 0.0, share < QUEUING_SHARE);
-    let has_queued = free_s == 0.0 || of_hold_up(*me, HOLD_UP_LOST_S) > 0.0;
+    let free_s = select(of_hold_up(*me, HOLD_UP_FREE_S) + scene.tick_s, 0.0, share < QUEUING_SHARE || is_within_queue(*me));
+    let has_queued = share < QUEUING_SHARE || of_hold_up(*me, HOLD_UP_LOST_S) > 0.0;
     var lost_s = of_hold_up(*me, HOLD_UP_LOST_S) + (1.0 - share) * scene.tick_s;
     lost_s = select(0.0, lost_s, is_under_way && has_queued && free_s < QUEUE_FORGOTTEN_S && !is_at_stop(*me) && !footing.carries);
     let line = gate_line_passed(*me, start);
@@ -64,11 +79,8 @@ fn note_gate_wait(me: ptr<function, Agent>, start: vec2u) {
 // Someone who has been pushed into a lane on their way to its queue cannot turn back, and so goes on without queuing.
 #extend on_move
 fn skip_queue_from_lane(me: ptr<function, Agent>, start: vec2u) {
-    if JOURNEYS && me.remaining == FAR && any(footing.one_way != vec2f()) && !roams(*me) {
-        let stage = read_stage(scene.stages, me.route);
-        if stage.kind == TO_PLACE && stage.facility - scene.first_queue_head < scene.queue_heads {
-            me.route = stage.next;
-        }
+    if me.remaining == FAR && any(footing.one_way != vec2f()) && queue_ahead(*me) != NOWHERE {
+        me.route = read_stage(scene.stages, me.route).next;
     }
 }
 

@@ -20,6 +20,11 @@ const BEFORE_SEAT = 0.3;
 const AT_ENTRANCE = 0.8;
 // People who have passed no gate make for their own entrance from this near to any, in m.
 const NEAR_ENTRANCE = 5.0;
+// People slow to this speed, in m/s, within this distance of their row, in m.
+const TURNING_SPEED = 0.7;
+const NEAR_OWN_ROW = 1.2;
+// Whoever is pushed out of the back of their aisle turns back from up to this far, in m.
+const BEHIND_AISLE = 2.0;
 // What each entrance on the way, and the way through the stand, count for in the remaining distance, in m.
 const ENTRANCE_SPACING = 200.0;
 const THROUGH_STAND = 2000.0;
@@ -84,6 +89,13 @@ fn aim_at_entrance(me: Agent) {
     set_spectator(me, SPECTATOR_ROUTE, table_word(of_spectator(me, SPECTATOR_ROUTES) + aim.kind) + 1u);
 }
 
+// Whether I am on the floor just behind the open end of the aisle that leads to my seat.
+fn is_behind_own_aisle(me: Agent) -> bool {
+    let back_m = own_stand(me).open_back_m;
+    let at = in_block(me.position, own_seat(me).block);
+    return back_m > 0.0 && at.rib == own_seat(me).aisle && at.depth > back_m - SEAT_BACK && length(vec2f(at.off_rib, at.depth - back_m)) < BEHIND_AISLE;
+}
+
 fn sit_down(me: ptr<function, Agent>) {
     let stand = own_stand(*me);
     set_spectator(*me, SPECTATOR_IS_IN_SEAT, 1u);
@@ -125,8 +137,12 @@ fn face_the_front(me: ptr<function, Agent>) {
 }
 
 #extend on_wish
-fn note_stand_piece(me: ptr<function, Agent>) {
+fn slow_for_own_row(me: ptr<function, Agent>) {
     deciding_in = stand_piece_under(*me);
+    if deciding_in.kind == IN_AISLE && seeks_seat(*me) {
+        let to_row = own_seat(*me).row_m - in_block(me.position, own_seat(*me).block).depth;
+        me.speed = select(me.speed, min(me.speed, TURNING_SPEED), abs(to_row) < NEAR_OWN_ROW);
+    }
 }
 
 #extend on_decide
@@ -184,6 +200,9 @@ fn find_way_in_stand(me: Agent, tick: u32, course: ptr<function, Course>) {
     let is_seeking = seeks_seat(me) && !has_own_goal(me, tick);
     if is_seeking && piece.kind != 0u && piece.stand == own_seat(me).stand {
         *course = course_in_stand(me, piece, own_seat(me));
+    } else if is_seeking && piece.kind == 0u && is_behind_own_aisle(me) {
+        let at = in_block(me.position, own_seat(me).block);
+        *course = Course(normalize(-at.upwards - 2.0 * at.off_rib * at.along), BLOCK_LENGTH + at.depth);
     } else if piece.kind == IN_ROWS {
         let along = in_block(me.position, piece.block).along;
         course.direction = sign(dot(course.direction, along)) * along;

@@ -29,6 +29,11 @@ const AT_WAITING_SPOT = 0.35;
 const GIVING_UP_S = vec2f(2.0, 20.0);
 // Someone slower than this, in m/s, is held up.
 const SHUFFLING = 0.2;
+// Nobody settles within this distance of a door, in m, short of a spot that is farther from it.
+const AT_DOOR = 2.0;
+// Those who alight walk straight out between those who wait, for at most this long in s, if more than so many wait there.
+const WALKING_OUT_S = 8.0;
+const FEW_WAITING = 8u;
 // The purpose of this file's random numbers. Each door adds its index.
 const FOR_DOORS = 1000u;
 
@@ -101,7 +106,11 @@ fn is_near_spot(me: Agent, train: TrainRecord, at: vec2f) -> bool {
 }
 
 fn has_settled(me: Agent, train: TrainRecord, at: vec2f) -> bool {
-    return bitcast<f32>(of_passenger(me, PASSENGER_HELD_S)) >= select(GIVING_UP_S.y, GIVING_UP_S.x, is_near_spot(me, train, at));
+    // A crowd that has pressed towards a full train loosens from the outside in, so those at the door must keep trying.
+    let door = vec2f(door_x(train, door_nearest(train, at)), 0.0);
+    let is_at_door = distance(at, door) < min(AT_DOOR, distance(spot_of_passenger(me), door) - WAITING_PITCH);
+    let is_near_enough = is_near_spot(me, train, at) && !is_at_door;
+    return bitcast<f32>(of_passenger(me, PASSENGER_HELD_S)) >= select(GIVING_UP_S.y, GIVING_UP_S.x, is_near_enough);
 }
 
 // The way in which I walk to wait, along the edge and back from it. Zero if I stand.
@@ -210,5 +219,20 @@ fn stand_by_door(me: Agent, tick: u32, course: Course, direction: ptr<function, 
         if has_spot && !is_door_boarding(train, at) {
             *direction = from_frame(train.along, unit_or(way_to_wait(me, train, at), vec2f()));
         }
+    }
+}
+
+#extend on_steer
+fn walk_out_from_door(me: Agent, tick: u32, course: Course, direction: ptr<function, vec2f>) {
+    let came_by = of_passenger(me, PASSENGER_CAME_BY);
+    if came_by == 0u || f32(tick - me.moves_at) * scene.tick_s > WALKING_OUT_S || waits_on_platform(me) {
+        return;
+    }
+    let train = load_train(came_by - 1u);
+    let at = on_platform(train, me.position);
+    let is_crowded = of_train_door(train, door_nearest(train, at), TRAIN_DOOR_WAITING) > FEW_WAITING;
+    let has_room = at.y < FROM_EDGE || me.clearance > WAITING_PITCH;
+    if is_crowded && has_room && at.y < min(train.platform_depth_m - WAITING_PITCH, DOOR_WAY_DEPTH + WAITING_PITCH) {
+        *direction = unit_or(perp(train.along) + 0.2 * *direction, *direction);
     }
 }

@@ -25,6 +25,8 @@ record! {
         /// The facility of the stop at the first queue's head. Those of the others follow it.
         first_queue_head: u32,
         queue_heads: u32,
+        /// The word at which a list starts of each queue's length, in m.
+        queue_lengths: u32,
         calling_rules: u32,
         calling_count: u32,
         calling_states: Region<CallingState>,
@@ -50,6 +52,8 @@ record! {
         served_count: u32,
         /// The last tick at which either changed, or a service was at work.
         busy_at: u32,
+        /// The last tick at which someone left the head.
+        came_at: u32,
     }
 
     struct HoldUp {
@@ -109,6 +113,10 @@ impl Feature for GateLines {
             layout.first_queue_head = (Numbering::of(world).stops.start + stop) as u32;
             layout.queue_heads = queues.len() as u32;
         }
+        layout.queue_lengths = tables.writer.add_words(queues.iter().filter_map(|queue| match queue.kind {
+            GateKind::Queue { length_m, .. } => Some((length_m as f32).to_bits()),
+            GateKind::Lanes(_) => None,
+        }));
         let rules = Vec::from_iter(callers(world).into_iter().map(|(head, served)| CallingRules {
             head: head as u32,
             served_count: served.len() as u32,

@@ -26,6 +26,8 @@ record! {
         seatway_m: f32,
         /// The depths between which the gangway lies that people come in by. They are negative if they come by the front.
         hub_m: Vec2,
+        /// The depth at which the aisles open onto the floor behind the last row, in m. Negative if they do not.
+        open_back_m: f32,
         first_entrance: u32,
         entrances: u32,
         /// How many entrances ahead people may aim, without being drawn to another of the same class.
@@ -104,6 +106,7 @@ impl StandTables {
             row_depth_m: seating.row.depth_m as f32,
             seatway_m: seating.row.seatway_m as f32,
             hub_m: DVec2::from(hub.map_or([-2.0, -1.0], |all| all.gangway.depths_m)).as_vec2(),
+            open_back_m: if stand.is_open_behind() { seating.depth_m as f32 } else { -1.0 },
             first_entrance: self.entrances.len() as u32,
             entrances: entrances.len() as u32,
             lookahead: if entrances.len() <= MOST_CLASSES { entrances.len() } else { CLASS_SPACING / 2 - 1 } as u32,

@@ -97,6 +97,8 @@ record! {
     struct PassengerState {
         /// Whether the person is still in the train that brings them.
         is_aboard: u32,
+        /// That train, plus one.
+        came_by: u32,
         /// The train on whose platform they wait, plus one, and the tick at which they came there.
         train: u32,
         since: u32,
@@ -220,9 +222,10 @@ impl Feature for Trains {
     }
 
     fn fill_records(&self, RunState { world, .. }: &RunState, newcomers: &mut Newcomers<'_>) {
-        let is_aboard = self.layout.passenger_state.field(|state| &state.is_aboard);
-        newcomers.fill(is_aboard, |_, spawn, is_present| {
-            (!is_present && world.spec.crowds[spawn.crowd as usize].train.is_some()).into()
+        newcomers.fill(self.layout.passenger_state, |_, spawn, is_present| {
+            let train = world.spec.crowds[spawn.crowd as usize].train.filter(|_| !is_present);
+            let came_by = train.map_or(0, |train| train as u32 + 1);
+            PassengerState { is_aboard: came_by.min(1), came_by, ..PassengerState::default() }
         });
     }
 
