@@ -84,7 +84,7 @@ pub struct StandSummary {
     /// The time from its `release` until the last person had left its rows, aisles and gangways, in s. `None` if nobody
     /// came, or someone is still there.
     pub egress_time_s: Option<f64>,
-    /// Its people over the flow of its aisles, its gangway or its vomitories, whichever is least, at the Green Guide's rates, in s.
+    /// The time that its fullest aisle, its gangway or its vomitories take at the Green Guide's rates, whichever is longest, in s.
     pub green_guide_s: f64,
 }
 
@@ -164,17 +164,20 @@ impl TrainSummary {
 }
 
 /// The flow out of a stand at the Green Guide's rates, in people per second.
-pub(super) fn green_guide_flow(&Stand { ref seating, has_stepped_vomitories, .. }: &Stand) -> f64 {
-    let [stepped, level] = GREEN_GUIDE_FLOWS;
-    let aisles =
-        seating.aisles().count() as f64 * seating.aisle_m * if seating.row.rise_m > 0.0 { stepped } else { level };
-    let Some(all) = &seating.vomitories else { return aisles };
-    // The aisles feed a gangway from the front and from behind, and the side with more seats takes longer.
-    let mut sides_m = [0.0; 2];
-    for row in seating.rows() {
-        sides_m[usize::from(row.depth_m > all.gangway.depths_m[0])] += row.front.along().length();
+pub(super) fn green_guide_flow(world: &World, stand: usize) -> f64 {
+    let Stand { ref seating, has_stepped_vomitories, .. } = *world.spec.building.stands[stand];
+    let ([stepped, level], seats) = (GREEN_GUIDE_FLOWS, &world.site.stands[stand].shape.seats);
+    // Each seat goes to its nearest aisle, before or behind the vomitories' gangway. The fullest of those takes longest.
+    let gangway_m = seating.vomitories.as_ref().map_or(0.0, |all| all.gangway.depths_m[0]);
+    let mut served = vec![[0u32; 2]; seating.ribs.len()];
+    for seat in seats {
+        let aisle = if seating.is_bowl { seat.aisle % seating.blocks() } else { seat.aisle };
+        served[aisle][usize::from(seat.row_m > gangway_m)] += 1;
     }
-    let both_sides = aisles * (sides_m[0] + sides_m[1]) / sides_m[0].max(sides_m[1]);
+    let fullest = served.into_iter().flatten().max().unwrap_or(1);
+    let one_aisle = seating.aisle_m * if seating.row.rise_m > 0.0 { stepped } else { level };
+    let aisles = one_aisle * seats.len() as f64 / f64::from(fullest);
+    let Some(all) = &seating.vomitories else { return aisles };
     let sides_with_aisles = |&block: &usize| {
         let [before, after] = [true, false].map(|is_before| seating.aisles().any(|rib| (rib <= block) == is_before));
         if seating.is_bowl { 2.0 } else { f64::from(before) + f64::from(after) }
@@ -182,7 +185,8 @@ pub(super) fn green_guide_flow(&Stand { ref seating, has_stepped_vomitories, .. 
     let [front_m, back_m] = all.gangway.depths_m;
     let gangway = all.blocks.iter().map(sides_with_aisles).sum::<f64>() * (back_m - front_m) * level;
     let vomitories = all.blocks.len() as f64 * all.width_m * if has_stepped_vomitories { stepped } else { level };
-    both_sides.min(gangway).min(vomitories) + if seating.is_open { aisles } else { 0.0 }
+    let to_front = if seating.is_open { one_aisle * seating.aisles().count() as f64 } else { 0.0 };
+    aisles.min(gangway).min(vomitories) + to_front
 }
 
 impl StandSummary {
@@ -192,8 +196,7 @@ impl StandSummary {
             let is_own = |crowd: u32| spec.crowds[crowd as usize].stand == Some(index);
             let people = world.population.spawns.iter().filter(|spawn| is_own(spawn.crowd)).count() as u32;
             let seated_s = used.seated_s.iter().filter(|(id, _)| is_own(measures.journey(**id).crowd));
-            let (given, release_s) =
-                (&spec.building.stands[index], spec.building.stands[index].release_s.unwrap_or(0.0));
+            let release_s = spec.building.stands[index].release_s.unwrap_or(0.0);
             let summary = Self {
                 seats: stand.shape.seats.len() as u32,
                 people,
@@ -203,7 +206,7 @@ impl StandSummary {
                 } else {
                     None
                 },
-                green_guide_s: rounded(f64::from(people) / green_guide_flow(given)),
+                green_guide_s: rounded(f64::from(people) / green_guide_flow(world, index)),
             };
             (stand.name.clone(), summary)
         });

@@ -75,7 +75,7 @@ fn stands(world: &World, measures: &Measures) -> impl Iterator<Item = HydraulicE
             .journeys
             .iter()
             .filter(|one| world.spec.crowds[one.crowd as usize].stand == Some(index) && one.exit.is_some());
-        let (people, flow_per_s) = (own.clone().count() as u32, green_guide_flow(stand));
+        let (people, flow_per_s) = (own.clone().count() as u32, green_guide_flow(world, index));
         let first_s = own.map(|one| one.set_off_s()).reduce(f64::min)?.max(stand.release_s.unwrap_or(0.0));
         let width_m = stand.seating.aisles().count() as f64 * stand.seating.aisle_m;
         let [width_m, flow_per_s, first_s, time_s] =

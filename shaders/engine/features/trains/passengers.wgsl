@@ -178,8 +178,8 @@ fn wait_for_train(me: ptr<function, Agent>, start: vec2u) {
     let train = load_train(index);
     let at = on_platform(train, me.position);
     let is_level = !(footing.has_steps || footing.is_landing || any(footing.one_way != vec2f()));
-    let is_gone = next_call_of(index) == train.calls;
-    if is_gone {
+    // They go on waiting, since a passing crowd would sweep anyone who stood for good into its gates.
+    if next_call_of(index) == train.calls {
         set_passenger(*me, PASSENGER_HAS_MISSED_LAST, 1u);
     }
     if !waits_on_platform(*me) {
@@ -194,9 +194,6 @@ fn wait_for_train(me: ptr<function, Agent>, start: vec2u) {
         set_passenger(*me, PASSENGER_SINCE, now.tick);
     }
     keep_waiting(me, train, at, is_level);
-    if is_gone && scene.may_be_missed != 0u && has_settled(*me, train, at) {
-        stay_for_good(me);
-    }
 }
 
 // A way that was chosen before the platform may lead to any door, and those who wait take the nearest.

@@ -27,8 +27,6 @@ record! {
     struct TrainsLayout {
         train_records: u32,
         train_count: u32,
-        /// Whether those who miss the last train may stay. In an evacuation they are stuck.
-        may_be_missed: u32,
         train_doors: u32,
         train_calls: u32,
         /// The word at which a list starts that gives, for each route, the train that it leads to or `NOWHERE`.
@@ -154,7 +152,7 @@ impl Feature for Trains {
     fn pack(&mut self, world: &World, tables: &mut Tables) {
         let (trains, layout, numbering) = (&world.spec.trains, &mut self.layout, Numbering::of(world));
         let (mut first_door, mut first_call) = (0, 0);
-        (layout.train_count, layout.may_be_missed) = (trains.len() as u32, world.spec.is_operation.into());
+        layout.train_count = trains.len() as u32;
         layout.train_records = tables.add(trains.iter().map(|train| {
             let (doors, calls) = (train.doors.len() as u32, train.calls.len() as u32);
             (first_door, first_call) = (first_door + doors, first_call + calls);
