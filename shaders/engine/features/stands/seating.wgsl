@@ -1,7 +1,6 @@
 // Where someone is in a stand, and which way their seat lies from there. The way depends only on their position, so
 // whoever is jostled off it finds back. `src/engine/features/stands/tables.rs` writes the tables.
 
-#import engine/bindings
 #import engine/maths
 #import engine/state/agent
 #import route/follow

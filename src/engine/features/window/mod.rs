@@ -15,7 +15,7 @@ use crate::measures::{CellSums, Measures, Spent, local};
 use crate::scenario::Window as Given;
 use crate::scene::World;
 
-pub const DEFINITION: Definition = Definition::of::<Window>("WINDOW");
+pub const DEFINITION: Definition = Definition::of::<Window>("TIME_WINDOW");
 
 /// The busiest window is this many slices long, and so is found to within that share of its length.
 const SLICES: usize = 15;
