@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use glam::DVec2;
-use throng::{EXAMPLES, Status, Trajectories};
+use throng::{EXAMPLES, Status, Summary, Trajectories};
 
 use crate::common::{MODELS, Results, faults, finish, in_batches, positions, start, watch};
 
@@ -152,15 +152,13 @@ fn a_lift_for_eight_never_holds_nine_and_takes_its_time() {
     for model in ["walker", "social-force"] {
         let text = format!("model = '{model}'\n{LIFT}")
             + &building("", &crowd("first", "street", "count = 30, area = [1, 3, 9, 8]"));
-        let mut most = 0;
-        let summary = watch(&text, |_, people| {
-            most = most.max(
-                people
-                    .iter()
-                    .filter(|person| (4.0..6.0).contains(&person.position[0]) && person.position[1] > 8.0)
-                    .count(),
-            );
-        });
+        let (mut simulation, mut most) = (start(&text), 0);
+        // Nobody steps in and out again within half a second.
+        while simulation.step((0.5 / simulation.scene().time_step_s()) as u32).unwrap() == Status::Running {
+            let is_in_cabin = |point: &&DVec2| (4.0..6.0).contains(&point.x) && point.y > 8.0;
+            most = most.max(positions(&simulation).iter().filter(is_in_cabin).count());
+        }
+        let summary = Summary::of(&simulation).unwrap();
         let lift = &summary.lifts["A"];
         assert_eq!((most, lift.peak_load, lift.count, lift.trips), (8, 8, 30, 4), "{model}");
         assert!(summary.evacuation_time_s.unwrap() > 4.0 * (2.0 * 10.0 + 3.0 * 3.0));

@@ -88,6 +88,11 @@ fn queues_lifts_doors_and_jams_resume_to_the_same_bytes() {
 }
 
 #[test]
+fn trains_and_a_window_resume_to_the_same_bytes() {
+    assert_resumes(&format!("window = 20\nduration = 60\n{}", crate::stations::PLATFORM), None, &[35.0]);
+}
+
+#[test]
 fn a_killed_process_resumes_to_the_same_bytes() {
     let folder = with_room();
     let (here, run) = (folder.path(), "run room.toml --trajectories txt --set crowds.guests.count=150");

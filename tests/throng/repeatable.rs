@@ -3,7 +3,7 @@
 use glam::DVec2;
 use throng::Trajectories;
 
-use crate::common::{LIBRARY, MODELS, Results, gpu, start, untimed};
+use crate::common::{LIBRARY, MODELS, Results, gpu, size, start, untimed};
 use crate::mixtures::mixed_scenario;
 
 /// A jam, a source, delays, an event, a line and a zone, with the plan's corner at (x, y).
@@ -63,8 +63,9 @@ fn ten_runs_give_the_same_bytes_whatever_the_batch_size() {
         let text = scenario(model, 0.0, 0.0);
         let first = run(&text, 0);
         assert!(first.summary.people.left > 0 && first.summary.people.entered > 80);
-        // Zero lets the engine choose.
-        for batch_steps in [0, 0, 0, 0, 1, 2, 7, 64, 5000] {
+        // Zero lets the engine choose. Batching is the same for all models, so the default stands for them in most sizes.
+        let runs = if model == MODELS[0] { 9 } else { size(3, 9) };
+        for batch_steps in [0, 1, 5000, 2, 7, 64, 0, 0, 0].into_iter().take(runs as usize) {
             assert_same(&first, &run(&text, batch_steps), &FILES);
         }
     }

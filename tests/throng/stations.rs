@@ -9,7 +9,7 @@ use throng::{Status, Summary};
 use crate::common::{Results, faults, finish, number, say, summary, untimed};
 
 /// Two doors of two lanes each, and room for 30 more at each call than stay aboard, or for none.
-const PLATFORM: &str = "
+pub const PLATFORM: &str = "
     floors = [{ area = [0, 0, 24, 8] }]
     exits = [{ name = 'street', area = [0, 7.5, 24, 8] }]
     crowds = [
