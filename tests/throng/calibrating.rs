@@ -139,11 +139,12 @@ fn mistakes_are_named() {
 
 #[test]
 #[ignore = "takes a minute"]
-fn three_known_parameters_of_two_models_return_from_a_recording() {
-    for (model, crowd, truth) in [
+fn three_known_parameters_return_from_a_recording() {
+    let cases = [
         ("kind = 'walker', time_gap = 1.2, personal_space = 0.9", "", [("time_gap", 1.2), ("personal_space", 0.9)]),
         ("kind = 'orca', headway = 1.0", "radius = 0.2", [("headway", 1.0), ("radius", 0.2)]),
-    ] {
+    ];
+    for (model, crowd, truth) in cases.into_iter().take(crate::common::size(1, 2) as usize) {
         let true_door =
             format!("seed = 777\nmodel = {{ {model} }}\n{DOOR}\nspeed = {{ mean = 1.2, sd = 0.17 }}\n{crowd}");
         let recorded = Results::of(&true_door, |options| options.trajectories = Some(Trajectories::Txt));

@@ -147,8 +147,7 @@ impl Ensemble {
             drop(folder);
             return self.with_defaults(defaults)?.run_beside(device, options, on_progress);
         }
-        // Runs that other devices made would all have to be made again for their maps.
-        let occupancies = Occupancies::new(if device.is_some() { self.variants.len() } else { 1 }, self.seeds);
+        let occupancies = Occupancies::new(self.variants.len(), self.seeds, scene.population.spawns.len());
         options.claim(&scene, &folder).and_then(|()| folder.claim_staged())?;
         folder.claim((1..occupancies.variants).map(Differences::file_name))?;
         options.export(&scene.origins, &folder, &RUN_FEATURES)?;

@@ -24,8 +24,12 @@ pub struct Occupancies {
 }
 
 impl Occupancies {
-    /// For so many variants and seeds. The very first run is left out, since it is made last and has its maps at hand.
-    pub fn new(variants: usize, seeds: u32) -> Self {
+    /// For so many variants, seeds and people in a run. The very first run is left out, since it is made last and has its
+    /// maps at hand.
+    pub fn new(variants: usize, seeds: u32, people: usize) -> Self {
+        // Runs that were resumed or made on a cluster must be made again, and a large crowd evens out its own chance.
+        const ENOUGH_PEOPLE: usize = 10_000;
+        let seeds = seeds.min(ENOUGH_PEOPLE.div_ceil(people.max(1)) as u32);
         let variants = if variants > 1 { variants.min(Differences::MOST_VARIANTS) } else { 0 };
         let runs = (0..variants)
             .flat_map(|variant| (0..seeds.min(Differences::MOST_SEEDS).into()).map(move |later| (variant, later)));
