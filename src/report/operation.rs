@@ -89,8 +89,8 @@ fn lateness_s(world: &World, measures: &Measures) -> FxHashMap<i64, f64> {
         .collect()
 }
 
-fn trips<'a>(world: &'a World, measures: &Measures) -> Vec<Trip<'a>> {
-    let (spec, late_s) = (&*world.spec, lateness_s(world, measures));
+fn trips<'a>(world: &'a World, measures: &Measures, late_s: &FxHashMap<i64, f64>) -> Vec<Trip<'a>> {
+    let spec = &*world.spec;
     let trips = measures.journeys.iter().filter_map(|journey| {
         let crowd = &spec.crowds[journey.crowd as usize];
         let left = journey.exit.zip(journey.end_s).map(|(exit, end_s)| (&spec.exits[exit as usize].family, end_s));
@@ -135,7 +135,8 @@ fn title_of(kind: &GateKind, name: &str) -> String {
 impl Operation {
     /// `None` unless the study is of normal operation.
     pub(super) fn of(world: &World, measures: &Measures) -> Option<Self> {
-        let trips = world.spec.is_operation.then(|| trips(world, measures))?;
+        let late_s = world.spec.is_operation.then(|| lateness_s(world, measures))?;
+        let trips = trips(world, measures, &late_s);
         let mut by_ends = BTreeMap::<_, Vec<f64>>::new();
         trips.iter().for_each(|trip| by_ends.entry(trip.ends).or_default().push(trip.time_s));
         let journeys = by_ends.into_iter().filter_map(|((origin, destination), times_s)| {
@@ -148,7 +149,6 @@ impl Operation {
             |id: i64| world.population.spawns.get(id as usize - 1).is_none_or(|spawn| world.waits_for(spawn));
         let lines = world.spec.building.gate_lines.iter().zip(&measures.usage.fittings.gate_waits);
         let counted_once = lines.filter(|(line, _)| line.called_by().is_empty());
-        let late_s = lateness_s(world, measures);
         let outside =
             world.population.arrivals.iter().filter(|arrival| !late_s.contains_key(&(i64::from(arrival.person) + 1)));
         let outside =
@@ -202,15 +202,14 @@ impl WindowSummary {
         let count = |(name, times_s): (String, Vec<f64>)| {
             (name, times_s.into_iter().filter(|&time_s| is_within(time_s)).count() as u32)
         };
+        let trips = trips(world, measures, &lateness_s(world, measures));
         let zones = world.setting().zones.iter().zip(&measures.zones).zip(world.zone_bands());
         Some(Self {
             from_s: rounded(from_s),
             to_s: rounded(to_s),
             is_whole_run: from_s == 0.0 && to_s == measures.end_s,
             is_busiest: matches!(spec.window, Some(Window::Busiest(_))),
-            journey_time_s: Spread::of(
-                trips(world, measures).iter().filter(|trip| is_within(trip.end_s)).map(|trip| trip.time_s),
-            ),
+            journey_time_s: Spread::of(trips.iter().filter(|trip| is_within(trip.end_s)).map(|trip| trip.time_s)),
             waits_s: gates
                 .chain(trains)
                 .filter_map(|(name, waits)| Some((name, waits_within(waits, span_s)?)))

@@ -2,9 +2,8 @@
 
 use glam::DVec2;
 
-use super::World;
 use super::companions::are_companions;
-use super::population::Population;
+use super::{SpawnRecord, World};
 use crate::error::{Diagnostics, excerpt};
 use crate::geometry::Segment;
 use crate::random::{Purpose, Random};
@@ -55,11 +54,11 @@ pub fn locate(Spec { trains, zones, .. }: &mut Spec, site: &Site, diagnostics: &
 /// Deals the people whom each call brings to the train's doors, and puts them on its sill. `calls` has the call of each.
 pub(super) fn deal_doors(
     world: &World,
-    population: &mut Population,
+    spawns: &mut [SpawnRecord],
     calls: &[(u32, usize)],
     diagnostics: &Diagnostics,
-) {
-    let Population { spawns, alighting, .. } = population;
+) -> Vec<Alighting> {
+    let mut alighting = Vec::new();
     for (index, train) in world.spec.trains.iter().enumerate() {
         let mut by_call = vec![Vec::new(); train.calls.len()];
         let is_own = |&&(person, _): &&(u32, usize)| {
@@ -105,4 +104,5 @@ pub(super) fn deal_doors(
         }
         alighting.extend(doors);
     }
+    alighting
 }

@@ -108,9 +108,8 @@ pub fn populate(world: &mut World, capacity: &Capacity, diagnostics: &Diagnostic
 
     let seats = seats::deal(world, &Vec::from_iter(orders.iter().filter_map(Order::booking)), &spawns, diagnostics);
     orders.iter().for_each(|order| order.seat(&mut spawns, &seats));
-    let mut population = Population { spawns, seats, ..Population::default() };
-    platforms::deal_doors(world, &mut population, &Vec::from_iter(orders.iter().flat_map(Order::calls)), diagnostics);
-    let Population { mut spawns, seats, alighting, .. } = population;
+    let calls = Vec::from_iter(orders.iter().flat_map(Order::calls));
+    let alighting = platforms::deal_doors(world, &mut spawns, &calls, diagnostics);
 
     // The crowds with the least choice of spots are placed first: those with given positions, then the densest.
     let (mut present, later): (Vec<_>, Vec<_>) = orders.iter().partition(|order| order.is_present_at_start());
