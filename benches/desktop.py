@@ -1,4 +1,4 @@
-"""A private X display with a window manager, and `throng view` on it. Needs Xvfb, openbox and xdotool."""
+"""A private X display with a window manager, and Throng's window on it. Needs Xvfb, openbox and xdotool."""
 
 import contextlib
 import mmap
@@ -42,9 +42,12 @@ class Desktop:
         command = ["xdotool", *map(str, words)]
         return subprocess.run(command, env=self.environment, capture_output=True, text=True, check=False).stdout.strip()
 
+    def view(self, throng: str, folder: Path, *arguments: str) -> contextlib.AbstractContextManager["Window"]:
+        return self.start(throng, folder, "view", *arguments)
+
     @contextlib.contextmanager
-    def view(self, throng: str, folder: Path, *arguments: str) -> Iterator["Window"]:
-        command = [os.path.abspath(throng), "view", *arguments]
+    def start(self, throng: str, folder: Path, *arguments: str) -> Iterator["Window"]:
+        command = [os.path.abspath(throng), *arguments]
         with subprocess.Popen(command, cwd=folder, env=self.environment, stdout=subprocess.PIPE, text=True) as process:
             try:
                 yield Window(self, process)
@@ -58,7 +61,7 @@ class Window:
         search = ("search", "--onlyvisible", "--name", " - Throng$")
         wait_for("the window", lambda: desktop.xdotool(*search) or process.poll() is not None)
         if process.poll() is not None:
-            raise RuntimeError(f"throng view ended with status {process.returncode}")
+            raise RuntimeError(f"throng ended with status {process.returncode}")
         self.id = desktop.xdotool(*search)
         self.do("windowactivate", "--sync")
         wait_for("its first frame", lambda: self.pixels().min() < 100 < self.pixels().mean())
@@ -84,12 +87,15 @@ class Window:
         """Moves the pointer to a pixel of the window, and then does what the words say."""
         self.desktop.xdotool("mousemove", "--window", self.id, round(x), round(y), *words)
 
+    def write(self, text: str) -> None:
+        self.desktop.xdotool("type", "--", text)
+
     def close(self) -> str:
         """Has the window manager close it, and returns what the command printed."""
         self.press("alt+F4")
         printed = self.process.communicate(timeout=PATIENCE_S)[0]
         if self.process.returncode != 0:
-            raise RuntimeError(f"throng view ended with status {self.process.returncode}")
+            raise RuntimeError(f"throng ended with status {self.process.returncode}")
         return printed
 
 

@@ -113,7 +113,7 @@ pub mod drawing {
         Animated, Animation, Clip, Colouring, Film, Filmed, FrameTimes, Look, Overlay, Subject, Viewpoint,
     };
     #[cfg(feature = "view")]
-    pub use crate::view::{Viewed, Viewer};
+    pub use crate::view::{Editing, Viewed, Viewer};
 }
 
 /// Items that only the `throng` command needs. They may change in any release.

@@ -1,4 +1,4 @@
-//! Reading and decoding users' text files.
+//! Reading users' text files, and writing them back.
 
 use std::borrow::Cow;
 use std::fs::File;
@@ -47,6 +47,31 @@ pub fn read_bytes(source: io::Result<impl Read>, path: &Path, named_at: &Place, 
         return Err(too_large(&Place::whole(path.display()), limit));
     }
     Ok(bytes)
+}
+
+/// Replaces a file's text, and keeps its byte order mark, its encoding, its permissions and any link that leads to it.
+#[cfg(feature = "view")]
+pub fn overwrite(path: &Path, text: &str) -> crate::error::Result<()> {
+    use std::io::Write;
+
+    use crate::error::Writing;
+
+    let target = path.canonicalize().writing(path)?;
+    let (old, mut start) = (File::options().read(true).append(true).open(&target).writing(path)?, Vec::new());
+    (&old).take(3).read_to_end(&mut start).writing(path)?;
+    let marked = format!("\u{feff}{text}");
+    let bytes = match encoding_rs::Encoding::for_bom(&start).map(|(encoding, _)| encoding.name()) {
+        Some("UTF-16LE") => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        Some("UTF-16BE") => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        Some(_) => marked.into_bytes(),
+        None => text.into(),
+    };
+    // The text goes to a temporary file that then replaces the old one, so a full disk cannot cut it short.
+    let mut partial = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target)).writing(path)?;
+    partial.as_file().set_permissions(old.metadata().writing(path)?.permissions()).writing(path)?;
+    partial.write_all(&bytes).and_then(|()| partial.as_file().sync_all()).writing(path)?;
+    drop(old);
+    partial.persist(&target).map(drop).map_err(|failed| failed.error).writing(path)
 }
 
 /// A character encoding, of the kind that CAD and GIS files declare.

@@ -2,6 +2,7 @@
 //! that folder wrap it.
 
 mod calibration;
+mod city;
 #[path = "../../src/cli/mod.rs"]
 mod cli;
 mod host;
@@ -20,6 +21,8 @@ mod _throng {
 
     #[pymodule_export]
     use crate::calibration::calibrate;
+    #[pymodule_export]
+    use crate::city::CitySimulation;
     #[pymodule_export]
     use crate::runs::{Distributed, perform, run, study};
     #[pymodule_export]

@@ -55,6 +55,10 @@ impl Scenario {
         self.0.set(key, value).map_err(raised)
     }
 
+    fn is_city(&self) -> bool {
+        self.0.is_city()
+    }
+
     fn allow_sql(&mut self) {
         self.0.allow_sql();
     }

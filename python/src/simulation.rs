@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use pyo3::prelude::*;
-use throng::{Motion, Progress, Scene, Summary};
+use throng::{Gpu, Motion, Person, Progress, Scene, Summary};
 
 use crate::host::{detached, interruptible, on_device, warn};
 use crate::scenario::Scenario;
@@ -12,7 +12,7 @@ use pyo3::types::PyBytes;
 /// A simulation behind a lock. The lock is only taken with the GIL released, since the thread that holds the lock asks
 /// for the GIL to check for Ctrl-C.
 #[pyclass(frozen, module = "throng._throng")]
-pub struct Simulation(Mutex<throng::Simulation>);
+pub struct Simulation(Mutex<throng::Simulation>, Gpu);
 
 impl Simulation {
     fn locked(&self) -> MutexGuard<'_, throng::Simulation> {
@@ -30,10 +30,25 @@ impl Simulation {
         device: Option<&str>,
     ) -> PyResult<Self> {
         let goals = goals.as_ref().map(|goals| Vec::from_iter(goals.iter().map(String::as_str)));
-        let start = |gpu: &_| throng::Simulation::new(gpu, Scene::with_goals(&scenario.0, gpu, goals.as_deref())?);
-        let simulation = detached(python, || on_device(device, start))?;
+        let start = |gpu: &Gpu| {
+            Ok((throng::Simulation::new(gpu, Scene::with_goals(&scenario.0, gpu, goals.as_deref())?)?, gpu.clone()))
+        };
+        let (simulation, gpu) = detached(python, || on_device(device, start))?;
         warn(python, simulation.scene().warnings())?;
-        Ok(Self(simulation.into()))
+        Ok(Self(simulation.into(), gpu))
+    }
+
+    /// A new simulation of the same scene, at its start.
+    fn again(&self, python: Python<'_>) -> PyResult<Self> {
+        let simulation = detached(python, || throng::Simulation::new(&self.1, self.locked().scene().clone()))?;
+        Ok(Self(simulation.into(), self.1.clone()))
+    }
+
+    /// Each floor's name, with its ground as WKT.
+    fn walkable_areas(&self, python: Python<'_>) -> Vec<(String, String)> {
+        python.detach(|| {
+            self.locked().scene().walkable_areas().into_iter().map(|(name, wkt)| (name.into(), wkt)).collect()
+        })
     }
 
     /// Advances by `steps` time steps, or to the end of the run if `steps` is `None`.
@@ -70,6 +85,22 @@ impl Simulation {
         })
     }
 
+    /// Each person's heading, radius and group, which is 0 for someone alone.
+    fn bodies<'py>(&self, python: Python<'py>) -> PyResult<[Bound<'py, PyBytes>; 3]> {
+        let body = |person: &Person<'_>| (person.heading, person.radius, person.group.unwrap_or(0));
+        let (headings, radii, groups): (Vec<_>, Vec<_>, Vec<_>) =
+            detached(python, || Ok(self.locked().people()?.iter().map(body).collect()))?;
+        let columns: [&[u8]; 3] =
+            [bytemuck::cast_slice(&headings), bytemuck::cast_slice(&radii), bytemuck::cast_slice(&groups)];
+        Ok(columns.map(|bytes| PyBytes::new(python, bytes)))
+    }
+
+    fn states(&self, python: Python<'_>) -> PyResult<Vec<String>> {
+        detached(python, || {
+            Ok(self.locked().states()?.into_iter().map(|state| state.unwrap_or_default().into()).collect())
+        })
+    }
+
     /// Adds people to a crowd at these positions, and returns the id of the first new person.
     fn add(&self, python: Python<'_>, crowd: &str, positions: Vec<[f64; 2]>) -> PyResult<u32> {
         let added = detached(python, || self.locked().add(crowd, &positions))?;
@@ -82,6 +113,14 @@ impl Simulation {
 
     fn set_goal(&self, python: Python<'_>, ids: Vec<u32>, exit: &str) -> PyResult<()> {
         detached(python, || self.locked().set_goal(&ids, exit))
+    }
+
+    fn set_goal_point(&self, python: Python<'_>, ids: Vec<u32>, point: Option<[f64; 2]>) -> PyResult<()> {
+        detached(python, || self.locked().set_goal_point(&ids, point))
+    }
+
+    fn set_speed(&self, python: Python<'_>, ids: Vec<u32>, speed: f64) -> PyResult<()> {
+        detached(python, || self.locked().set_speed(&ids, speed))
     }
 
     fn set_open(&self, python: Python<'_>, name: &str, is_open: bool) -> PyResult<()> {

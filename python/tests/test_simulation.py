@@ -84,3 +84,64 @@ def test_time_does_not_drift_between_steps(hall):
     for _ in range(30):
         simulation.advance(1 / 30)
     assert simulation.time == pytest.approx(1)
+
+
+def test_bodies_groups_and_states_are_what_the_window_shows(hall):
+    hall["crowds"] = [
+        {"count": 4, "area": [6, 0, 9, 10], "goal": "east", "groups": {"size": 2}, "radius": 0.2},
+        {"positions": [[15, 5]], "goal": "west"},
+    ]
+    simulation = throng.Simulation(hall)
+    simulation.advance(3)
+    assert simulation.groups.tolist() == [1, 1, 2, 2, 0] and simulation.states.tolist() == [""] * 5
+    assert simulation.radii.tolist() == pytest.approx([0.2] * 4 + [0.15])
+    assert simulation.headings[4] == pytest.approx([-1, 0], abs=0.1)
+
+
+def test_states_are_those_that_the_results_count(command):
+    command("new", "unrest")
+    simulation = throng.Simulation("unrest.toml", duration=2)
+    simulation.advance(1)
+    counts = throng.run("unrest.toml", duration=2).tables["states"]
+    names, found = numpy.unique(simulation.states, return_counts=True)
+    row = counts["time_s"].tolist().index(1)
+    assert len(names) > 1 and [counts[name][row] for name in names] == found.tolist()
+
+
+def test_one_person_is_stopped_slowed_and_sent_round_a_wall_to_a_point(hall):
+    hall["floors"][0]["obstacles"] = [[4, 2, 4.2, 10]]
+    hall["crowds"] = [{"positions": [[8, 8], [8, 5], [8, 1]], "goal": "east"}]
+    simulation = throng.Simulation(hall)
+    simulation.set_goal(1, shapely.Point(1, 8))
+    simulation.set_speed(2, 0.5)
+    simulation.set_speed(3, 0)
+    simulation.advance(20)
+    assert simulation.positions == pytest.approx(numpy.array([[1, 8], [17.8, 5], [8, 1]]), abs=0.25)
+    assert numpy.linalg.norm(simulation.velocities, axis=1) == pytest.approx([0, 0.5, 0], abs=0.02)
+    for call, cause in [
+        (lambda: simulation.set_goal(1, (50, 5)), "lies outside"),
+        (lambda: simulation.set_goal(1, (float("nan"), 5)), "lies outside"),
+        (lambda: simulation.set_speed(1, 9), "out of range"),
+    ]:
+        with pytest.raises(throng.InputError, match=cause):
+            call()
+
+    trajectories, area = simulation.to_pedpy(fps=5)
+    last = trajectories.data[trajectories.data.frame == 100]
+    assert trajectories.frame_rate == pytest.approx(5) and area.area == pytest.approx(198.4)
+    assert numpy.array_equal(last[["x", "y"]], simulation.positions)
+    simulation.set_goal(1, None)
+    simulation.set_speed(3, 1.4)
+    assert simulation.finish() == "complete" and simulation.summary["exits"]["east"]["count"] == 3
+
+
+def test_a_city_is_stepped():
+    day = throng.Simulation({"city": {"people": 40}})
+    assert set(day.states) == {"asleep"} and day.positions.shape == (40, 2)
+    while "travelling" not in day.states:
+        day.advance(300)
+    before, is_under_way = day.time, day.states == "travelling"
+    assert set(day.modes[is_under_way]) <= {"foot", "bicycle", "car"} and "" not in day.modes[is_under_way]
+    assert day.step(3) == "running" and day.time - before == pytest.approx(3 * day.time_step)
+    with pytest.raises(throng.InputError, match="a city does not have this"):
+        day.remove(1)

@@ -2,15 +2,18 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar
 
 import numpy
 from numpy.typing import ArrayLike, NDArray
 
 from . import _throng
+from ._replay import Change, replayed
 from ._scenario import Source, plain, read
 from .errors import InputError
+
+T = TypeVar("T")
 
 
 def _ids(ids: ArrayLike) -> list[int]:
@@ -21,7 +24,7 @@ def _ids(ids: ArrayLike) -> list[int]:
 
 
 class Simulation:
-    """A scenario that advances only when told to. The other arguments are those of `run`.
+    """A plan or a city that advances only when told to. The other arguments are those of `run`.
 
     Its arrays have a row for each person who is present, in the order of `ids`. They are read-only, and do not change
     when the simulation goes on. Long calls release the GIL and answer Ctrl-C, after which it can go on.
@@ -43,13 +46,31 @@ class Simulation:
         allow_sql: bool = False,
     ) -> None:
         names = [goals] if isinstance(goals, str) else None if goals is None else list(goals)
-        self._native = _throng.Simulation(read(scenario, seed, model, duration, set, allow_sql), names, device)
+        given = read(scenario, seed, model, duration, set, allow_sql)
+        self._native: _throng.Simulation | _throng.CitySimulation = (
+            _throng.CitySimulation(given, device) if given.is_city() else _throng.Simulation(given, names, device)
+        )
+        self._changes: list[tuple[int, Change]] = []
         self._motion: list[bytes] | None = None
         self._owed_s = 0.0
 
-    def _changing(self) -> _throng.Simulation:
-        self._motion = None
+    def _plan(self) -> _throng.Simulation:
+        if isinstance(self._native, _throng.CitySimulation):
+            raise InputError(
+                "a city does not have this\n"
+                "  it can be stepped, and has ids, positions, velocities, headings, states, groups and modes"
+            )
         return self._native
+
+    def _change(self, change: Callable[[_throng.Simulation], T]) -> T:
+        """Makes a change, and notes it for `to_pedpy` once it has been taken."""
+        self._motion = None
+        outcome = change(self._plan())
+        self._changes.append((self._steps_done(), change))
+        return outcome
+
+    def _steps_done(self) -> int:
+        return round(self.time / self.time_step)
 
     def _read(self, column: int) -> bytes:
         self._motion = motion = self._motion or self._native.motion()
@@ -59,7 +80,8 @@ class Simulation:
         """Advances by exactly so many time steps, also past the end of the run. Returns `status`."""
         if not 0 <= steps < 2**32:
             raise InputError(f"{steps} steps are out of range\n  a simulation only goes forwards")
-        self._changing().step(steps)
+        self._motion = None
+        self._native.step(steps)
         return self.status
 
     def advance(self, seconds: float) -> str:
@@ -72,7 +94,8 @@ class Simulation:
 
     def finish(self) -> str:
         """Advances until the run completes, stalls or reaches its time limit. Returns `status`."""
-        self._changing().step(None)
+        self._motion = None
+        self._native.step(None)
         return self.status
 
     @property
@@ -82,7 +105,7 @@ class Simulation:
 
     @property
     def time(self) -> float:
-        """In s."""
+        """In s, and in a city from the first midnight."""
         return self._native.progress()[1]
 
     @property
@@ -106,19 +129,50 @@ class Simulation:
         return numpy.frombuffer(self._read(2), numpy.float32).reshape(-1, 2)
 
     @property
+    def headings(self) -> NDArray[numpy.float32]:
+        """Unit vectors in the way that each one faces. In a city that is the way they move, or zero if they do not."""
+        if isinstance(self._native, _throng.CitySimulation):
+            speeds = numpy.linalg.norm(self.velocities, axis=1, keepdims=True)
+            return numpy.asarray(self.velocities / numpy.maximum(speeds, 1e-6), numpy.float32)
+        return numpy.frombuffer(self._native.bodies()[0], numpy.float32).reshape(-1, 2)
+
+    @property
+    def radii(self) -> NDArray[numpy.float32]:
+        """Of the bodies, in m."""
+        return numpy.frombuffer(self._plan().bodies()[1], numpy.float32)
+
+    @property
+    def groups(self) -> NDArray[numpy.uint32]:
+        """The number of each one's group, or in a city of their community. It is 0 for those who have none."""
+        if isinstance(self._native, _throng.CitySimulation):
+            return numpy.array(self._native.communities(), numpy.uint32)
+        return numpy.frombuffer(self._native.bodies()[2], numpy.uint32)
+
+    @property
+    def states(self) -> NDArray[numpy.str_]:
+        """The state that each one's behaviour or model names, or else "". In a city, what they are doing."""
+        return numpy.array(self._native.states(), dtype=str)
+
+    @property
+    def modes(self) -> NDArray[numpy.str_]:
+        """In a city "foot", "bicycle", "car" or "transit", or "" for those indoors. On a plan, all are "foot"."""
+        modes = self._native.modes() if isinstance(self._native, _throng.CitySimulation) else ["foot"] * len(self.ids)
+        return numpy.array(modes, dtype=str)
+
+    @property
     def crowds(self) -> NDArray[numpy.str_]:
         """The name of each one's crowd. It is slower to read than the positions."""
-        return numpy.array(self._native.labels()[0], dtype=str)
+        return numpy.array(self._plan().labels()[0], dtype=str)
 
     @property
     def floors(self) -> NDArray[numpy.str_]:
         """The same for their floor."""
-        return numpy.array(self._native.labels()[1], dtype=str)
+        return numpy.array(self._plan().labels()[1], dtype=str)
 
     @property
     def summary(self) -> dict[str, Any]:
         """The answers so far, as `summary.json` would hold them, but for the jams and the timing."""
-        summary: dict[str, Any] = json.loads(self._native.summary())
+        summary: dict[str, Any] = json.loads(self._plan().summary())
         return summary
 
     def add(self, crowd: str, positions: Any) -> NDArray[numpy.uint32]:
@@ -130,24 +184,51 @@ class Simulation:
         rows = numpy.asarray(plain(positions, "positions"), dtype=float)
         if rows.size and (rows.shape[-1:] != (2,) or rows.ndim > 2):
             raise InputError(f"positions have the shape {rows.shape}\n  give rows of x and y")
-        first = self._changing().add(crowd, rows.reshape(-1, 2).tolist())
+        listed = rows.reshape(-1, 2).tolist()
+        first = self._change(lambda native: native.add(crowd, listed))
         return numpy.arange(first, first + rows.size // 2, dtype=numpy.uint32)
 
     def remove(self, ids: ArrayLike) -> None:
         """Takes people out. They count as having left, but at no exit. Nobody can be taken from a queue or a lift."""
-        self._changing().remove(_ids(ids))
+        chosen = _ids(ids)
+        self._change(lambda native: native.remove(chosen))
 
-    def set_goal(self, ids: ArrayLike, exit: str) -> None:
-        """Sends people and their companions straight to an exit."""
-        self._changing().set_goal(_ids(ids), exit)
+    def set_goal(self, ids: ArrayLike, exit: Any) -> None:
+        """Sends people and their companions straight to an exit, or to a point of their floor, where they wait.
+
+        `exit` is an exit's name, or x and y, or a shapely point. `None` lets those who were sent to a point go on.
+        """
+        chosen = _ids(ids)
+        if isinstance(exit, str):
+            return self._change(lambda native: native.set_goal(chosen, exit))
+        point = None if exit is None else numpy.ravel(numpy.asarray(plain(exit, "the goal"), dtype=float)).tolist()
+        if point is not None and len(point) != 2:
+            raise InputError(f"the goal has {len(point)} numbers\n  give an exit's name, or one point as x and y")
+        self._change(lambda native: native.set_goal_point(chosen, point))
+
+    def set_speed(self, ids: ArrayLike, speed: float) -> None:
+        """Gives people another free speed, in m/s. With 0 they stand until they are given another."""
+        chosen, value = _ids(ids), float(speed)
+        self._change(lambda native: native.set_speed(chosen, value))
+
+    def to_pedpy(self, floor: str | None = None, fps: float = 10) -> tuple[Any, Any]:
+        """PedPy's `TrajectoryData` and `WalkableArea`, from the start until now.
+
+        Nothing is recorded while stepping. The run is made again with all that was done to it, and comes out the same.
+
+        Args:
+            floor: Of several, the one to take, with the stairs that lead down from it.
+            fps: The frames per second, which are rounded to a whole number of steps apart.
+        """
+        return replayed(self._plan(), self._changes, self._steps_done(), floor, fps)
 
     def open(self, name: str) -> None:
         """Opens an exit or a door."""
-        self._changing().set_open(name, True)
+        self._change(lambda native: native.set_open(name, True))
 
     def shut(self, name: str) -> None:
         """Shuts an exit or a door, and everyone finds another way."""
-        self._changing().set_open(name, False)
+        self._change(lambda native: native.set_open(name, False))
 
     def __repr__(self) -> str:
         status, time, _, entered, left = self._native.progress()

@@ -17,7 +17,9 @@ fn colour_of(figure: Figure, person: u32) -> vec3f {
     switch lens.colouring {
         case BY_SPEED: { return speed_colour(figure.speed); }
         case BY_DENSITY: { return density_colour(figure.density); }
-        case BY_GOAL, BY_STATE, BY_HEALTH, BY_COMMUNITY: { return select(kind_colour(goal), NEUTRAL, goal == NO_GOAL); }
+        case BY_GOAL, BY_STATE, BY_GROUP, BY_MODE, BY_OUTLIER, BY_HEALTH, BY_COMMUNITY: {
+            return select(kind_colour(goal), NEUTRAL, goal == NO_GOAL);
+        }
         case BY_CLOTHES: { return own_shirt(person); }
         default: { return kind_colour(figure.kinds & 0xffffu); }
     }
@@ -28,32 +30,37 @@ struct Disc {
     @location(0) @interpolate(flat) colour_and_radius: vec4f,
     // The offset from the disc's centre, in pixels ahead and to the left.
     @location(1) within: vec2f,
+    // Whether it is a traveller in a city who is too small for an arrowhead to show, and so is drawn as one.
+    @location(2) @interpolate(flat) is_dart: u32,
 }
 
 // One triangle around each disc: on a software adapter, triangles cost more than pixels.
 @vertex
 fn disc_corner(@builtin(vertex_index) vertex: u32) -> Disc {
     let figure = figures[vertex / 3u];
-    let radius = max(figure.radius * lens.body_share * lens.pixels_per_metre, LEAST_RADIUS * lens.pixels_per_point);
+    let body = max(figure.radius * lens.body_share * lens.pixels_per_metre, LEAST_RADIUS * lens.pixels_per_point);
+    let dart = select(0.0, lens.dart_points * lens.pixels_per_point, figure.clearance > 0.0);
+    let radius = max(body, dart);
     let corner = select(vec2f(-1.0, sqrt(3.0) * (2.0 * f32(vertex % 3u) - 3.0)), vec2f(2.0, 0.0), vertex % 3u == 0u);
     let within = corner * (radius + 0.5);
     let ahead = unpack2x16snorm(figure.heading);
     let clip = to_clip(to_pixels(figure.position) + ahead * within.x + vec2f(-ahead.y, ahead.x) * within.y);
-    return Disc(select(HIDDEN, clip, figure.radius > 0.0), vec4f(colour_of(figure, vertex / 3u), radius), within);
+    return Disc(select(HIDDEN, clip, figure.radius > 0.0), vec4f(colour_of(figure, vertex / 3u), radius), within, u32(dart > body));
 }
 
 @fragment
 fn disc(in: Disc) -> @location(0) vec4f {
     let body = in.colour_and_radius.rgb;
     let radius = in.colour_and_radius.a;
-    let depth = radius - length(in.within);
+    let folded = vec2f(in.within.x, abs(in.within.y));
+    let in_dart = min(0.55 * radius - dot(folded, vec2f(0.38, 0.92)), dot(folded, vec2f(0.9, 0.43)) + 0.4 * radius);
+    let depth = select(radius - length(in.within), min(in_dart, radius + in.within.x), in.is_dart != 0u);
     let points = radius / lens.pixels_per_point;
 
     // The darker rim separates neighbouring discs, and sets pale colours off from the ground.
     let rim = coverage(min(0.16 * radius, 1.5 * lens.pixels_per_point) - depth) * smoothstep(1.0, 3.0, points);
-    let folded = vec2f(in.within.x, abs(in.within.y));
     let in_arrowhead = min(0.33 * radius - dot(folded, vec2f(0.47, 0.88)), dot(folded, vec2f(0.88, 0.47)) + 0.14 * radius);
-    let arrowhead = coverage(in_arrowhead) * smoothstep(ARROWHEAD_RADII.x, ARROWHEAD_RADII.y, points);
+    let arrowhead = coverage(in_arrowhead) * smoothstep(ARROWHEAD_RADII.x, ARROWHEAD_RADII.y, points) * f32(in.is_dart == 0u);
     let contrast = select(vec3f(1.0), INK, dot(body, vec3f(0.3, 0.6, 0.1)) > 0.7);
     return translucent(mix(mix(body, 0.6 * body, rim), contrast, 0.9 * arrowhead), coverage(depth) * lens.people_opacity);
 }

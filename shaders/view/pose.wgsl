@@ -19,7 +19,7 @@
 @group(1) @binding(0) var<uniform> posing: Posing;
 @group(1) @binding(1) var<storage, read_write> figures: array<Figure>;
 @group(1) @binding(2) var<storage, read_write> footprints: array<Footprint>;
-// Each person's crowd, in 16 bits per person.
+// Each person's crowd in the low 16 bits, and the colour of their group or NO_GOAL in the high ones.
 @group(1) @binding(3) var<storage, read> crowds: array<u32>;
 // The exit that each node of each route field leads to, in 16 bits per node.
 @group(1) @binding(4) var<storage, read> goals: array<u32>;
@@ -58,11 +58,14 @@ fn figure_of(me: Agent, density: f32) -> Figure {
     if posing.shows_states != 0u {
         goal = (named_state(me) - 1u) & NO_GOAL;
     }
+    if posing.shows_groups != 0u {
+        goal = half_of(crowds[me.person], 1u);
+    }
     var position = wrapped(shifted(me.position, -posing.lag_s * me.velocity));
     if STAIRS {
         position = through_portals(me.position, position);
     }
-    let kinds = half_of(crowds[me.person / 2u], me.person) | (goal << 16u);
+    let kinds = half_of(crowds[me.person], 0u) | (goal << 16u);
     return Figure(in_grains(position), pack2x16snorm(me.heading), me.radius, length(me.velocity), density, me.clearance, kinds);
 }
 

@@ -97,6 +97,36 @@ pub struct DailySchedules {
 }
 
 impl DailySchedules {
+    /// For each person, the first kind of outlier that they are made on a day, as an index into `OUTLIERS`.
+    pub fn outliers<'a>(&'a self, city: &'a City, day: i32) -> impl Iterator<Item = Option<usize>> + 'a {
+        self.appointments.iter().zip(&city.people).map(move |(own, citizen)| {
+            let [temporal, spatial] = own.iter().rfind(|one| one.day == day).map_or([false; 2], |one| one.is_odd);
+            [temporal, spatial, citizen.is_aloof].iter().position(|&is_made| is_made)
+        })
+    }
+
+    /// When people are first about: at the alarm, or else in the middle of the first quarter of an hour in which half as
+    /// many set off as in the busiest of the first day.
+    #[cfg(feature = "view")]
+    pub fn first_bustle_s(&self) -> f64 {
+        const QUARTER_S: f64 = HOUR_S / 4.0;
+        let (Period { start_s, end_s, alarm_s }, mut counts) = (self.period, [0; (DAY_S / QUARTER_S) as usize]);
+        for trip in self
+            .appointments
+            .iter()
+            .flatten()
+            .filter(|one| one.route.is_some() && (start_s..end_s).contains(&one.due_s))
+        {
+            counts.get_mut(((trip.due_s - start_s) / QUARTER_S) as usize).into_iter().for_each(|count| *count += 1);
+        }
+        let most: u32 = counts.into_iter().max().unwrap_or(0);
+        let first = counts
+            .iter()
+            .position(|&count| count > 0 && 2 * count >= most)
+            .map(|quarter| start_s + (quarter as f64 + 0.5) * QUARTER_S);
+        alarm_s.or(first.filter(|&time_s| time_s < end_s)).unwrap_or(start_s)
+    }
+
     pub fn new(city: &City, period: Period) -> Result<Self, Fault> {
         let mut appointments: Vec<_> =
             (0..city.spec.people).into_par_iter().map(|person| daily_schedule(city, person, period)).collect();

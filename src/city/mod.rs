@@ -30,7 +30,7 @@ pub(crate) use self::friends::Friendships;
 use self::keys::{CitySpec, District, HOUR_S, Mode};
 use self::network::Network;
 pub(crate) use self::people::{Citizen, Places};
-pub(crate) use self::records::{IN_TRANSIT, PersonSnapshot};
+pub(crate) use self::records::{IN_STREET, IN_TRANSIT, PersonSnapshot};
 use self::safety::Safety;
 pub use self::simulation::{Census, CitySimulation, Resident};
 use crate::error::{Diagnostics, Fault, Result};

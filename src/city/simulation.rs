@@ -6,6 +6,8 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
+use super::IN_TRANSIT;
+use super::keys::Mode;
 use super::keys::{Period, show_clock};
 use super::records::{DispatchParams, IN_STREET};
 use super::routing::escapes::{self, PARTIES, Traffic};
@@ -61,6 +63,8 @@ pub struct Resident {
     pub activity: Activity,
     /// Whether the person is in the street, and so neither indoors, on transit nor evacuated.
     pub is_in_street: bool,
+    /// How the person is getting on: "foot", "bicycle", "car" or "transit". `None` while they are not under way.
+    pub mode: Option<&'static str>,
     /// The person's stage of the epidemic or the rumour, as an index into [`Census::stages`].
     pub stage: usize,
     /// The person's community, counted from 1 for the largest. People without friends have none.
@@ -157,6 +161,11 @@ impl CitySimulation {
     /// The present simulated time, in s from the first midnight.
     pub fn time_s(&self) -> f64 {
         self.seconds(self.dispatch.tick)
+    }
+
+    /// The length of one step, in s.
+    pub fn time_step_s(&self) -> f64 {
+        self.seconds(1)
     }
 
     /// Whether the scenario's time is over, or everyone is safe.
@@ -272,6 +281,10 @@ impl CitySimulation {
             velocity: seen.velocity.as_dvec2().into(),
             activity: Activity::ALL[seen.activity as usize],
             is_in_street: seen.whereabouts & 0xffff == IN_STREET,
+            mode: match seen.whereabouts & 0xffff {
+                IN_STREET => Some(Mode::NAMES[seen.whereabouts as usize >> 16]),
+                whereabouts => (whereabouts == IN_TRANSIT).then_some("transit"),
+            },
             stage: seen.stage as usize,
             community: seen.community.checked_add(1),
         });

@@ -39,7 +39,7 @@ pub struct Changes {
 pub struct Trust {
     /// Run the queries of the scenario's .sql files in your database; read them first
     #[arg(long)]
-    allow_sql: bool,
+    pub allow_sql: bool,
 }
 
 impl Trust {

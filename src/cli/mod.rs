@@ -9,6 +9,7 @@ mod city;
 mod compare;
 mod demand;
 mod devices;
+mod edit;
 mod figures;
 mod fit;
 mod import;
@@ -47,6 +48,9 @@ enum Command {
     /// Watch a scenario run, or replay trajectories, in a window
     #[command(after_help = "Press ? in the window for its keys")]
     View(view::Arguments),
+    /// Draw a scenario in a window, and run it there
+    #[command(after_help = "Press ? in the window for the first steps and its keys")]
+    Edit(edit::Arguments),
     /// Draw a scenario or trajectories into a picture or a film, without a window
     Render(render::Arguments),
     /// Write people's footsteps as CSV, or their walking figures as glTF
@@ -124,6 +128,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         }
         Command::Run(arguments) => run::run(&arguments),
         Command::View(arguments) => view::view(&arguments),
+        Command::Edit(arguments) => edit::edit(&arguments),
         Command::Render(arguments) => render::render(&arguments),
         Command::Animate(arguments) => animate::animate(&arguments),
         Command::Check(input) => check::check(&input),

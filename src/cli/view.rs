@@ -31,7 +31,12 @@ pub fn view(arguments: &Arguments) -> Result<ExitCode> {
     (viewer.look, viewer.speed, viewer.is_paused) = (arguments.shown.look()?, arguments.speed, arguments.paused);
     super::interrupt::catch();
     viewer.goes_on = super::interrupt::check;
-    let viewed = viewer.show(&arguments.device.open()?, move || watched.subject())?;
+    viewer.show(&arguments.device.open()?, move || watched.subject()).map(conclude)
+}
+
+/// Prints how the run stood when its window was closed.
+#[cfg(feature = "view")]
+pub fn conclude(viewed: throng::drawing::Viewed) -> ExitCode {
     if let Some(mut summary) = viewed.summary {
         if summary.status == throng::Status::Running {
             summary.status = throng::Status::Interrupted;
@@ -39,17 +44,25 @@ pub fn view(arguments: &Arguments) -> Result<ExitCode> {
         print::say(summary.headline());
         print::table(&super::figures::run_rows(&summary));
     }
+    if !viewed.tried_options.is_empty() {
+        print::say(format!("This run had the further options {}", viewed.tried_options));
+    }
     if !viewed.unsaved_events.is_empty() {
         print::say(format!(
             "To repeat this run, keep its options and add to the scenario:\n{}",
             viewed.unsaved_events.trim_end()
         ));
     }
-    Ok(ExitCode::SUCCESS)
+    ExitCode::SUCCESS
 }
 
 #[cfg(not(feature = "view"))]
 pub fn view(_: &Arguments) -> Result<ExitCode> {
+    no_window()
+}
+
+#[cfg(not(feature = "view"))]
+pub fn no_window() -> Result<ExitCode> {
     print::note("error: this build of Throng has no window");
     print::note("  install it with the feature `view`, or write a file with `throng render`");
     Ok(ExitCode::FAILURE)

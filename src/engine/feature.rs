@@ -284,6 +284,10 @@ impl Features {
         self.0.iter_mut().filter_map(|(_, feature)| feature.as_mut())
     }
 
+    pub fn get_mut<F: Feature>(&mut self) -> Option<&mut F> {
+        self.iter_mut().find_map(|feature| (feature as &mut dyn Any).downcast_mut())
+    }
+
     pub fn get<F: Feature>(&self) -> Option<&F> {
         self.iter().find_map(|feature| (feature as &dyn Any).downcast_ref())
     }

@@ -10,6 +10,9 @@ use super::totals::Totals;
 use crate::error::{Place, Result};
 use crate::site::lattice::to_metres;
 
+/// The bits of `Plan::marks` that hold the number of a named state plus one, as in `shaders/engine/agent_types.wgsl`.
+const NAMED_STATE: u32 = 0xff;
+
 /// Someone who is present. Positions are in the plan's own coordinates.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
@@ -30,6 +33,8 @@ pub struct Person<'a> {
     pub heading: [f32; 2],
     /// The radius of their body, in m.
     pub radius: f32,
+    /// The number of their group of companions, counted from 1. `None` for someone who walks alone.
+    pub group: Option<u32>,
 }
 
 /// The people who are present, as columns in the order of their ids. See [`Person`].
@@ -68,6 +73,18 @@ impl Simulation {
             motion.velocities.push(velocity.map(f32::from_bits));
         }
         Ok(motion)
+    }
+
+    /// The state that their behaviour or else their model names, for each of [`Self::people`].
+    pub fn states(&self) -> Result<Vec<Option<&str>>> {
+        let (run, table) = (&self.lead().run, &self.scene().model_table);
+        let records = (!table.states.is_empty()).then(|| run.person_records()).transpose()?;
+        let state = |person: &Person<'_>| {
+            let plans = run.state.layout.state.plan_state.within(records.as_ref()?.of(person.id - 1));
+            let marked = plans.iter().rev().find_map(|plan| (plan.marks & NAMED_STATE).checked_sub(1))?;
+            table.states.get(marked as usize).map(String::as_str)
+        };
+        Ok(self.people()?.iter().map(state).collect())
     }
 
     /// Who is stuck where. Empty unless the run has stalled.
@@ -112,6 +129,7 @@ impl Replica {
             velocity: agent.velocity.into(),
             heading: Vec2::from(agent.heading).normalize_or_zero().into(),
             radius: agent.radius,
+            group: self.run.spawn(agent.person).group.map(|group| group + 1),
         };
         self.run.own(agents).iter().filter(|agent| !agent.is_away()).map(person).collect()
     }

@@ -39,23 +39,30 @@ impl Deref for Scene {
 impl Scene {
     /// Checks a scenario and prepares it. An [`Error::Input`](crate::Error::Input) lists every fault.
     pub fn new(scenario: &Scenario) -> Result<Self> {
-        Self::within(scenario, None, Some(&[]))
+        Self::inspected(scenario, None, None, |_| ())
     }
 
     /// Like [`Self::new`], but more people than the device holds are refused before any is placed.
     pub fn for_device(scenario: &Scenario, gpu: &Gpu) -> Result<Self> {
-        Self::within(scenario, Some(gpu), Some(&[]))
+        Self::inspected(scenario, Some(gpu), None, |_| ())
     }
 
     /// Like [`Self::for_device`], with routes to some exits for [`Simulation::set_goal`](crate::Simulation::set_goal).
+    /// It is also the scene for [`Simulation::set_goal_point`](crate::Simulation::set_goal_point).
     ///
     /// Each exit costs one more route field for each kind of people that needs routes of its own, such as those with
     /// wider bodies. If `exits` is `None`, all exits get routes, provided that there are no more than eight.
     pub fn with_goals(scenario: &Scenario, gpu: &Gpu, exits: Option<&[&str]>) -> Result<Self> {
-        Self::within(scenario, Some(gpu), exits)
+        Self::inspected(scenario, Some(gpu), Some(exits), |_| ())
     }
 
-    fn within(scenario: &Scenario, gpu: Option<&Gpu>, goals: Option<&[&str]>) -> Result<Self> {
+    /// `inspect` is shown the world once its people are placed, even if there are faults.
+    pub(crate) fn inspected(
+        scenario: &Scenario,
+        gpu: Option<&Gpu>,
+        goals: Option<Option<&[&str]>>,
+        inspect: impl FnOnce(&World),
+    ) -> Result<Self> {
         if let Some(city) = scenario.root.get("city") {
             let remedy = "use it with `throng run`, `check`, `view` or `render`, or from Rust with `City::new`";
             return Err(city.place.fault("this scenario is a city, which this command does not take", remedy).into());
@@ -71,6 +78,7 @@ impl Scene {
                 world.populate(&gpu.map_or(Capacity::STATED, |gpu| capacity(gpu, &world, &features)), &diagnostics);
             });
             features.iter().for_each(|feature| feature.advise(&world, &diagnostics));
+            inspect(&world);
             Self::pack(world, features, &diagnostics)
         });
         let (scene, warnings) = diagnostics.conclude(scene)?;
@@ -118,6 +126,11 @@ impl Scene {
     /// The walkable area, in m2.
     pub fn area_m2(&self) -> f64 {
         self.site.ground.area_m2()
+    }
+
+    /// Each floor's name, with its walkable ground as WKT in the plan's coordinates.
+    pub fn walkable_areas(&self) -> Vec<(&str, String)> {
+        self.site.floors.iter().map(|floor| (floor.name.as_str(), self.site.wkt_of(floor))).collect()
     }
 
     /// The file that the scenario was loaded from and those that it names, or none if it was parsed from text.

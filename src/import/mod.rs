@@ -35,6 +35,8 @@ use rustc_hash::FxHashMap;
 
 pub use self::areas::read_all;
 pub use self::drawing::{Drawing, People, Role, Shape};
+#[cfg(feature = "view")]
+pub use self::dxf::{drawn_layers, layer_title};
 pub use self::inventory::{Content, Fate, Inventory};
 pub use self::projection::{EARTH_RADIUS_M, Globe, Projection, projection_file, utm_zone};
 pub use self::repair::{Ground, Swing};

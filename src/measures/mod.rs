@@ -56,6 +56,8 @@ pub struct Setting<'a> {
     pub closures: rustc_hash::FxHashMap<Thing, f64>,
     /// For each zone that a scenario gives, the time by which the zone must be clear, in s.
     pub available_s: Vec<Option<f64>>,
+    /// The ground of each one-way zone, with its direction as a unit vector.
+    pub one_ways: Vec<(&'a Region, glam::DVec2)>,
     pub crowds: Vec<&'a str>,
     pub profiles: Vec<&'a str>,
     /// People's ids, where a recording has them as text.

@@ -42,7 +42,19 @@ pub const FLOOR: Section = Section {
         Key::whole("repeat", 1, limits::FLOORS as u32, "makes so many storeys of it").or(1.0),
         Key::number("height", Bounds::new(0.5, 100.0, "m"), "the rise from one of those storeys to the next"),
         Key::flag("periodic", false, "whether its east end leads into its west end"),
+        Key::new("backdrop", Kind::Table(&BACKDROP), "a picture to trace in the editor, which no run reads"),
         GUID,
+    ],
+};
+
+const BACKDROP: Section = Section {
+    name: "backdrop",
+    about: "See [the editor](editor.md#tracing-a-picture).",
+    includes: None,
+    keys: &[
+        Key::new("file", Kind::Text, "a PNG or JPEG file, relative to the scenario"),
+        Key::new("at", Kind::POINT, "where its lower left corner lies"),
+        Key::number("width", Bounds::new(0.1, limits::SITE_SPAN, "m"), "the ground that it spans from west to east"),
     ],
 };
 
@@ -68,8 +80,15 @@ pub const DOOR: Section = Section {
     name: "door",
     about: "See [buildings](buildings.md#doors-and-exits).",
     includes: None,
-    keys: &[NAME, ON_FLOORS, FROM, TO, OPEN, MAX_FLOW, CLOSES_AFTER, WIDTH, BARRED_TO, GUID],
+    keys: &[NAME, ON_FLOORS, FROM, TO, THROUGH_WALL, OPEN, MAX_FLOW, CLOSES_AFTER, WIDTH, BARRED_TO, GUID],
 };
+
+pub const THICKEST_WALL_M: f64 = 2.0;
+const THROUGH_WALL: Key = Key::number(
+    "through_wall",
+    Bounds::new(0.001, THICKEST_WALL_M, "m"),
+    "cuts its own gap through a wall this thick, in whose middle it stands",
+);
 
 #[derive(Debug, Clone, Default)]
 pub struct Building {
@@ -139,6 +158,8 @@ pub struct Door {
     pub ends: Labelled<[DVec2; 2]>,
     pub gate: Gate,
     pub width_m: Option<Labelled<f64>>,
+    /// The thickness of the wall through which the door cuts its own gap, in m.
+    pub wall_m: Option<f64>,
     pub bars: Bars,
 }
 
@@ -196,7 +217,8 @@ impl Building {
         building.doors = read_placed(top, "doors", &building.floors, |table| {
             read_guid(table);
             let (gate, width_m, bars) = (Gate::read(table), read_width(table), Bars::read(table));
-            Some(Door { ends: read_ends(table)?, gate, width_m, bars })
+            let wall_m = table.given_number("through_wall");
+            Some(Door { ends: read_ends(table)?, gate, width_m, wall_m, bars })
         });
         building.read_gates(top);
         building.read_walkways(top);
@@ -274,6 +296,7 @@ impl Building {
 
 fn read_floor(table: &mut Table<'_>) -> Vec<Replica<Option<Floor>>> {
     read_guid(table);
+    table.get("backdrop").and_then(|backdrop| backdrop.table(check_backdrop));
     let floor = read_plan(table);
     let count = table.whole("repeat");
     let height = if count > 1 { table.require("height", "3.2") } else { table.get("height") };
@@ -283,6 +306,12 @@ fn read_floor(table: &mut Table<'_>) -> Vec<Replica<Option<Floor>>> {
         ((index + 1).to_string(), 0, floor.clone().map(raised))
     };
     (0..count).map(copy).collect()
+}
+
+fn check_backdrop(table: &mut Table<'_>) -> Option<()> {
+    table.require("file", "\"plan.png\"").and_then(|file| file.text());
+    table.get("at").and_then(|corner| corner.point());
+    table.require("width", "20")?.number().map(drop)
 }
 
 fn read_plan(table: &mut Table<'_>) -> Option<Floor> {

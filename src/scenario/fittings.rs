@@ -57,6 +57,7 @@ impl<T> Item<T> {
     pub(super) fn door_across(&self, line: Segment, way: DVec2, max_flow_per_s: Option<f64>) -> Door {
         let Segment { a, b } = if line.normal().dot(way) > 0.0 { line.reversed() } else { line };
         Door {
+            wall_m: None,
             ends: Labelled { value: [a, b], label: self.label.clone() },
             gate: Gate { is_open: true, max_flow_per_s, closes_after: None },
             width_m: None,

@@ -12,6 +12,8 @@ mod coverage;
 mod crowd;
 mod declared;
 mod defaults;
+#[cfg(feature = "view")]
+pub(crate) mod document;
 mod event;
 mod examples;
 mod extension;
@@ -27,7 +29,7 @@ mod model_keys;
 pub(crate) mod node;
 mod occupants;
 mod overrides;
-mod pre_movement;
+pub(crate) mod pre_movement;
 mod profile;
 mod provenance;
 pub(crate) mod quantity;
@@ -52,6 +54,8 @@ use std::path::{Path, PathBuf};
 pub(crate) use self::access::Access;
 pub(crate) use self::alarm::Alarm;
 pub(crate) use self::area::{AREA, Area, PLAN_FILE, PlanFile, UNITS};
+#[cfg(feature = "view")]
+pub(crate) use self::building::THICKEST_WALL_M;
 pub(crate) use self::building::{Building, Floor, Gate, Lift};
 pub(crate) use self::coverage::Coverage;
 pub(crate) use self::crowd::{Amount, CROWD, Crowd};
@@ -63,7 +67,7 @@ pub(crate) use self::extension::Needs;
 pub(crate) use self::fittings::LaneKind;
 pub(crate) use self::gates::{GateKind, GateLine};
 pub use self::ground::Bands;
-pub(crate) use self::ground::Exit;
+pub(crate) use self::ground::{Exit, Zone};
 pub(crate) use self::hazard::Hazard;
 pub(crate) use self::home::Home;
 pub(crate) use self::item::{Item, choose, named, names, one_or_more};
@@ -89,6 +93,8 @@ pub(crate) use self::trains::Train;
 use crate::error::{Place, Result};
 use crate::text;
 
+/// The extensions that only plan files have.
+pub(crate) const PLAN_EXTENSIONS: [&str; 9] = ["wkt", "geojson", "dxf", "dwg", "shp", "scenario", "osm", "pbf", "sql"];
 const DEFAULT_MODEL: &str = "walker";
 
 /// A scenario as written: valid TOML whose values are not yet checked.
@@ -111,15 +117,16 @@ impl Scenario {
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let place = Place::whole(path.display());
-        if path.extension().is_some_and(|extension| {
-            ["wkt", "geojson", "dxf", "dwg", "shp", "scenario", "osm", "pbf", "sql"]
-                .iter()
-                .any(|plan| extension.eq_ignore_ascii_case(plan))
-        }) {
+        if path.extension().is_some_and(|own| PLAN_EXTENSIONS.iter().any(|plan| own.eq_ignore_ascii_case(plan))) {
             let remedy = "start a scenario from it with `throng import`, which names it as `file` under [[floors]]";
             return Err(place.fault("this is a plan, not a scenario", remedy).into());
         }
-        let scenario = Self::from_text(text::read(path, &place)?, &place, path.parent().unwrap_or(path))?;
+        Self::as_if_in(path, text::read(path, &place)?)
+    }
+
+    /// The scenario that [`Self::load`] would give if the file held this text.
+    pub(crate) fn as_if_in(path: &Path, text: String) -> Result<Self> {
+        let scenario = Self::from_text(text, &Place::whole(path.display()), path.parent().unwrap_or(path))?;
         Ok(Self { file: Some(path.into()), ..scenario })
     }
 

@@ -48,6 +48,12 @@ const PUBLISHED: [(&str, Published); 28] = {
     ]
 };
 
+/// The names of the published distributions.
+#[cfg(feature = "view")]
+pub fn published() -> impl Iterator<Item = &'static str> {
+    PUBLISHED.iter().map(|(name, _)| *name)
+}
+
 /// Reads a crowd's `delay`, and returns it with its name if it is a published one.
 pub fn read_delay(entry: &Entry<'_>) -> Option<(Quantity, Option<&'static str>)> {
     if entry.node.text().is_none_or(|text| text.trim().parse::<f64>().is_ok()) {

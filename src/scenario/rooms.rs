@@ -37,6 +37,12 @@ const USES: [(&str, f64, Option<f64>); 15] = [
 /// The uses whose people are counted in other rooms.
 const UNOCCUPIED: [&str; 3] = ["circulation", "toilet", "none"];
 
+/// The uses that the built-in tables know.
+#[cfg(feature = "view")]
+pub fn uses() -> impl Iterator<Item = &'static str> {
+    USES.iter().map(|(name, ..)| *name).chain(UNOCCUPIED)
+}
+
 pub const OCCUPANCY: Key = Key::new(
     "occupancy",
     Kind::Either(&[Kind::Words(&TABLES), Kind::Pairs(&Kind::Either(&[Kind::Number, Kind::Words(&TABLES)]))]),

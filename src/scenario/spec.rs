@@ -170,6 +170,8 @@ pub struct Spec {
     pub sight_m: f64,
     /// Sets of exits that a caller may send people to during the run. No key gives them.
     pub spare_goals: Vec<Vec<usize>>,
+    /// Whether a caller may send people to points.
+    pub is_steered: bool,
 }
 
 /// Checks the `format`, and returns the `name`, the `seed` and the `crs`.

@@ -116,7 +116,7 @@ impl World {
         missing.into_iter().zip(solved).for_each(|(route, field)| drop(self.routing.fields[route].set(field)));
     }
 
-    fn all_open(&self) -> Conditions {
+    pub(super) fn all_open(&self) -> Conditions {
         Conditions::at_start(&self.spec).all_open()
     }
 

@@ -5,6 +5,8 @@ mod bands;
 mod clock;
 mod companions;
 mod crowd;
+#[cfg(feature = "view")]
+mod cut_off;
 mod fields;
 mod fixtures;
 mod navigation;
@@ -95,18 +97,19 @@ pub struct Elements {
 impl World {
     /// Reads and checks a scenario, and plans its routes. The world has no people until [`Self::populate`].
     ///
-    /// `goals` names the exits that a caller may send people to, as [`Spec::goals_named`] takes them.
+    /// `goals` is given if a caller may send people somewhere, and names the exits as [`Spec::goals_named`] takes them.
     pub(crate) fn read(
         scenario: &Scenario,
         features: &dyn FeatureReader,
-        goals: Option<&[&str]>,
+        goals: Option<Option<&[&str]>>,
         diagnostics: &Diagnostics,
     ) -> Option<Self> {
         let tables = scenario::Tables { folder: &scenario.folder, diagnostics, read: Default::default() };
         let (model_table, spec) = Entry::root(&scenario.root, &scenario::SCENARIO, diagnostics).table(|top| {
             let models = models::Reader::new(top.get("model"), &tables, scenario.defaults);
             let mut spec = Spec::read(top, &tables, Readers { models: &models, features }, scenario.defaults.profile);
-            spec.spare_goals = diagnostics.keep(spec.goals_named(goals))?;
+            spec.spare_goals = goals.map_or(Some(Vec::new()), |exits| diagnostics.keep(spec.goals_named(exits)))?;
+            spec.is_steered = goals.is_some();
             Some((diagnostics.keep(ModelTable::new(models.finish(), &spec, &scenario.root.place))?, spec))
         })?;
         (!diagnostics.has_stopped())
@@ -274,6 +277,10 @@ impl World {
         let (services, places) =
             self.elements.stops.split_at(self.spec.stops.partition_point(|stop| stop.is_service()));
         let (zones, rooms) = self.elements.zones.split_at(self.spec.zones.partition_point(|zone| zone.room.is_none()));
+        let one_way = |zone: &Item<scenario::Zone>| {
+            let way = zone.one_way?;
+            Some((&zones.iter().find(|own| own.name == zone.name)?.shape, way))
+        };
         Setting {
             site: &self.site,
             exits: &self.elements.exits,
@@ -287,6 +294,7 @@ impl World {
             places,
             refuges: &self.elements.refuges,
             closures: self.closures(),
+            one_ways: self.spec.zones.iter().filter_map(one_way).collect(),
             available_s: self.spec.zones.iter().map(|zone| zone.available_s).collect(),
             crowds: self.population.crowds.iter().map(|crowd| crowd.name.as_str()).collect(),
             profiles: self.spec.profiles.iter().map(|profile| profile.name.as_str()).collect(),

@@ -16,7 +16,7 @@ use super::{
     shafts,
 };
 use crate::error::{Diagnostics, Fault, excerpt, rounded};
-use crate::geometry::{Rectangle, Segment, point};
+use crate::geometry::{Rectangle, Segment, point, polygon};
 use crate::limits;
 use crate::scenario::{Area, Building, Exit, Floor, Item, Labelled, LaneKind};
 
@@ -86,6 +86,7 @@ impl Site {
         };
         let stands = building.stands.iter().map(stand).collect();
         let mut assembly = Assembly { building, atlas, grounds, outlines, stands, diagnostics };
+        assembly.cut_doorways();
         diagnostics.keep(assembly.furnish())?;
         diagnostics.keep(assembly.narrow_openings(exits))?;
         let stairs = diagnostics.keep(assembly.stairs(elevation_m))?;
@@ -264,6 +265,22 @@ struct Assembly<'a> {
 }
 
 impl Assembly<'_> {
+    /// Opens the walls in which the doors with `through_wall` stand.
+    fn cut_doorways(&mut self) {
+        /// A cut reaches this far past each face of its wall, in m, so that rounding leaves no skin.
+        const PAST_M: f64 = 0.005;
+        let mut gaps = vec![Vec::new(); self.grounds.len()];
+        for (door, wall_m) in self.building.doors.iter().filter_map(|door| Some((door, door.wall_m?))) {
+            let [a, b] = door.ends.value.map(|end| self.atlas.origin(door.floor).vertex(end));
+            let line = Segment { a, b }.within(self.atlas.floor_rectangle(door.floor));
+            gaps[door.floor].extend(line.map(|line| line.strip(-wall_m / 2.0 - PAST_M, wall_m / 2.0 + PAST_M)));
+        }
+        for (floor, gaps) in gaps.into_iter().enumerate().filter(|(_, gaps)| !gaps.is_empty()) {
+            let gaps = outline::union(gaps).intersection(&polygon(self.atlas.floor_rectangle(floor).corners()));
+            self.grounds[floor] = outline::snapped(&self.grounds[floor].union(&gaps));
+        }
+    }
+
     /// Builds the stands and the barriers on their floors.
     fn furnish(&mut self) -> Result<(), Fault> {
         for (floor, low) in self.stands.iter().filter_map(|stand| stand.shape.lacking_headroom(self.atlas)) {

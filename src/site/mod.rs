@@ -20,7 +20,8 @@ pub mod wkt;
 
 use std::sync::Arc;
 
-use geo::{Area as _, Buffer, LinesIter, MultiPolygon, Polygon};
+use ::wkt::ToWkt;
+use geo::{Area as _, Buffer, LinesIter, MapCoords, MultiPolygon, Polygon};
 use glam::DVec2;
 
 use self::atlas::FloorAtlas;
@@ -35,7 +36,7 @@ pub use self::stand::{Piece as StandPiece, Stand};
 use self::tiles::Tiles;
 use self::walls::Walls;
 use crate::error::{Diagnostics, Fault, on_floor, rounded};
-use crate::geometry::{Rectangle, Segment, point};
+use crate::geometry::{Rectangle, Segment, coord, point};
 use crate::limits;
 use crate::scenario::{Area, Exit, Item, Label, Labelled};
 
@@ -148,6 +149,13 @@ impl Site {
     /// A local point as messages show it.
     pub fn show(&self, local: DVec2) -> String {
         self.origin_at(local).show(local) + &on_floor(self.floor_name(local))
+    }
+
+    /// A floor's walkable ground as WKT, in the plan's coordinates.
+    pub fn wkt_of(&self, floor: &Storey) -> String {
+        let in_plan = |local| self.origin_at(local).to_plan(lattice::to_units(local));
+        let ground = floor.walkable.map_coords(|vertex| coord(in_plan(point(vertex))));
+        if let [piece] = ground.0.as_slice() { piece.wkt_string() } else { ground.wkt_string() }
     }
 
     pub fn elevation_m(&self, local: DVec2) -> f64 {

@@ -19,8 +19,12 @@ pub use self::bench::{Bench, BenchResult, BytesMoved, Cost, PlanResult, Profile,
 pub use self::ensemble::summaries;
 pub use self::ensemble::{CityEnsemble, Distributed, Ensemble, EnsembleProgress};
 pub use self::fit::{Fit, Fitted, FittedPerson, FittedValue, Score, StepCounts};
+#[cfg(feature = "view")]
+pub(crate) use self::import::{GUESS_LIST, relative};
 pub use self::import::{Import, Imported};
 pub use self::learn::{Forecast, Learned, Learning};
 pub use self::model_comparison::ModelComparison;
+#[cfg(feature = "view")]
+pub(crate) use self::schema::all_keys_of;
 pub use self::schema::{reference, schema};
 pub use self::validation::{Comparison, Validation, Verdict};

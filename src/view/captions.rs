@@ -42,7 +42,7 @@ pub fn heading(ui: &mut Ui, subject: &Subject, moment: &Moment, pace: Option<Str
             };
             figure(RichText::new(clock).monospace().size(18.0), widest);
             if let Some(pace) = pace {
-                figure(RichText::new(pace).color(FAINT_INK), 116.0);
+                figure(RichText::new(pace).color(FAINT_INK), 200.0);
             }
             let ([inside, left], more) =
                 (subject.count_names(), if subject.cityscape().is_some() { 30.0 } else { 0.0 });

@@ -56,6 +56,7 @@ impl Cityscape {
         Setting {
             exit_widths_m: Vec::new(),
             trains: Vec::new(),
+            one_ways: Vec::new(),
             site: &self.site,
             exits: &self.safe_zones,
             lines: &[],
@@ -80,6 +81,8 @@ impl Cityscape {
         let all = [
             (Colouring::State, true),
             (Colouring::Speed, true),
+            (Colouring::Mode, true),
+            (Colouring::Outlier, spec.outliers.is_some()),
             (Colouring::Health, spec.contagion.is_some()),
             (Colouring::Community, spec.friends.is_some()),
         ];

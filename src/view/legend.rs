@@ -7,6 +7,7 @@ use super::look::{Colouring, Overlay};
 use super::painter::Shot;
 use super::palette::{self, DENSITY, FAINT_INK, INK, KINDS, NEUTRAL, Ramp, SPEED};
 use super::theme;
+use crate::city::keys::{Mode, OUTLIERS};
 use crate::error::excerpt;
 use crate::measures::LEVELS_OF_SERVICE;
 
@@ -53,6 +54,19 @@ fn entries(ui: &mut Ui, shot: Shot<'_>) {
         Some(Colouring::Community) if let Some(scape) = subject.cityscape() => {
             let sizes = Vec::from_iter(scape.city.communities.sizes.iter().map(|size| format!("{size} people")));
             kinds(ui, &Vec::from_iter(sizes.iter().map(String::as_str)));
+        }
+        Some(Colouring::Group) => {
+            entry(ui, "Companions share a colour", INK, [0.0; 2]);
+            swatch(ui, NEUTRAL, "alone");
+        }
+        Some(Colouring::Mode) => {
+            let has_transit = subject.cityscape().is_some_and(|scape| !scape.city.spec.transit.is_empty());
+            kinds(ui, &Vec::from_iter(Mode::NAMES.into_iter().chain(has_transit.then_some("transit"))));
+            swatch(ui, NEUTRAL, "indoors");
+        }
+        Some(Colouring::Outlier) => {
+            kinds(ui, &OUTLIERS);
+            swatch(ui, NEUTRAL, "no outlier today");
         }
         Some(Colouring::State) => kinds(ui, &subject.states()),
         Some(Colouring::Speed) => ramp(ui, SPEED),

@@ -34,6 +34,12 @@ pub enum Colouring {
     Community,
     /// The colours stand for nothing: everyone wears their own clothes.
     Clothes,
+    /// Gives companions one colour, and those who walk alone none.
+    Group,
+    /// Colours a city's travellers by their mode of travel.
+    Mode,
+    /// Colours the people of a city who are made outliers on the day that is shown.
+    Outlier,
 }
 
 impl Colouring {
@@ -44,6 +50,9 @@ impl Colouring {
         Self::Density,
         Self::Goal,
         Self::State,
+        Self::Group,
+        Self::Mode,
+        Self::Outlier,
         Self::Health,
         Self::Community,
         Self::Clothes,
@@ -60,6 +69,9 @@ impl Colouring {
             Self::Health => "health",
             Self::Community => "community",
             Self::Clothes => "clothes",
+            Self::Group => "group",
+            Self::Mode => "mode",
+            Self::Outlier => "outlier",
         }
     }
 }
@@ -231,6 +243,9 @@ impl Look {
                 Colouring::State => ("nobody here has named states", "give a crowd a `behaviour`"),
                 Colouring::Health => ("nothing spreads here", "give a city an [epidemic] or a [rumour]"),
                 Colouring::Community => ("nobody here has friends", "give a city [friends]"),
+                Colouring::Group => ("nobody here walks in a group", "give a crowd `groups`"),
+                Colouring::Mode => ("only a city has modes of travel", "give a city"),
+                Colouring::Outlier => ("nobody here is made an outlier", "give a city [outliers]"),
                 _ => ("a city has no such colouring", "give `state`"),
             };
             refuse("--colour", problem, &format!("choose another colouring, or {remedy}"));

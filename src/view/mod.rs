@@ -8,18 +8,24 @@ mod bodies;
 mod camera;
 mod captions;
 mod cityscape;
+#[cfg(feature = "view")]
+mod editor;
 mod eye;
 mod feed;
 mod figure;
 mod film;
 mod legend;
 mod look;
+#[cfg(feature = "view")]
+mod notice;
 mod painter;
 mod palette;
 mod renderer;
 mod sketch;
 mod subject;
 mod theme;
+#[cfg(feature = "view")]
+mod watcher;
 #[cfg(feature = "view")]
 mod window;
 
@@ -29,4 +35,4 @@ pub use self::film::{Film, Filmed, FrameTimes};
 pub use self::look::{Colouring, Look, Overlay, Viewpoint};
 pub use self::subject::Subject;
 #[cfg(feature = "view")]
-pub use self::window::{Viewed, Viewer};
+pub use self::window::{Editing, Viewed, Viewer};

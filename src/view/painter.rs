@@ -5,7 +5,7 @@ use glam::UVec2;
 use super::camera::Camera;
 use super::feed::{Moment, Needs, Portrait};
 use super::look::{Colouring, Look};
-use super::renderer::{Renderer, Solid};
+use super::renderer::{self, Renderer, Solid};
 use super::subject::Subject;
 use crate::error::Result;
 use crate::gpu::Gpu;
@@ -89,8 +89,8 @@ impl Target {
 
 pub struct Painter {
     gpu: Gpu,
-    map: Renderer,
-    /// The renderer for 3-D, which is made when it is first needed.
+    /// The renderers of the map and for 3-D, each of which is made when it is first needed.
+    map: Option<Renderer>,
     solid: Option<Solid>,
     format: wgpu::TextureFormat,
     smooths: bool,
@@ -99,20 +99,23 @@ pub struct Painter {
 
 impl Painter {
     /// `format` must not be sRGB, since colours are blended as they are stored. `smooths` multisamples edges in 3-D.
-    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, subject: &Subject, smooths: bool) -> Self {
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, smooths: bool) -> Self {
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         let panels = egui_wgpu::Renderer::new(&gpu.device, format, options);
-        Self { gpu: gpu.clone(), map: Renderer::new(gpu, format, subject), solid: None, format, smooths, panels }
+        Self { gpu: gpu.clone(), map: None, solid: None, format, smooths, panels }
     }
 
     #[cfg(feature = "view")]
     pub fn show(&mut self, subject: &Subject) {
-        self.map.show(subject);
+        self.map.iter_mut().for_each(|map| map.show(subject));
         self.solid = None;
     }
 
-    /// Makes the renderer for 3-D if the shot needs it. This fails if the device has no room for it.
+    /// Makes the renderers that the shot needs. This fails if the device has no room for the one for 3-D.
     pub fn prepare(&mut self, shot: Shot<'_>) -> Result<()> {
+        if self.map.is_none() {
+            self.map = Some(self.gpu.guarded(|| Ok(Renderer::new(&self.gpu, self.format, shot.subject)))?);
+        }
         if shot.look.is_solid() && self.solid.is_none() {
             self.solid = Some(self.gpu.guarded(|| Solid::new(&self.gpu, self.format, self.smooths, shot))?);
         }
@@ -120,8 +123,14 @@ impl Painter {
     }
 
     /// Draws and submits a frame, once [`Self::prepare`] has been called for the shot. `output` is the text and the
-    /// panels that egui's `context` has laid out around the shot.
-    pub fn paint(&mut self, target: &Target, shot: Shot<'_>, context: &egui::Context, mut output: egui::FullOutput) {
+    /// panels that egui's `context` has laid out around the shot. With no shot, they are all there is.
+    pub fn paint(
+        &mut self,
+        target: &Target,
+        shot: Option<Shot<'_>>,
+        context: &egui::Context,
+        mut output: egui::FullOutput,
+    ) {
         let Gpu { device, queue, .. } = &self.gpu;
         for (id, changes) in output.textures_delta.set.drain() {
             changes.iter().for_each(|change| self.panels.update_texture(device, queue, id, change));
@@ -131,9 +140,10 @@ impl Painter {
         let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: target.size().into(), pixels_per_point };
         let mut encoder = self.gpu.encoder();
         let before = self.panels.update_buffers(device, queue, &mut encoder, &meshes, &screen);
-        let mut pass = match self.solid.as_mut().filter(|_| shot.look.is_solid()) {
-            Some(solid) => solid.draw(&mut encoder, target, shot),
-            None => self.map.draw(&mut encoder, target, shot),
+        let mut pass = match (shot, &mut self.solid, &self.map) {
+            (Some(shot), Some(solid), _) if shot.look.is_solid() => solid.draw(&mut encoder, target, shot),
+            (Some(shot), _, Some(map)) => map.draw(&mut encoder, target, shot),
+            _ => renderer::clear(&mut encoder, target),
         };
         self.panels.render(&mut pass, &meshes, &screen);
         drop(pass);

@@ -18,6 +18,8 @@ pub const NEUTRAL: Color32 = Color32::from_rgb(176, 181, 188);
 /// The colour of open exits and doors. Open and shut exits also differ in their labels.
 pub const OPEN: Color32 = Color32::from_rgb(0, 122, 94);
 pub const SHUT: Color32 = Color32::from_rgb(190, 60, 0);
+#[cfg(feature = "view")]
+pub const CAUTION: Color32 = Color32::from_rgb(178, 122, 0);
 pub const LINE: Color32 = Color32::from_rgb(123, 50, 148);
 pub const ACCENT: Color32 = Color32::from_rgb(0, 98, 168);
 pub const SIGHT: Color32 = Color32::from_rgb(255, 200, 40);

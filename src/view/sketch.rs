@@ -20,6 +20,8 @@ use crate::site::Region;
 const SMOKE: Color32 = Color32::from_rgb(56, 52, 48);
 /// Arrows of the route field are at least this far apart, in screen points.
 const ARROW_SPACING: f64 = 22.0;
+/// Half the width of the cross that marks a goal, in screen points.
+const GOAL_ARM: f64 = 5.0;
 
 /// A filled triangle or a stroke, with the same layout as in `shaders/view/marks.wgsl`.
 #[repr(C)]
@@ -34,7 +36,7 @@ pub struct Mark {
 pub struct Sketch {
     pub fills: Vec<Mark>,
     pub strokes: Vec<Mark>,
-    /// Dots, as strokes of no length. They are drawn over the people, since a dot that marks a possible next step may
+    /// Dots, as strokes of no length, and the crosses of goals. They are drawn over the people, since a dot that marks a possible next step may
     /// lie within the person's body.
     pub dots: Vec<Mark>,
 }
@@ -115,7 +117,11 @@ impl Sketch {
             sketch.route_field(shot);
         }
         if let Some(portrait) = shot.portrait() {
-            sketch.portrait(|point| setting.site.atlas.floor_at(point), portrait);
+            sketch.portrait(
+                |point| setting.site.atlas.floor_at(point),
+                portrait,
+                GOAL_ARM / shot.camera.points_per_metre,
+            );
         }
         for (exit, &is_open) in setting.exits.iter().zip(&shot.moment.is_open) {
             let colour = if is_open { OPEN } else { SHUT };
@@ -139,6 +145,7 @@ impl Sketch {
         &mut self,
         floor_of: impl Fn(DVec2) -> usize,
         Portrait { position, sight, route, errands, companions, options, .. }: &Portrait,
+        goal_arm_m: f64,
     ) {
         for (&a, &b) in sight.iter().zip(sight.iter().cycle().skip(1)) {
             self.fill(&[Triangle([*position, a, b])], SIGHT.gamma_multiply(0.25));
@@ -153,10 +160,17 @@ impl Sketch {
         for &(_, mate) in companions.iter().filter(|(_, mate)| floor_of(*mate) == floor_of(*position)) {
             self.stroke(Segment { a: *position, b: mate }, LINE, 3.0);
         }
-        for &goal in errands {
-            [(INK, 13.0), (SIGHT, 9.0)]
-                .into_iter()
-                .for_each(|(colour, width_points)| self.dot(goal, colour, width_points));
+        // A goal is a cross, since anything round would be taken for a person.
+        for (colour, width_points) in [(INK, 5.5), (SIGHT, 2.5)] {
+            for (&goal, arm) in
+                errands.iter().flat_map(|goal| [DVec2::ONE, DVec2::ONE.perp()].map(|arm| (goal, arm * goal_arm_m)))
+            {
+                self.dots.push(Mark {
+                    corners: [goal - arm, goal + arm, goal + arm].map(to_grains),
+                    colour,
+                    width_points,
+                });
+            }
         }
         options.iter().for_each(|&(landing, chance)| self.dot(landing, SHUT, 3.0 + 11.0 * chance.sqrt()));
     }

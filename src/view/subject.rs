@@ -11,6 +11,8 @@ use crate::city::keys::next_at;
 use crate::engine::Scene;
 use crate::error::{Diagnostics, Fault, Place, Result};
 use crate::measures::Setting;
+#[cfg(feature = "view")]
+use crate::scenario::Scenario;
 use crate::scene::Crowd;
 use crate::site::Site;
 use crate::study::{Analysis, Placed};
@@ -107,6 +109,20 @@ impl Subject {
         self.simulated().map(Scene::files).or(self.cityscape().map(|scape| scape.city.files())).unwrap_or_default()
     }
 
+    /// The scenario that the subject was made from.
+    #[cfg(feature = "view")]
+    pub(super) fn scenario(&self) -> Option<&Scenario> {
+        let provenance =
+            self.simulated().map(|scene| &scene.provenance).or(self.cityscape().map(|scape| &scape.city.provenance));
+        provenance.map(|provenance| &*provenance.scenario)
+    }
+
+    /// Checks a scenario, whether it is of a plan or of a city.
+    #[cfg(feature = "view")]
+    pub(super) fn of(scenario: &Scenario) -> Result<Self> {
+        if scenario.is_city() { Self::city(City::new(scenario)?) } else { Scene::new(scenario).map(Self::scene) }
+    }
+
     /// The attribution that the licence of the subject's street map requires.
     pub(super) fn credit(&self) -> Option<&str> {
         let origins =
@@ -196,8 +212,11 @@ impl Subject {
 
     /// The ways of colouring people that are meaningful for the subject.
     pub(super) fn colourings(&self) -> Vec<Colouring> {
-        let last = if self.states().is_empty() { Colouring::Goal } else { Colouring::State };
-        self.cityscape().map_or_else(|| Colouring::ALL[..=last as usize].into(), Cityscape::colourings)
+        let has_groups = self.simulated().is_some_and(|scene| !scene.population.groups.is_empty());
+        let special = [(Colouring::State, !self.states().is_empty()), (Colouring::Group, has_groups)];
+        let special = special.into_iter().filter_map(|(colouring, tells)| tells.then_some(colouring));
+        let usual = [Colouring::Crowd, Colouring::Speed, Colouring::Density, Colouring::Goal];
+        self.cityscape().map_or_else(|| usual.into_iter().chain(special).collect(), Cityscape::colourings)
     }
 
     pub(super) fn walking_crowds(&self) -> impl Iterator<Item = &Crowd> {

@@ -49,6 +49,7 @@ pub fn context() -> egui::Context {
         visuals.widgets.noninteractive.fg_stroke.color = INK;
         visuals.widgets.noninteractive.bg_stroke.color = NEUTRAL;
         visuals.widgets.inactive.fg_stroke.color = INK;
+        visuals.widgets.inactive.bg_stroke = Stroke::new(1.0, OUTSIDE.lerp_to_gamma(NEUTRAL, 0.35));
         (visuals.widgets.inactive.weak_bg_fill, visuals.widgets.inactive.bg_fill) = (OUTSIDE, OUTSIDE);
     });
     context

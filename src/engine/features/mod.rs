@@ -30,5 +30,6 @@ features! {
     stands,
     trains,
     window,
+    guiding,
     #[cfg(test)] fatigue,
 }

@@ -17,6 +17,7 @@ use self::layers::Layers;
 pub use self::layers::title as layer_title;
 use self::model::Reader;
 pub use self::records::FROM_DWG;
+use self::records::Record;
 use super::{Drawing, Role, fingerprint};
 use crate::error::Fault;
 use crate::geometry::coord;
@@ -40,13 +41,27 @@ const ANNOTATIONS: [&str; 20] = [
 /// How far a straight piece may stray from the curve that it replaces, in m.
 const SLACK_M: f64 = 0.01;
 
+fn section<'a, 'b>(records: &'a [Record<'b>], name: &str) -> &'a [Record<'b>] {
+    let mut sections = records.split(|record| record.kind == "ENDSEC");
+    sections.find(|section| section.first().is_some_and(|first| first.text(2) == Some(name))).unwrap_or_default()
+}
+
+/// The names of the layers that hold lines. Each comes with the role that it has by custom, if it would lose that once
+/// `layers` names others for the role.
+#[cfg(feature = "view")]
+pub fn drawn_layers(bytes: &[u8], label: &Label) -> Result<Vec<(String, Option<Role>)>, Fault> {
+    let (text, has_lines) = records::decode(bytes, label)?;
+    let records = records::records(&text, has_lines, label)?;
+    let blocks = Blocks::new(section(&records, "BLOCKS"), section(&records, "OBJECTS"));
+    let usual = |name: &str| if let customs::Custom::Usual(role) = customs::custom(name) { Some(role) } else { None };
+    let drawn = blocks.layers_drawn(section(&records, "ENTITIES").get(1..).unwrap_or_default());
+    Ok(drawn.into_iter().map(|name| (name.into(), usual(name))).collect())
+}
+
 pub fn parse(bytes: &[u8], file: &PlanFile, label: &Label) -> Result<Drawing, Fault> {
     let (text, has_lines) = records::decode(bytes, label)?;
     let records = records::records(&text, has_lines, label)?;
-    let section = |name: &str| {
-        let mut sections = records.split(|record| record.kind == "ENDSEC");
-        sections.find(|section| section.first().is_some_and(|first| first.text(2) == Some(name))).unwrap_or_default()
-    };
+    let section = |name| section(&records, name);
     let header = section("HEADER").iter().flat_map(|record| record.groups.array_windows());
     let units = header.filter(|[name, _]| name.1 == "$INSUNITS").find_map(|[_, value]| value.1.parse().ok());
     let unit_m = units.and_then(|code: usize| UNITS.get(code.checked_sub(1)?)).copied();

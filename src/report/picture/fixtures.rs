@@ -5,7 +5,7 @@ use glam::DVec2;
 use crate::geometry::{Rectangle, Segment};
 use crate::measures::Setting;
 use crate::scenario::{Climb, Thing};
-use crate::site::{Lane, Run, Site};
+use crate::site::{Lane, Region, Run, Site};
 
 /// The length of an arrowhead, in m.
 const ARROWHEAD: f64 = 0.3;
@@ -49,7 +49,7 @@ pub fn walls(site: &Site) -> impl Iterator<Item = Segment> {
 }
 
 pub fn drawings<'a>(
-    Setting { site, doors, services, places, refuges, closures, .. }: &Setting<'a>,
+    Setting { site, doors, services, places, refuges, closures, one_ways, .. }: &Setting<'a>,
 ) -> Vec<Drawing<'a>> {
     let plain = |kind, name: &'a String, strokes| Drawing {
         kind,
@@ -95,6 +95,7 @@ pub fn drawings<'a>(
         let shaft = axis.stretched(-0.1 * axis.along().length());
         all.push(unnamed(Kind::Lane, [&[shaft][..], &barbs(shaft)].concat(), Vec::new()));
     }
+    all.extend(one_ways.iter().map(|&(ground, way)| unnamed(Kind::Lane, arrows_over(ground, way), Vec::new())));
     for seating in site.stands.iter().map(|stand| &stand.shape.seating).filter(|seating| seating.row.rise_m > 0.0) {
         let depths_m = seating
             .tiers
@@ -116,6 +117,26 @@ pub fn drawings<'a>(
     }
     all.extend(places.iter().map(|place| plain(Kind::Stop, &place.name, place.shape.edges().collect())));
     all
+}
+
+/// Arrows along `way`, spread evenly over some ground.
+fn arrows_over(ground: &Region, way: DVec2) -> Vec<Segment> {
+    /// The usual distance between arrows, in m. On large ground it grows, so that there are some hundreds at most.
+    const SPACING_M: f64 = 2.5;
+    let (way, corners) = (way.normalize(), ground.triangles.iter().flat_map(|triangle| triangle.0));
+    // The grid is laid out along the way and across it, so that a narrow aisle gets its arrows down the middle.
+    let turned = Rectangle::around(corners.map(|corner| DVec2::new(way.dot(corner), way.perp_dot(corner))));
+    let spacing_m = SPACING_M.max(turned.size().max_element() / 25.0);
+    let counts = (turned.size() / spacing_m).round().max(DVec2::ONE);
+    let (cell, counts) = (turned.size() / counts, counts.as_uvec2());
+    let middles = (0..counts.x * counts.y)
+        .map(|index| turned.min + cell * (DVec2::new((index % counts.x).into(), (index / counts.x).into()) + 0.5));
+    let half = way * 0.2 * cell.x.min(spacing_m).max(1.0);
+    let shafts = middles
+        .map(|middle| way.rotate(middle))
+        .filter(|&middle| ground.contains(middle))
+        .map(|middle| Segment { a: middle - half, b: middle + half });
+    shafts.flat_map(|shaft| [shaft].into_iter().chain(barbs(shaft))).collect()
 }
 
 /// The head of an arrow at the end of `shaft`.

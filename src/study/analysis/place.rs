@@ -96,6 +96,7 @@ impl Placed {
         let Self { site, exits, lines, zones, .. } = self;
         let (crowds, profiles) = (vec!["recorded"], vec![""]);
         Setting {
+            one_ways: Vec::new(),
             site,
             exits,
             exit_widths_m: Vec::new(),

@@ -17,6 +17,8 @@ use std::path::{Component, Path, PathBuf};
 
 use toml::Value;
 
+#[cfg(feature = "view")]
+pub use self::folder::LIST as GUESS_LIST;
 use self::reading::Reading;
 use crate::engine::Scene;
 use crate::error::{Diagnostics, Error, Fault, Place, Result, Writing};
@@ -101,7 +103,7 @@ pub struct Imported {
 }
 
 /// The relative path from a folder to a file, with `/` between its parts.
-fn relative(file: &Path, folder: &Path) -> String {
+pub fn relative(file: &Path, folder: &Path) -> String {
     let whole = |path: &Path| Path::new(".").join(path).canonicalize().unwrap_or(path.into());
     let (file, folder) =
         (whole(file.parent().unwrap_or(file)).join(file.file_name().unwrap_or_default()), whole(folder));

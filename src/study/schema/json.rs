@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{keys_of, sections};
+use super::{all_keys_of, sections};
 use crate::models::{ModelInfo, models};
 use crate::scenario::{Bounds, DefaultValue, Key, Kind, MODEL, PROFILE, Section};
 
@@ -31,7 +31,7 @@ pub fn schema() -> Value {
 }
 
 fn table(section: &Section) -> Value {
-    let keys = keys_of(section).into_iter().chain(section.all_keys());
+    let keys = all_keys_of(section).into_iter();
     let properties = Map::from_iter(keys.map(|key| (key.name.into(), property(key))));
     json!({ "type": "object", "properties": properties, "additionalProperties": false })
 }

@@ -19,6 +19,11 @@ fn keys_of(section: &Section) -> Vec<&'static Key> {
     section.keys.iter().chain(added).collect()
 }
 
+/// All keys that a table of this section may have, but for the parameters of models.
+pub fn all_keys_of(section: &Section) -> Vec<&'static Key> {
+    keys_of(section).into_iter().chain(section.includes.map_or(&[][..], |included| included.keys)).collect()
+}
+
 /// Every section (kind of table) of a scenario file once, each after the first section that refers to it.
 fn sections() -> Vec<&'static Section> {
     fn visit(section: &'static Section, all: &mut Vec<&'static Section>) {
@@ -46,7 +51,7 @@ mod tests {
     /// Two scenarios that between them have every kind of table. Their values need not be valid.
     const SCENARIOS: [&str; 2] = [
         r#"model = { kind = "orca", collisions = {} }
-        floors = [{ file = "a", layers = {} }]
+        floors = [{ file = "a", layers = {}, backdrop = {} }]
         exits = [{ area = { file = "a" } }]
         stairs = [{ bottom = {} }]
         events = [{ slow = "a" }]

@@ -3,13 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use geo::MapCoords;
 use glam::Vec2;
 use rusqlite::Connection;
-use wkt::ToWkt;
 
 use crate::error::{Result, Writing, rounded};
-use crate::geometry::{coord, point};
 use crate::site::Site;
 use crate::site::lattice::{to_metres, to_units};
 use crate::trajectories::{FrameWriter, Row};
@@ -64,8 +61,7 @@ impl Writer {
         }
         let in_plan = |local| site.origin_at(local).to_plan(to_units(local));
         for (hash, floor) in (1..).zip(&site.floors) {
-            let ground = floor.walkable.map_coords(|vertex| coord(in_plan(point(vertex))));
-            let wkt = if let [piece] = ground.0.as_slice() { piece.wkt_string() } else { ground.wkt_string() };
+            let wkt = site.wkt_of(floor);
             match site.has_several_floors() {
                 true => self
                     .database

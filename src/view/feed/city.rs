@@ -6,13 +6,14 @@ use std::time::Instant;
 
 use super::{Moment, Needs, Portrait, Stage};
 use crate::city::PersonSnapshot;
+use crate::city::keys::{DAWN_S, DAY_S};
 use crate::city::results::pictures::{ACTIVITY_KINDS, STAGE_KINDS};
-use crate::city::{Activity, CitySimulation, IN_TRANSIT};
+use crate::city::{Activity, CitySimulation, IN_STREET, IN_TRANSIT};
 use crate::error::Result;
 use crate::gpu::{Gpu, Kernel, Shader, Source, UniformTable, bind_numbered, record};
 use crate::view::bodies::physique::ABOARD;
 use crate::view::cityscape::Cityscape;
-use crate::view::figure::{self, to_grains};
+use crate::view::figure::{self, NO_GOAL, to_grains};
 use crate::view::look::Colouring;
 
 record! {
@@ -36,6 +37,9 @@ pub struct CityFeed {
     pub(super) stage: Stage,
     uniform: UniformTable<FigureParams>,
     kernel: Kernel,
+    outliers: wgpu::Buffer,
+    /// The day that `outliers` is filled for.
+    outliers_day: Option<i32>,
 }
 
 impl CityFeed {
@@ -53,6 +57,9 @@ impl CityFeed {
             .shared::<PersonSnapshot>()
             .constant("BY_HEALTH", Colouring::Health as u32)
             .constant("BY_COMMUNITY", Colouring::Community as u32)
+            .constant("BY_MODE", Colouring::Mode as u32)
+            .constant("BY_OUTLIER", Colouring::Outlier as u32)
+            .constant("IN_STREET", IN_STREET)
             .constant("SAFE", Activity::Safe as u32)
             .constant("IN_TRANSIT", IN_TRANSIT)
             .constant("ABOARD", ABOARD as u32)
@@ -63,6 +70,8 @@ impl CityFeed {
         let kernel = Shader::new(gpu, "citizens", source).lone_kernel(gpu, "cast_figures");
         Ok(Self {
             gpu: gpu.clone(),
+            outliers: gpu.storage("outliers", stage.count as usize),
+            outliers_day: None,
             scape,
             time_s: simulation.time_s(),
             simulation,
@@ -102,6 +111,15 @@ impl CityFeed {
             ..self.stage.next_moment(self.time_s, needs)
         };
         let middle = to_grains(self.scape.site.local(self.scape.city.network.map.bounds().centre(), None));
+        let day = ((self.time_s - DAWN_S) / DAY_S).floor() as i32;
+        if needs.colouring == Colouring::Outlier && self.outliers_day.replace(day) != Some(day) {
+            let kinds = self.simulation.daily_schedules.outliers(&self.scape.city, day);
+            gpu.write(
+                &self.outliers,
+                0,
+                &Vec::from_iter(kinds.map(|kind| kind.map_or(NO_GOAL.into(), |kind| kind as u32))),
+            );
+        }
         let snapshots = self.simulation.snapshots()?;
         gpu.attempt(|| {
             self.uniform.write(
@@ -114,8 +132,12 @@ impl CityFeed {
                     colouring: needs.colouring as u32,
                 }],
             );
-            let bindings =
-                (0..).zip([self.uniform.resource(), snapshots.as_entire_binding(), moment.figures.as_entire_binding()]);
+            let bindings = (0..).zip([
+                self.uniform.resource(),
+                snapshots.as_entire_binding(),
+                moment.figures.as_entire_binding(),
+                self.outliers.as_entire_binding(),
+            ]);
             let mut encoder = gpu.encoder();
             let mut pass = encoder.begin_compute_pass(&Default::default());
             pass.set_bind_group(0, &bind_numbered(gpu, &self.kernel.layout(), bindings), &[]);

@@ -286,6 +286,11 @@ impl Feed {
         self.advance(start_s + (from + f64::from(steps)) * step_s, Instant::now())
     }
 
+    /// The time at which a window opens, if that is not the start.
+    pub fn opening_s(&self) -> Option<f64> {
+        if let Self::City(feed) = self { Some(feed.simulation.daily_schedules.first_bustle_s()) } else { None }
+    }
+
     /// The head counts over time: up to now for a simulation, the whole length for a recording, and none for a city.
     pub fn counts(&self) -> Vec<Count> {
         match self {

@@ -7,8 +7,10 @@ use crate::engine::Simulation;
 use crate::error::Result;
 use crate::gpu::{Binding, Gpu, Kernel, Source, UniformTable, bind, bind_layout, record};
 use crate::route::field::Field;
-use crate::view::figure;
+use crate::scene::SpawnRecord;
+use crate::view::figure::{self, NO_GOAL};
 use crate::view::look::Colouring;
+use crate::view::palette::KINDS;
 
 record! {
     struct Posing {
@@ -19,6 +21,8 @@ record! {
         nodes_per_route: u32,
         /// Whether figures hold the person's named state in place of their goal.
         shows_states: u32,
+        /// Likewise for their group.
+        shows_groups: u32,
         trail_stride: u32,
         sample: u32,
     }
@@ -40,8 +44,9 @@ pub struct Poser {
 impl Poser {
     pub fn new(gpu: &Gpu, simulation: &Simulation, stage: &Stage) -> Self {
         let spawns = &simulation.scene().population.spawns;
-        let (uniform, crowds) = (UniformTable::new(gpu, 1), gpu.storage("crowds", spawns.len().div_ceil(2)));
-        gpu.write(&crowds, 0, &in_pairs(spawns.iter().map(|spawn| spawn.crowd as u16)));
+        let (uniform, crowds) = (UniformTable::new(gpu, 1), gpu.storage("crowds", spawns.len()));
+        let group = |spawn: &SpawnRecord| spawn.group.map_or(NO_GOAL, |group| (group % KINDS.len() as u32) as u16);
+        gpu.write(&crowds, 0, &in_pairs(spawns.iter().flat_map(|spawn| [spawn.crowd as u16, group(spawn)])));
         let goals = gpu.storage("goals", 0);
         let layout = bind_layout(gpu, &bindings(&uniform, [&stage.figures[0], &stage.footprints, &crowds, &goals]));
         let source = Source::of("view/pose").shared::<Posing>().with(figure::constants());
@@ -61,6 +66,7 @@ impl Poser {
             lag_s: lag_s as f32,
             nodes_per_route,
             shows_states: (needs.colouring == Colouring::State).into(),
+            shows_groups: (needs.colouring == Colouring::Group).into(),
             ..Posing::default()
         };
         self.run(simulation, kernel, posing, [&moment.figures, &moment.footprints]);

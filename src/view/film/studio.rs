@@ -36,7 +36,7 @@ impl<'a> Studio<'a> {
             let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
             let pixels_per_point = (size.as_vec2() / USUAL_SIZE).min_element().max(1.0);
             let target = Target { view: gpu.texture("film", size.into(), FORMAT, usage), pixels_per_point };
-            let (painter, needs) = (Painter::new(gpu, FORMAT, subject, true), Needs::default());
+            let (painter, needs) = (Painter::new(gpu, FORMAT, true), Needs::default());
             Ok(Self {
                 gpu,
                 subject,
@@ -83,7 +83,7 @@ impl<'a> Studio<'a> {
         });
         (self.camera, self.needs) = (Some(shot.camera), shot.needs(look.follow));
         self.painter.prepare(shot)?;
-        self.gpu.attempt(|| self.painter.paint(&self.target, shot, &self.context, output))?;
+        self.gpu.attempt(|| self.painter.paint(&self.target, Some(shot), &self.context, output))?;
         Ok(moment)
     }
 

@@ -8,6 +8,9 @@ use crate::view::painter::{Shot, Target};
 
 /// Over a heat map, people shrink to this share of their width so that the ground's colour shows.
 const BODY_SHARE_OVER_HEAT: f32 = 0.55;
+/// The size of a traveller in a city, in screen points. It shrinks when more than `FEW_TRAVELLERS` are under way.
+const DART_POINTS: f32 = 5.0;
+const FEW_TRAVELLERS: f32 = 1000.0;
 const OVERLAY_OPACITY: f32 = 0.9;
 /// The usual width of a cell of the density heat map, in screen points.
 const CELL_POINTS: f64 = 3.0;
@@ -31,6 +34,8 @@ record! {
         colouring: u32,
         body_share: f32,
         people_opacity: f32,
+        /// The least size of someone in a city's streets, in screen points. Zero for a plan.
+        dart_points: f32,
         trail_stride: u32,
         newest_sample: u32,
         /// A trail segment longer than this is not drawn, since it has wrapped round a periodic floor or changed
@@ -73,6 +78,9 @@ impl Lens {
             colouring: shot.colouring() as u32,
             body_share: if has_heat { BODY_SHARE_OVER_HEAT } else { 1.0 },
             people_opacity: 1.0 - shot.blur(),
+            dart_points: subject
+                .cityscape()
+                .map_or(0.0, |_| DART_POINTS * (FEW_TRAVELLERS / moment.present as f32).sqrt().min(1.0)),
             trail_stride: moment.trails.stride,
             newest_sample: moment.newest_sample,
             longest_stride_m: longest_stride_m as f32,

@@ -116,7 +116,8 @@ impl Renderer {
             self.heat.make(gpu, encoder, &lens, [uniform.clone(), figures.clone()], moment.figure_count);
         }
 
-        let mut pass = begin(encoder, target, shot);
+        let (mut pass, [corner, size]) = (clear(encoder, target), target.pixels_of(shot.camera.rect));
+        pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
         let mut draw = |pipeline: &wgpu::RenderPipeline, bindings: &[(u32, wgpu::BindingResource<'_>)], vertices| {
             let bindings = [bindings, std::slice::from_ref(&uniform)].concat();
             pass.set_pipeline(pipeline);
@@ -147,8 +148,8 @@ impl Renderer {
     }
 }
 
-/// Begins a render pass that clears the target and draws only within the map's rectangle.
-fn begin(encoder: &mut wgpu::CommandEncoder, target: &Target, shot: Shot<'_>) -> wgpu::RenderPass<'static> {
+/// Begins a render pass that clears the target.
+pub fn clear(encoder: &mut wgpu::CommandEncoder, target: &Target) -> wgpu::RenderPass<'static> {
     let [r, g, b, a] = palette::OUTSIDE.to_normalized_gamma_f32().map(f64::from);
     let attachment = wgpu::RenderPassColorAttachment {
         view: &target.view,
@@ -157,8 +158,5 @@ fn begin(encoder: &mut wgpu::CommandEncoder, target: &Target, shot: Shot<'_>) ->
         ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }), store: wgpu::StoreOp::Store },
     };
     let descriptor = wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
-    let mut pass = encoder.begin_render_pass(&descriptor).forget_lifetime();
-    let [corner, size] = target.pixels_of(shot.camera.rect);
-    pass.set_scissor_rect(corner.x, corner.y, size.x, size.y);
-    pass
+    encoder.begin_render_pass(&descriptor).forget_lifetime()
 }

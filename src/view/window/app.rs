@@ -1,17 +1,17 @@
-//! The event loop: input and the worker's replies in, frames and requests out.
+//! The event loop: input and the worker's news in, frames out.
 
-use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
+use egui::{Event, Key};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::{Window, WindowId};
 
+use super::desk::Desk;
 use super::screen::Screen;
-use super::session::Session;
-use super::worker::{Order, Reply, Request};
+use super::thread::News;
 use super::{LEAST_SIZE, SIZE, no_display};
 use crate::error::Result;
 use crate::gpu::Gpu;
@@ -24,14 +24,14 @@ const RETRY: Duration = Duration::from_millis(100);
 
 pub struct App {
     gpu: Gpu,
-    session: Session,
-    requests: Sender<Request>,
+    pub desk: Desk,
     shown: Option<Shown>,
     redraw_at: Option<Instant>,
     /// Whether the event loop must poll for input before it sends the worker another request. It is set when a frame is
     /// drawn for the worker's reply.
     yields_to_input: bool,
-    outcome: Result<()>,
+    /// The error that closed the window, if any.
+    pub outcome: Result<()>,
 }
 
 /// The state that exists only once the window is open.
@@ -39,62 +39,81 @@ struct Shown {
     screen: Screen,
     painter: Painter,
     input: egui_winit::State,
+    title: String,
+}
+
+/// How many of the waiting events go into one frame of the editor: those up to the first that may change what the next
+/// mean. egui takes one click in a frame, so on a slow adapter a quick user would otherwise lose some.
+fn events_of_one_frame(events: &[Event]) -> usize {
+    let ends_frame = |event: &Event| match event {
+        Event::PointerButton { pressed, .. } => !pressed,
+        Event::Key { key, modifiers, .. } => modifiers.command || matches!(key, Key::Enter | Key::Escape | Key::Tab),
+        _ => false,
+    };
+    events.iter().position(ends_frame).map_or(events.len(), |last| last + 1)
 }
 
 impl App {
-    pub fn new(gpu: &Gpu, session: Session, requests: Sender<Request>) -> Self {
-        Self {
-            gpu: gpu.clone(),
-            session,
-            requests,
-            shown: None,
-            redraw_at: None,
-            yields_to_input: false,
-            outcome: Ok(()),
-        }
+    pub fn new(gpu: &Gpu, desk: Desk) -> Self {
+        Self { gpu: gpu.clone(), desk, shown: None, redraw_at: None, yields_to_input: false, outcome: Ok(()) }
     }
 
-    /// Drops the channel of requests, which lets the worker thread end. Returns the error that closed the window, if
-    /// any.
-    pub fn finish(self) -> Result<()> {
-        self.outcome
-    }
-
-    fn title(&self) -> String {
-        format!("{} - Throng", crate::error::excerpt(&self.session.subject.name).replace(char::is_control, " "))
-    }
-
-    fn open(&self, event_loop: &ActiveEventLoop) -> Result<Shown> {
-        let [size, least] = [SIZE, LEAST_SIZE].map(|size| LogicalSize::new(size.x, size.y));
+    fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<Shown> {
+        let ([size, least], title) =
+            ([SIZE, LEAST_SIZE].map(|size| LogicalSize::new(size.x, size.y)), self.desk.title());
         let attributes =
-            Window::default_attributes().with_title(self.title()).with_inner_size(size).with_min_inner_size(least);
+            Window::default_attributes().with_title(&title).with_inner_size(size).with_min_inner_size(least);
         let screen = Screen::new(&self.gpu, event_loop.create_window(attributes).map_err(no_display)?)?;
-        let painter = self
-            .gpu
-            .guarded(|| Ok(Painter::new(&self.gpu, screen.format, &self.session.subject, !self.gpu.is_software())))?;
-        let scale = Some(screen.window.scale_factor() as f32);
-        let input = egui_winit::State::new(theme::context(), egui::ViewportId::ROOT, &screen.window, scale, None, None);
-        Ok(Shown { screen, painter, input })
+        let painter = self.gpu.guarded(|| Ok(Painter::new(&self.gpu, screen.format, !self.gpu.is_software())))?;
+        let (scale, largest) =
+            (screen.window.scale_factor() as f32, self.gpu.device.limits().max_texture_dimension_2d.min(4096));
+        let input = egui_winit::State::new(
+            theme::context(),
+            egui::ViewportId::ROOT,
+            &screen.window,
+            Some(scale),
+            None,
+            Some(largest as usize),
+        );
+        Ok(Shown { screen, painter, input, title })
     }
 
     fn draw(&mut self) -> Result<()> {
-        let Some(Shown { screen, painter, input }) = &mut self.shown else { return Ok(()) };
+        let Some(Shown { screen, painter, input, title }) = &mut self.shown else { return Ok(()) };
         let Some(frame) = screen.acquire() else {
             self.redraw_at = Some(Instant::now() + RETRY);
             return Ok(());
         };
-        let context = input.egui_ctx().clone();
-        let mut output = context.run_ui(input.take_egui_input(&screen.window), |ui| self.session.lay_out(ui));
+        let (context, mut taken) = (input.egui_ctx().clone(), input.take_egui_input(&screen.window));
+        if self.desk.editor().is_some() {
+            input.egui_input_mut().events = taken.events.split_off(events_of_one_frame(&taken.events));
+        }
+        let mut output = context.run_ui(taken, |ui| {
+            self.desk.editor().into_iter().for_each(|editor| editor.lay_out(ui));
+            self.desk.session().into_iter().for_each(|session| session.lay_out(ui));
+        });
         input.handle_platform_output(&screen.window, std::mem::take(&mut output.platform_output));
-        self.redraw_at = Instant::now().checked_add(output.viewport_output[&egui::ViewportId::ROOT].repaint_delay);
-        if let Err(error) = painter.prepare(self.session.shot()) {
-            self.session.look_from(Viewpoint::Map);
-            self.session.not_solid = Some(error.to_string());
+        let delay = output.viewport_output[&egui::ViewportId::ROOT].repaint_delay;
+        self.redraw_at =
+            Instant::now().checked_add(if input.egui_input().events.is_empty() { delay } else { Duration::ZERO });
+        if std::mem::replace(title, self.desk.title()) != *title {
+            screen.window.set_title(title);
+        }
+        let mut session = self.desk.session();
+        if let Some(session) = &mut session
+            && let Err(error) = painter.prepare(session.shot())
+        {
+            if !session.look.is_solid() {
+                return Err(error);
+            }
+            session.look_from(Viewpoint::Map);
+            session.refusal = Some(("This cannot be shown in 3-D.", error.to_string()));
             screen.window.request_redraw();
         }
         let target =
             Target { view: frame.texture.create_view(&Default::default()), pixels_per_point: output.pixels_per_point };
-        self.gpu.attempt(|| painter.paint(&target, self.session.shot(), &context, output))?;
+        self.gpu
+            .attempt(|| painter.paint(&target, session.as_ref().map(|session| session.shot()), &context, output))?;
         screen.present(frame);
         Ok(())
     }
@@ -107,7 +126,7 @@ impl App {
     }
 }
 
-impl ApplicationHandler<Reply> for App {
+impl ApplicationHandler<News> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.shown.is_none() {
             let outcome = self.open(event_loop).map(|shown| self.shown = Some(shown));
@@ -119,16 +138,15 @@ impl ApplicationHandler<Reply> for App {
         self.shown.iter_mut().for_each(|shown| shown.screen.lose());
     }
 
-    fn user_event(&mut self, event_loop: &ActiveEventLoop, reply: Reply) {
-        let (is_new, title) = (self.session.receive(reply), self.title());
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, news: News) {
+        let new = self.desk.receive(news);
         let Some(Shown { screen, painter, .. }) = &mut self.shown else { return };
         // The worker is idle now, so resizing the surface is sure to succeed. If it fails anyway, drawing tries again.
         screen.refresh().ok();
         screen.window.request_redraw();
         self.yields_to_input = true;
-        if is_new {
-            screen.window.set_title(&title);
-            let outcome = self.gpu.attempt(|| painter.show(&self.session.subject));
+        if let Some(subject) = new {
+            let outcome = self.gpu.attempt(|| painter.show(subject));
             self.end_on_error(event_loop, outcome);
         }
     }
@@ -140,7 +158,8 @@ impl ApplicationHandler<Reply> for App {
                 let outcome = self.draw();
                 return self.end_on_error(event_loop, outcome);
             }
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.session.wants_to_close = true,
+            WindowEvent::CloseRequested if !self.desk.close() => return screen.window.request_redraw(),
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => return event_loop.exit(),
             WindowEvent::Occluded(is_hidden) => screen.is_hidden = is_hidden,
             // A key release does nothing, and drawing a frame for it would hold up the next key press.
             WindowEvent::KeyboardInput { ref event, .. } if !event.state.is_pressed() => return,
@@ -154,7 +173,9 @@ impl ApplicationHandler<Reply> for App {
         if input.on_window_event(&screen.window, &event).repaint {
             screen.window.request_redraw();
         }
-        self.session.take_keys(&mut input.egui_input_mut().events);
+        if let Some(session) = self.desk.session().filter(|_| !input.egui_ctx().text_edit_focused()) {
+            session.take_keys(&mut input.egui_input_mut().events);
+        }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
@@ -164,24 +185,17 @@ impl ApplicationHandler<Reply> for App {
         if std::mem::take(&mut self.yields_to_input) {
             return event_loop.set_control_flow(ControlFlow::Poll);
         }
-        let mut is_stale = self.redraw_at.take_if(|at| *at <= Instant::now()).is_some();
-        if let Some(request) = self.session.request() {
-            // Redraw before a command that may take a while, so that the top bar says what is happening.
-            is_stale |= request
-                .orders
-                .iter()
-                .any(|order| matches!(order, Order::Reload | Order::Restart | Order::Switch { .. }));
-            self.session.wants_to_close |= self.requests.send(request).is_err();
-        }
+        let turn = self.desk.turn();
+        let is_stale = self.redraw_at.take_if(|at| *at <= Instant::now()).is_some() || turn.is_stale;
         // While the worker is stepping, its reply will cause a redraw, and an extra one would take time
         // from the simulation.
-        if is_stale && !self.session.is_stepping() {
+        if is_stale && !self.desk.session().is_some_and(|session| session.is_stepping()) {
             screen.window.request_redraw();
         }
-        if self.session.wants_to_close {
+        if turn.closes {
             event_loop.exit();
         }
-        let wake_at = self.session.next_request();
+        let wake_at = self.desk.next_turn();
         event_loop.set_control_flow(ControlFlow::WaitUntil(self.redraw_at.map_or(wake_at, |at| at.min(wake_at))));
     }
 

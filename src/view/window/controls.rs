@@ -2,7 +2,7 @@
 
 use egui::{CursorIcon, Event, Key, PointerButton, Rect, Response, Sense, Ui, Vec2};
 
-use super::session::Session;
+use super::session::{Session, Wish};
 use super::worker::Order;
 use crate::geometry::Segment;
 use crate::view::camera::{CLOSEST, Camera};
@@ -19,11 +19,12 @@ const ZOOM_STEP: f64 = 1.5;
 const ZOOM_PER_POINT: f32 = 0.005;
 
 /// The keys and their effects, for the help. `docs/viewing.md` has the same table, and a test keeps the two in step.
-pub const HELP: [(&str, &str); 21] = [
+pub const HELP: [(&str, &str); 22] = [
     ("Space", "play or pause"),
     ("Right, Left", "one step on, or back in a recording"),
     ("Up, Down", "faster, slower"),
     ("R", "restart"),
+    ("E", "edit the scenario"),
     ("V", "next camera: map, 3-D, and behind or as a chosen person"),
     ("Drag", "pan, or in 3-D turn"),
     ("Right or Shift drag", "pan in 3-D"),
@@ -48,7 +49,7 @@ impl Session {
     pub fn take_keys(&mut self, events: &mut Vec<Event>) {
         events.retain(|event| match *event {
             Event::Key { key, pressed: true, modifiers, .. } => !self.press(key, modifiers.command),
-            // Typed text is dropped: there is nowhere to type, and egui would draw a second frame for it.
+            // Typed text is dropped: no field has the keyboard, and egui would draw a second frame for it.
             Event::Text(_) => false,
             _ => true,
         });
@@ -57,13 +58,14 @@ impl Session {
     fn press(&mut self, key: Key, with_command: bool) -> bool {
         match (key, with_command) {
             (Key::S, true) => self.order(Order::SaveSwitches),
-            (Key::Q | Key::W, true) => self.wants_to_close = true,
+            (Key::Q | Key::W, true) => self.wish = Some(Wish::Close),
             (_, true) => return false,
             (Key::Space, _) => self.play_or_pause(),
             (Key::ArrowRight, _) => self.order(Order::Step(1)),
             (Key::ArrowLeft, _) => self.order(Order::Step(-1)),
             (Key::ArrowUp, _) => self.pace.faster(),
             (Key::ArrowDown, _) => self.pace.slower(),
+            (Key::E, _) if self.can_be_edited() => self.wish = Some(Wish::Edit),
             (Key::R, _) => self.order(Order::Restart),
             (Key::Plus | Key::Equals, _) => self.move_camera(ZOOM_STEP, self.camera.rect.center(), Vec2::ZERO),
             (Key::Minus, _) => self.move_camera(1.0 / ZOOM_STEP, self.camera.rect.center(), Vec2::ZERO),

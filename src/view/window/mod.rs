@@ -1,24 +1,30 @@
-//! The live view.
+//! The window, which shows a run or the editor.
 
 mod app;
 mod controls;
+mod desk;
 mod pace;
 mod panels;
+mod report;
 mod screen;
 mod session;
 mod sidebar;
 #[cfg(test)]
 mod tests;
-mod watcher;
+mod thread;
+mod timeline;
+mod trial;
 mod worker;
 
 use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use winit::event_loop::EventLoop;
 
 use self::app::App;
-use self::session::Session;
-use self::worker::{Request, Worker};
+use self::desk::{Desk, Tell};
+use super::editor::Editor;
 use super::film::SPEED;
 use super::look::Look;
 use super::subject::Subject;
@@ -53,6 +59,20 @@ pub struct Viewed {
     pub summary: Option<Summary>,
     /// The user's unsaved opening and shutting of exits, as the TOML of `[[events]]`.
     pub unsaved_events: String,
+    /// The model and the parameters that the user has tried, as options of `throng run`.
+    pub tried_options: String,
+}
+
+/// What [`Viewer::edit`] opens.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Editing {
+    /// The scenario, which need not exist yet. Without one, the user names it when they first save.
+    pub scenario: Option<PathBuf>,
+    /// A picture for the first floor to be traced over, or a plan file for its ground.
+    pub beneath: Option<PathBuf>,
+    /// Whether the queries of the scenario's `.sql` files may run.
+    pub allows_sql: bool,
 }
 
 impl Default for Viewer {
@@ -76,23 +96,33 @@ impl Viewer {
         }
         self.look.check(&subject, &diagnostics);
         diagnostics.conclude(Some(()))?;
-        #[cfg(target_os = "linux")]
-        check_keyboard_library()?;
-        let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
-
-        let mut worker = Worker::new(gpu, subject.clone(), Box::new(load))?;
-        let first = worker.answer(Request { orders: Vec::new(), advance_s: 0.0, needs: Default::default() });
-        let moment = first.moment.ok_or(Error::Device { message: first.failure.unwrap_or_default() })?;
-        let proxy = event_loop.create_proxy();
-        // Sending fails only once the event loop and its window are gone, and then nobody needs the reply.
-        let (requests, thread) = worker.spawn(move |reply| drop(proxy.send_event(reply)));
-        let mut app = App::new(gpu, Session::new(subject, moment, self), requests);
-        let ran = event_loop.run_app(&mut app).map_err(no_display);
-        let outcome = app.finish();
-        let worker = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        ran.and(outcome)?;
-        worker.conclude().map(|(summary, unsaved_events)| Viewed { summary, unsaved_events })
+        open(gpu, |tell| Ok(Desk::running(gpu, self, tell, thread::start(gpu, subject, Box::new(load))?)))
     }
+
+    /// Like [`Self::show`], but the window opens in the editor, as with `throng edit`.
+    pub fn edit(&self, gpu: &Gpu, editing: &Editing) -> Result<Viewed> {
+        open(gpu, |tell| {
+            let mut editor = Editor::open(editing.scenario.as_deref(), editing.allows_sql)?;
+            if let Some(file) = editing.beneath.as_ref().filter(|_| editor.text().is_empty()) {
+                editor
+                    .open_beneath(file)
+                    .map_err(|problem| Place::whole(file.display()).fault(problem, "check its name"))?;
+            }
+            Ok(Desk::editing(gpu, self, tell, editor))
+        })
+    }
+}
+
+fn open(gpu: &Gpu, make: impl FnOnce(Tell) -> Result<Desk>) -> Result<Viewed> {
+    #[cfg(target_os = "linux")]
+    check_keyboard_library()?;
+    let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
+    let proxy = event_loop.create_proxy();
+    // Sending fails only once the event loop and its window are gone, and then nobody needs the news.
+    let mut app = App::new(gpu, make(Arc::new(move |news| drop(proxy.send_event(news))))?);
+    let ran = event_loop.run_app(&mut app).map_err(no_display);
+    let viewed = app.desk.conclude();
+    ran.and(app.outcome).and(viewed)
 }
 
 /// Checks for libxkbcommon-x11. winit panics on X11 without it, and servers reached with `ssh -X` often lack it.

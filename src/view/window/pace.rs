@@ -16,11 +16,12 @@ pub struct Pace {
     /// When `give` was last called, unless playback has paused or jumped since.
     given_at: Option<Instant>,
     reached: VecDeque<(Instant, f64)>,
+    frames: VecDeque<Instant>,
 }
 
 impl Pace {
     pub fn new(speed: f64, is_playing: bool) -> Self {
-        Self { speed, is_playing, given_at: None, reached: VecDeque::new() }
+        Self { speed, is_playing, given_at: None, reached: VecDeque::new(), frames: VecDeque::new() }
     }
 
     pub fn faster(&mut self) {
@@ -44,9 +45,9 @@ impl Pace {
             .map_or(0.0, |given_at| self.speed * given_at.elapsed().as_secs_f64().max(1e-6))
     }
 
-    /// Forgets when `give` was last called, and the samples for the real-time factor, after a pause or a jump in time.
+    /// Forgets when `give` was last called, and the samples for the rates, after a pause or a jump in time.
     pub fn forget(&mut self) {
-        (self.given_at, self.reached) = (None, VecDeque::new());
+        (self.given_at, self.reached, self.frames) = Default::default();
     }
 
     pub fn note(&mut self, time_s: f64) {
@@ -54,6 +55,24 @@ impl Pace {
         while self.reached.len() > 2 && self.reached[0].0.elapsed() > WINDOW {
             self.reached.pop_front();
         }
+    }
+
+    pub fn note_frame(&mut self) {
+        self.frames.push_back(Instant::now());
+        while self.frames.len() > 2 && self.frames[0].elapsed() > WINDOW {
+            self.frames.pop_front();
+        }
+    }
+
+    /// The frames that have lately been drawn in a second.
+    pub fn frame_rate(&self) -> f64 {
+        let taken = self
+            .frames
+            .front()
+            .zip(self.frames.back())
+            .map(|(first, last)| *last - *first)
+            .filter(|taken| !taken.is_zero());
+        taken.map_or(0.0, |taken| (self.frames.len() - 1) as f64 / taken.as_secs_f64())
     }
 
     pub fn real_time_factor(&self) -> Option<f64> {

@@ -1,11 +1,16 @@
 //! What the window shows, and what it has yet to ask of the worker.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use super::Viewer;
 use super::pace::Pace;
-use super::watcher::Watcher;
-use super::worker::{Order, Reply, Request};
+use super::report::Reporting;
+use super::timeline::Timeline;
+use super::trial::{Dials, Trial};
+use super::worker::{Load, Order, Reply, Request};
 use crate::geometry::Rectangle;
 use crate::scenario::amend::Switch;
 use crate::view::camera::Camera;
@@ -13,6 +18,16 @@ use crate::view::feed::{Count, Moment, Needs};
 use crate::view::look::{Colouring, Look, Overlay, Viewpoint};
 use crate::view::painter::Shot;
 use crate::view::subject::Subject;
+use crate::view::watcher::Watcher;
+
+/// What the user asks of the window that the run is in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Wish {
+    Edit,
+    /// To write the trial into the scenario, in the editor.
+    KeepTrial,
+    Close,
+}
 
 pub struct Session {
     pub subject: Subject,
@@ -29,13 +44,21 @@ pub struct Session {
     pub is_following: bool,
     pub pace: Pace,
     pub shows_help: bool,
-    pub wants_to_close: bool,
+    pub wish: Option<Wish>,
+    pub timeline: Timeline,
+    /// The trial that is shown or on its way, and the one that is shown.
+    pub trial: Trial,
+    shown_trial: Trial,
+    pub dials: Dials,
+    pub reporting: Arc<Reporting>,
+    /// The page of the last report.
+    pub report: Option<PathBuf>,
 
     /// The error from reloading the scenario file, while the last good scene is still shown.
     pub fault: Option<String>,
     pub failure: Option<String>,
-    pub not_saved: Option<String>,
-    pub not_solid: Option<String>,
+    /// The heading and the text of what has last come to nothing.
+    pub refusal: Option<(&'static str, String)>,
     /// Whether clicks on exits have been saved to the scenario file since the scene was loaded.
     pub has_saved: bool,
     pub shows_warnings: bool,
@@ -45,11 +68,12 @@ pub struct Session {
     pub awaited: Option<Vec<Order>>,
     last_needs: Needs,
     watcher: Watcher,
-    goes_on: fn() -> std::ops::ControlFlow<()>,
+    /// What the worker is to load from the next request on.
+    load: Option<Load>,
 }
 
 impl Session {
-    pub fn new(subject: Subject, moment: Moment, viewer: &Viewer) -> Self {
+    pub fn new(subject: Subject, moment: Moment, viewer: &Viewer, reporting: Arc<Reporting>) -> Self {
         let area = viewer.look.framed(&subject);
         Self {
             moment,
@@ -63,13 +87,18 @@ impl Session {
             is_following: viewer.look.follow.is_some(),
             pace: Pace::new(viewer.speed, !viewer.is_paused),
             shows_help: false,
-            wants_to_close: false,
+            wish: None,
+            timeline: Timeline::default(),
+            trial: Trial::default(),
+            shown_trial: Trial::default(),
+            dials: Dials::default(),
+            reporting,
+            report: None,
             fault: None,
             failure: None,
-            not_saved: None,
-            not_solid: None,
+            refusal: None,
             has_saved: false,
-            goes_on: viewer.goes_on,
+            load: None,
             shows_warnings: !subject.warnings().is_empty(),
             orders: vec![Order::Step(0)],
             awaited: None,
@@ -87,6 +116,10 @@ impl Session {
         self.subject.is_live()
     }
 
+    pub fn can_be_edited(&self) -> bool {
+        !self.subject.files().is_empty()
+    }
+
     pub fn is_moving(&self) -> bool {
         self.pace.is_playing && !self.is_over && self.failure.is_none()
     }
@@ -98,10 +131,36 @@ impl Session {
 
     pub fn order(&mut self, order: Order) {
         self.pace.is_playing &= !matches!(order, Order::Step(_));
-        self.orders.push(if order == Order::Restart && self.has_saved { Order::Reload } else { order });
+        self.orders.push(order);
+    }
+
+    pub fn is_awaited(&self, kind: fn(&Order) -> bool) -> bool {
+        self.awaited.iter().flatten().chain(&self.orders).any(kind)
+    }
+
+    /// Runs an edited scenario in place of this one.
+    pub fn replace(&mut self, load: Load) {
+        (self.load, self.trial, self.dials) = (Some(load), Trial::default(), Dials::default());
+        self.watcher.catch_up();
+        self.order(Order::Reload);
+    }
+
+    pub fn try_out(&mut self, trial: Trial) {
+        self.trial = trial;
+        self.order(Order::Try);
+    }
+
+    pub fn ask_for_report(&mut self) {
+        self.reporting.is_cancelled.store(false, Ordering::Relaxed);
+        self.reporting.time_s.store(0, Ordering::Relaxed);
+        self.order(Order::Report);
     }
 
     pub fn play_or_pause(&mut self) {
+        if self.timeline.sought_s.is_some() {
+            self.pace.is_playing = false;
+            return self.order(Order::Halt);
+        }
         if self.is_over && !self.is_live() {
             self.order(Order::Restart);
         }
@@ -169,19 +228,24 @@ impl Session {
 
     /// The next request for the worker, if it is idle and there is anything to ask.
     pub fn request(&mut self) -> Option<Request> {
-        self.wants_to_close |= (self.goes_on)().is_break();
         let is_saving = self.awaited.iter().flatten().any(|order| *order == Order::SaveSwitches);
         if !is_saving && self.watcher.has_news() {
             self.order(Order::Reload);
         }
         let needs = self.shot().needs(self.chosen);
-        let is_due = self.is_moving() && self.pace.due() <= Instant::now();
+        let is_due = self.timeline.sought_s.is_some() || (self.is_moving() && self.pace.due() <= Instant::now());
         if self.awaited.is_some() || (!is_due && self.orders.is_empty() && needs == self.last_needs) {
             return None;
         }
         let advance_s = if self.is_moving() { self.pace.give() } else { 0.0 };
         (self.awaited, self.last_needs) = (Some(self.orders.clone()), needs);
-        Some(Request { orders: std::mem::take(&mut self.orders), advance_s, needs })
+        Some(Request {
+            orders: std::mem::take(&mut self.orders),
+            advance_s,
+            needs,
+            trial: self.trial.clone(),
+            load: self.load.take(),
+        })
     }
 
     /// When [`Self::request`] may next return a request, unless the user acts before.
@@ -196,12 +260,29 @@ impl Session {
     /// Takes in the worker's reply. Returns whether the scene, city or recording was reloaded.
     pub fn receive(&mut self, reply: Reply) -> bool {
         let orders = self.awaited.take().unwrap_or_default();
-        if orders.iter().any(|order| matches!(order, Order::Seek { .. } | Order::Restart | Order::Reload)) {
+        if std::mem::replace(&mut self.timeline.sought_s, reply.sought_s).is_some() || orders.iter().any(Order::jumps) {
             self.pace.forget();
         }
+        if orders
+            .iter()
+            .any(|order| matches!(order, Order::Restart | Order::Reload | Order::Try | Order::Switch { .. }))
+        {
+            self.timeline.forget();
+        }
+        match reply.report.filter(|_| !self.reporting.is_cancelled.load(Ordering::Relaxed)) {
+            Some(Ok(page)) => {
+                let opened = open::that_detached(std::path::absolute(&page).unwrap_or(page.clone()));
+                self.refusal = opened
+                    .err()
+                    .map(|cause| ("No browser could be started.", format!("{cause}\n  open {}", page.display())));
+                self.report = Some(page);
+            }
+            Some(Err(error)) => self.refusal = Some(("There is no report.", error.to_string())),
+            None => {}
+        }
         if orders.contains(&Order::SaveSwitches) {
-            self.not_saved = reply.not_saved;
-            if self.not_saved.is_none() && !self.switches.is_empty() {
+            self.refusal = reply.not_saved.map(|text| ("The events were not saved.", text));
+            if self.refusal.is_none() && !self.switches.is_empty() {
                 self.watcher.catch_up();
                 self.has_saved = true;
             }
@@ -217,8 +298,13 @@ impl Session {
         self.moment = moment;
         match reply.loaded {
             Some(Ok(subject)) => {
+                self.has_saved &= !orders.contains(&Order::Reload);
                 self.adopt(subject);
                 return true;
+            }
+            Some(Err(error)) if !orders.contains(&Order::Reload) => {
+                (self.trial, self.refusal) =
+                    (self.shown_trial.clone(), Some(("This cannot be tried here.", error.to_string())));
             }
             Some(Err(error)) => {
                 self.fault = Some(error.to_string());
@@ -249,9 +335,10 @@ impl Session {
             self.look.colouring = Default::default();
         }
         self.chosen = self.chosen.filter(|&id| subject.has_person(id));
-        // The user's pending commands are dropped, except a reload, since clicks were aimed at the old plan.
-        self.orders.retain(|order| *order == Order::Reload);
+        // The user's pending commands are dropped, except a reload or a trial, since clicks were aimed at the old plan.
+        self.orders.retain(|order| matches!(order, Order::Reload | Order::Try));
         self.shows_warnings |= subject.warnings() != self.subject.warnings();
-        (self.subject, self.fault, self.not_saved, self.has_saved) = (subject, None, None, false);
+        self.look.floor.take_if(|name| subject.site().floors.iter().all(|floor| floor.name != *name));
+        (self.subject, self.fault, self.refusal, self.shown_trial) = (subject, None, None, self.trial.clone());
     }
 }

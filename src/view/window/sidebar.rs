@@ -1,9 +1,13 @@
-//! The panel beside the map: colours, the evacuation curve, the chosen person, and what was done to the exits.
+//! The panel beside the map: colours, the evacuation curve, the chosen person, the exits, the model and the report.
+
+use std::sync::atomic::Ordering;
 
 use egui::{RichText, Ui};
 use egui_plot::{Line, Plot, VLine};
 
-use super::session::Session;
+use super::session::{Session, Wish};
+use super::timeline::show_time;
+use super::trial::Trial;
 use super::worker::Order;
 use crate::city::Census;
 use crate::city::keys::{HOUR_S, Mode};
@@ -62,6 +66,10 @@ impl Session {
                 self.person(ui);
                 if !self.moment.is_open.is_empty() && self.subject.simulated().is_some() {
                     self.exits(ui);
+                }
+                self.model(ui);
+                if self.is_live() {
+                    self.results(ui);
                 }
             });
         });
@@ -231,6 +239,42 @@ impl Session {
             facts.push(("sees", format!("{:.0} m² within {} m", isovist::area_m2(sight), isovist::RANGE)));
         }
         facts
+    }
+
+    fn model(&mut self, ui: &mut Ui) {
+        let Some(scene) = self.subject.simulated() else { return };
+        title(ui, "Model");
+        let mut new = self.dials.lay_out(ui, scene, &self.trial);
+        if !self.trial.is_none() {
+            ui.horizontal(|ui| {
+                if self.can_be_edited() && ui.button("Keep in the scenario").clicked() {
+                    self.wish = Some(Wish::KeepTrial);
+                }
+                if ui.button("Reset").clicked() {
+                    (new, self.dials) = (Some(Trial::default()), Default::default());
+                }
+            });
+        }
+        new.into_iter().for_each(|trial| self.try_out(trial));
+    }
+
+    fn results(&mut self, ui: &mut Ui) {
+        ui.add_space(6.0);
+        if self.is_awaited(|order| *order == Order::Report) {
+            let time_s = self.reporting.time_s.load(Ordering::Relaxed).into();
+            if ui.button(format!("Cancel the report, at {}", show_time(&self.subject, time_s))).clicked() {
+                self.reporting.is_cancelled.store(true, Ordering::Relaxed);
+            }
+            return ui.ctx().request_repaint_after_secs(0.25);
+        }
+        if ui
+            .button("Open the report")
+            .on_hover_text("Makes a whole run, and shows its report in your browser")
+            .clicked()
+        {
+            self.ask_for_report();
+        }
+        self.report.iter().for_each(|page| hint(ui, &page.display().to_string()));
     }
 
     fn exits(&mut self, ui: &mut Ui) {

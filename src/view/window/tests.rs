@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering;
 use glam::DVec2;
 use tempfile::TempDir;
 
+use super::trial::Trial;
 use super::worker::{Order, Reply, Request, Worker};
 use crate::engine::{Scene, Simulation, Status};
 use crate::gpu::Gpu;
@@ -45,7 +46,7 @@ fn watch(text: &str) -> (Worker, PathBuf, TempDir) {
 }
 
 fn ask(worker: &mut Worker, orders: &[Order], advance_s: f64, needs: Needs) -> Reply {
-    let reply = worker.answer(Request { orders: orders.into(), advance_s, needs });
+    let reply = worker.answer(Request { orders: orders.into(), advance_s, needs, ..Request::default() });
     assert_eq!((&reply.failure, &reply.not_saved), (&None, &None));
     reply
 }
@@ -289,4 +290,60 @@ fn a_chosen_shopper_shows_goals_companions_and_steps_and_walks_as_if_unwatched()
     let mut headless = Simulation::new(&GPU, load(&path)).unwrap();
     assert_eq!(headless.finish().unwrap(), Status::Complete);
     assert_eq!(Summary::of(simulation(&worker)).unwrap(), Summary::of(&headless).unwrap());
+}
+
+fn finish_seeking(worker: &mut Worker, order: Order, trial: &Trial) -> Reply {
+    let request = |orders: &[Order]| Request { orders: orders.into(), trial: trial.clone(), ..Request::default() };
+    let mut reply = worker.answer(request(&[order]));
+    while reply.sought_s.is_some() {
+        reply = worker.answer(request(&[]));
+    }
+    reply
+}
+
+#[test]
+fn going_back_to_a_time_gives_the_state_that_it_had_with_saved_clicks_too() {
+    let (mut worker, _, _folder) = watch(ROOM);
+    play_until(&mut worker, 1.0);
+    ask(&mut worker, &[Order::Switch { exit: 0 }, Order::SaveSwitches], 0.0, EVERYTHING);
+    play_until(&mut worker, 3.0);
+    let before = simulation(&worker).agents().unwrap();
+    for time_s in [6.0, 0.5, 3.0] {
+        let reply = finish_seeking(&mut worker, Order::Seek { time_s }, &Trial::default());
+        assert!((reply.moment.unwrap().time_s - time_s).abs() < 1e-6);
+    }
+    assert_eq!(simulation(&worker).agents().unwrap(), before);
+}
+
+#[test]
+fn a_trial_is_the_run_that_its_options_give_at_the_time_that_was_shown() {
+    let (mut worker, path, _folder) = watch(ROOM);
+    play_until(&mut worker, 2.0);
+    let trial = Trial { model: Some("collision-free-speed".into()), parameters: vec![("time_gap".into(), 1.4)] };
+    assert_eq!(trial.options(), "--model collision-free-speed --set model.time_gap=1.4");
+    finish_seeking(&mut worker, Order::Try, &trial);
+    let mut scenario = Scenario::load(path).unwrap();
+    scenario.set("model", "{ kind = 'collision-free-speed', time_gap = 1.4 }").unwrap();
+    let mut headless = Simulation::new(&GPU, Scene::new(&scenario).unwrap()).unwrap();
+    headless.step((2.0 / headless.scene().time_step_s()).round() as u32).unwrap();
+    assert_eq!(simulation(&worker).agents().unwrap(), headless.agents().unwrap());
+}
+
+#[test]
+fn companions_share_a_colour() {
+    let (mut worker, ..) = watch(&ROOM.replace("count = 40,", "count = 6, groups = { size = 3 },"));
+    let shown = figures(&ask(&mut worker, &[], 0.0, Needs { colouring: Colouring::Group, ..Needs::default() }));
+    assert_eq!(Vec::from_iter(shown[..7].iter().map(|figure| figure.goal)), [0, 0, 0, 1, 1, 1, NO_GOAL]);
+}
+
+#[test]
+fn a_city_opens_with_people_about_who_are_coloured_by_mode_or_as_outliers() {
+    let city = Subject::of(&Scenario::parse("city.people = 60\noutliers.temporal = 0.5").unwrap()).unwrap();
+    let mut worker = Worker::new(&GPU, city.clone(), Box::new(move || Ok(city.clone()))).unwrap();
+    finish_seeking(&mut worker, Order::Step(0), &Trial::default());
+    let mut shown = |colouring| figures(&ask(&mut worker, &[], 0.0, Needs { colouring, ..Needs::default() }));
+    let (modes, outliers) = (shown(Colouring::Mode), shown(Colouring::Outlier));
+    assert!(modes.iter().any(|figure| figure.clearance_m > 0.0));
+    assert!(modes.iter().all(|figure| figure.goal == if figure.clearance_m > 0.0 { figure.crowd } else { NO_GOAL }));
+    assert!((15..45).contains(&outliers.iter().filter(|figure| figure.goal == 0).count()));
 }

@@ -1,0 +1,134 @@
+//! What stands round the sheet.
+
+pub mod dialogs;
+mod fields;
+pub mod guesses;
+pub mod layers;
+mod properties;
+pub mod toolbox;
+mod values;
+
+use egui::{Align, ComboBox, Layout, Panel, RichText, ScrollArea, Sense, Ui};
+
+pub use self::fields::Fields;
+use self::properties::Properties;
+use super::canvas::{Canvas, GRIDS_M};
+use super::work::Work;
+use crate::scenario::document::Address;
+use crate::view::captions::grouped;
+use crate::view::palette::{FAINT_INK, OPEN};
+use crate::view::theme;
+
+/// The width of the panel on the right, in screen points.
+const WIDTH: f32 = 310.0;
+
+fn heading(ui: &mut Ui, text: &str) {
+    ui.add_space(6.0);
+    ui.label(RichText::new(text).size(17.0));
+    ui.add_space(2.0);
+}
+
+fn note(ui: &mut Ui, text: &str) {
+    ui.add(egui::Label::new(RichText::new(text).color(FAINT_INK).size(12.5)).wrap());
+}
+
+/// The panel on the right: the selection's keys, and under them what checking has found.
+pub fn inspector(ui: &mut Ui, work: &mut Work, canvas: &mut Canvas, fields: &mut Fields) {
+    Panel::right("inspector").frame(theme::panel().inner_margin(0)).resizable(false).exact_size(WIDTH).show(ui, |ui| {
+        let most_height = 0.35 * ui.available_height();
+        Panel::bottom("findings")
+            .frame(theme::panel())
+            .resizable(false)
+            .show(ui, |ui| findings(ui, work, canvas, most_height));
+        ScrollArea::vertical().id_salt(canvas.selection.first()).auto_shrink(false).show(ui, |ui| {
+            theme::panel().show(ui, |ui| Properties { work, canvas, fields }.lay_out(ui));
+        });
+    });
+}
+
+fn findings(ui: &mut Ui, work: &Work, canvas: &mut Canvas, most_height: f32) {
+    let checked = &work.checked;
+    if work.plan.ground(0).is_none() && work.tree().get("city").is_none() && work.plan.floors.len() < 2 {
+        return note(ui, "Faults and warnings show here as you draw.");
+    }
+    let plural =
+        |count: usize, word: &str| format!("{} {word}{}", grouped(count as u32), if count == 1 { "" } else { "s" });
+    let verdict = match (checked.people, checked.findings.first()) {
+        _ if work.is_checking() => RichText::new("Checking…").color(FAINT_INK),
+        (Some(people), None) => {
+            RichText::new(format!("Ready to run, with {} people", grouped(people as u32))).color(OPEN)
+        }
+        (Some(people), Some(first)) => RichText::new(format!(
+            "{} people, and {}",
+            grouped(people as u32),
+            plural(checked.findings.len(), "warning")
+        ))
+        .color(first.colour()),
+        (None, first) => RichText::new(format!("{} to mend", plural(checked.findings.len(), "fault")))
+            .color(first.map_or(FAINT_INK, |first| first.colour())),
+    };
+    ui.label(verdict.size(16.0));
+    if work
+        .plan
+        .floors
+        .get(canvas.floor)
+        .and_then(|floor| checked.floors.get(&floor.name))
+        .is_some_and(|detail| !detail.cut_off.is_empty())
+    {
+        note(ui, "Ground that is shaded red has no way to an exit.");
+    }
+    ScrollArea::vertical().max_height(most_height).min_scrolled_height(most_height).auto_shrink([false, true]).show(
+        ui,
+        |ui| {
+            ui.spacing_mut().item_spacing.y = 1.0;
+            for (number, finding) in (1..).zip(&checked.findings) {
+                let problem =
+                    RichText::new(format!("{number}. {}", finding.fault.problem)).size(13.5).color(finding.colour());
+                if ui
+                    .add(egui::Label::new(problem).wrap().sense(Sense::CLICK))
+                    .on_hover_cursor(egui::CursorIcon::PointingHand)
+                    .clicked()
+                {
+                    let tables =
+                        (0..=finding.address.0.len()).rev().map(|end| Address(finding.address.0[..end].into()));
+                    let mut shown = tables.filter(|at| {
+                        work.plan.element(at).is_some() || at.find(work.tree()).is_some_and(toml::Value::is_table)
+                    });
+                    canvas.show(work, shown.next().unwrap_or_default(), finding.spot);
+                }
+                note(ui, &finding.fault.remedy.replace('`', ""));
+                ui.add_space(6.0);
+            }
+        },
+    );
+}
+
+/// The bar under the sheet: the pointer's coordinates, and what it snaps to.
+pub fn status(ui: &mut Ui, work: &Work, canvas: &mut Canvas) {
+    Panel::bottom("status").frame(theme::panel().inner_margin(egui::Margin::symmetric(12, 4))).resizable(false).show(
+        ui,
+        |ui| {
+            ui.horizontal(|ui| {
+                let coordinates =
+                    canvas.coordinates(work).map(|at| format!("x {:.2}  y {:.2} m", at.x + 0.0, at.y + 0.0));
+                ui.label(RichText::new(coordinates.unwrap_or_default()).monospace());
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    let name =
+                        |step_m: Option<f64>| step_m.map_or("by the zoom".into(), |step_m| format!("{step_m} m"));
+                    ComboBox::from_id_salt("grid")
+                        .width(110.0)
+                        .height(400.0)
+                        .selected_text(format!("Grid {}", name(Some(canvas.grid_step_m()))))
+                        .show_ui(ui, |ui| {
+                            [None]
+                                .into_iter()
+                                .chain(GRIDS_M.map(Some))
+                                .for_each(|step_m| _ = ui.selectable_value(&mut canvas.grid_m, step_m, name(step_m)));
+                        });
+                    ui.checkbox(&mut canvas.snaps, "Snap")
+                        .on_hover_text("To corners, walls and the grid. Hold Ctrl to turn it off for a moment");
+                });
+            });
+        },
+    );
+}

@@ -1,0 +1,81 @@
+use std::fs;
+
+use tempfile::TempDir;
+
+use super::User;
+use crate::study::Import;
+
+fn imported() -> User {
+    let folder = TempDir::new().unwrap();
+    fs::copy("docs/tutorial/plan.dxf", folder.path().join("plan.dxf")).unwrap();
+    let import = Import::new(folder.path().join("plan.dxf"), folder.path().join("scene.toml"));
+    Import { units: Some("mm".into()), ..import }.run().unwrap();
+    let mut user = User::within(folder);
+    user.write("c");
+    user.drag([5.0, 2.0], [14.0, 10.0]);
+    user
+}
+
+#[test]
+fn a_picture_is_scaled_by_two_points_and_a_distance() {
+    for name in ["plan.png", "plan.JPG"] {
+        let mut user = User::with(None);
+        image::RgbImage::new(300, 200).save(user.folder.path().join(name)).unwrap();
+        user.click_text("Open…");
+        user.click_text(name);
+        user.settle();
+        // The picture is 30 m wide at first, so these points are a third of its width apart.
+        user.click([5.0, 4.0]);
+        user.click([15.0, 4.0]);
+        user.write("12,5\n");
+        let bounds = user.editor.backdrops.bounds(&user.editor.work, 0).unwrap();
+        assert!(
+            bounds.size().distance([37.5, 25.0].into()) < 0.01 && bounds.min.distance([-6.25, -5.0].into()) < 0.1,
+            "{bounds:?}"
+        );
+        user.write("10x8\nc2,2\n5x5\nx");
+        user.click([10.0, 4.0]);
+        assert_eq!(user.scene().area_m2(), 80.0);
+    }
+}
+
+#[test]
+fn layers_are_turned_off_and_given_roles() {
+    let mut user = imported();
+    let (text, whole_m2) = (user.text().to_owned(), user.scene().area_m2());
+    user.editor.canvas.selection = vec![user.editor.work.plan.floors[0].address.clone()];
+    user.settle();
+    assert!(user.shows("is read without layer \"A-FURN\""));
+    user.click_text("A-FURN");
+    user.settle();
+    assert!(
+        user.text().contains("layers = { ignore = [\"A-FURN\"] }") && user.shows("Ready to run"),
+        "{}",
+        user.text()
+    );
+    user.click_text("A-FURN");
+    assert_eq!(user.text(), text);
+
+    // The walls stay walls when another layer becomes one.
+    user.click_text("unused");
+    user.click_text("walls");
+    assert!(user.text().contains("layers = { walls = [\"A-WALL\", \"A-FURN\"] }"), "{}", user.text());
+    user.settle();
+    user.click_text("A-FURN");
+    assert_eq!(user.scene().area_m2(), whole_m2);
+}
+
+#[test]
+fn guesses_are_stepped_through_and_a_door_is_cut_through_a_drawings_wall() {
+    let mut user = imported();
+    user.click_text("Step through");
+    user.click_text("Next");
+    assert!(user.shows("Guess 2 of 2: exit \"door 2\"") && user.shows("A door in the outer wall"));
+    assert_eq!(user.editor.work.plan.element(&user.editor.canvas.selection[0]).unwrap().name, "door 2");
+    assert_eq!(user.editor.canvas.camera.centre.to_array(), [22.3, 3.5]);
+
+    let before_m2 = user.scene().area_m2();
+    user.write("d");
+    user.click([16.0, 10.0]);
+    assert!((user.scene().area_m2() - before_m2 - 0.9 * 0.2).abs() < 1e-3, "{}", user.text());
+}
