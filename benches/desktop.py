@@ -88,7 +88,8 @@ class Window:
         self.desktop.xdotool("mousemove", "--window", self.id, round(x), round(y), *words)
 
     def write(self, text: str) -> None:
-        self.desktop.xdotool("type", "--", text)
+        # xdotool would type a line end as the key Linefeed, which keyboards do not have.
+        self.desktop.xdotool("type", "--", text.replace("\n", "\r"))
 
     def close(self) -> str:
         """Has the window manager close it, and returns what the command printed."""

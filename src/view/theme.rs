@@ -55,6 +55,18 @@ pub fn context() -> egui::Context {
     context
 }
 
+/// Lays out a text field. The usual colours of a selection are for buttons, and would hide the frame of the field that
+/// has the keyboard.
+#[cfg(feature = "view")]
+pub fn field(ui: &mut egui::Ui, field: egui::TextEdit<'_>) -> egui::text_edit::TextEditOutput {
+    let selection = &mut ui.visuals_mut().selection;
+    let usual = *selection;
+    (selection.bg_fill, selection.stroke.color) = (ACCENT.lerp_to_gamma(GROUND, 0.8), ACCENT);
+    let output = field.show(ui);
+    ui.visuals_mut().selection = usual;
+    output
+}
+
 pub fn panel() -> Frame {
     Frame::new().fill(PAPER).inner_margin(Margin::symmetric(14, 8))
 }

@@ -86,6 +86,7 @@ class Editing(unittest.TestCase):
     def marks(self):
         """The pixels of the picture's two marks, once it has come to rest."""
         found = []
+        self.window.mouse(600, 20)
 
         def have_settled(shot):
             red, green, blue = np.moveaxis(shot[SHEET].astype(int), 2, 0)

@@ -18,7 +18,7 @@ pub const EXTENSIONS: [&str; 3] = ["png", "jpg", "jpeg"];
 const FIRST_WIDTH_M: f64 = 30.0;
 /// A larger picture is shrunk to this many pixels each way, which every adapter can hold.
 const MOST_PIXELS: u32 = 4096;
-const OPACITY: f32 = 0.5;
+const OPACITY: f32 = 0.6;
 
 /// A floor's `backdrop`.
 struct Backdrop {

@@ -45,12 +45,15 @@ struct Shown {
 /// How many of the waiting events go into one frame of the editor: those up to the first that may change what the next
 /// mean. egui takes one click in a frame, so on a slow adapter a quick user would otherwise lose some.
 fn events_of_one_frame(events: &[Event]) -> usize {
+    let is_command = |event: &Event| matches!(event, Event::Key { modifiers, .. } if modifiers.command);
     let ends_frame = |event: &Event| match event {
         Event::PointerButton { pressed, .. } => !pressed,
-        Event::Key { key, modifiers, .. } => modifiers.command || matches!(key, Key::Enter | Key::Escape | Key::Tab),
+        Event::Key { key, .. } => is_command(event) || matches!(key, Key::Enter | Key::Escape | Key::Tab),
         _ => false,
     };
-    events.iter().position(ends_frame).map_or(events.len(), |last| last + 1)
+    // A command may open a dialog, which must not get the letters that were typed before it.
+    let end = |last: usize| if last > 0 && is_command(&events[last]) { last } else { last + 1 };
+    events.iter().position(ends_frame).map_or(events.len(), end)
 }
 
 impl App {
@@ -67,7 +70,7 @@ impl App {
         let painter = self.gpu.guarded(|| Ok(Painter::new(&self.gpu, screen.format, !self.gpu.is_software())))?;
         let (scale, largest) =
             (screen.window.scale_factor() as f32, self.gpu.device.limits().max_texture_dimension_2d.min(4096));
-        let input = egui_winit::State::new(
+        let mut input = egui_winit::State::new(
             theme::context(),
             egui::ViewportId::ROOT,
             &screen.window,
@@ -75,6 +78,8 @@ impl App {
             None,
             Some(largest as usize),
         );
+        // Ctrl+V reaches the editor only while there is text to paste.
+        input.set_clipboard_text(" ".into());
         Ok(Shown { screen, painter, input, title })
     }
 

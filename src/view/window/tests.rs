@@ -331,7 +331,8 @@ fn a_trial_is_the_run_that_its_options_give_at_the_time_that_was_shown() {
 
 #[test]
 fn companions_share_a_colour() {
-    let (mut worker, ..) = watch(&ROOM.replace("count = 40,", "count = 6, groups = { size = 3 },"));
+    let (mut worker, ..) =
+        watch(&ROOM.replace("count = 40,", "count = 6, groups = { size = 3 },").replace(", rate = 3", ""));
     let shown = figures(&ask(&mut worker, &[], 0.0, Needs { colouring: Colouring::Group, ..Needs::default() }));
     assert_eq!(Vec::from_iter(shown[..7].iter().map(|figure| figure.goal)), [0, 0, 0, 1, 1, 1, NO_GOAL]);
 }

@@ -1,6 +1,6 @@
 //! The keyboard on the sheet.
 
-use egui::{Context, Event, Key, Modifiers};
+use egui::{Event, Key, Modifiers};
 use glam::DVec2;
 
 use super::{Canvas, typed};
@@ -77,14 +77,12 @@ impl Canvas {
         hint.into()
     }
 
-    pub(super) fn on_key(&mut self, context: &Context, work: &mut Work, backdrops: &Backdrops, event: &Event) {
+    pub(super) fn on_key(&mut self, work: &mut Work, backdrops: &Backdrops, event: &Event) {
         match event {
             Event::Text(text) => text.chars().for_each(|letter| self.on_letter(work, backdrops, letter)),
             Event::Key { key, pressed: true, modifiers, .. } => self.on_command(work, *key, *modifiers),
             Event::Copy | Event::Cut => {
                 self.clipboard = (self.copies(work), self.floor);
-                // Ctrl+V reaches the window only while there is text to paste.
-                context.copy_text(self.selection_in_words(work));
                 if *event == Event::Cut && self.clipboard.0.len() == self.selection.len() {
                     self.delete(work);
                 }

@@ -113,9 +113,10 @@ impl Canvas {
 
     /// Fits the floor, and its backdrop if that is given, to the window.
     pub fn fit(&mut self, work: &Work, backdrop: Option<Rectangle>) {
-        let drawn = work.plan.bounds(self.floor).into_iter().chain(backdrop).reduce(Rectangle::joined);
-        self.fitted =
-            Some(drawn.map_or(EMPTY_SHEET, |bounds| bounds.grown((0.07 * bounds.size().max_element()).max(0.5))));
+        // The margin is for the names of exits. A picture has its own.
+        let drawn =
+            work.plan.bounds(self.floor).map(|bounds| bounds.grown((0.07 * bounds.size().max_element()).max(0.5)));
+        self.fitted = Some(drawn.into_iter().chain(backdrop).reduce(Rectangle::joined).unwrap_or(EMPTY_SHEET));
         self.has_been_fitted = true;
     }
 
@@ -327,7 +328,7 @@ impl Canvas {
                     self.on_press(work, pos, button, modifiers)
                 }
                 Event::PointerButton { pos, pressed: false, .. } => self.on_release(work, pos),
-                event if takes_keys => self.on_key(ui.ctx(), work, backdrops, &event),
+                event if takes_keys => self.on_key(work, backdrops, &event),
                 _ => {}
             }
             self.keep_up(work);

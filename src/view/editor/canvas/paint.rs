@@ -71,16 +71,10 @@ fn paint_element(pen: &Pen, work: &Work, element: &Element) {
     }
 }
 
-fn paint_detail(pen: &Pen, detail: &Detail, points_per_metre: f64, opacity: f32, to_screen: impl Fn(DVec2) -> Pos2) {
+fn paint_detail(pen: &Pen, detail: &Detail, opacity: f32) {
     pen.segments(&detail.hatching, 1.0, NEUTRAL.gamma_multiply(opacity));
     pen.segments(&detail.strokes, 1.5, FAINT_INK.gamma_multiply(opacity));
-    let dots =
-        detail.people.iter().map(|&(at, radius_m)| (to_screen(at), (radius_m * points_per_metre as f32).max(1.0)));
-    let colour = colour_of("crowds").gamma_multiply(0.6 * opacity);
-    pen.painter.extend(Vec::from_iter(
-        dots.filter(|(at, _)| pen.painter.clip_rect().contains(*at))
-            .map(|(at, radius)| egui::Shape::circle_filled(at, radius, colour)),
-    ));
+    pen.dots(&detail.people, colour_of("crowds").gamma_multiply(0.7 * opacity));
 }
 
 fn dimensions(pen: &mut Pen, form: &Form) {
@@ -127,13 +121,12 @@ impl Canvas {
             .iter()
             .for_each(|source| pen.outline(&source.linework, 1.0, NEUTRAL));
         detail.iter().for_each(|detail| pen.triangles(&detail.cut_off, SHUT.gamma_multiply(0.25 * freshness)));
+        let wall_width = (self.camera.points_per_metre as f32 / 8.0).clamp(1.0, 2.0);
         let (marked, built) = others.split_at(others.partition_point(|element| layer(element) == 1));
         marked.iter().for_each(|element| paint_element(&pen, work, element));
-        floors.iter().flat_map(|floor| floor.shapes()).for_each(|ground| pen.outline(ground, 2.0, INK));
+        floors.iter().flat_map(|floor| floor.shapes()).for_each(|ground| pen.outline(ground, wall_width, INK));
         built.iter().for_each(|element| paint_element(&pen, work, element));
-        detail.iter().for_each(|detail| {
-            paint_detail(&pen, detail, self.camera.points_per_metre, freshness, |at| self.camera.to_screen(at))
-        });
+        detail.iter().for_each(|detail| paint_detail(&pen, detail, freshness));
 
         self.paint_findings(&mut pen, work, freshness);
         self.paint_selection(&mut pen, work, &elements, dragged.is_empty());

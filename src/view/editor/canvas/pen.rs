@@ -11,7 +11,7 @@ use crate::view::editor::plan::{Shape, overlap};
 use crate::view::palette::{ACCENT, FAINT_INK, GROUND, INK};
 
 /// Corners of a line that are nearer to each other than this, in screen points, are drawn as one.
-const FINEST: f32 = 0.8;
+const FINEST: f32 = 1.5;
 const MOST_LABELS: usize = 150;
 /// The lines of the grid are at most this many screen points apart.
 const GRID_SPACING: f64 = 45.0;
@@ -57,7 +57,7 @@ impl Pen {
     }
 
     pub fn outline(&self, shape: &Shape, width: f32, colour: Color32) {
-        let mut pieces = Vec::new();
+        let mut mesh = Mesh::default();
         for line in shape.lines_in(self.visible) {
             let mut from = self.camera.to_screen(line.points[0]);
             if line.points.len() == 1 {
@@ -66,23 +66,57 @@ impl Pen {
             for (index, &corner) in line.points.iter().enumerate().skip(1) {
                 let to = self.camera.to_screen(corner);
                 if from.distance(to) >= FINEST || index + 1 == line.points.len() {
-                    pieces.extend(self.piece([std::mem::replace(&mut from, to), to], width, colour));
+                    self.stroke(&mut mesh, [std::mem::replace(&mut from, to), to], width, colour);
                 }
             }
         }
-        self.painter.extend(pieces);
+        self.painter.add(mesh);
     }
 
     pub fn segments(&self, segments: &[Segment], width: f32, colour: Color32) {
-        let pieces = segments
-            .iter()
-            .filter_map(|Segment { a, b }| self.piece([*a, *b].map(|end| self.camera.to_screen(end)), width, colour));
-        self.painter.extend(Vec::from_iter(pieces));
+        let mut mesh = Mesh::default();
+        segments.iter().for_each(|Segment { a, b }| {
+            self.stroke(&mut mesh, [*a, *b].map(|end| self.camera.to_screen(end)), width, colour)
+        });
+        self.painter.add(mesh);
     }
 
-    fn piece(&self, ends: [Pos2; 2], width: f32, colour: Color32) -> Option<egui::Shape> {
-        let is_seen = ends[0] != ends[1] && Rect::from_two_pos(ends[0], ends[1]).intersects(self.camera.rect);
-        is_seen.then(|| egui::Shape::line_segment(ends, Stroke::new(width, colour)))
+    /// Adds a line whose sides fade out over a pixel. It has a third of the triangles that egui would make, and those are
+    /// what a frame costs on a software adapter.
+    fn stroke(&self, mesh: &mut Mesh, [a, b]: [Pos2; 2], width: f32, colour: Color32) {
+        if a == b || !Rect::from_two_pos(a, b).intersects(self.camera.rect) {
+            return;
+        }
+        let (along, pixel) = ((b - a).normalized(), 1.0 / self.painter.pixels_per_point());
+        let core = ((width - pixel) / 2.0).max(0.0);
+        let across = [
+            (-core - pixel, Color32::TRANSPARENT),
+            (-core, colour),
+            (core, colour),
+            (core + pixel, Color32::TRANSPARENT),
+        ];
+        let first = mesh.vertices.len() as u32;
+        for (offset, colour) in across {
+            [a - core * along, b + core * along]
+                .into_iter()
+                .for_each(|end| mesh.colored_vertex(end + offset * along.rot90(), colour));
+        }
+        for strip in [0, 2, 4].into_iter().filter(|&strip| strip != 2 || core > 0.0).map(|strip| first + strip) {
+            mesh.add_triangle(strip, strip + 1, strip + 2);
+            mesh.add_triangle(strip + 1, strip + 3, strip + 2);
+        }
+    }
+
+    /// Draws discs, each given with its radius in m. Those too small to look round are squares, which cost far less.
+    pub fn dots(&self, dots: &[(DVec2, f32)], colour: Color32) {
+        let (mut squares, mut discs) = (Mesh::default(), Vec::new());
+        for &(at, radius_m) in dots.iter().filter(|(at, _)| self.visible.distance(*at) == 0.0) {
+            match (self.camera.to_screen(at), radius_m * self.camera.points_per_metre as f32) {
+                (at, ..1.5) => squares.add_colored_rect(Rect::from_center_size(at, Vec2::splat(2.0)), colour),
+                (at, radius) => discs.push(egui::Shape::circle_filled(at, radius, colour)),
+            }
+        }
+        self.painter.extend(discs.into_iter().chain([squares.into()]));
     }
 
     /// Puts a label with its `anchor` at a point, unless another is there.

@@ -10,6 +10,7 @@ use crate::text::file_name;
 use crate::view::editor::backdrop;
 use crate::view::editor::canvas::HELP;
 use crate::view::palette::{ACCENT, GROUND, SHUT};
+use crate::view::theme;
 
 const STEPS: [&str; 6] = [
     "To trace a plan, open its picture, click two points on it, and type their distance.",
@@ -71,6 +72,7 @@ impl Browser {
         note(ui, &self.folder.display().to_string());
         let mut chosen = None;
         ScrollArea::vertical().max_height(280.0).min_scrolled_height(280.0).auto_shrink(false).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
             let parent = self.folder.parent().map(|parent| ("../".into(), parent));
             let entries = self
                 .entries
@@ -97,7 +99,7 @@ impl Browser {
 fn name_field(ui: &mut Ui, text: &mut String, hint: &str) -> bool {
     let id = Id::unique("dialog's field");
     ui.memory_mut(|memory| memory.request_focus(id));
-    ui.add(TextEdit::singleline(text).id(id).hint_text(hint).desired_width(f32::INFINITY));
+    theme::field(ui, TextEdit::singleline(text).id(id).hint_text(hint).desired_width(f32::INFINITY));
     ui.input(|input| input.key_pressed(Key::Enter)) && !text.trim().is_empty()
 }
 

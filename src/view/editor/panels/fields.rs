@@ -12,14 +12,15 @@ use crate::view::editor::edits::names;
 use crate::view::editor::plan::{Form, Part};
 use crate::view::editor::work::Work;
 use crate::view::palette::{NEUTRAL, SHUT};
+use crate::view::theme;
 
 /// What a field stands for.
 #[derive(Clone)]
 pub enum Target {
     /// The value at an address. The names are those that its menu offers.
     Value(Address, Key, Vec<String>),
-    /// A rectangle's size along an axis, or a line's length.
-    Size(Part, usize),
+    /// A rectangle's size along an axis, or the length of a line or of both ends of stairs.
+    Size(Vec<Part>, usize),
 }
 
 struct Typing {
@@ -62,7 +63,7 @@ impl Target {
                 };
                 Ok((what, edits))
             }
-            Self::Size(part, axis) => {
+            Self::Size(parts, axis) => {
                 let size_m = text
                     .trim()
                     .trim_end_matches('m')
@@ -72,7 +73,7 @@ impl Target {
                     .ok()
                     .filter(|size_m| (1e-3..1e5).contains(size_m));
                 let size_m: f64 = size_m.ok_or("Give a length in metres, such as 1.2")?;
-                let form = match part.form {
+                let form = |part: &Part| match part.form {
                     Form::Rectangle(Rectangle { min, mut max }) => {
                         max[*axis] = min[*axis] + size_m;
                         Form::Rectangle(Rectangle { min, max })
@@ -83,7 +84,8 @@ impl Target {
                     ),
                     _ => part.form.clone(),
                 };
-                Ok((format!("resizing {}", part.address.spelled(work.tree())), part.edits(&form, work.tree())))
+                let edits = parts.iter().flat_map(|part| part.edits(&form(part), work.tree())).collect();
+                Ok((format!("resizing {}", parts[0].address.spelled(work.tree())), edits))
             }
         }
     }
@@ -114,7 +116,7 @@ impl Fields {
         let is_refused = own.is_some_and(|typing| typing.remedy.is_some());
         let field =
             TextEdit::singleline(&mut text).id(id).hint_text(RichText::new(hint).color(NEUTRAL)).desired_width(width);
-        let mut output = field.text_color_opt(is_refused.then_some(SHUT)).show(ui);
+        let mut output = theme::field(ui, field.text_color_opt(is_refused.then_some(SHUT)));
         if output.response.gained_focus() {
             self.entered = Some(id);
         }

@@ -36,10 +36,15 @@ fn note(ui: &mut Ui, text: &str) {
 pub fn inspector(ui: &mut Ui, work: &mut Work, canvas: &mut Canvas, fields: &mut Fields) {
     Panel::right("inspector").frame(theme::panel().inner_margin(0)).resizable(false).exact_size(WIDTH).show(ui, |ui| {
         let most_height = 0.35 * ui.available_height();
-        Panel::bottom("findings")
-            .frame(theme::panel())
-            .resizable(false)
-            .show(ui, |ui| findings(ui, work, canvas, most_height));
+        let below = Panel::bottom("findings").frame(theme::panel()).resizable(false);
+        let height = below.show(ui, |ui| findings(ui, work, canvas, most_height)).response.rect.height();
+        // egui gives a panel that has grown its room only in the next frame.
+        if ui.data_mut(|data| {
+            std::mem::replace(data.get_temp_mut_or_default(egui::Id::unique("findings' height")), height)
+        }) != height
+        {
+            ui.ctx().request_repaint();
+        }
         ScrollArea::vertical().id_salt(canvas.selection.first()).auto_shrink(false).show(ui, |ui| {
             theme::panel().show(ui, |ui| Properties { work, canvas, fields }.lay_out(ui));
         });

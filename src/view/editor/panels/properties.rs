@@ -158,12 +158,16 @@ impl Properties<'_> {
 
     /// The fields for the width and the depth of a rectangle, or for the length of a line.
     fn sizes(&mut self, ui: &mut Ui, element: &Element) {
-        let [part] = &element.parts[..] else { return };
+        let (part, line) = match &element.parts[..] {
+            [part] => (part, if element.list == "doors" { "opening" } else { "length" }),
+            [part, _] if element.list == "stairs" => (part, "width"),
+            _ => return,
+        };
         let sizes_m = [0, 1].map(|axis| size_m(&part.form, axis));
         let ids = [0, 1].map(|axis| Id::unique((&part.address, axis)));
         if sizes_m[0].is_some() {
             ui.horizontal(|ui| {
-                label(ui, if sizes_m[1].is_some() { "size" } else { "length" }, true);
+                label(ui, if sizes_m[1].is_some() { "size" } else { line }, true);
                 for (axis, size_m) in sizes_m.into_iter().flatten().enumerate() {
                     (axis == 1).then(|| ui.label("×"));
                     self.fields.field(
@@ -172,7 +176,7 @@ impl Properties<'_> {
                         ids[axis],
                         [&rounded(size_m).to_string(), ""],
                         56.0,
-                        Target::Size(part.clone(), axis),
+                        Target::Size(element.parts.clone(), axis),
                     );
                 }
                 ui.label("m");

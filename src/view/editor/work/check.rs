@@ -19,10 +19,14 @@ use crate::site::lattice::to_metres;
 /// Of a larger population, only some are drawn.
 const MOST_DOTS: usize = 4000;
 
-/// Threads that leave one core to the window.
+/// Threads that give way to the window, whose frames a software adapter draws on the same cores.
 static THREADS: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    rayon::ThreadPoolBuilder::new().num_threads((cores - 1).max(1)).build().expect("threads can be started")
+    let threads = rayon::ThreadPoolBuilder::new().num_threads((cores - 1).max(1));
+    // Only Linux gives each thread a priority of its own through this call.
+    #[cfg(target_os = "linux")]
+    let threads = threads.start_handler(|_| drop(rustix::process::nice(19)));
+    threads.build().expect("threads can be started")
 });
 
 pub struct Finding {
