@@ -102,7 +102,7 @@ def test_states_are_those_that_the_results_count(command):
     command("new", "unrest")
     simulation = throng.Simulation("unrest.toml", duration=2)
     simulation.advance(1)
-    counts = throng.run("unrest.toml", duration=2).tables["states"]
+    counts = throng.run("unrest.toml", duration=2).tables["state-counts"]
     names, found = numpy.unique(simulation.states, return_counts=True)
     row = counts["time_s"].tolist().index(1)
     assert len(names) > 1 and [counts[name][row] for name in names] == found.tolist()

@@ -2,7 +2,18 @@ from collections.abc import Callable
 from os import PathLike
 from typing import Any, Self, final
 
-__all__ = ["VERSION", "CitySimulation", "Distributed", "Scenario", "Simulation", "calibrate", "main", "perform", "run", "study"]
+__all__ = [
+    "VERSION",
+    "CitySimulation",
+    "Distributed",
+    "Scenario",
+    "Simulation",
+    "calibrate",
+    "main",
+    "perform",
+    "run",
+    "study",
+]
 
 VERSION: str
 

@@ -285,7 +285,7 @@ impl Features {
     }
 
     pub fn get_mut<F: Feature>(&mut self) -> Option<&mut F> {
-        self.iter_mut().find_map(|feature| (feature as &mut dyn Any).downcast_mut())
+        self.iter_mut().find_map(|feature| (&mut **feature as &mut dyn Any).downcast_mut())
     }
 
     pub fn get<F: Feature>(&self) -> Option<&F> {

@@ -18,6 +18,11 @@ pub struct Switch {
 }
 
 impl Switch {
+    /// The edit that adds it to a scenario.
+    pub fn edit(&self) -> Edit {
+        Edit::Push(Address::of("events"), self.event())
+    }
+
     fn event(&self) -> Value {
         table([("at", number(self.at_s)), (if self.opens { "open" } else { "close" }, self.exit.as_str().into())])
     }
@@ -25,8 +30,7 @@ impl Switch {
 
 /// The events go after the scenario's own, since events with the same time take effect in the order of the file.
 fn with_events(text: String, place: &Place, switches: &[Switch]) -> Result<Document> {
-    let event = |switch: &Switch| Edit::Push(Address::of("events"), switch.event());
-    Document::parse(text, place)?.edited(switches.iter().map(event))
+    Document::parse(text, place)?.edited(switches.iter().map(Switch::edit))
 }
 
 /// The events as the TOML text of `[[events]]` tables, each after an empty line.

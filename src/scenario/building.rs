@@ -84,7 +84,7 @@ pub const DOOR: Section = Section {
 };
 
 pub const THICKEST_WALL_M: f64 = 2.0;
-const THROUGH_WALL: Key = Key::number(
+pub const THROUGH_WALL: Key = Key::number(
     "through_wall",
     Bounds::new(0.001, THICKEST_WALL_M, "m"),
     "cuts its own gap through a wall this thick, in whose middle it stands",

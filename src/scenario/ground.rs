@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::area::AREA;
 use super::area::{Area, require_area};
-use super::building::{AVAILABLE_TIME, CLOSES_AFTER, FROM, MAX_FLOW, OPEN, TO, WIDTH};
+use super::building::{AVAILABLE_TIME, CLOSES_AFTER, FROM, MAX_FLOW, OPEN, THROUGH_WALL, TO, WIDTH};
 use super::building::{Gate, read_width};
 use super::declared::Bounds;
 use super::declared::{Key, Kind, Section};
@@ -27,6 +27,7 @@ pub const EXIT: Section = Section {
         NAME,
         ON_FLOORS,
         Key::new("area", AREA, "its opening in a wall, or the end of a corridor"),
+        THROUGH_WALL,
         OPEN,
         MAX_FLOW,
         CLOSES_AFTER,
@@ -80,6 +81,8 @@ pub struct Exit {
     pub area: Option<Labelled<Area>>,
     pub gate: Gate,
     pub width_m: Option<Labelled<f64>>,
+    /// The thickness of the wall through which the exit cuts its own gap, in m.
+    pub wall_m: Option<f64>,
 }
 
 #[derive(Debug, Clone)]
@@ -101,7 +104,12 @@ pub struct Zone {
 impl Exit {
     pub fn read(table: &mut Table<'_>) -> Self {
         read_guid(table);
-        Self { area: require_area(table), gate: Gate::read(table), width_m: read_width(table) }
+        Self {
+            area: require_area(table),
+            gate: Gate::read(table),
+            wall_m: table.given_number("through_wall"),
+            width_m: read_width(table),
+        }
     }
 }
 

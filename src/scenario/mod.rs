@@ -95,7 +95,7 @@ use crate::text;
 
 /// The extensions that only plan files have.
 pub(crate) const PLAN_EXTENSIONS: [&str; 9] = ["wkt", "geojson", "dxf", "dwg", "shp", "scenario", "osm", "pbf", "sql"];
-const DEFAULT_MODEL: &str = "walker";
+pub(crate) const DEFAULT_MODEL: &str = "walker";
 
 /// A scenario as written: valid TOML whose values are not yet checked.
 ///

@@ -172,7 +172,7 @@ impl Spec {
             let gate = Gate { is_open: true, max_flow_per_s: Some(1.0 / train.boarding_gap_s), closes_after: None };
             let door = |index: usize| {
                 let area = Some(train.area_of(train.door(index).strip(-SILL_M, SILL_M)));
-                train.part_named(format!("door {}", index + 1), Exit { area, gate, width_m: None })
+                train.part_named(format!("door {}", index + 1), Exit { area, gate, width_m: None, wall_m: None })
             };
             append_unique(top, &mut self.exits, (0..count).map(door));
             let platform = train.part_named("platform", Zone::measuring(None, Some(Bands::Queue)));

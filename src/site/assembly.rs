@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use geo::{Area as _, BooleanOps, Buffer, CoordsIter, MapCoordsInPlace, MinimumRotatedRect, MultiPolygon, Polygon};
+use geo::{Area as _, BooleanOps, Buffer, CoordsIter, MapCoordsInPlace, MultiPolygon, Polygon};
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
@@ -86,7 +86,7 @@ impl Site {
         };
         let stands = building.stands.iter().map(stand).collect();
         let mut assembly = Assembly { building, atlas, grounds, outlines, stands, diagnostics };
-        assembly.cut_doorways();
+        diagnostics.keep(assembly.cut_doorways(exits))?;
         diagnostics.keep(assembly.furnish())?;
         diagnostics.keep(assembly.narrow_openings(exits))?;
         let stairs = diagnostics.keep(assembly.stairs(elevation_m))?;
@@ -233,16 +233,13 @@ fn spare_width(opening: Segment, width: &Labelled<f64>) -> Result<f64, Fault> {
 
 /// The line along the middle of an exit that has a `width`, and the exit's depth in m.
 fn exit_axis(shape: &MultiPolygon, width: &Labelled<f64>) -> Result<(Segment, f64), Fault> {
-    let outline = shape.minimum_rotated_rect().expect("an area has corners");
-    let [a, b, c] = [0, 1, 2].map(|corner| point(outline.exterior().0[corner]));
-    let (long, depth) =
-        if a.distance(b) > b.distance(c) { (Segment { a, b }, c - b) } else { (Segment { a: b, b: c }, a - b) };
-    if long.along().length() < 1.2 * depth.length() {
+    let (axis, depth_m) = outline::long_axis(shape);
+    if axis.along().length() < 1.2 * depth_m {
         return Err(width
             .label
             .fault("could narrow this exit either way", "draw the exit clearly wider than it is deep"));
     }
-    Ok((long.moved(depth / 2.0), depth.length()))
+    Ok((axis, depth_m))
 }
 
 /// An exit's area in local metres, narrowed about its centre to its `width`.
@@ -265,20 +262,27 @@ struct Assembly<'a> {
 }
 
 impl Assembly<'_> {
-    /// Opens the walls in which the doors with `through_wall` stand.
-    fn cut_doorways(&mut self) {
+    /// Opens the walls in which the doors and exits with `through_wall` stand.
+    fn cut_doorways(&mut self, exits: &[Item<Exit>]) -> Result<(), Fault> {
         /// A cut reaches this far past each face of its wall, in m, so that rounding leaves no skin.
         const PAST_M: f64 = 0.005;
         let mut gaps = vec![Vec::new(); self.grounds.len()];
+        let mut cut = |floor: usize, line: Segment, wall_m: f64| {
+            let line = line.within(self.atlas.floor_rectangle(floor).grown(wall_m));
+            gaps[floor].extend(line.map(|line| line.strip(-wall_m / 2.0 - PAST_M, wall_m / 2.0 + PAST_M)));
+        };
         for (door, wall_m) in self.building.doors.iter().filter_map(|door| Some((door, door.wall_m?))) {
             let [a, b] = door.ends.value.map(|end| self.atlas.origin(door.floor).vertex(end));
-            let line = Segment { a, b }.within(self.atlas.floor_rectangle(door.floor));
-            gaps[door.floor].extend(line.map(|line| line.strip(-wall_m / 2.0 - PAST_M, wall_m / 2.0 + PAST_M)));
+            cut(door.floor, Segment { a, b }, wall_m);
+        }
+        for (exit, area, wall_m) in exits.iter().filter_map(|exit| Some((exit, exit.area.as_ref()?, exit.wall_m?))) {
+            cut(exit.floor, outline::long_axis(&local_area(area, self.atlas.origin(exit.floor))?).0, wall_m);
         }
         for (floor, gaps) in gaps.into_iter().enumerate().filter(|(_, gaps)| !gaps.is_empty()) {
             let gaps = outline::union(gaps).intersection(&polygon(self.atlas.floor_rectangle(floor).corners()));
             self.grounds[floor] = outline::snapped(&self.grounds[floor].union(&gaps));
         }
+        Ok(())
     }
 
     /// Builds the stands and the barriers on their floors.

@@ -2,7 +2,8 @@
 
 use geo::algorithm::line_intersection::{LineIntersection, line_intersection};
 use geo::{
-    Area as _, BooleanOps, CoordsIter, LineString, MapCoords, MultiPolygon, Orient, Polygon, RemoveRepeatedPoints,
+    Area as _, BooleanOps, CoordsIter, LineString, MapCoords, MinimumRotatedRect, MultiPolygon, Orient, Polygon,
+    RemoveRepeatedPoints,
 };
 use glam::DVec2;
 use rstar::primitives::GeomWithData;
@@ -11,7 +12,7 @@ use rstar::{RTree, RTreeObject};
 use super::lattice::{Origin, snap_vertex};
 use super::wkt;
 use crate::error::Fault;
-use crate::geometry::{Rectangle, coord, point};
+use crate::geometry::{Rectangle, Segment, coord, point};
 use crate::limits;
 use crate::scenario::{Area, Label};
 
@@ -95,6 +96,15 @@ pub fn check_crossings<'a>(polygons: impl IntoIterator<Item = &'a Polygon>, labe
         )),
         None => Ok(()),
     }
+}
+
+/// The line along the middle of the smallest rectangle round an area, and that rectangle's shorter side in m.
+pub fn long_axis(area: &MultiPolygon) -> (Segment, f64) {
+    let outline = area.minimum_rotated_rect().expect("an area has corners");
+    let [a, b, c] = [0, 1, 2].map(|corner| point(outline.exterior().0[corner]));
+    let (long, depth) =
+        if a.distance(b) > b.distance(c) { (Segment { a, b }, c - b) } else { (Segment { a: b, b: c }, a - b) };
+    (long.moved(depth / 2.0), depth.length())
 }
 
 pub fn union(polygons: impl IntoIterator<Item = Polygon>) -> MultiPolygon {

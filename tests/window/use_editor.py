@@ -200,14 +200,16 @@ class Editing(unittest.TestCase):
         window.mouse(1100, 250, "click", 1)
         self.until("another time", lambda shot: not np.array_equal(shot[CLOCK], ended))
         self.until_it_ends()
-        window.mouse(1070, 686, "click", 1)
+        window.mouse(1070, 726, "click", 1)
         wait_for("the browser", (self.folder / "opened").exists)
         *figures, tried = window.close().splitlines()
         model = tried.split("--model ")[1]
         self.assertEqual([line.split() for line in figures], self.headless("room.toml", "--model", model))
         page = Path((self.folder / "opened").read_text().strip())
         self.assertEqual(page, (self.folder / "room-window-results" / "report.html").resolve())
-        reported, headless = (json.loads((self.folder / name / "summary.json").read_text()) for name in (page.parent, "room-results"))
+        reported, headless = (
+            json.loads((self.folder / name / "summary.json").read_text()) for name in (page.parent, "room-results")
+        )
         self.assertEqual((reported["inputs_sha256"], reported["exits"]), (headless["inputs_sha256"], headless["exits"]))
 
 

@@ -5,7 +5,7 @@
 use rustc_hash::FxHashMap;
 use toml::Value;
 
-use super::{Address, Document, Edit, as_number};
+use super::{Address, Document, Edit};
 use crate::error::{Result, excerpt};
 
 pub struct Merged {
@@ -30,10 +30,21 @@ struct Merger<'a> {
     clashes: Vec<String>,
 }
 
-/// The items of a list of tables or areas. A list of numbers is one value, such as a point, and so has none.
-fn things(value: Option<&Value>) -> Option<&[Value]> {
-    let items = value.map_or(Some(&[][..]), |value| value.as_array().map(Vec::as_slice))?;
-    items.iter().all(|item| as_number(item).is_none()).then_some(items)
+/// The keys of lists whose items are things of their own, though they are no tables.
+const COLLECTIONS: [&str; 3] = ["obstacles", "voids", "warnings"];
+/// Of longer runs of changed items, none is taken for another's new form, since comparing them all would be slow.
+const MOST_COMPARED: usize = 100;
+
+/// The items of a list that is merged item by item. Any other list, such as a point or a journey, is one value.
+fn things<'a>(address: &Address, value: Option<&'a Value>) -> Option<&'a [Value]> {
+    let (items, key) =
+        (value.map_or(Some(&[][..]), |value| value.as_array().map(Vec::as_slice))?, address.0.last()?.to_string());
+    (COLLECTIONS.contains(&&*key) || (key != "via" && items.iter().all(Value::is_table))).then_some(items)
+}
+
+/// How many keys two tables have with the same value, other than their floor.
+fn likeness(a: &Value, b: &Value) -> usize {
+    a.as_table().into_iter().flatten().filter(|(key, value)| *key != "floor" && b.get(key) == Some(value)).count()
 }
 
 fn name(item: &Value) -> Option<String> {
@@ -41,7 +52,7 @@ fn name(item: &Value) -> Option<String> {
 }
 
 /// For each item of `base`, its index in `other`: that of an equal item, or else of one with its name, or else of the
-/// item that now stands in its place.
+/// likest among those that now stand about its place.
 fn counterparts(base: &[Value], other: &[Value]) -> Vec<Option<usize>> {
     let (mut found, mut is_taken) = (vec![None; base.len()], vec![false; other.len()]);
     for identity in [|item: &Value| Some(item.to_string()), name] {
@@ -54,16 +65,22 @@ fn counterparts(base: &[Value], other: &[Value]) -> Vec<Option<usize>> {
             found.iter().for_each(|&index| is_taken[index] = true);
         }
     }
-    let mut next = 0;
-    for (item, found) in base.iter().zip(&mut found) {
-        let shares_a_value = |other: &Value| {
-            let is_shared = |(key, value): (&String, &Value)| key != "floor" && other.get(key) == Some(value);
-            name(item).is_none() || item.as_table().is_some_and(|table| table.iter().any(is_shared))
-        };
-        if found.is_none() && other.get(next).is_some_and(|other| !is_taken[next] && shares_a_value(other)) {
-            (*found, is_taken[next]) = (Some(next), true);
+    let (mut first, mut next) = (0, 0);
+    for run in found.chunk_by_mut(|a, b| a.is_none() && b.is_none()) {
+        let (lost, free) = (&base[first..first + run.len()], (next..other.len()).take_while(|&index| !is_taken[index]));
+        let free = Vec::from_iter(free.take(if run[0].is_none() { MOST_COMPARED.max(lost.len() + 1) } else { 0 }));
+        let mut pairs = Vec::new();
+        for (at, item) in lost.iter().enumerate().filter(|_| lost.len() <= MOST_COMPARED) {
+            let is_in_place = |index: usize| lost.len() == free.len() && index == next + at && name(item).is_none();
+            pairs.extend(free.iter().map(|&index| (likeness(item, &other[index]), is_in_place(index), at, index)));
         }
-        next = found.map_or(next, |index| index + 1);
+        pairs.sort_by_key(|&(likeness, is_in_place, ..)| std::cmp::Reverse((likeness, is_in_place)));
+        for (_, _, at, index) in pairs.into_iter().filter(|&(likeness, is_in_place, ..)| likeness > 0 || is_in_place) {
+            if run[at].is_none() && !std::mem::replace(&mut is_taken[index], true) {
+                run[at] = Some(index);
+            }
+        }
+        (first, next) = (first + run.len(), run.iter().flatten().max().map_or(next, |index| index + 1));
     }
     found
 }
@@ -79,7 +96,8 @@ impl Merger<'_> {
             for (key, _) in own.iter().chain(gone) {
                 self.carry(&address.key(key), [base, mine, theirs].map(|table| table?.get(key)));
             }
-        } else if let [Some(base), Some(mine), Some(theirs)] = [base, mine, theirs].map(things) {
+        } else if let [Some(base), Some(mine), Some(theirs)] = [base, mine, theirs].map(|value| things(address, value))
+        {
             self.carry_items(address, [base, mine, theirs]);
         } else if theirs == base {
             self.edits

@@ -9,7 +9,7 @@ mod tests;
 use toml::Value;
 
 pub use self::address::{Address, Step, name_of};
-pub use self::merge::merge;
+pub use self::merge::{Merged, merge};
 use self::splice::{Source, Splices};
 use super::Node;
 use crate::error::{Place, Result};
@@ -67,17 +67,17 @@ impl Document {
     /// file would take a minute.
     fn spliced(mut self, edits: &[Edit]) -> Result<Self> {
         let mut pending = Vec::new();
-        for edit in edits {
-            if let Edit::Set(address, _) = edit
+        for run in edits.chunk_by(|a, b| matches!((a, b), (Edit::Push(a, _), Edit::Push(b, _)) if a == b)) {
+            if let Edit::Set(address, _) = &run[0]
                 && self.source().is_spread_out(address)
             {
                 self = self.with(std::mem::take(&mut pending))?.spliced(&[Edit::Remove(address.clone())])?;
             }
-            match self.splices(edit)? {
+            match self.splices(run)? {
                 Splices::Apart(splices) => pending.extend(splices),
                 Splices::Alone(_) => {
                     self = self.with(std::mem::take(&mut pending))?;
-                    let (Splices::Apart(splices) | Splices::Alone(splices)) = self.splices(edit)?;
+                    let (Splices::Apart(splices) | Splices::Alone(splices)) = self.splices(run)?;
                     self = self.with(splices)?;
                 }
             }
@@ -85,9 +85,9 @@ impl Document {
         self.with(pending)
     }
 
-    fn splices(&self, edit: &Edit) -> Result<Splices> {
-        self.source().splices(edit).ok_or_else(|| {
-            let problem = format!("`{}` has another form than is usual", edit.address().spelled(&self.tree));
+    fn splices(&self, run: &[Edit]) -> Result<Splices> {
+        self.source().splices(run).ok_or_else(|| {
+            let problem = format!("`{}` has another form than is usual", run[0].address().spelled(&self.tree));
             self.place.fault(problem, "mend it in a text editor").into()
         })
     }

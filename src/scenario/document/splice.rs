@@ -80,16 +80,26 @@ impl<'a> Source<'a> {
         self.item(address).is_some_and(|item| !item.is_value() || is_dotted(item))
     }
 
-    /// `None` if the address leads through something that is no table or list.
-    pub fn splices(self, edit: &Edit) -> Option<Splices> {
-        match (edit, self.item(edit.address())) {
+    /// `run` is one edit, or several that add to one list. `None` if the address leads through something that is no
+    /// table or list.
+    pub fn splices(self, run: &[Edit]) -> Option<Splices> {
+        let pushed = Vec::from_iter(
+            run.iter().filter_map(|edit| if let Edit::Push(_, item) = edit { Some(item.clone()) } else { None }),
+        );
+        match (&run[0], self.item(run[0].address())) {
             (Edit::Set(_, value), Some(item)) => Some(Splices::Apart(vec![(item.span()?, spelled(value, false))])),
             (Edit::Set(address, value), None) => self.insert(address, value, false),
-            (Edit::Push(address, value), Some(list)) => self.push(address, list, value),
-            (Edit::Push(address, value), None) if address.0.len() == 1 && value.is_table() => {
-                Some(Splices::Alone(vec![self.new_table(self.text.trim_end().len(), address, value)?]))
+            (Edit::Push(address, _), Some(list @ Item::ArrayOfTables(_))) => {
+                Some(Splices::Apart(vec![self.new_tables(end_of(list), address, &pushed)?]))
             }
-            (Edit::Push(address, value), None) => self.insert(address, &vec![value.clone()].into(), true),
+            (Edit::Push(..), Some(list)) => {
+                let entries = Vec::from_iter(pushed.iter().map(Value::to_string));
+                Some(Splices::Alone(vec![self.append(list.as_array().and(Some(list))?, &entries)?]))
+            }
+            (Edit::Push(address, _), None) if address.0.len() == 1 && pushed.iter().all(Value::is_table) => {
+                Some(Splices::Alone(vec![self.new_tables(self.text.trim_end().len(), address, &pushed)?]))
+            }
+            (Edit::Push(address, _), None) => self.insert(address, &pushed.into(), true),
             (Edit::Remove(address), Some(item)) => self.remove(address, item),
             (Edit::Remove(_), None) => Some(Splices::Apart(Vec::new())),
         }
@@ -106,7 +116,7 @@ impl<'a> Source<'a> {
         let keys = Vec::from_iter(address.0[depth..].iter().map(|step| Key::new(step.to_string()).to_string()));
         let pair = format!("{} = {}", keys.join("."), spelled(value, is_growing));
         let Item::Table(table) = holder else {
-            return Some(Splices::Alone(vec![self.append(holder.as_inline_table().and(Some(holder))?, &pair)?]));
+            return Some(Splices::Alone(vec![self.append(holder.as_inline_table().and(Some(holder))?, &[pair])?]));
         };
         let after = last_value(table).or(table.span().map(|header| header.end).filter(|_| depth > 0));
         Some(match after.map(|after| self.line_end(after)) {
@@ -132,21 +142,14 @@ impl<'a> Source<'a> {
         (start..start, format!("{pair}\n{}", if is_apart { "" } else { "\n" }))
     }
 
-    fn push(self, address: &Address, list: &Item, value: &Value) -> Option<Splices> {
-        match list {
-            Item::ArrayOfTables(_) => Some(Splices::Apart(vec![self.new_table(end_of(list), address, value)?])),
-            _ => Some(Splices::Alone(vec![self.append(list.as_array().and(Some(list))?, &value.to_string())?])),
-        }
-    }
-
-    /// A table of a list, with its header, after the line that holds the offset `after`.
-    fn new_table(self, after: usize, list: &Address, value: &Value) -> Option<Splice> {
+    /// Tables of a list, each with its header, after the line that holds the offset `after`.
+    fn new_tables(self, after: usize, list: &Address, tables: &[Value]) -> Option<Splice> {
         let keys =
             list.0.iter().filter(|step| matches!(step, Step::Key(_))).map(|key| Key::new(key.to_string()).to_string());
-        let pairs =
-            value.as_table()?.iter().map(|(key, value)| format!("\n{} = {}", Key::new(key), spelled(value, false)));
-        let text = format!("[[{}]]{}", Vec::from_iter(keys).join("."), String::from_iter(pairs));
-        let end = self.line_end(after);
+        let header = format!("[[{}]]", Vec::from_iter(keys).join("."));
+        let pair = |(key, value): (&String, &Value)| format!("\n{} = {}", Key::new(key), spelled(value, false));
+        let table = |table: &Value| Some(header.clone() + &String::from_iter(table.as_table()?.iter().map(pair)));
+        let (text, end) = (tables.iter().map(table).collect::<Option<Vec<_>>>()?.join("\n\n"), self.line_end(after));
         Some((end..end, if after == 0 { text + "\n" } else { format!("\n\n{text}") }))
     }
 
@@ -162,11 +165,14 @@ impl<'a> Source<'a> {
         Some(marks.zip(&ends).map(|(mark, &end)| self.next_word(mark + 1)..end).collect())
     }
 
-    fn append(self, holder: &Item, entry: &str) -> Option<Splice> {
+    fn append(self, holder: &Item, new: &[String]) -> Option<Splice> {
         let (span, entries) = (holder.span()?, self.entries(holder)?);
         let Some(last) = entries.last() else {
             let padding = if holder.is_inline_table() { " " } else { "" };
-            return Some((span.start + 1..span.start + 1, format!("{padding}{entry}{padding}")));
+            return Some((
+                span.start + 1..span.start + 1,
+                format!("{padding}{}{padding}", new.join(&format!(",\n{INDENT}"))),
+            ));
         };
         let (start, end) = (self.line_start(last.start), self.line_end(last.end));
         let rest = &self.text[last.end..end];
@@ -175,10 +181,21 @@ impl<'a> Source<'a> {
             let line = &self.text[start..end];
             let indent = &line[..line.len() - line.trim_start().len()];
             let [before, after] = if has_comma { ["", ","] } else { [",", ""] };
-            return Some((last.end..end, format!("{before}{rest}\n{indent}{entry}{after}")));
+            return Some((
+                last.end..end,
+                format!("{before}{rest}\n{indent}{}{after}", new.join(&format!(",\n{indent}"))),
+            ));
         }
+        let entry = new.join(", ");
         let is_full = holder.is_array() && last.end - start + entry.len() > LONGEST_LINE;
-        Some((last.end..last.end, if is_full { format!(",\n{INDENT}{entry}") } else { format!(", {entry}") }))
+        Some((
+            last.end..last.end,
+            if is_full {
+                String::from_iter(new.iter().map(|entry| format!(",\n{INDENT}{entry}")))
+            } else {
+                format!(", {entry}")
+            },
+        ))
     }
 
     fn remove(self, address: &Address, item: &Item) -> Option<Splices> {
@@ -208,7 +225,8 @@ impl<'a> Source<'a> {
             _ if ends_line || past == end => before..past,
             _ => start..self.next_word(past),
         };
-        Some(Splices::Alone(vec![(range, String::new())]))
+        let has_own_comma = holder.is_array() && past > end;
+        Some(if has_own_comma { Splices::Apart } else { Splices::Alone }(vec![(range, String::new())]))
     }
 
     /// Gathers the whole lines that an item takes up, outside any braces.

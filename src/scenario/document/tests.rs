@@ -159,3 +159,24 @@ fn where_both_have_changed_a_value_the_files_is_kept_and_the_other_is_named() {
     assert_eq!(merged.clashes[0], "exits.a.area, which was [0, 2] here");
     assert!(merged.clashes[1].starts_with("exits \"b\", which was {") && merged.clashes.len() == 2);
 }
+
+#[test]
+fn a_merge_keeps_the_order_of_a_journey_and_tells_unnamed_tables_apart() {
+    let crowd = |count, x| format!("[[crowds]]\ncount = {count}\narea = [{x}, 0, 9, 9]\nvia = ['a', 'b']\n");
+    let base = crowd(1, 0) + &crowd(2, 5);
+    let mine = crowd(1, 0) + "delay = 3\n" + &crowd(2, 5).replace("'a', 'b'", "'b', 'a'");
+    let merged = merge(&parse(&base), &parse(&mine), &parse(&crowd(7, 5))).unwrap();
+    assert_eq!(merged.document.text(), crowd(7, 5).replace("'a', 'b'", "\"b\", \"a\""));
+    assert_eq!(merged.clashes.len(), 1);
+}
+
+#[test]
+fn many_items_are_added_to_a_list_and_removed_from_it_at_once() {
+    let item = |index: usize| value(&format!("[{index}]"));
+    for text in ["x = 0\n", "a = []\n", "a = [[9]]\n", "a = [\n  [9] # c\n]\n"] {
+        let first = items(parse(text).tree().get("a")).len();
+        let grown = parse(text).edited((0..6).map(|index| Edit::Push(at("a"), item(index)))).unwrap();
+        let shrunk = grown.edited([0, 1, 3, 5].map(|index| Edit::Remove(at("a").index(first + index)))).unwrap();
+        assert_eq!(items(shrunk.tree().get("a"))[first..], [item(2), item(4)], "{}", shrunk.text());
+    }
+}

@@ -280,7 +280,7 @@ fn vomitories_as<T>(stand: &Item<Stand>, make: impl Fn(Segment, f64) -> T) -> Ve
 
 fn exit_at(stand: &Item<Stand>, mouth: Segment, length_m: f64) -> Exit {
     let gate = Gate { is_open: true, max_flow_per_s: None, closes_after: None };
-    Exit { area: Some(stand.area_of(mouth.strip(length_m - 0.3, length_m))), gate, width_m: None }
+    Exit { area: Some(stand.area_of(mouth.strip(length_m - 0.3, length_m))), gate, width_m: None, wall_m: None }
 }
 
 impl Building {

@@ -57,7 +57,7 @@ impl Session {
 
     fn press(&mut self, key: Key, with_command: bool) -> bool {
         match (key, with_command) {
-            (Key::S, true) => self.order(Order::SaveSwitches),
+            (Key::S, true) => self.wish = Some(Wish::Save),
             (Key::Q | Key::W, true) => self.wish = Some(Wish::Close),
             (_, true) => return false,
             (Key::Space, _) => self.play_or_pause(),

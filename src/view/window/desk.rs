@@ -34,10 +34,8 @@ pub struct Desk {
     session: Option<Session>,
     thread: Option<Thread>,
     is_editing: bool,
-    /// The editor's text when the run was last started or left.
-    text_that_runs: String,
-    /// The overrides that the first scenario came with, which apply to the edited one too.
-    overrides: Vec<(String, String)>,
+    /// The editor's count of changes and its overrides when the run was last started from it.
+    started_with: (u64, Vec<(String, String)>),
 }
 
 impl Desk {
@@ -51,14 +49,13 @@ impl Desk {
             session: None,
             thread: None,
             is_editing: false,
-            text_that_runs: String::new(),
-            overrides: Vec::new(),
+            started_with: Default::default(),
         }
     }
 
     pub fn running(gpu: &Gpu, viewer: &Viewer, tell: Tell, (worker, start): (Worker, Start)) -> Self {
         let overrides = start.subject.scenario().map(|scenario| scenario.overrides.clone()).unwrap_or_default();
-        let mut desk = Self { overrides, ..Self::new(gpu, viewer, tell.clone()) };
+        let mut desk = Self { started_with: (0, overrides), ..Self::new(gpu, viewer, tell.clone()) };
         desk.thread = Some(Thread::spawn(move |news| tell(news), |_| Some(worker)));
         desk.receive(News::Started(Ok(start)));
         desk
@@ -107,6 +104,9 @@ impl Desk {
         if let Some(editor) = self.editor.as_mut().filter(|editor| editor.is_starting) {
             (editor.is_starting, editor.not_run, self.is_editing) = (false, outcome.clone().err(), outcome.is_err());
             self.session.iter_mut().for_each(|session| session.pace.is_playing = true);
+            if outcome.is_ok() && editor.changes() != self.started_with.0 {
+                (self.is_editing, editor.wish) = (true, Some(editor::Wish::Run));
+            }
         }
         self.session.as_ref().filter(|_| outcome.is_ok()).map(|session| &session.subject)
     }
@@ -117,31 +117,47 @@ impl Desk {
         if self.editor.is_none() {
             let allows_sql = session.subject.scenario()?.folder.allows_sql;
             match Editor::open(session.subject.files().first().map(|file| file.as_path()), allows_sql) {
-                Ok(editor) => {
-                    self.text_that_runs = editor.saved_text().into();
-                    self.editor = Some(editor);
-                }
+                Ok(editor) => self.editor.insert(editor).overrides = self.started_with.1.clone(),
                 Err(error) => session.refusal = Some(("The file cannot be edited.", error.to_string())),
             }
         }
+        self.editor.iter_mut().for_each(Editor::catch_up);
         self.is_editing = self.editor.is_some();
         self.editor()
     }
 
+    /// Whether the run is of the scenario as the editor has it.
+    fn is_run_current(&self) -> bool {
+        let text =
+            self.session.as_ref().and_then(|session| session.subject.scenario()).map(|scenario| &*scenario.texts[0]);
+        self.editor.as_ref().is_none_or(|editor| text == Some(editor.text()) && editor.overrides == self.started_with.1)
+    }
+
+    /// Saves the clicks on exits. The editor does that if there is one, with its own work, which they may depend on.
+    fn save(&mut self) {
+        let Some(session) = &mut self.session else { return };
+        let Some(editor) = &mut self.editor else { return session.order(Order::SaveSwitches) };
+        self.is_editing = !editor.save_with(&session.switches);
+        session.note_saved(!self.is_editing);
+    }
+
     /// Goes to the run. It goes on if the scenario is as it was, and else starts afresh.
     fn run(&mut self) {
+        self.editor.iter_mut().for_each(Editor::catch_up);
+        let is_same = self.is_run_current();
         let Some(editor) = self.editor.as_mut().filter(|editor| !editor.is_starting) else { return };
-        let (scenario, overrides) = (editor.loader(), self.overrides.clone());
+        let (scenario, overrides) = (editor.loader(), editor.overrides.clone());
         let load: Load = Box::new(move || {
             let mut scenario = scenario()?;
             overrides.iter().try_for_each(|(key, value)| scenario.set(key, value))?;
             Subject::of(&scenario)
         });
-        let is_same = std::mem::replace(&mut self.text_that_runs, editor.text().into()) == editor.text();
+        self.started_with = (editor.changes(), editor.overrides.clone());
         match &mut self.session {
             Some(session)
                 if is_same && session.fault.is_none() && !session.is_over && editor.is_in(session.subject.files()) =>
             {
+                session.load = Some(load);
                 return self.is_editing = false;
             }
             Some(session) => session.replace(load),
@@ -180,18 +196,18 @@ impl Desk {
             (Some(editor::Wish::Run), _) => self.run(),
             (Some(editor::Wish::Close), _) => turn.closes = true,
             (_, Some(Wish::Close)) => turn.closes |= self.close(),
+            (_, Some(Wish::Save)) => self.save(),
             (_, Some(Wish::Edit)) => drop(self.edit()),
             (_, Some(Wish::KeepTrial)) => {
                 let trial = self.session.as_ref().map(|session| session.trial.clone()).unwrap_or_default();
-                let chosen = self.overrides.extract_if(.., |(key, _)| key == "model").last().map(|(_, model)| model);
-                self.overrides
-                    .retain(|(key, _)| trial.parameters.iter().all(|(name, _)| *key != format!("model.{name}")));
-                self.edit().into_iter().for_each(|editor| {
-                    editor.adopt_model(trial.model.as_deref().or(chosen.as_deref()), &trial.parameters)
-                });
+                self.edit()
+                    .into_iter()
+                    .for_each(|editor| editor.adopt_model(trial.model.as_deref(), &trial.parameters));
             }
             (None, None) => turn.is_stale = self.editor().is_some_and(Editor::poll),
         }
+        // The thread ends by itself only on a panic, which closing passes on. Unsaved work is restored the next time.
+        turn.closes |= self.thread.as_ref().is_some_and(Thread::has_ended);
         let is_starting = self.editor.as_ref().is_some_and(|editor| editor.is_starting);
         if let Some((session, thread)) = self.session.as_mut().zip(self.thread.as_ref()) {
             if self.is_editing && !is_starting {
@@ -215,10 +231,11 @@ impl Desk {
     /// Ends the worker's thread, and tells how its run stands.
     pub fn conclude(self) -> Result<Viewed> {
         self.session.iter().for_each(|session| session.reporting.is_cancelled.store(true, Ordering::Relaxed));
+        // The figures of a run say nothing about a scenario that has been changed since.
+        let is_current = !self.is_editing || self.is_run_current();
         let concluded = self.thread.and_then(Thread::end).map(Worker::conclude).transpose()?;
         let (summary, unsaved_events) = concluded.unwrap_or_default();
-        // The figures of a run say nothing about a scenario that has been changed since.
-        let is_current = self.editor.is_none_or(|editor| !self.is_editing || editor.text() == self.text_that_runs);
+
         let options = self.session.map(|session| session.trial.options()).filter(|_| is_current).unwrap_or_default();
         Ok(Viewed { summary: summary.filter(|_| is_current), unsaved_events, tried_options: options })
     }

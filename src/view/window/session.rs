@@ -24,6 +24,7 @@ use crate::view::watcher::Watcher;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Wish {
     Edit,
+    Save,
     /// To write the trial into the scenario, in the editor.
     KeepTrial,
     Close,
@@ -69,7 +70,7 @@ pub struct Session {
     last_needs: Needs,
     watcher: Watcher,
     /// What the worker is to load from the next request on.
-    load: Option<Load>,
+    pub load: Option<Load>,
 }
 
 impl Session {
@@ -131,6 +132,8 @@ impl Session {
 
     pub fn order(&mut self, order: Order) {
         self.pace.is_playing &= !matches!(order, Order::Step(_));
+        // A run that has ended shows as paused, and so must stay where the user takes it back to.
+        self.pace.is_playing &= !(self.is_over && matches!(order, Order::Seek { .. }));
         self.orders.push(order);
     }
 
@@ -141,8 +144,16 @@ impl Session {
     /// Runs an edited scenario in place of this one.
     pub fn replace(&mut self, load: Load) {
         (self.load, self.trial, self.dials) = (Some(load), Trial::default(), Dials::default());
+        self.reporting.is_cancelled.store(true, Ordering::Relaxed);
         self.watcher.catch_up();
         self.order(Order::Reload);
+    }
+
+    /// Notes that the editor has taken the clicks on exits into the scenario, and whether it has written the file.
+    pub fn note_saved(&mut self, is_written: bool) {
+        self.has_saved |= is_written && !self.switches.is_empty();
+        self.watcher.catch_up();
+        self.order(Order::KeepSwitches);
     }
 
     pub fn try_out(&mut self, trial: Trial) {

@@ -14,6 +14,7 @@ use crate::city::keys::{HOUR_S, Mode};
 use crate::error::excerpt;
 use crate::measures::LEVELS_OF_SERVICE;
 use crate::report::round_down;
+use crate::scenario::DEFAULT_MODEL;
 use crate::site::isovist;
 use crate::view::cityscape::Cityscape;
 use crate::view::feed::Portrait;
@@ -44,6 +45,7 @@ fn still_plot(name: &'static str, [from, to]: [f64; 2]) -> Plot<'static> {
         .include_y(0.0)
         .include_y(1.0)
         .x_grid_spacer(egui_plot::uniform_grid_spacer(|axis| [round_down((axis.bounds.1 - axis.bounds.0) / 2.0); 3]))
+        .y_grid_spacer(egui_plot::uniform_grid_spacer(|axis| [round_down((axis.bounds.1 - axis.bounds.0) / 2.0); 3]))
         .custom_x_axes(vec![egui_plot::AxisHints::new_x().label_spacing(10.0..=20.0)]);
     let still = plot
         .allow_zoom(false)
@@ -155,6 +157,16 @@ impl Session {
     fn city_curves(&self, ui: &mut Ui, scape: &Cityscape) {
         let (are_stages, censuses) = (self.look.colouring == Colouring::Health, &self.moment.censuses);
         title(ui, if are_stages { "Stages by the hour" } else { "States by the hour" });
+        if !are_stages && self.shot().colouring() != Colouring::State {
+            ui.horizontal_wrapped(|ui| {
+                for (_, name, kind) in scape.classes(false) {
+                    ui.add(
+                        egui::Label::new(RichText::new(format!("— {name} ")).color(palette::kind(kind)).size(14.0))
+                            .extend(),
+                    );
+                }
+            });
+        }
         let start_h = self.subject.span_s()[0] / HOUR_S;
         still_plot("city", [start_h, start_h + 1.0]).show(ui, |plot| {
             for (class, name, kind) in scape.classes(are_stages) {
@@ -243,11 +255,12 @@ impl Session {
 
     fn model(&mut self, ui: &mut Ui) {
         let Some(scene) = self.subject.simulated() else { return };
+        let can_be_edited = self.can_be_edited();
         title(ui, "Model");
-        let mut new = self.dials.lay_out(ui, scene, &self.trial);
+        let mut new = self.dials.model(ui, scene);
         if !self.trial.is_none() {
             ui.horizontal(|ui| {
-                if self.can_be_edited() && ui.button("Keep in the scenario").clicked() {
+                if can_be_edited && ui.button("Keep in the scenario").clicked() {
                     self.wish = Some(Wish::KeepTrial);
                 }
                 if ui.button("Reset").clicked() {
@@ -255,7 +268,11 @@ impl Session {
                 }
             });
         }
-        new.into_iter().for_each(|trial| self.try_out(trial));
+        if scene.model_table.names() != [DEFAULT_MODEL] {
+            hint(ui, &format!("Only {DEFAULT_MODEL} is calibrated. The flows of others can be far off."));
+        }
+        let moved = self.dials.parameters(ui, scene, &self.trial);
+        new.or(moved).into_iter().for_each(|trial| self.try_out(trial));
     }
 
     fn results(&mut self, ui: &mut Ui) {
@@ -286,7 +303,7 @@ impl Session {
             );
         }
         if ui.button("Save as events").on_hover_text("Adds them to the scenario file (Ctrl+S)").clicked() {
-            self.order(Order::SaveSwitches);
+            self.wish = Some(Wish::Save);
         }
         for switch in self.switches.iter().rev() {
             let action = if switch.opens { "open" } else { "shut" };

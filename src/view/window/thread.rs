@@ -13,7 +13,7 @@ use crate::view::subject::Subject;
 
 /// What the worker's thread tells the window.
 pub enum News {
-    /// The first moment, or why there is none. After an error the thread has ended.
+    /// The first moment, or why there is none.
     Started(Result<Start>),
     Reply(Reply),
 }
@@ -47,11 +47,19 @@ impl Thread {
     ) -> Self {
         let (requests, asked) = mpsc::channel();
         let handle = thread::spawn(move || {
-            let mut worker = make(&tell)?;
-            asked.into_iter().for_each(|request| tell(News::Reply(worker.answer(request))));
-            Some(worker)
+            let mut worker = make(&tell);
+            asked
+                .into_iter()
+                .filter_map(|request| Some(worker.as_mut()?.answer(request)))
+                .map(News::Reply)
+                .for_each(tell);
+            worker
         });
         Self { requests, handle }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.handle.is_finished()
     }
 
     pub fn end(self) -> Option<Worker> {

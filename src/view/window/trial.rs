@@ -53,7 +53,7 @@ pub struct Dials {
 
 impl Dials {
     /// Returns the trial that the user has changed to.
-    pub fn lay_out(&mut self, ui: &mut Ui, scene: &Scene, trial: &Trial) -> Option<Trial> {
+    pub fn model(&mut self, ui: &mut Ui, scene: &Scene) -> Option<Trial> {
         let (settings, mut new) = (&scene.model_table.settings[0], None);
         ComboBox::from_id_salt("model")
             .width(ui.available_width())
@@ -69,6 +69,12 @@ impl Dials {
                     }
                 }
             });
+        new
+    }
+
+    /// Returns the trial that the user has changed to, once they let go.
+    pub fn parameters(&mut self, ui: &mut Ui, scene: &Scene, trial: &Trial) -> Option<Trial> {
+        let (settings, mut new) = (&scene.model_table.settings[0], None);
         let profile = &scene.spec.profiles[scene.population.spawns.first().map_or(0, |spawn| spawn.profile as usize)];
         egui::CollapsingHeader::new("Parameters").show_unindented(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;

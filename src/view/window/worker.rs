@@ -38,6 +38,8 @@ pub enum Order {
         exit: usize,
     },
     SaveSwitches,
+    /// Tells that the editor has taken the switches into the scenario.
+    KeepSwitches,
     /// Stops a simulation that is on its way to a time.
     Halt,
     /// Runs the scene again with the request's trial, up to the time that is shown.
@@ -176,6 +178,7 @@ impl Worker {
             Order::Step(_) | Order::Switch { .. } if self.failure.is_some() => {}
             Order::Step(steps) => self.feed.step(steps)?,
             Order::Seek { time_s } => self.seek(time_s)?,
+            Order::KeepSwitches => self.saved.append(&mut self.switches),
             Order::Halt => self.sought_s = None,
             Order::Restart => self.start(self.subject.clone(), Vec::new())?,
             Order::Reload => {
@@ -216,7 +219,9 @@ impl Worker {
 
     fn start_trial(&mut self, loaded: Subject) -> Result<Subject> {
         let subject = self.trial.apply(&loaded)?;
-        self.start(subject.clone(), self.switches.clone())?;
+        let exits = subject.simulated().map_or(&[][..], |scene| &scene.elements.exits);
+        let switches = self.switches.iter().filter(|switch| exits.iter().any(|exit| exit.name == switch.exit));
+        self.start(subject.clone(), switches.cloned().collect())?;
         self.loaded = loaded;
         Ok(subject)
     }

@@ -3,11 +3,12 @@
 use egui::{Event, Key, Modifiers};
 use glam::DVec2;
 
+use super::pointer::Drag;
 use super::{Canvas, typed};
 use crate::view::editor::backdrop::Backdrops;
 use crate::view::editor::edits::Copied;
 use crate::view::editor::edits::drawing::{Stroke, TOOLS, Tool};
-use crate::view::editor::work::{History, Work};
+use crate::view::editor::work::{History, Travel, Work};
 
 const ZOOM_STEP: f64 = 1.5;
 
@@ -62,7 +63,7 @@ impl Canvas {
             (Tool::Door, 0) => "Click an inner wall to cut a door into it, or click in a gap.",
             (Tool::Exit, 0) => "Click an outer wall where people leave.",
             (Tool::Stairs, 0) => {
-                "Drag from the foot to the head, about 5 m for a storey. If they turn, click at each landing."
+                "Drag from the foot to the head, about 5 m, with as much room at each end as they are wide. To turn, click at each landing."
             }
             (Tool::Crowd, 0) => "Drag over the ground on which the people start.",
             (Tool::Lift, 0) => "Drag its cabin. It serves all floors.",
@@ -78,6 +79,11 @@ impl Canvas {
     }
 
     pub(super) fn on_key(&mut self, work: &mut Work, backdrops: &Backdrops, event: &Event) {
+        // A drag holds on to the selection, which must not change under it.
+        if self.drag.as_ref().is_some_and(Drag::holds_elements) && !matches!(event, Event::Key { key: Key::Escape, .. })
+        {
+            return;
+        }
         match event {
             Event::Text(text) => text.chars().for_each(|letter| self.on_letter(work, backdrops, letter)),
             Event::Key { key, pressed: true, modifiers, .. } => self.on_command(work, *key, *modifiers),
@@ -152,7 +158,7 @@ impl Canvas {
     }
 
     /// Undoes or redoes. If that adds or removes things, an address may then mean another, so nothing stays selected.
-    pub fn travel(&mut self, work: &mut Work, step: fn(&mut History, &str) -> Option<String>) {
+    pub fn travel(&mut self, work: &mut Work, step: Travel) {
         let count = work.plan.elements.len();
         if work.act(|store| store.travel(step)) && work.plan.elements.len() != count {
             self.selection.clear();

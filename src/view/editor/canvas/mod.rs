@@ -59,6 +59,7 @@ pub struct Canvas {
     clipboard: (Vec<Copied>, usize),
     /// The revision of the plan that all this belongs to.
     revision: u64,
+    outside_changes: u64,
     has_been_fitted: bool,
 }
 
@@ -82,6 +83,7 @@ impl Canvas {
             drag: None,
             clipboard: Default::default(),
             revision: 0,
+            outside_changes: 0,
             has_been_fitted: false,
         }
     }
@@ -100,7 +102,8 @@ impl Canvas {
         });
         self.floor = found.unwrap_or(self.floor).min(floors.len().saturating_sub(1));
         self.floor_known_as = floors.get(self.floor).map(|floor| (floor.name.clone(), floor.address.clone()));
-        self.selection.retain(|address| address.find(work.tree()).is_some());
+        let is_reshuffled = std::mem::replace(&mut self.outside_changes, work.outside_changes) != work.outside_changes;
+        self.selection.retain(|address| !is_reshuffled && address.find(work.tree()).is_some());
         self.drag.take_if(|drag| drag.holds_elements());
     }
 

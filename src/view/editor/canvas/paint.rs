@@ -1,13 +1,14 @@
 //! What the sheet shows, from the ground up.
 
 use egui::{Align2, Color32, CursorIcon, Pos2, Rect, Stroke, StrokeKind, Ui, Vec2, vec2};
-use glam::DVec2;
+
+use geo::InteriorPoint;
 
 use super::Canvas;
 use super::pen::{Pen, metres};
 use super::pointer::Held;
 use super::typed::Typed;
-use crate::geometry::{Rectangle, Segment};
+use crate::geometry::{Rectangle, Segment, point};
 use crate::scenario::document::as_number;
 use crate::view::editor::backdrop::Backdrops;
 use crate::view::editor::edits::drawing::{Stroke as Takes, Tool};
@@ -65,7 +66,7 @@ fn paint_element(pen: &Pen, work: &Work, element: &Element) {
         _ => (colour.gamma_multiply(0.06), 1.0),
     };
     doorway(work, element).iter().filter(|_| element.list == "doors").for_each(|gap| pen.fill(gap, GROUND));
-    for shape in element.shapes() {
+    for shape in element.drawn_shapes() {
         pen.fill(shape, fill);
         pen.outline(shape, width, colour);
     }
@@ -88,12 +89,9 @@ impl Canvas {
     pub(super) fn paint(&self, ui: &Ui, work: &Work, backdrops: &Backdrops, pointer: Option<Pos2>) {
         let mut pen = Pen::new(ui.painter_at(self.camera.rect), self.camera);
         let dragged = self.dragged(work);
-        let mut elements = Vec::from_iter(
-            work.plan
-                .on(self.floor)
-                .filter(|one| dragged.is_empty() || !self.selection.contains(&one.address))
-                .chain(&dragged),
-        );
+        let lifted = rustc_hash::FxHashSet::from_iter(dragged.iter().map(|element| &element.address));
+        let mut elements =
+            Vec::from_iter(work.plan.on(self.floor).filter(|one| !lifted.contains(&one.address)).chain(&dragged));
         let layer = |element: &Element| {
             ["floors", "", "obstacles", "voids", "stairs", "lifts", "doors", "lines", "exits"]
                 .iter()
@@ -114,7 +112,7 @@ impl Canvas {
         for element in
             below.filter(|element| element.is_solid() || matches!(element.list, "floors" | "exits" | "stairs"))
         {
-            element.shapes().for_each(|shape| pen.outline(shape, 1.0, BELOW));
+            element.drawn_shapes().for_each(|shape| pen.outline(shape, 1.0, BELOW));
         }
         floor
             .and_then(|floor| floor.source.as_ref())
@@ -128,8 +126,8 @@ impl Canvas {
         built.iter().for_each(|element| paint_element(&pen, work, element));
         detail.iter().for_each(|detail| paint_detail(&pen, detail, freshness));
 
-        self.paint_findings(&mut pen, work, freshness);
         self.paint_selection(&mut pen, work, &elements, dragged.is_empty());
+        self.paint_findings(&mut pen, work, freshness);
         if self.tool != Tool::Select {
             self.paint_tool(&mut pen, work, pointer);
         }
@@ -180,7 +178,13 @@ impl Canvas {
                 element.address.key("count").find(work.tree()).map_or(String::new(), |count| format!(" · {count}"));
             pen.label(rect.left_top() + Vec2::splat(3.0), Align2::LEFT_TOP, &(element.name.clone() + &count), plain);
         } else if matches!(element.list, "rooms" | "zones" | "places" | "refuges") {
-            (rect.width() > 50.0).then(|| pen.label(rect.center(), Align2::CENTER_CENTER, &element.name, plain));
+            let inside =
+                || element.parts[0].shape.polygons.interior_point().map(|at| self.camera.to_screen(point(at.0)));
+            (rect.width() > 50.0)
+                .then(inside)
+                .flatten()
+                .into_iter()
+                .for_each(|at| pen.label(at, Align2::CENTER_CENTER, &element.name, plain));
         } else if self.camera.points_per_metre > if element.list == "doors" { 60.0 } else { 10.0 } {
             pen.label(rect.center_top() - vec2(0.0, 5.0), Align2::CENTER_BOTTOM, &element.name, plain);
         }
@@ -205,8 +209,13 @@ impl Canvas {
     fn paint_selection(&self, pen: &mut Pen, work: &Work, elements: &[&Element], shows_grips: bool) {
         let selection = rustc_hash::FxHashSet::from_iter(&self.selection);
         for element in elements.iter().filter(|element| selection.contains(&element.address)) {
-            element.shapes().for_each(|shape| pen.outline(shape, 2.5, ACCENT));
-            element.parts.iter().take(4).filter(|_| selection.len() == 1).for_each(|part| dimensions(pen, &part.form));
+            element.drawn_shapes().for_each(|shape| pen.outline(shape, 2.5, ACCENT));
+            element
+                .parts
+                .iter()
+                .take(4)
+                .filter(|_| selection.len() == 1 && self.tool == Tool::Select)
+                .for_each(|part| dimensions(pen, &part.form));
         }
         for (_, grip, at) in self.grips(work).into_iter().filter(|_| shows_grips) {
             let size = if matches!(grip, Grip::Corner(_)) { 8.0 } else { 6.0 };

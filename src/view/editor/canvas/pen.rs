@@ -10,8 +10,10 @@ use crate::view::camera::Camera;
 use crate::view::editor::plan::{Shape, overlap};
 use crate::view::palette::{ACCENT, FAINT_INK, GROUND, INK};
 
-/// Corners of a line that are nearer to each other than this, in screen points, are drawn as one.
+/// Corners of a line that are nearer to each other than this, in screen points, are drawn as one while the zoom is
+/// below `DETAILED` screen points per metre.
 const FINEST: f32 = 1.5;
+const DETAILED: f64 = 10.0;
 const MOST_LABELS: usize = 150;
 /// The lines of the grid are at most this many screen points apart.
 const GRID_SPACING: f64 = 45.0;
@@ -58,6 +60,7 @@ impl Pen {
 
     pub fn outline(&self, shape: &Shape, width: f32, colour: Color32) {
         let mut mesh = Mesh::default();
+        let finest = if self.camera.points_per_metre < DETAILED { FINEST } else { 0.0 };
         for line in shape.lines_in(self.visible) {
             let mut from = self.camera.to_screen(line.points[0]);
             if line.points.len() == 1 {
@@ -65,7 +68,7 @@ impl Pen {
             }
             for (index, &corner) in line.points.iter().enumerate().skip(1) {
                 let to = self.camera.to_screen(corner);
-                if from.distance(to) >= FINEST || index + 1 == line.points.len() {
+                if from.distance(to) >= finest || index + 1 == line.points.len() {
                     self.stroke(&mut mesh, [std::mem::replace(&mut from, to), to], width, colour);
                 }
             }

@@ -6,7 +6,7 @@ use glam::DVec2;
 use super::Canvas;
 use crate::geometry::Rectangle;
 use crate::view::editor::edits::drawing::{Stroke, Tool};
-use crate::view::editor::edits::reshape;
+use crate::view::editor::edits::{refit, reshape};
 use crate::view::editor::plan::{Element, Grip, Part, Snapper, WallSpot};
 use crate::view::editor::work::Work;
 
@@ -131,8 +131,9 @@ impl Canvas {
         let Some((drag, position)) = self.drag.as_ref().filter(|drag| drag.has_moved).zip(self.pointer) else {
             return Vec::new();
         };
-        let (snapper, spot, start) =
-            (self.snapper(work, &self.selection), self.camera.to_ground(position), drag.start.1);
+        let mut moving = self.selection.clone();
+        moving.sort();
+        let (snapper, spot, start) = (self.snapper(work, &moving), self.camera.to_ground(position), drag.start.1);
         match drag.held {
             Held::Selection => {
                 let mut corners = Vec::from_iter(
@@ -213,8 +214,14 @@ impl Canvas {
                 self.selection = all.into_iter().collect();
             }
             Held::Selection | Held::Grip(..) => {
-                let edits =
-                    self.selected(work).zip(&dragged).flat_map(|(old, new)| reshape(work.tree(), old, new)).collect();
+                let edits = self
+                    .selected(work)
+                    .zip(&dragged)
+                    .flat_map(|(old, new)| match dragged.len() {
+                        1 => refit(work.tree(), &work.plan, old, new),
+                        _ => reshape(work.tree(), old, new),
+                    })
+                    .collect();
                 let verb = if held == Held::Selection { "moving" } else { "reshaping" };
                 work.change(&format!("{verb} {}", self.selection_in_words(work)), edits);
             }

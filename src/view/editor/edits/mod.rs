@@ -10,7 +10,7 @@ use toml::Value;
 use self::names::{fresh, names_in, singular};
 use super::plan::{Element, Plan, tidy};
 use crate::scenario::PLAN_FILE;
-use crate::scenario::document::{Address, Edit, Step, items, number, table};
+use crate::scenario::document::{Address, Edit, Step, as_number, items, name_of, number, table};
 
 /// The rise to a new floor, in m, unless the floors below have another.
 const STOREY_M: f64 = 3.0;
@@ -61,15 +61,17 @@ impl<'a> Additions<'a> {
         self.edits.push(Edit::Push(list, value));
     }
 
-    /// Adds a table to a top-level list, with a name of its own that starts with `stem`, and with its floor.
+    /// Adds a table to a top-level list, with a name of its own that starts with `stem`, and with its floor,
+    /// unless `pairs` give others.
     pub fn table<'b>(&mut self, list: &str, stem: &str, pairs: impl IntoIterator<Item = (&'b str, Value)>) {
         let taken = self.names.entry(list.into()).or_insert_with(|| names_in(self.tree, list));
-        let name = fresh(stem, taken);
-        taken.push(name.clone());
         let floor = self.floor_name.clone().filter(|_| !matches!(list, "stairs" | "lifts"));
-        let heading =
-            [("name", Some(name)), ("floor", floor)].into_iter().filter_map(|(key, text)| Some((key, text?.into())));
-        self.push(Address::of(list), table(heading.chain(pairs)));
+        let heading = [("name", Some(fresh(stem, taken))), ("floor", floor)]
+            .into_iter()
+            .filter_map(|(key, text)| Some((key, text?.into())));
+        let new = table(heading.chain(pairs));
+        taken.push(name_of(&new, 0));
+        self.push(Address::of(list), new);
     }
 
     /// Adds a copy, `shift` metres from where the original was, on the floor that lies `rise` floors above its own.
@@ -95,17 +97,22 @@ impl<'a> Additions<'a> {
                 .and_then(|floor| self.plan.floors.get(floor.checked_add_signed(rise)?));
             raised.into_iter().for_each(|floor| *name = floor.name.as_str().into());
         }
+        // What has been cut comes back as it was, so that all that refers to it still does.
+        let taken = self.names.entry(element.list.into()).or_insert_with(|| names_in(self.tree, element.list));
+        let is_back = value.get("name").is_some() && !taken.contains(&element.name);
         let stem = element.name.trim_end_matches(|letter: char| letter.is_ascii_digit()).trim_end();
+        let is_kept = |key: &str| match key {
+            "name" | "guid" => is_back,
+            "floor" => rise == 0,
+            _ => true,
+        };
         let pairs = value
             .as_table()
             .into_iter()
             .flatten()
-            .filter(|(key, _)| !["name", "floor", "guid"].contains(&key.as_str()));
-        self.table(
-            element.list,
-            if stem.is_empty() { singular(element.list) } else { stem },
-            pairs.map(|(key, value)| (key.as_str(), value.clone())),
-        );
+            .map(|(key, value)| (key.as_str(), value.clone()))
+            .filter(|(key, _)| is_kept(key));
+        self.table(element.list, if stem.is_empty() { singular(element.list) } else { stem }, pairs);
     }
 }
 
@@ -126,6 +133,16 @@ impl Copied {
 /// The edits that give an element the forms of `new`.
 pub fn reshape(tree: &Value, old: &Element, new: &Element) -> Vec<Edit> {
     old.parts.iter().zip(&new.parts).flat_map(|(old, new)| old.edits(&new.form, tree)).collect()
+}
+
+/// Like [`reshape`] for one element, but a door or an exit that comes to reach into a wall cuts it. Otherwise widening
+/// one in a gap of the plan would change nothing.
+pub fn refit(tree: &Value, plan: &Plan, old: &Element, new: &Element) -> Vec<Edit> {
+    let (mut edits, address) = (reshape(tree, old, new), old.address.key("through_wall"));
+    let cut_m = address.find(tree).and_then(as_number).unwrap_or(0.0);
+    let wall_m = plan.wall_to_cut_m(new).filter(|&wall_m| !edits.is_empty() && wall_m > cut_m + 1e-3);
+    edits.extend(wall_m.map(|wall_m| Edit::Set(address, number(wall_m))));
+    edits
 }
 
 /// Deletes values. With a floor goes all that lies on it alone, and the stairs to it.
@@ -181,7 +198,7 @@ pub fn add_floor(tree: &Value, plan: &Plan, like: usize, is_furnished: bool) -> 
             new.edits.push(Edit::Set(element.address.key("floor"), plan.floors[0].name.as_str().into()));
         }
         if is_furnished && element.list != "exits" {
-            new.copy(&original, DVec2::ZERO, 0);
+            new.copy(&original, DVec2::ZERO, (plan.floors.len() - like) as isize);
         }
     }
     (new.edits, name)

@@ -76,7 +76,8 @@ fn follow(value: &Value, address: &Address, renamed: Renamed<'_>, edits: &mut Ve
     for (index, item) in items(Some(value)).iter().enumerate().filter(|(_, item)| item.is_table()) {
         follow(item, &address.index(index), renamed, edits);
     }
-    for (key, inner) in value.as_table().into_iter().flatten() {
+    // The keys under `where` are the properties of a plan file.
+    for (key, inner) in value.as_table().into_iter().flatten().filter(|(key, _)| *key != "where") {
         let is_list_of_tables = address.0.is_empty() && inner.is_array();
         if is_list_of_tables || lists_named_by(key).is_empty() {
             follow(inner, &address.key(key), renamed, edits);

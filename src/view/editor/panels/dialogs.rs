@@ -53,13 +53,16 @@ pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
 }
 
+pub fn is_plan(path: &Path) -> bool {
+    has_extension(path, &PLAN_EXTENSIONS) || has_extension(path, &["json", "zip", "gz"])
+}
+
 impl Browser {
     pub fn at(folder: &Path) -> Self {
         let folder = Path::new(".").join(folder).canonicalize().unwrap_or(folder.into());
         let entries =
             folder.read_dir().into_iter().flatten().flatten().map(|entry| (entry.path().is_dir(), entry.path()));
-        let can_open =
-            |path: &Path| has_extension(path, &backdrop::EXTENSIONS) || has_extension(path, &PLAN_EXTENSIONS);
+        let can_open = |path: &Path| has_extension(path, &backdrop::EXTENSIONS) || is_plan(path);
         let mut entries = Vec::from_iter(
             entries.filter(|(is_folder, path)| !file_name(path).starts_with('.') && (*is_folder || can_open(path))),
         );

@@ -1,15 +1,15 @@
 //! Text fields that change the scenario once they are left.
 
 use egui::text::CCursorRange;
-use egui::{Id, RichText, TextEdit, Ui};
+use egui::{Id, Pos2, Rect, RichText, TextEdit, Ui};
 use glam::DVec2;
 
 use super::values;
 use crate::geometry::Rectangle;
 use crate::scenario::Key;
 use crate::scenario::document::{Address, Edit};
-use crate::view::editor::edits::names;
-use crate::view::editor::plan::{Form, Part};
+use crate::view::editor::edits::{names, refit};
+use crate::view::editor::plan::{Element, Form, Part};
 use crate::view::editor::work::Work;
 use crate::view::palette::{NEUTRAL, SHUT};
 use crate::view::theme;
@@ -20,7 +20,7 @@ pub enum Target {
     /// The value at an address. The names are those that its menu offers.
     Value(Address, Key, Vec<String>),
     /// A rectangle's size along an axis, or the length of a line or of both ends of stairs.
-    Size(Vec<Part>, usize),
+    Size(Element, usize),
 }
 
 struct Typing {
@@ -29,6 +29,10 @@ struct Typing {
     text: String,
     /// What to write, if the text has been refused.
     remedy: Option<String>,
+    /// The scenario's count of changes when it was typed. After another, its address may mean something else.
+    changes: u64,
+    /// Where its field was in this frame, if it has been shown.
+    rect: Option<Rect>,
 }
 
 #[derive(Default)]
@@ -63,7 +67,7 @@ impl Target {
                 };
                 Ok((what, edits))
             }
-            Self::Size(parts, axis) => {
+            Self::Size(element, axis) => {
                 let size_m = text
                     .trim()
                     .trim_end_matches('m')
@@ -74,7 +78,10 @@ impl Target {
                     .filter(|size_m| (1e-3..1e5).contains(size_m));
                 let size_m: f64 = size_m.ok_or("Give a length in metres, such as 1.2")?;
                 let form = |part: &Part| match part.form {
-                    Form::Rectangle(Rectangle { min, mut max }) => {
+                    // An exit that is widened keeps its middle, and any other rectangle its lower left corner.
+                    Form::Rectangle(old @ Rectangle { mut min, mut max }) => {
+                        let is_widened = element.list == "exits" && old.size()[*axis] == old.size().max_element();
+                        min[*axis] -= if is_widened { (size_m - old.size()[*axis]) / 2.0 } else { 0.0 };
                         max[*axis] = min[*axis] + size_m;
                         Form::Rectangle(Rectangle { min, max })
                     }
@@ -84,8 +91,8 @@ impl Target {
                     ),
                     _ => part.form.clone(),
                 };
-                let edits = parts.iter().flat_map(|part| part.edits(&form(part), work.tree())).collect();
-                Ok((format!("resizing {}", parts[0].address.spelled(work.tree())), edits))
+                let resized = element.with_forms(element.parts.iter().map(form));
+                Ok((format!("resizing {}", element.name), refit(work.tree(), &work.plan, element, &resized)))
             }
         }
     }
@@ -94,6 +101,7 @@ impl Target {
 impl Fields {
     /// Puts what has been typed into the scenario. Returns false if it is refused, and it then stays in its field.
     pub fn commit(&mut self, work: &mut Work) -> bool {
+        self.typing.take_if(|typing| typing.changes != work.changes);
         let Some(typing) = &mut self.typing else { return true };
         match typing.target.edits(work, &typing.text) {
             Ok((what, edits)) => {
@@ -103,6 +111,23 @@ impl Fields {
             Err(remedy) => typing.remedy = Some(remedy),
         }
         self.typing.is_none()
+    }
+
+    /// Commits what has been typed, unless the press is in its own field.
+    pub fn on_press(&mut self, work: &mut Work, position: Pos2) {
+        if self.typing.as_ref().is_some_and(|typing| typing.rect.is_none_or(|rect| !rect.contains(position))) {
+            self.commit(work);
+        }
+    }
+
+    /// Lays out the panel that has the fields. Refused text goes with its field, or it would hold up saving unseen.
+    pub fn within(&mut self, work: &mut Work, lay_out: impl FnOnce(&mut Self, &mut Work)) {
+        self.typing.take_if(|typing| typing.changes != work.changes);
+        self.typing.iter_mut().for_each(|typing| typing.rect = None);
+        lay_out(self, work);
+        if self.typing.as_ref().is_some_and(|typing| typing.rect.is_none()) && !self.commit(work) {
+            self.drop_typing();
+        }
     }
 
     pub fn drop_typing(&mut self) {
@@ -126,8 +151,12 @@ impl Fields {
             output.state.store(ui.ctx(), id);
         }
         if output.response.changed() {
-            self.typing = Some(Typing { id, target, text, remedy: None });
+            self.typing = Some(Typing { id, target, text, remedy: None, changes: work.changes, rect: None });
         }
+        self.typing
+            .iter_mut()
+            .filter(|typing| typing.id == id)
+            .for_each(|typing| typing.rect = Some(output.response.rect));
         if output.response.lost_focus() && self.typing.as_ref().is_some_and(|typing| typing.id == id) {
             if ui.input(|input| input.key_pressed(egui::Key::Escape)) {
                 self.drop_typing()

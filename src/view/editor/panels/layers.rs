@@ -16,7 +16,7 @@ use crate::view::editor::work::Work;
 const OFF: &str = "ignore";
 
 /// The layers that a floor's `layers` lists under a role.
-fn listed(layers: Option<&Value>, role: &str) -> Vec<String> {
+pub fn listed(layers: Option<&Value>, role: &str) -> Vec<String> {
     let names = layers.and_then(|layers| layers.get(role));
     let names = names.map_or(&[][..], |names| names.as_array().map_or(std::slice::from_ref(names), Vec::as_slice));
     names.iter().map(|name| name.as_str().map_or_else(|| name.to_string(), String::from)).collect()

@@ -13,14 +13,17 @@ use egui::{Align, ComboBox, Layout, Panel, RichText, ScrollArea, Sense, Ui};
 pub use self::fields::Fields;
 use self::properties::Properties;
 use super::canvas::{Canvas, GRIDS_M};
-use super::work::Work;
-use crate::scenario::document::Address;
+use super::edits::drawing::TOOLS;
+use super::work::{Finding, Work};
+use crate::scenario::document::{Address, Edit};
 use crate::view::captions::grouped;
 use crate::view::palette::{FAINT_INK, OPEN};
 use crate::view::theme;
 
 /// The width of the panel on the right, in screen points.
 const WIDTH: f32 = 310.0;
+/// Less ground than this that is cut off, in m2, is only the nooks that nobody fits into.
+const LEAST_CUT_OFF_M2: f64 = 2.0;
 
 fn heading(ui: &mut Ui, text: &str) {
     ui.add_space(6.0);
@@ -46,13 +49,33 @@ pub fn inspector(ui: &mut Ui, work: &mut Work, canvas: &mut Canvas, fields: &mut
             ui.ctx().request_repaint();
         }
         ScrollArea::vertical().id_salt(canvas.selection.first()).auto_shrink(false).show(ui, |ui| {
-            theme::panel().show(ui, |ui| Properties { work, canvas, fields }.lay_out(ui));
+            theme::panel()
+                .show(ui, |ui| fields.within(work, |fields, work| Properties { work, canvas, fields }.lay_out(ui)));
         });
     });
 }
 
-fn findings(ui: &mut Ui, work: &Work, canvas: &mut Canvas, most_height: f32) {
-    let checked = &work.checked;
+/// A remedy as the editor words it, with the key of the tool that draws a table which it names.
+fn reworded(remedy: &str) -> String {
+    let with_key = |text: String, &(_, _, key, list): &(_, _, char, &str)| {
+        text.replace(&format!("[[{list}]]"), &format!("{list} (press {})", key.to_uppercase()))
+    };
+    TOOLS.iter().fold(remedy.replace('`', ""), with_key)
+}
+
+/// The edit that a remedy proposes for a plan's unit, with that unit.
+fn proposed_unit<'a>(work: &Work, finding: &'a Finding, floor: usize) -> Option<(&'a str, Edit)> {
+    let unit = finding.fault.remedy.strip_prefix("units = \"")?.split('"').next()?;
+    let floor = work
+        .plan
+        .element_around(&finding.address)
+        .map(|element| &element.address)
+        .or(Some(&work.plan.floors.get(floor)?.address))?;
+    floor.key("file").find(work.tree()).map(|_| (unit, Edit::Set(floor.key("units"), unit.into())))
+}
+
+fn findings(ui: &mut Ui, work: &mut Work, canvas: &mut Canvas, most_height: f32) {
+    let (checked, mut mend) = (&work.checked, None);
     if work.plan.ground(0).is_none() && work.tree().get("city").is_none() && work.plan.floors.len() < 2 {
         return note(ui, "Faults and warnings show here as you draw.");
     }
@@ -78,7 +101,7 @@ fn findings(ui: &mut Ui, work: &Work, canvas: &mut Canvas, most_height: f32) {
         .floors
         .get(canvas.floor)
         .and_then(|floor| checked.floors.get(&floor.name))
-        .is_some_and(|detail| !detail.cut_off.is_empty())
+        .is_some_and(|detail| detail.cut_off.iter().map(|triangle| triangle.area()).sum::<f64>() > LEAST_CUT_OFF_M2)
     {
         note(ui, "Ground that is shaded red has no way to an exit.");
     }
@@ -101,11 +124,19 @@ fn findings(ui: &mut Ui, work: &Work, canvas: &mut Canvas, most_height: f32) {
                     });
                     canvas.show(work, shown.next().unwrap_or_default(), finding.spot);
                 }
-                note(ui, &finding.fault.remedy.replace('`', ""));
+                note(ui, &reworded(&finding.fault.remedy));
+                if let Some((_, edit)) = proposed_unit(work, finding, canvas.floor)
+                    .filter(|(unit, _)| ui.button(format!("Use {unit}")).clicked())
+                {
+                    mend = Some(edit);
+                }
                 ui.add_space(6.0);
             }
         },
     );
+    if mend.is_some_and(|edit| work.change("giving the unit", vec![edit])) {
+        canvas.fit_later();
+    }
 }
 
 /// The bar under the sheet: the pointer's coordinates, and what it snaps to.

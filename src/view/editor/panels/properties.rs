@@ -9,13 +9,13 @@ use crate::city::keys::CITY_SCENARIO;
 use crate::error::{excerpt, rounded};
 use crate::models::models;
 use crate::scenario::document::{Address, Edit, Step, items, name_of, table};
-use crate::scenario::{AREA, Bounds, Key, Kind, MODEL, SCENARIO, Section};
+use crate::scenario::{AREA, Bounds, DEFAULT_MODEL, DEFAULT_PROFILE, Key, Kind, MODEL, SCENARIO, Section};
 use crate::study::all_keys_of;
 use crate::view::editor::canvas::Canvas;
 use crate::view::editor::edits::names::singular;
 use crate::view::editor::plan::Element;
 use crate::view::editor::work::Work;
-use crate::view::palette::{ACCENT, FAINT_INK, SHUT};
+use crate::view::palette::{ACCENT, CAUTION, FAINT_INK, SHUT};
 
 /// The width of the keys' names, in screen points.
 const LABEL_WIDTH: f32 = 100.0;
@@ -102,6 +102,8 @@ impl Properties<'_> {
         let is_usual = |key: &Key| {
             own.contains_key(key.name)
                 || section.name == MODEL.name
+                || (key.name == "units" && own.contains_key("file"))
+                || (key.name == "open" && section.name == "door")
                 || (USUAL.contains(&key.name) && (key.name != "model" || address.0.is_empty()))
         };
         let (mut usual, more): (Vec<_>, Vec<_>) = keys.partition(is_usual);
@@ -114,13 +116,14 @@ impl Properties<'_> {
         usual.iter().for_each(|key| self.row(ui, &address.key(key.name), key, holder));
         unknown.iter().for_each(|name| self.undeclared(ui, &address.key(name), name));
         element.iter().for_each(|element| self.sizes(ui, element));
+        element.iter().for_each(|element| self.as_checked(ui, element));
         if let Some(source) =
             self.work.plan.floors.iter().find(|floor| floor.address == address).and_then(|floor| floor.source.clone())
         {
             layers::lay_out(ui, self.work, self.canvas, &address, &source);
         }
         ui.add_space(6.0);
-        CollapsingHeader::new(format!("{} more keys", more.len())).id_salt(section.name).show_unindented(ui, |ui| {
+        CollapsingHeader::new(format!("More keys ({})", more.len())).id_salt(section.name).show_unindented(ui, |ui| {
             more.iter().for_each(|key| self.row(ui, &address.key(key.name), key, holder));
         });
     }
@@ -176,7 +179,7 @@ impl Properties<'_> {
                         ids[axis],
                         [&rounded(size_m).to_string(), ""],
                         56.0,
-                        Target::Size(element.parts.clone(), axis),
+                        Target::Size(element.clone(), axis),
                     );
                 }
                 ui.label("m");
@@ -185,6 +188,31 @@ impl Properties<'_> {
         ids.iter().filter_map(|&id| self.fields.remedy(id)).for_each(|remedy| _ = ui.colored_label(SHUT, remedy));
         if part.shape.area_m2() > 0.0 {
             note(ui, &format!("It covers {:.1} m².", part.shape.area_m2()));
+        }
+    }
+
+    /// What the check has made of a door, an exit or stairs, which may not be what the drawing suggests.
+    fn as_checked(&self, ui: &mut Ui, element: &Element) {
+        let detail =
+            self.work.plan.floors.get(self.canvas.floor).and_then(|floor| self.work.checked.floors.get(&floor.name));
+        let Some(&measure) = detail
+            .and_then(|detail| detail.measures.get(&(element.list, element.name.clone())))
+            .filter(|_| !self.work.is_checking())
+        else {
+            return;
+        };
+        match element.opening().map(|line| line.along().length()) {
+            Some(drawn_m) if measure < drawn_m - 0.02 => {
+                _ = ui.colored_label(CAUTION, format!("People pass through only {measure:.2} m of it."))
+            }
+            Some(_) => note(ui, &format!("People pass through {measure:.2} m.")),
+            None => note(
+                ui,
+                &format!("It rises at {:.0} degrees. Most stairs do at 30 to 35.", measure.atan().to_degrees()),
+            ),
+        }
+        if element.list == "doors" && element.address.key("through_wall").find(self.work.tree()).is_none() {
+            note(ui, "Its gap stays if it is deleted. To lock it, untick open.");
         }
     }
 
@@ -235,7 +263,11 @@ impl Properties<'_> {
                 if text.len() > LONGEST_TEXT {
                     return note(ui, "change it on the plan");
                 }
-                let hint = values::default(key).map(|value| value.to_string()).unwrap_or_default();
+                let hint = match (key.name, holder) {
+                    ("model", "") | ("kind", "model") => DEFAULT_MODEL.into(),
+                    ("profile", "") => DEFAULT_PROFILE.into(),
+                    _ => values::default(key).map(|value| value.to_string()).unwrap_or_default(),
+                };
                 self.fields.field(
                     ui,
                     self.work,

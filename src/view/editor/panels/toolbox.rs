@@ -61,6 +61,9 @@ pub fn toolbox(ui: &mut Ui, work: &mut Work, canvas: &mut Canvas) -> bool {
     let shown = panel.show(ui, |ui| {
         ui.spacing_mut().item_spacing = vec2(4.0, 1.0);
         let scrolled = ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            if work.tree().get("city").is_some() {
+                ui.disable();
+            }
             for (tool, name, key, list) in TOOLS {
                 let is_on = canvas.tool == tool;
                 let response = ui.add(Button::selectable(is_on, "").min_size(vec2(ui.available_width(), 24.0)));
@@ -153,6 +156,10 @@ fn next_step(work: &Work, canvas: &Canvas) -> Option<&'static str> {
     let has_people = ["crowds", "rooms"].iter().any(|list| work.tree().get(list).is_some());
     let steps = [
         (
+            work.tree().get("city").is_some(),
+            "A city has no plan to draw. Change its keys on the right, and press E to watch it.",
+        ),
+        (
             plan.ground(canvas.floor).is_none(),
             "Start with the ground: press G and drag. Or open a picture to trace, or a plan file.",
         ),
@@ -160,7 +167,7 @@ fn next_step(work: &Work, canvas: &Canvas) -> Option<&'static str> {
         (!has_people, "Next: people. Press C, and drag over where they start."),
         (plan.floors.len() > 1 && !plan.has("stairs") && !plan.has("lifts"), "Next: join the floors with stairs (S)."),
     ];
-    steps.into_iter().find(|(is_due, _)| *is_due && work.tree().get("city").is_none()).map(|(_, step)| step)
+    steps.into_iter().find(|(is_due, _)| *is_due).map(|(_, step)| step)
 }
 
 /// The bar above the sheet. Its height is fixed, so that the sheet does not shift under the pointer.

@@ -18,8 +18,9 @@ pub use self::shape::{Polyline, Shape, overlap};
 pub use self::snap::{Snap, Snapper};
 pub use self::sources::{LAYER_ROLES, Layer, Source, Sources, Wanted};
 pub use self::wall_spot::WallSpot;
-use crate::geometry::Rectangle;
+use crate::geometry::{Rectangle, Segment};
 use crate::scenario::document::Address;
+use crate::site::outline;
 
 /// One storey. A table with `repeat` gives several.
 pub struct Floor {
@@ -64,9 +65,23 @@ impl Element {
         self.body.iter().chain(self.parts.iter().map(|part| &part.shape)).map(|shape| &**shape)
     }
 
+    /// Stairs that turn do not fill their body, which then only serves to hit them.
+    pub fn drawn_shapes(&self) -> impl Iterator<Item = &Shape> {
+        self.shapes().skip(usize::from(self.body.is_some() && self.parts.len() > 2))
+    }
+
     /// They are empty, with `min` above `max`, if it has no shape.
     pub fn bounds(&self) -> Rectangle {
         self.shapes().map(|shape| shape.bounds).fold(Rectangle::around([]), Rectangle::joined)
+    }
+
+    /// The line across a door or an exit, as it is drawn.
+    pub fn opening(&self) -> Option<Segment> {
+        match (self.list, &self.parts[..]) {
+            ("doors", &[Part { form: Form::Line([a, b]), .. }]) => (a != b).then_some(Segment { a, b }),
+            ("exits", [part]) => (part.shape.area_m2() > 0.0).then(|| outline::long_axis(&part.shape.polygons).0),
+            _ => None,
+        }
     }
 
     pub fn can_move(&self) -> bool {

@@ -22,7 +22,7 @@ pub struct Snapper<'a> {
     /// How far a point is pulled, in m.
     pub reach_m: f64,
     pub grid_m: f64,
-    /// The elements that are being moved, and so do not pull.
+    /// The elements that are being moved, and so do not pull, in ascending order.
     pub moving: &'a [Address],
 }
 
@@ -35,7 +35,9 @@ impl Snapper<'_> {
         let window = Rectangle::around([spot]).grown(self.reach_m);
         let is_seen = |floor: &usize| *floor == self.floor || floor + 1 == self.floor;
         let elements = self.plan.elements.iter().filter(|element| {
-            element.list != "crowds" && element.floors.iter().any(is_seen) && !self.moving.contains(&element.address)
+            element.list != "crowds"
+                && element.floors.iter().any(is_seen)
+                && self.moving.binary_search(&element.address).is_err()
         });
         let linework = self.plan.floors.get(self.floor).and_then(|floor| Some(&floor.source.as_ref()?.linework));
         let shapes = elements.flat_map(|element| &element.parts).map(|part| &*part.shape).chain(linework);

@@ -3,7 +3,7 @@
 use geo::{BooleanOps, Intersects, LinesIter, MapCoords, MultiPolygon, Orient};
 use glam::DVec2;
 
-use super::{Snapper, overlap, tidy};
+use super::{Element, Plan, Snapper, overlap, tidy};
 use crate::geometry::{Rectangle, Segment, coord, point, polygon};
 use crate::scenario::THICKEST_WALL_M;
 use crate::site::outline;
@@ -11,6 +11,7 @@ use crate::site::outline;
 /// An edge up to this long, in m, is the end of a wall or a piece of a curve, and no wall to put a door in.
 const LONGEST_JAMB_M: f64 = 0.6;
 const WIDEST_GAP_M: f64 = 4.0;
+const WIDEST_RECESS_M: f64 = 2.5;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum WallSpot {
@@ -20,15 +21,13 @@ pub enum WallSpot {
     Gap(Segment),
 }
 
-impl Snapper<'_> {
+impl Plan {
     /// The floor's ground less its obstacles, within a window. Cutting it down first keeps this quick on any plan.
-    fn ground_in(self, window: Rectangle) -> MultiPolygon {
+    fn ground_in(&self, floor: usize, window: Rectangle) -> MultiPolygon {
         let frame = MultiPolygon::from(polygon(window.corners()));
         let within = |is_solid: bool| {
-            let own = self
-                .plan
-                .on(self.floor)
-                .filter(|element| if is_solid { element.is_solid() } else { element.list == "floors" });
+            let own =
+                self.on(floor).filter(|element| if is_solid { element.is_solid() } else { element.list == "floors" });
             let shapes = own.flat_map(|element| element.shapes()).filter(|shape| overlap(shape.bounds, window));
             outline::union(shapes.flat_map(|shape| outline::shared(&frame, &shape.polygons)))
         };
@@ -36,10 +35,35 @@ impl Snapper<'_> {
         ground.map_coords(|at| coord(point(at).map(tidy))).orient(geo::orient::Direction::Default)
     }
 
+    /// The `through_wall` that a door or an exit needs because it reaches past the jambs of a gap, or stands in a wall.
+    pub fn wall_to_cut_m(&self, element: &Element) -> Option<f64> {
+        let line = element.opening()?;
+        let ground = self.ground_in(*element.floors.first()?, line.bounds().grown(THICKEST_WALL_M));
+        // How far it is from a point in a wall to the farther of its faces that have ground before them.
+        let depth_m = |spot: DVec2| {
+            let face_m = |way: DVec2| {
+                let edges = ground.lines_iter().map(|edge| Segment { a: point(edge.start), b: point(edge.end) });
+                edges
+                    .filter_map(|edge| edge.hit(spot, way))
+                    .reduce(f64::min)
+                    .filter(|&hit_m| hit_m < THICKEST_WALL_M / 2.0)
+            };
+            let faces = [line.normal(), -line.normal()].into_iter().filter_map(face_m);
+            faces.filter(|_| !ground.intersects(&coord(spot))).fold(0.0, f64::max)
+        };
+        let inner = line.stretched(-0.03);
+        let (deepest_m, middle_m) =
+            ([inner.a, inner.middle(), inner.b].map(depth_m).into_iter().fold(0.0, f64::max), depth_m(line.middle()));
+        // An exit on a solid wall is a door in it as it is.
+        (deepest_m > 0.01 + if element.list == "exits" { middle_m } else { 0.0 }).then(|| tidy(2.0 * deepest_m))
+    }
+}
+
+impl Snapper<'_> {
     /// The opening of `width_m` in the wall at `spot`, or the gap that `spot` lies in.
     pub fn wall_spot(self, spot: DVec2, width_m: f64) -> Option<WallSpot> {
         let window = Rectangle::around([spot]).grown(width_m + WIDEST_GAP_M + 2.0 * self.reach_m);
-        let ground = self.ground_in(window);
+        let ground = self.plan.ground_in(self.floor, window);
         let edges = ground.lines_iter().map(|line| Segment { a: point(line.start), b: point(line.end) });
         let edges =
             Vec::from_iter(edges.filter(|edge| edge.a != edge.b && window.grown(-0.01).distance(edge.middle()) == 0.0));
@@ -49,8 +73,7 @@ impl Snapper<'_> {
         };
         let is_on_ground = ground.intersects(&coord(spot));
         let across = |jamb: &Segment| {
-            let is_jamb =
-                jamb.along().length() <= LONGEST_JAMB_M && is_on_ground && jamb.is_abreast(spot, self.reach_m);
+            let is_jamb = jamb.along().length() <= LONGEST_JAMB_M && jamb.is_abreast(spot, self.reach_m);
             let gap_m = first_hit(jamb.middle(), jamb.normal(), WIDEST_GAP_M).filter(|_| is_jamb)?;
             (0.0..gap_m)
                 .contains(&jamb.ahead(spot))
@@ -59,7 +82,14 @@ impl Snapper<'_> {
         let wall = *edges.iter().min_by(|a, b| a.distance(spot).total_cmp(&b.distance(spot)))?;
         let is_near =
             wall.distance(spot) <= if is_on_ground { 2.0 * self.reach_m } else { self.reach_m.max(LONGEST_JAMB_M) };
-        let gap = if is_near { across(&wall) } else { edges.iter().find_map(across) };
+        // Near a wall, only a gap as narrow as a door counts, since two piers along that wall look like one too.
+        let gaps = edges
+            .iter()
+            .filter_map(across)
+            .filter(|gap| if is_near { gap.along().length() <= WIDEST_RECESS_M } else { is_on_ground });
+        let gap = across(&wall)
+            .filter(|_| is_on_ground)
+            .or(gaps.min_by(|a, b| a.distance(spot).total_cmp(&b.distance(spot))));
         if gap.is_some() || !is_near {
             return gap.map(WallSpot::Gap);
         }

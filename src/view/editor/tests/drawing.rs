@@ -136,6 +136,11 @@ fn the_panel_sets_keys_refuses_slips_and_keeps_references_right() {
         user.text().contains("name = \"main door\"  # main")
             && user.text().contains("{ \"main door\" = 0.5, 3 = 0.5 }")
     );
+    user.click([19.85, 5.0]);
+    user.act([Event::Cut, Event::Paste("exit".into())]);
+    assert!(user.text().ends_with("[[exits]]\nname = \"main door\"\narea = [19.7, 4, 20, 6]\n"), "{}", user.text());
+    user.command(Key::Z);
+    user.command(Key::Z);
     user.click([0.15, 8.5]);
     user.press(Key::Delete);
     assert_eq!(Vec::from_iter(user.scene().elements.exits.iter().map(|exit| exit.name.clone())), ["main door", "3"]);

@@ -49,7 +49,15 @@ fn a_change_in_a_text_editor_is_kept_when_saving_and_when_running() {
     fs::write(&user.file, &theirs).unwrap();
     assert_eq!(user.scene().head_count(), 7);
     user.command(Key::S);
-    assert_eq!(user.saved(), theirs.replace("[1, 1, 5, 5]", "[8, 2, 12, 6]"));
+    let both = theirs.replace("[1, 1, 5, 5]", "[8, 2, 12, 6]");
+    assert_eq!(user.saved(), both);
+
+    // Undo and redo pass over it.
+    user.drag([10.0, 4.0], [11.0, 4.0]);
+    for (key, text) in [(Key::Z, &both), (Key::Z, &theirs), (Key::Z, &theirs), (Key::Y, &both)] {
+        user.command(key);
+        assert_eq!(user.text(), text);
+    }
 }
 
 #[test]
@@ -57,7 +65,7 @@ fn unsaved_work_survives_a_crash_and_closing_asks() {
     let mut user = User::with(Some(ROOM));
     user.drag([3.0, 3.0], [10.0, 4.0]);
     fs::write(&user.file, format!("seed = 2\n{ROOM}")).unwrap();
-    let mut user = User::within(user.folder);
+    let mut user = user.crashed();
     assert!(user.shows("Unsaved work has been restored"));
     assert_eq!(user.text(), format!("seed = 2\n{}", ROOM.replace("[1, 1, 5, 5]", "[8, 2, 12, 6]")));
 
@@ -98,4 +106,41 @@ fn values_of_any_form_are_shown_without_a_panic() {
         Editor::open(Some(&user.file), false).err().unwrap().to_string(),
         Scenario::load(&user.file).unwrap_err().to_string()
     );
+}
+
+#[test]
+fn a_second_window_leaves_unsaved_work_alone() {
+    let mut user = User::with(Some(ROOM));
+    let mut other = Store::open(&user.file, true).unwrap();
+    user.drag([3.0, 3.0], [10.0, 4.0]);
+    assert!(Store::open(&user.file, true).is_err_and(|error| error.to_string().contains("another window")));
+    other.save().unwrap();
+    assert!(user.crashed().text().contains("[8, 2, 12, 6]"));
+}
+
+#[test]
+fn a_value_that_clashes_after_a_crash_is_one_undo_away() {
+    let mut user = User::with(Some(ROOM));
+    user.drag([3.0, 3.0], [10.0, 4.0]);
+    fs::write(&user.file, ROOM.replace("[1, 1, 5, 5]", "[1, 1, 6, 6]")).unwrap();
+    let mut user = user.crashed();
+    assert!(user.shows("crowds.1.area, which was [8, 2, 12, 6] here") && user.text().contains("[1, 1, 6, 6]"));
+    user.command(Key::Z);
+    assert!(user.text().contains("[8, 2, 12, 6]"));
+}
+
+#[test]
+fn what_is_selected_or_typed_does_not_pass_to_another_table() {
+    let mut user = User::with(Some(ROOM));
+    user.click([3.0, 3.0]);
+    user.fill_in("count", "many");
+    user.click([10.0, 8.0]);
+    user.drag([3.0, 3.0], [10.0, 4.0]);
+    user.command(Key::S);
+    let shifted = user.saved().replace("[[crowds]]", "[[crowds]]\ncount = 1\n\n[[crowds]]");
+    assert!(shifted.contains("[8, 2, 12, 6]"));
+    fs::write(&user.file, &shifted).unwrap();
+    user.editor.catch_up();
+    user.press(Key::Delete);
+    assert_eq!(user.text(), shifted);
 }

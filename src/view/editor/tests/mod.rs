@@ -42,6 +42,12 @@ impl User {
         user
     }
 
+    /// Ends the editor without closing it, and opens the file again.
+    fn crashed(self) -> Self {
+        drop(self.editor);
+        Self::within(self.folder)
+    }
+
     fn frame(&mut self, events: Vec<Event>) {
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, egui::vec2(1280.0, 1000.0)));
         let mut output =

@@ -79,3 +79,43 @@ fn guesses_are_stepped_through_and_a_door_is_cut_through_a_drawings_wall() {
     user.click([16.0, 10.0]);
     assert!((user.scene().area_m2() - before_m2 - 0.9 * 0.2).abs() < 1e-3, "{}", user.text());
 }
+
+#[test]
+fn widening_an_imported_door_or_exit_cuts_its_wall() {
+    let mut user = imported();
+    user.write("a");
+    user.click([17.4, 7.2]);
+    user.fill_in("opening", "1,4");
+    user.click([22.3, 3.5]);
+    user.drag([22.4, 4.25], [22.4, 5.0]);
+    user.settle();
+    let scene = user.scene();
+    let widths_m =
+        [scene.site.walls.clear_length(scene.elements.doors[1].shape), scene.elements.ways_out[1].width_m.unwrap()];
+    assert!(
+        user.shows("People pass through 2.25 m") && (widths_m[0] - 1.4).abs() < 0.01,
+        "{widths_m:?}\n{}",
+        user.text()
+    );
+
+    // A click on the double door gives its width, and not the tool's.
+    user.command(egui::Key::Z);
+    user.press(egui::Key::Delete);
+    user.write("x");
+    user.click([22.3, 3.5]);
+    assert!((user.scene().elements.ways_out[1].width_m.unwrap() - 1.5).abs() < 0.01, "{}", user.text());
+}
+
+#[test]
+fn a_drawing_with_no_unit_is_imported_once_it_has_one() {
+    let mut user = User::with(None);
+    fs::copy("docs/tutorial/plan.dxf", user.folder.path().join("plan.dxf")).unwrap();
+    user.editor.open_beneath(&user.folder.path().join("plan.dxf")).unwrap();
+    for button in ["Use mm", "Find its exits"] {
+        user.settle();
+        user.click_text(button);
+    }
+    assert!(
+        user.shows("The import made 2 guesses") && user.text() == user.saved() && user.text().contains("[[rooms]]")
+    );
+}

@@ -25,7 +25,7 @@ static THREADS: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
     let threads = rayon::ThreadPoolBuilder::new().num_threads((cores - 1).max(1));
     // Only Linux gives each thread a priority of its own through this call.
     #[cfg(target_os = "linux")]
-    let threads = threads.start_handler(|_| drop(rustix::process::nice(19)));
+    let threads = threads.start_handler(|_| _ = rustix::process::nice(19));
     threads.build().expect("threads can be started")
 });
 
@@ -49,6 +49,8 @@ pub struct Detail {
     pub hatching: Vec<Segment>,
     /// Where people start, each with their radius in m.
     pub people: Vec<(DVec2, f32)>,
+    /// By list and name, the clear width of each door and exit in m, and the slope of stairs.
+    pub measures: FxHashMap<(&'static str, String), f64>,
 }
 
 #[derive(Default)]
@@ -122,6 +124,19 @@ fn details(world: &World) -> FxHashMap<String, Detail> {
         let floor = &mut floors[site.atlas.floor_at(line.a)];
         if is_faint { &mut floor.hatching } else { &mut floor.strokes }
             .push(Segment { a: in_plan(line.a), b: in_plan(line.b) });
+    }
+    let (building, elements) = (&world.spec.building, &world.elements);
+    // Faulty exits and doors are missing from the elements, which then cannot be paired with their tables.
+    let exits =
+        world.spec.exits.iter().zip(&*elements.ways_out).filter(|_| elements.exits.len() == world.spec.exits.len());
+    let doors = building.doors.iter().zip(&elements.doors).filter(|_| elements.doors.len() == building.doors.len());
+    let stairs = building.stairs.iter().zip(&site.stairs).flat_map(|(given, stairs)| {
+        [given.floor, given.bottom_floor].map(|floor| (floor, "stairs", &given.family, stairs.shape.slope()))
+    });
+    let measures = (exits.filter_map(|(exit, way)| Some((exit.floor, "exits", &exit.family, way.width_m?))))
+        .chain(doors.map(|(door, line)| (door.floor, "doors", &door.family, site.walls.clear_length(line.shape))));
+    for (floor, list, name, measure) in measures.chain(stairs) {
+        floors[floor].measures.insert((list, name.clone()), measure);
     }
     let spawns = &world.population.spawns;
     for spawn in spawns.iter().step_by(spawns.len().div_ceil(MOST_DOTS).max(1)) {

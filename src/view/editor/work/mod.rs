@@ -6,13 +6,15 @@ mod history;
 mod store;
 
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 
 use toml::Value;
 
 pub use self::background::Latest;
 pub use self::check::{Checked, Detail, Finding};
 pub use self::history::History;
-pub use self::store::Store;
+use self::store::Draft;
+pub use self::store::{Store, Travel, is_being_edited};
 use super::plan::{Plan, Sources, Wanted};
 use crate::error::Result;
 use crate::scenario::document::Edit;
@@ -26,9 +28,14 @@ pub struct Work {
     pub checked: Checked,
     /// It counts the changes to `plan`.
     pub revision: u64,
+    /// These count the changes to the text, and those of them that came from the file.
+    pub changes: u64,
+    pub outside_changes: u64,
     /// Why the last change, or the file, was not taken.
     pub trouble: Option<String>,
     allows_sql: bool,
+    /// The file and the work on it, for other threads.
+    shared: Arc<Mutex<(PathBuf, Draft)>>,
     check: Latest<Checked>,
     sources: Sources,
     reading: Latest<Sources>,
@@ -43,7 +50,10 @@ impl Work {
         let mut work = Self {
             file_watcher: Watcher::new(std::slice::from_ref(&store.file)),
             plans_watcher: Watcher::new(&[]),
+            shared: Arc::new(Mutex::new((store.file.clone(), store.draft()))),
             store,
+            changes: 0,
+            outside_changes: 0,
             plan: Plan::default(),
             checked: Checked::default(),
             revision: 0,
@@ -70,10 +80,11 @@ impl Work {
         self.reading.is_busy()
     }
 
-    /// A function that gives the scenario as it is now, with any later change to the file.
+    /// A function that gives the scenario as it is when the function is called, with what has been saved to the file.
     pub fn loader(&self) -> impl Fn() -> Result<Scenario> + Send + use<> {
-        let (file, draft, allows_sql) = (self.store.file.clone(), self.store.draft(), self.allows_sql);
+        let (shared, allows_sql) = (self.shared.clone(), self.allows_sql);
         move || {
+            let (file, draft) = shared.lock().expect("it is only copied and replaced").clone();
             let mut scenario = Scenario::as_if_in(&file, draft.joined_with(&file)?)?;
             scenario.folder.allows_sql = allows_sql;
             Ok(scenario)
@@ -90,19 +101,31 @@ impl Work {
         let outcome = action(&mut self.store);
         let is_new = matches!(outcome, Ok(true));
         self.trouble = outcome.and_then(|_| self.store.keep_draft()).err().map(|error| error.to_string());
+        self.share();
         if is_new {
+            self.changes += 1;
             self.refresh();
         }
         is_new
     }
 
+    /// Like [`Self::act`], for an action that brings in the file's text, in which any table may have moved.
+    pub fn take_in(&mut self, action: fn(&mut Store) -> Result<bool>) {
+        self.outside_changes += u64::from(self.act(action));
+    }
+
+    fn share(&self) {
+        *self.shared.lock().expect("it is only copied and replaced") = (self.store.file.clone(), self.store.draft());
+    }
+
     /// Saves the file, or else a new one. Returns whether that worked.
     pub fn save(&mut self, new_file: Option<PathBuf>) -> bool {
-        self.act(Store::catch_up);
+        self.take_in(Store::catch_up);
         let outcome = match new_file {
             Some(file) => self.store.save_as(file),
             None => self.store.save(),
         };
+        self.share();
         self.file_watcher.watch(std::slice::from_ref(&self.store.file));
         self.trouble = outcome.err().map(|error| format!("Nothing was saved. {error}"));
         self.trouble.is_none()
@@ -130,7 +153,7 @@ impl Work {
     pub fn poll(&mut self) -> bool {
         let [is_saved, is_redrawn] = [&mut self.file_watcher, &mut self.plans_watcher].map(Watcher::has_news);
         if is_saved {
-            self.act(Store::catch_up);
+            self.take_in(Store::catch_up);
         }
         if is_redrawn {
             self.asked = Wanted::default();

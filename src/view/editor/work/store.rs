@@ -1,15 +1,17 @@
 //! The scenario file and the work on it that is not saved yet. Neither may cost the other a change.
 
-use std::fs;
+use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::history::History;
-use crate::error::{Place, Result, Writing};
-use crate::scenario::document::{Document, Edit, merge};
+use crate::error::{Error, Place, Result, Writing};
+use crate::scenario::document::{Document, Edit, Merged, merge};
 use crate::text;
+
+pub type Travel = fn(&mut History) -> Option<[String; 2]>;
 
 /// Unsaved work, as it is kept on disk in case the program or the machine stops.
 #[derive(Clone, Serialize, Deserialize)]
@@ -35,11 +37,13 @@ pub struct Store {
     pub document: Document,
     pub history: History,
     /// The file as it was last read or written.
-    pub base: Document,
+    base: Document,
     /// Whether the work of an earlier window has been restored, and not saved since.
     pub is_restored: bool,
     /// The values that were changed both here and in the file, in words.
     pub clashes: Vec<String>,
+    /// The draft on disk, if it is this window's. It is held locked, by which other windows know to leave it alone.
+    kept: Option<File>,
 }
 
 fn read(file: &Path) -> Result<Option<Document>> {
@@ -49,6 +53,17 @@ fn read(file: &Path) -> Result<Option<Document>> {
 
 fn draft_of(file: &Path) -> PathBuf {
     file.with_file_name(format!(".{}.unsaved", text::file_name(file)))
+}
+
+/// Whether another window has unsaved work on a file.
+pub fn is_being_edited(file: &Path) -> bool {
+    File::open(draft_of(file)).is_ok_and(|draft| matches!(draft.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
+fn edited_elsewhere(file: &Path) -> Error {
+    Place::whole(file.display())
+        .fault("another window has unsaved work on this file", "save it or close it there")
+        .into()
 }
 
 impl Store {
@@ -64,16 +79,23 @@ impl Store {
             base,
             is_restored: false,
             clashes: Vec::new(),
+            kept: None,
         };
         let path = draft_of(file);
-        if path.exists() {
+        if is_being_edited(file) {
+            return Err(edited_elsewhere(file));
+        } else if path.exists() {
             let kept = Place::whole(path.display());
             let Draft { base, text } = serde_json::from_str(&text::read(&path, &kept)?)
                 .map_err(|cause| kept.fault(format!("this unsaved work cannot be read: {cause}"), "delete the file"))?;
             let (base, mine) = (Document::parse(base, &place)?, Document::parse(text, &place)?);
             let merged = merge(&base, &mine, if file.exists() { &store.base } else { &base })?;
-            (store.is_restored, store.clashes) =
-                (store.adopt("restoring the unsaved work", merged.document), merged.clashes);
+            store.document = base;
+            store.adopt("restoring the unsaved work", mine);
+            store.take_merged(merged);
+            store.is_restored = !store.is_saved();
+            // It stays as it is until the next change, so that what has clashed is not lost yet.
+            store.kept = File::open(&path).ok().inspect(|draft| _ = draft.try_lock());
         }
         Ok(store)
     }
@@ -107,9 +129,11 @@ impl Store {
     }
 
     /// Goes a step back or on with [`History::undo`] or [`History::redo`]. Returns whether there was one.
-    pub fn travel(&mut self, step: fn(&mut History, &str) -> Option<String>) -> Result<bool> {
-        let Some(text) = step(&mut self.history, self.document.text()) else { return Ok(false) };
-        self.document = Document::parse(text, &Place::whole(self.file.display()))?;
+    pub fn travel(&mut self, step: Travel) -> Result<bool> {
+        let Some(texts) = step(&mut self.history) else { return Ok(false) };
+        let [from, to] = texts.map(|text| Document::parse(text, &Place::whole(self.file.display())));
+        // The step is merged in, so that what has come from the file since it was made stays.
+        self.document = merge(&from?, &to?, &self.document)?.document;
         Ok(true)
     }
 
@@ -123,9 +147,17 @@ impl Store {
     pub fn catch_up(&mut self) -> Result<bool> {
         let Some(theirs) = read(&self.file)?.filter(|_| self.is_named) else { return Ok(false) };
         let merged = merge(&self.base, &self.document, &theirs)?;
-        self.clashes.extend(merged.clashes);
         self.base = theirs;
-        Ok(self.adopt("the change that was made in the file", merged.document))
+        Ok(self.take_merged(merged))
+    }
+
+    /// A change from the file is a step of the history only if it has replaced a value of the user's.
+    fn take_merged(&mut self, Merged { document, clashes }: Merged) -> bool {
+        if clashes.is_empty() {
+            return std::mem::replace(&mut self.document, document).text() != self.document.text();
+        }
+        self.clashes.extend(clashes);
+        self.adopt("the change that was made in the file", document)
     }
 
     /// Writes the file, after taking in any change to it. It fails while the file is not valid TOML, since what someone
@@ -147,7 +179,7 @@ impl Store {
         if file.exists() {
             return Err(Place::whole(file.display()).fault("this file already exists", "choose another name").into());
         }
-        let written = fs::File::create_new(&file).and_then(|mut new| new.write_all(self.document.text().as_bytes()));
+        let written = File::create_new(&file).and_then(|mut new| new.write_all(self.document.text().as_bytes()));
         written.writing(&file)?;
         self.drop_draft()?;
         (self.file, self.is_named, self.base, self.is_restored) = (file, true, self.document.clone(), false);
@@ -155,19 +187,26 @@ impl Store {
     }
 
     /// Keeps the unsaved work beside the file, or removes what is kept if there is none.
-    pub fn keep_draft(&self) -> Result<()> {
+    pub fn keep_draft(&mut self) -> Result<()> {
         if self.is_saved() {
             return self.drop_draft();
+        } else if self.kept.is_none() && is_being_edited(&self.file) {
+            return Err(edited_elsewhere(&self.file));
         }
         let path = draft_of(&self.file);
         let mut partial = tempfile::NamedTempFile::new_in(Path::new(".").join(self.folder())).writing(&path)?;
         partial.write_all(&serde_json::to_vec(&self.draft()).writing(&path)?).writing(&path)?;
         partial.as_file().sync_data().writing(&path)?;
-        partial.persist(&path).map(drop).map_err(|failed| failed.error).writing(&path)
+        // Windows replaces no file that is open.
+        self.kept = None;
+        let kept = partial.persist(&path).map_err(|failed| failed.error).writing(&path)?;
+        // On a drive that has no locks the work is kept all the same.
+        _ = self.kept.insert(kept).try_lock();
+        Ok(())
     }
 
-    pub fn drop_draft(&self) -> Result<()> {
+    pub fn drop_draft(&mut self) -> Result<()> {
         let path = draft_of(&self.file);
-        if path.exists() { fs::remove_file(&path).writing(&path) } else { Ok(()) }
+        if self.kept.take().is_some() && path.exists() { fs::remove_file(&path).writing(&path) } else { Ok(()) }
     }
 }
