@@ -113,5 +113,6 @@ def open_desktop() -> Iterator[Desktop]:
         quiet = subprocess.DEVNULL
         manager = stack.enter_context(subprocess.Popen("openbox", env=desktop.environment, stdout=quiet, stderr=quiet))
         stack.callback(manager.terminate)
-        wait_for("the window manager", lambda: desktop.xdotool("get_num_desktops"))
+        # Openbox may miss a window that opens while it starts, so it must first have obeyed a request.
+        wait_for("the window manager", lambda: desktop.xdotool("set_num_desktops", 1, "get_num_desktops") == "1")
         yield desktop

@@ -101,7 +101,8 @@ def test_bodies_groups_and_states_are_what_the_window_shows(hall):
 def test_states_are_those_that_the_results_count(command):
     command("new", "unrest")
     simulation = throng.Simulation("unrest.toml", duration=2)
-    simulation.advance(1)
+    # A census counts what people decide in the step that starts at its time.
+    simulation.advance(1 + simulation.time_step)
     counts = throng.run("unrest.toml", duration=2).tables["state-counts"]
     names, found = numpy.unique(simulation.states, return_counts=True)
     row = counts["time_s"].tolist().index(1)

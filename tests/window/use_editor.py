@@ -33,7 +33,8 @@ area = [0, 0, 6, 8]
 """
 WALLS = [[(0, 5), (7, 5), (7, 0)], [(0, 9), (24, 9)], [(8, 9), (8, 14)], [(16, 9), (16, 14)]]
 DOORS = [(7, 3.5), (4, 9), (12, 9), (20, 9)]
-EXITS = [(24, 5), (0, 3.5)]
+EXITS = [(24, 7), (0, 3.5)]
+DESKS = [((x, 5), (x + 2.5, 3.5)) for x in (10, 14, 18)]
 INK, READY = (24, 29, 37), (0, 122, 94)
 SHEET, VERDICT, CLOCK = np.s_[86:766, 188:968], np.s_[-40:, -300:], np.s_[:40, -112:]
 OPEN_PICTURE, COPY_ABOVE = (40, 469), (132, 529)
@@ -50,10 +51,10 @@ def draw_scan(path):
     pen.rectangle([at(-0.3, 14.3), at(24.3, -0.3)], outline="#333", width=15)
     for wall in WALLS:
         pen.line([at(*corner) for corner in wall], "#333", 10)
-    for name, spot in [("Meeting", (4, 13)), ("Office", (12, 13)), ("Kitchen", (20, 13)), ("Open plan", (15.5, 7.7))]:
+    for name, spot in [("Meeting", (4, 13)), ("Office", (12, 13)), ("Kitchen", (20, 13)), ("Open plan", (15.5, 8.2))]:
         pen.text(at(*spot), name, "#333", font, "mm")
-    for x in (10, 14, 18):
-        pen.rectangle([at(x, 4.6), at(x + 2.4, 3.4)], outline="#777", width=2)
+    for corner, opposite in DESKS:
+        pen.rectangle([at(*corner), at(*opposite)], outline="#777", width=2)
     pen.line([at(0, -1.5), at(24, -1.5)], "#333", 2)
     pen.text(at(12, -2), "24.00", "#333", font, "mm")
     for x in (0, 24):
@@ -132,13 +133,16 @@ class Editing(unittest.TestCase):
             window.write(key)
             for spot in spots:
                 self.click(spot)
+        window.write("o")
+        for desk in DESKS:
+            self.drag(*desk)
         window.mouse(*COPY_ABOVE, "click", 1)
         window.write("s")
         self.drag((1, 1), (6, 1))
         window.write("o")
         self.drag((6, 0), (8, 5))
         window.press("ctrl+z", "c")
-        self.drag((8, 1), (23, 8))
+        self.drag((8, 1.5), (22, 7.5))
         window.press("Prior", "ctrl+c", "Next", "ctrl+v", "a", "ctrl+s")
         window.write("house\n")
         self.until_titled("house.toml")
@@ -148,8 +152,8 @@ class Editing(unittest.TestCase):
 
         house = tomllib.loads((self.folder / "house.toml").read_text())
         self.assertEqual([floor["area"] for floor in house["floors"]], [[0, 0, 24, 14]] * 2)
-        self.assertEqual([len(floor["obstacles"]) for floor in house["floors"]], [5, 5])
-        self.assertEqual([exit["area"] for exit in house["exits"]], [[23.7, 4.4, 24, 5.6], [0, 2.9, 0.3, 4.1]])
+        self.assertEqual([len(floor["obstacles"]) for floor in house["floors"]], [8, 8])
+        self.assertEqual([exit["area"] for exit in house["exits"]], [[23.7, 6.4, 24, 7.6], [0, 2.9, 0.3, 4.1]])
         self.assertEqual([len(house[name]) for name in ("doors", "stairs", "crowds")], [8, 1, 2])
         self.assertAlmostEqual(house["floors"][0]["backdrop"]["width"], 30, delta=0.1)
 

@@ -174,9 +174,15 @@ impl Canvas {
             };
             pen.label(at, anchor, &element.name, [GROUND, colour]);
         } else if element.list == "crowds" && rect.width() > 50.0 {
-            let count =
-                element.address.key("count").find(work.tree()).map_or(String::new(), |count| format!(" · {count}"));
-            pen.label(rect.left_top() + Vec2::splat(3.0), Align2::LEFT_TOP, &(element.name.clone() + &count), plain);
+            let mut label = element.name.clone();
+            // A crowd without a name goes by its number, which alone would read as a count.
+            if element.address.key("name").find(work.tree()).is_none() {
+                label.insert_str(0, "Crowd ");
+            }
+            if let Some(count) = element.address.key("count").find(work.tree()) {
+                label += &format!(" · {count}");
+            }
+            pen.label(rect.left_top() + Vec2::splat(3.0), Align2::LEFT_TOP, &label, plain);
         } else if matches!(element.list, "rooms" | "zones" | "places" | "refuges") {
             let inside =
                 || element.parts[0].shape.polygons.interior_point().map(|at| self.camera.to_screen(point(at.0)));

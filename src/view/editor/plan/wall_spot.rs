@@ -51,11 +51,16 @@ impl Plan {
             let faces = [line.normal(), -line.normal()].into_iter().filter_map(face_m);
             faces.filter(|_| !ground.intersects(&coord(spot))).fold(0.0, f64::max)
         };
+        // An import puts a door on a face of its wall, so the wall is looked for just to either side of the line.
+        let depth_m = |spot: DVec2| {
+            [-0.002, 0.002].map(|aside_m| depth_m(spot + aside_m * line.normal())).into_iter().fold(0.0, f64::max)
+        };
         let inner = line.stretched(-0.03);
         let (deepest_m, middle_m) =
             ([inner.a, inner.middle(), inner.b].map(depth_m).into_iter().fold(0.0, f64::max), depth_m(line.middle()));
         // An exit on a solid wall is a door in it as it is.
-        (deepest_m > 0.01 + if element.list == "exits" { middle_m } else { 0.0 }).then(|| tidy(2.0 * deepest_m))
+        (deepest_m > 0.01 + if element.list == "exits" { middle_m } else { 0.0 })
+            .then(|| (100.0 * (2.0 * deepest_m - 0.005)).ceil() / 100.0)
     }
 }
 
