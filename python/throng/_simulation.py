@@ -52,6 +52,7 @@ class Simulation:
         )
         self._changes: list[tuple[int, Change]] = []
         self._motion: list[bytes] | None = None
+        self._bodies: list[bytes] | None = None
         self._owed_s = 0.0
 
     def _plan(self) -> _throng.Simulation:
@@ -64,7 +65,7 @@ class Simulation:
 
     def _change(self, change: Callable[[_throng.Simulation], T]) -> T:
         """Makes a change, and notes it for `to_pedpy` once it has been taken."""
-        self._motion = None
+        self._motion = self._bodies = None
         outcome = change(self._plan())
         self._changes.append((self._steps_done(), change))
         return outcome
@@ -76,11 +77,15 @@ class Simulation:
         self._motion = motion = self._motion or self._native.motion()
         return motion[column]
 
+    def _read_bodies(self, column: int) -> bytes:
+        self._bodies = bodies = self._bodies or self._plan().bodies()
+        return bodies[column]
+
     def step(self, steps: int = 1) -> str:
         """Advances by exactly so many time steps, also past the end of the run. Returns `status`."""
         if not 0 <= steps < 2**32:
             raise InputError(f"{steps} steps are out of range\n  a simulation only goes forwards")
-        self._motion = None
+        self._motion = self._bodies = None
         self._native.step(steps)
         return self.status
 
@@ -94,7 +99,7 @@ class Simulation:
 
     def finish(self) -> str:
         """Advances until the run completes, stalls or reaches its time limit. Returns `status`."""
-        self._motion = None
+        self._motion = self._bodies = None
         self._native.step(None)
         return self.status
 
@@ -134,19 +139,19 @@ class Simulation:
         if isinstance(self._native, _throng.CitySimulation):
             speeds = numpy.linalg.norm(self.velocities, axis=1, keepdims=True)
             return numpy.asarray(self.velocities / numpy.maximum(speeds, 1e-6), numpy.float32)
-        return numpy.frombuffer(self._native.bodies()[0], numpy.float32).reshape(-1, 2)
+        return numpy.frombuffer(self._read_bodies(0), numpy.float32).reshape(-1, 2)
 
     @property
     def radii(self) -> NDArray[numpy.float32]:
         """Of the bodies, in m."""
-        return numpy.frombuffer(self._plan().bodies()[1], numpy.float32)
+        return numpy.frombuffer(self._read_bodies(1), numpy.float32)
 
     @property
     def groups(self) -> NDArray[numpy.uint32]:
         """The number of each one's group, or in a city of their community. It is 0 for those who have none."""
         if isinstance(self._native, _throng.CitySimulation):
             return numpy.array(self._native.communities(), numpy.uint32)
-        return numpy.frombuffer(self._native.bodies()[2], numpy.uint32)
+        return numpy.frombuffer(self._read_bodies(2), numpy.uint32)
 
     @property
     def states(self) -> NDArray[numpy.str_]:
