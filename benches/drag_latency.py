@@ -4,6 +4,7 @@ It drags a crowd over the basement of Shinjuku station. Each drop starts a check
 """
 
 import argparse
+import itertools
 import os
 import random
 import statistics
@@ -12,7 +13,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from desktop import Picture, Window, open_desktop, wait_for
+from desktop import PATIENCE_S, Picture, Window, open_desktop, wait_for
 from numpy.typing import NDArray
 
 BASEMENT = """
@@ -29,25 +30,38 @@ count = 2000
 area = [-12180, -34420, -12100, -34340]
 """
 MOVES = 6
+# The window has come to rest once it has not changed for this long.
+REST_S = 0.25
 
 
-def latency_ms(window: Window, sheet: Picture, to: tuple[float, float]) -> float:
-    """The time until a row of pixels across the dragged thing changes. It includes starting xdotool."""
-    before = sheet.copy()
+def outline(row: Picture) -> NDArray[np.bool_]:
+    """The pixels of the selection's outline, which the end of a check leaves as they are."""
+    return (row[:, :, 0] == 0) & (row[:, :, 1] == 98)
+
+
+def latency_ms(window: Window, row: Picture, to: tuple[float, float]) -> float:
+    """The time until the crowd's outline is where it stays. It includes starting xdotool."""
+    shown, answered = outline(row), None
     began = time.perf_counter()
     window.mouse(*to)
-    wait_for("the answer", lambda: not np.array_equal(sheet, before), 0.001)
-    return 1e3 * (time.perf_counter() - began)
+    while time.perf_counter() < (answered + REST_S if answered else began + PATIENCE_S):
+        if not np.array_equal(shown, shown := outline(row)):
+            answered = time.perf_counter()
+        time.sleep(0.001)
+    if answered is None:
+        raise TimeoutError("the window did not answer a move")
+    return 1e3 * (answered - began)
 
 
-def drag(window: Window, start: tuple[float, float], step: int, button: int) -> list[float]:
-    """Drags to and fro, and lets go one step from the start."""
+def drag(window: Window, start: tuple[float, float], step: int, button: int, is_steady: bool) -> list[float]:
+    """Drags to and fro, and lets go one step from the start. In a steady drag each timed move ends a run of others."""
     x, y = start
     row = window.pixels()[round(y) - 2 : round(y) + 3, 190:960]
     window.mouse(x, y, "mousedown", button)
     times_ms = []
     for move in range(MOVES):
-        time.sleep(random.uniform(0.15, 0.2))
+        for lead in range(random.randint(4, 9) if is_steady else 0):
+            window.mouse(x - step * (1 + lead / 4), y, "sleep", 0.01)
         times_ms.append(latency_ms(window, row, (x + step * (2 - move % 2), y)))
     window.mouse(x + step, y, "mouseup", button)
     return times_ms
@@ -57,6 +71,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--throng", default="target/release/throng")
     parser.add_argument("--drags", type=int, default=10)
+    parser.add_argument("--zoom", type=int, default=0, help="notches of the wheel; beyond 6 the outline is out of view")
     arguments = parser.parse_args()
     random.seed(1)
     files = Path(os.environ["THRONG_DATA"]).resolve() / "plans/geojson/ShinjukuTerminal_B1"
@@ -65,22 +80,27 @@ def main() -> None:
         with desktop.start(arguments.throng, Path(folder), "edit", "basement.toml") as window:
             sheet = window.pixels()[90:760, 190:960]
 
-            def people() -> NDArray[np.intp]:
+            def crowd() -> NDArray[np.intp]:
                 return np.argwhere(sheet[:, :, 2].astype(int) - sheet[:, :, 0] > 100)
 
-            wait_for("the people", lambda: len(people()) > 100)
-            y, x = people().mean(axis=0) + [90 + 25, 190 - 20]
-            for name, button in [("the crowd", 1), ("the sheet", 3)]:
+            wait_for("the crowd", lambda: len(crowd()) > 100)
+            y, x = crowd().mean(axis=0) + [90 + 25, 190 - 20]
+            window.mouse(x, y, "click", 1)
+            wait_for("the selection", lambda: outline(sheet).any())
+            window.mouse(x, y, *["click", 4] * arguments.zoom)
+            time.sleep(1)
+            for (name, button), is_steady in itertools.product([("the crowd", 1), ("the sheet", 3)], [False, True]):
                 times_ms: list[float] = []
                 for number in range(arguments.drags):
                     step = -24 if number % 2 else 24
                     # Moving the crowd by a key starts a check also while the sheet is dragged.
                     window.press("Down" if number % 2 else "Up")
-                    times_ms += drag(window, (x, y), step, button)
+                    times_ms += drag(window, (x, y), step, button, is_steady)
                     x += step
                 times_ms.sort()
                 usual, slow = statistics.median(times_ms), times_ms[int(0.95 * len(times_ms))]
-                print(f"dragging {name}: median {usual:.0f} ms, 95 % {slow:.0f} ms, longest {times_ms[-1]:.0f} ms")
+                case = f"{name}, {'steadily' if is_steady else 'by single moves'}"
+                print(f"{case}: median {usual:.0f} ms, 95 % {slow:.0f} ms, longest {times_ms[-1]:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ mod eye;
 mod feed;
 mod figure;
 mod film;
+mod kept_frame;
 mod legend;
 mod look;
 #[cfg(feature = "view")]

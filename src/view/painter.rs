@@ -4,6 +4,7 @@ use glam::UVec2;
 
 use super::camera::Camera;
 use super::feed::{Moment, Needs, Portrait};
+use super::kept_frame::KeptFrame;
 use super::look::{Colouring, Look};
 use super::renderer::{self, Renderer, Solid};
 use super::subject::Subject;
@@ -87,6 +88,12 @@ impl Target {
     }
 }
 
+impl From<&Target> for egui_wgpu::ScreenDescriptor {
+    fn from(target: &Target) -> Self {
+        Self { size_in_pixels: target.size().into(), pixels_per_point: target.pixels_per_point }
+    }
+}
+
 pub struct Painter {
     gpu: Gpu,
     /// The renderers of the map and for 3-D, each of which is made when it is first needed.
@@ -95,6 +102,7 @@ pub struct Painter {
     format: wgpu::TextureFormat,
     smooths: bool,
     panels: egui_wgpu::Renderer,
+    kept: Option<KeptFrame>,
 }
 
 impl Painter {
@@ -102,7 +110,7 @@ impl Painter {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, smooths: bool) -> Self {
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
         let panels = egui_wgpu::Renderer::new(&gpu.device, format, options);
-        Self { gpu: gpu.clone(), map: None, solid: None, format, smooths, panels }
+        Self { gpu: gpu.clone(), map: None, solid: None, format, smooths, panels, kept: None }
     }
 
     #[cfg(feature = "view")]
@@ -123,7 +131,8 @@ impl Painter {
     }
 
     /// Draws and submits a frame, once [`Self::prepare`] has been called for the shot. `output` is the text and the
-    /// panels that egui's `context` has laid out around the shot. With no shot, they are all there is.
+    /// panels that egui's `context` has laid out around the shot. With no shot, they are all there is, and a target
+    /// that can be copied to gets the last frame with only the changes drawn anew.
     pub fn paint(
         &mut self,
         target: &Target,
@@ -132,21 +141,26 @@ impl Painter {
         mut output: egui::FullOutput,
     ) {
         let Gpu { device, queue, .. } = &self.gpu;
+        let mut kept = self.kept.take().filter(|kept| kept.fits(target));
         for (id, changes) in output.textures_delta.set.drain() {
             changes.iter().for_each(|change| self.panels.update_texture(device, queue, id, change));
+            // New glyphs go where the font's texture was unused. Any other change may alter what the frame shows.
+            kept.take_if(|_| id != egui::TextureId::default() || changes.iter().any(|change| change.is_whole()));
         }
-        let pixels_per_point = target.pixels_per_point;
-        let meshes = context.tessellate(output.shapes, pixels_per_point);
-        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: target.size().into(), pixels_per_point };
+        let (meshes, screen) = (context.tessellate(output.shapes, target.pixels_per_point), target.into());
         let mut encoder = self.gpu.encoder();
         let before = self.panels.update_buffers(device, queue, &mut encoder, &meshes, &screen);
-        let mut pass = match (shot, &mut self.solid, &self.map) {
-            (Some(shot), Some(solid), _) if shot.look.is_solid() => solid.draw(&mut encoder, target, shot),
-            (Some(shot), _, Some(map)) => map.draw(&mut encoder, target, shot),
-            _ => renderer::clear(&mut encoder, target),
-        };
-        self.panels.render(&mut pass, &meshes, &screen);
-        drop(pass);
+        if shot.is_none() && target.view.texture().usage().contains(wgpu::TextureUsages::COPY_DST) {
+            let kept = self.kept.insert(kept.unwrap_or_else(|| KeptFrame::like(&self.gpu, target)));
+            kept.draw(&mut encoder, target, &self.panels, meshes);
+        } else {
+            let mut pass = match (shot, &mut self.solid, &self.map) {
+                (Some(shot), Some(solid), _) if shot.look.is_solid() => solid.draw(&mut encoder, target, shot),
+                (Some(shot), _, Some(map)) => map.draw(&mut encoder, target, shot),
+                _ => renderer::clear(&mut encoder, target),
+            };
+            self.panels.render(&mut pass, &meshes, &screen);
+        }
         queue.submit(before.into_iter().chain([encoder.finish()]));
         output.textures_delta.free.drain().for_each(|id| self.panels.free_texture(&id));
     }

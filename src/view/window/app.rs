@@ -1,10 +1,8 @@
 //! The event loop: input and the worker's news in, frames out.
 
-use std::mem::take;
 use std::time::{Duration, Instant};
 
-use egui::epaint::ClippedShape;
-use egui::{Event, FullOutput, Key, TexturesDelta};
+use egui::{Event, Key};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
@@ -42,10 +40,6 @@ struct Shown {
     painter: Painter,
     input: egui_winit::State,
     title: String,
-    /// What the editor's last frame showed.
-    drawn: Vec<ClippedShape>,
-    /// Changes to textures that were laid out since the last frame.
-    textures: TexturesDelta,
 }
 
 /// How many of the waiting events go into one frame of the editor: those up to the first that may change what the next
@@ -86,12 +80,15 @@ impl App {
         );
         // Ctrl+V reaches the editor only while there is text to paste.
         input.set_clipboard_text(" ".into());
-        Ok(Shown { screen, painter, input, title, drawn: Vec::new(), textures: TexturesDelta::default() })
+        Ok(Shown { screen, painter, input, title })
     }
 
-    /// Acts on the waiting input, and lays out what the window then shows.
-    fn lay_out(&mut self) -> Option<FullOutput> {
-        let Shown { screen, input, title, textures, .. } = self.shown.as_mut()?;
+    fn draw(&mut self) -> Result<()> {
+        let Some(Shown { screen, painter, input, title }) = &mut self.shown else { return Ok(()) };
+        let Some(frame) = screen.acquire() else {
+            self.redraw_at = Some(Instant::now() + RETRY);
+            return Ok(());
+        };
         let (context, mut taken) = (input.egui_ctx().clone(), input.take_egui_input(&screen.window));
         if self.desk.editor().is_some() {
             input.egui_input_mut().events = taken.events.split_off(events_of_one_frame(&taken.events));
@@ -100,36 +97,13 @@ impl App {
             self.desk.editor().into_iter().for_each(|editor| editor.lay_out(ui));
             self.desk.session().into_iter().for_each(|session| session.lay_out(ui));
         });
-        input.handle_platform_output(&screen.window, take(&mut output.platform_output));
-        textures.append(take(&mut output.textures_delta));
+        input.handle_platform_output(&screen.window, std::mem::take(&mut output.platform_output));
         let delay = output.viewport_output[&egui::ViewportId::ROOT].repaint_delay;
         self.redraw_at =
             Instant::now().checked_add(if input.egui_input().events.is_empty() { delay } else { Duration::ZERO });
         if std::mem::replace(title, self.desk.title()) != *title {
             screen.window.set_title(title);
         }
-        Some(output)
-    }
-
-    /// Whether the editor would look as it does. egui asks for two more frames after each input, in case it has effects
-    /// that show late. On a software adapter, drawing those would hold up the answer to the next input.
-    fn is_editor_unchanged(&mut self) -> bool {
-        let output = self.desk.editor().is_some().then(|| self.lay_out()).flatten();
-        let is_same = |(output, shown): (FullOutput, &Shown)| output.shapes == shown.drawn && shown.textures.is_empty();
-        output.zip(self.shown.as_ref()).is_some_and(is_same)
-    }
-
-    fn draw(&mut self) -> Result<()> {
-        let Some(frame) = self.shown.as_mut().and_then(|shown| shown.screen.acquire()) else {
-            self.shown.iter_mut().for_each(|shown| shown.drawn.clear());
-            self.redraw_at = Some(Instant::now() + RETRY);
-            return Ok(());
-        };
-        let Some((mut output, shown)) = self.lay_out().zip(self.shown.as_mut()) else { return Ok(()) };
-        let Shown { screen, painter, input, drawn, textures, .. } = shown;
-        *drawn = self.desk.editor().map(|_| output.shapes.clone()).unwrap_or_default();
-        output.textures_delta = take(textures);
-        let context = input.egui_ctx().clone();
         let mut session = self.desk.session();
         if let Some(session) = &mut session
             && let Err(error) = painter.prepare(session.shot())
@@ -210,20 +184,18 @@ impl ApplicationHandler<News> for App {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        if self.shown.is_none() {
-            return;
-        }
+        let Some(Shown { screen, .. }) = &self.shown else { return };
         // Input that came while the worker's last reply was being drawn is handled first, before another request queues
         // simulation steps ahead of it.
-        if take(&mut self.yields_to_input) {
+        if std::mem::take(&mut self.yields_to_input) {
             return event_loop.set_control_flow(ControlFlow::Poll);
         }
-        let is_due = self.redraw_at.take_if(|at| *at <= Instant::now()).is_some() && !self.is_editor_unchanged();
         let turn = self.desk.turn();
+        let is_stale = self.redraw_at.take_if(|at| *at <= Instant::now()).is_some() || turn.is_stale;
         // While the worker is stepping, its reply will cause a redraw, and an extra one would take time
         // from the simulation.
-        if (is_due || turn.is_stale) && !self.desk.session().is_some_and(|session| session.is_stepping()) {
-            self.shown.iter().for_each(|shown| shown.screen.window.request_redraw());
+        if is_stale && !self.desk.session().is_some_and(|session| session.is_stepping()) {
+            screen.window.request_redraw();
         }
         if turn.closes {
             event_loop.exit();
@@ -233,7 +205,6 @@ impl ApplicationHandler<News> for App {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        // In a debug build, egui objects to changes being dropped that were never applied.
-        self.shown.take().into_iter().for_each(|mut shown| shown.textures.clear());
+        self.shown = None;
     }
 }

@@ -13,6 +13,7 @@ pub struct Screen {
     pub window: Arc<Window>,
     pub format: wgpu::TextureFormat,
     pub is_hidden: bool,
+    usage: wgpu::TextureUsages,
     gpu: Gpu,
     surface: Option<wgpu::Surface<'static>>,
     /// The size in pixels that the surface was last configured for. `None` if it must be configured again.
@@ -23,11 +24,21 @@ impl Screen {
     pub fn new(gpu: &Gpu, window: Window) -> Result<Self> {
         let window = Arc::new(window);
         let (surface, adapter) = create_surface(gpu, &window)?;
-        let formats = surface.get_capabilities(adapter).formats;
+        let wgpu::SurfaceCapabilities { formats, usages, .. } = surface.get_capabilities(adapter);
         let format = formats.into_iter().find(|format| matches!(format, Bgra8Unorm | Rgba8Unorm));
         let format = format.ok_or_else(|| cannot_draw(gpu, "it does not drive this display"))?;
-        let mut screen =
-            Self { window, format, is_hidden: false, gpu: gpu.clone(), surface: Some(surface), configured: None };
+        // Only a software adapter gains from the painter's copying a kept frame to the surface.
+        let mut usage = wgpu::TextureUsages::RENDER_ATTACHMENT;
+        usage.set(wgpu::TextureUsages::COPY_DST, gpu.is_software() && usages.contains(wgpu::TextureUsages::COPY_DST));
+        let mut screen = Self {
+            window,
+            format,
+            is_hidden: false,
+            usage,
+            gpu: gpu.clone(),
+            surface: Some(surface),
+            configured: None,
+        };
         screen.refresh()?;
         Ok(screen)
     }
@@ -52,7 +63,7 @@ impl Screen {
             let surface =
                 self.surface.take().map_or_else(|| create_surface(&self.gpu, &self.window).map(|made| made.0), Ok)?;
             let configuration = wgpu::SurfaceConfiguration {
-                usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
+                usage: self.usage,
                 format: self.format,
                 color_space: Default::default(),
                 width: size[0],

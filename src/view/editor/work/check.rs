@@ -23,11 +23,18 @@ const MOST_DOTS: usize = 4000;
 static THREADS: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let threads = rayon::ThreadPoolBuilder::new().num_threads((cores - 1).max(1));
-    // Only Linux gives each thread a priority of its own through this call.
     #[cfg(target_os = "linux")]
-    let threads = threads.start_handler(|_| _ = rustix::process::nice(19));
+    let threads = threads.start_handler(|_| run_only_when_idle());
     threads.build().expect("threads can be started")
 });
+
+/// A low priority would not do. Linux takes a core for busy unless its thread has this policy, and then wakes all the
+/// threads that draw a frame on the other cores.
+#[cfg(target_os = "linux")]
+fn run_only_when_idle() {
+    // SAFETY: the parameters are integers, for which zero is valid and is what this policy needs. The call only reads them.
+    unsafe { libc::pthread_setschedparam(libc::pthread_self(), libc::SCHED_IDLE, &std::mem::zeroed()) };
+}
 
 pub struct Finding {
     pub fault: Fault,
