@@ -4,16 +4,20 @@ It drags a crowd over the basement of Shinjuku station. Each drop starts a check
 """
 
 import argparse
+import functools
 import itertools
 import os
 import random
 import statistics
+import subprocess
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from desktop import PATIENCE_S, Picture, Window, open_desktop, wait_for
+from desktop import Picture, Window, open_desktop, wait_for
 from numpy.typing import NDArray
 
 BASEMENT = """
@@ -30,41 +34,45 @@ count = 2000
 area = [-12180, -34420, -12100, -34340]
 """
 MOVES = 6
-# The window has come to rest once it has not changed for this long.
-REST_S = 0.25
+# Snapping keeps the crowd within this many pixels of the pointer.
+SNAP_PX = 10
 
 
-def outline(row: Picture) -> NDArray[np.bool_]:
-    """The pixels of the selection's outline, which the end of a check leaves as they are."""
-    return (row[:, :, 0] == 0) & (row[:, :, 1] == 98)
+class Move(NamedTuple):
+    latency_ms: float
+    was_checking: bool
 
 
-def latency_ms(window: Window, row: Picture, to: tuple[float, float]) -> float:
-    """The time until the crowd's outline is where it stays. It includes starting xdotool."""
-    shown, answered = outline(row), None
-    began = time.perf_counter()
-    window.mouse(*to)
-    while time.perf_counter() < (answered + REST_S if answered else began + PATIENCE_S):
-        if not np.array_equal(shown, shown := outline(row)):
-            answered = time.perf_counter()
-        time.sleep(0.001)
-    if answered is None:
-        raise TimeoutError("the window did not answer a move")
-    return 1e3 * (answered - began)
+def outline(picture: Picture) -> NDArray[np.intp]:
+    """The columns that have some of the selection's outline, from the left."""
+    return np.flatnonzero(((picture[:, :, 0] == 0) & (picture[:, :, 1] == 98)).any(axis=0))
 
 
-def drag(window: Window, start: tuple[float, float], step: int, button: int, is_steady: bool) -> list[float]:
+def has_edge_at(row: Picture, column: int) -> bool:
+    return bool((abs(outline(row)[:1] - column) <= SNAP_PX).any())
+
+
+def is_checking(window: Window) -> bool:
+    """Only the threads that check have the idle policy."""
+    states = subprocess.check_output(["ps", "-Lo", "state=,cls=", str(window.process.pid)], text=True)
+    return ["R", "IDL"] in map(str.split, states.splitlines())
+
+
+def drag(window: Window, start: tuple[float, float], step: int, button: int, is_steady: bool) -> Iterator[Move]:
     """Drags to and fro, and lets go one step from the start. In a steady drag each timed move ends a run of others."""
     x, y = start
     row = window.pixels()[round(y) - 2 : round(y) + 3, 190:960]
+    edge = int(outline(row)[0])
     window.mouse(x, y, "mousedown", button)
-    times_ms = []
     for move in range(MOVES):
         for lead in range(random.randint(4, 9) if is_steady else 0):
             window.mouse(x - step * (1 + lead / 4), y, "sleep", 0.01)
-        times_ms.append(latency_ms(window, row, (x + step * (2 - move % 2), y)))
+        shift, began = step * (2 - move % 2), time.perf_counter()
+        window.mouse(x + shift, y)
+        wait_for("the answer", functools.partial(has_edge_at, row, edge + shift), 0.001)
+        yield Move(1e3 * (time.perf_counter() - began), is_checking(window))
+        time.sleep(random.uniform(0.05, 0.1))
     window.mouse(x + step, y, "mouseup", button)
-    return times_ms
 
 
 def main() -> None:
@@ -86,21 +94,22 @@ def main() -> None:
             wait_for("the crowd", lambda: len(crowd()) > 100)
             y, x = crowd().mean(axis=0) + [90 + 25, 190 - 20]
             window.mouse(x, y, "click", 1)
-            wait_for("the selection", lambda: outline(sheet).any())
+            wait_for("the selection", lambda: outline(sheet).size)
             window.mouse(x, y, *["click", 4] * arguments.zoom)
             time.sleep(1)
             for (name, button), is_steady in itertools.product([("the crowd", 1), ("the sheet", 3)], [False, True]):
-                times_ms: list[float] = []
+                moves: list[Move] = []
                 for number in range(arguments.drags):
                     step = -24 if number % 2 else 24
                     # Moving the crowd by a key starts a check also while the sheet is dragged.
                     window.press("Down" if number % 2 else "Up")
-                    times_ms += drag(window, (x, y), step, button, is_steady)
+                    moves += drag(window, (x, y), step, button, is_steady)
                     x += step
-                times_ms.sort()
+                times_ms = sorted(move.latency_ms for move in moves)
                 usual, slow = statistics.median(times_ms), times_ms[int(0.95 * len(times_ms))]
                 case = f"{name}, {'steadily' if is_steady else 'by single moves'}"
-                print(f"{case}: median {usual:.0f} ms, 95 % {slow:.0f} ms, longest {times_ms[-1]:.0f} ms")
+                print(f"{case}: median {usual:.0f} ms, 95 % {slow:.0f} ms, longest {times_ms[-1]:.0f} ms", end="; ")
+                print(f"{sum(move.was_checking for move in moves)} of {len(moves)} moves during a check")
 
 
 if __name__ == "__main__":

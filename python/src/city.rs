@@ -13,17 +13,29 @@ use crate::scenario::Scenario;
 const BETWEEN_CHECKS_S: f64 = 10.0;
 
 #[pyclass(frozen, module = "throng._throng")]
-pub struct CitySimulation(Mutex<throng::CitySimulation>, u32);
+pub struct CitySimulation {
+    day: Mutex<Day>,
+    head_count: u32,
+}
+
+struct Day {
+    simulation: throng::CitySimulation,
+    /// Those who have not been evacuated, if they have been read back since the last step.
+    present: Option<Vec<Resident>>,
+}
 
 impl CitySimulation {
-    fn locked(&self) -> MutexGuard<'_, throng::CitySimulation> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    fn locked(&self) -> MutexGuard<'_, Day> {
+        self.day.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// One value for each person who has not been evacuated.
     fn column<T: Send, C: FromIterator<T> + Send>(&self, python: Python<'_>, value: fn(&Resident) -> T) -> PyResult<C> {
         detached(python, || {
-            Ok(self.locked().residents()?.iter().filter(|one| one.activity != Activity::Safe).map(value).collect())
+            let Day { simulation, present } = &mut *self.locked();
+            let mut residents = present.take().map_or_else(|| simulation.residents(), Ok)?;
+            residents.retain(|one| one.activity != Activity::Safe);
+            Ok(present.insert(residents).iter().map(value).collect())
         })
     }
 }
@@ -34,15 +46,16 @@ impl CitySimulation {
     fn new(python: Python<'_>, scenario: &Scenario, device: Option<&str>) -> PyResult<Self> {
         let city = detached(python, || City::new(&scenario.0))?;
         warn(python, city.warnings())?;
-        let people = city.head_count() as u32;
+        let head_count = city.head_count() as u32;
         detached(python, || on_device(device, |gpu| throng::CitySimulation::new(gpu, city)))
-            .map(|day| Self(day.into(), people))
+            .map(|simulation| Self { day: Day { simulation, present: None }.into(), head_count })
     }
 
     /// Advances by `steps` time steps, or to the end if `steps` is `None`. A city never goes past its end.
     fn step(&self, python: Python<'_>, steps: Option<u32>) -> PyResult<()> {
         interruptible(python, |stop| {
-            let mut day = self.locked();
+            let Day { simulation: day, present } = &mut *self.locked();
+            *present = None;
             let until_s = steps.map_or(f64::INFINITY, |steps| day.time_s() + f64::from(steps) * day.time_step_s());
             while !day.is_over()
                 && day.time_s() + day.time_step_s() / 2.0 < until_s
@@ -58,9 +71,15 @@ impl CitySimulation {
     /// As for a plan. Those who have left are the safe of the last census.
     fn progress(&self, python: Python<'_>) -> (String, f64, f64, u32, u32) {
         python.detach(|| {
-            let day = self.locked();
+            let day = &self.locked().simulation;
             let safe = day.censuses().last().map_or(0, |census| census.doing(Activity::Safe));
-            (if day.is_over() { "complete" } else { "running" }.into(), day.time_s(), day.time_step_s(), self.1, safe)
+            (
+                if day.is_over() { "complete" } else { "running" }.into(),
+                day.time_s(),
+                day.time_step_s(),
+                self.head_count,
+                safe,
+            )
         })
     }
 

@@ -14,7 +14,7 @@ use crate::error::{Diagnostics, Fault, Result};
 use crate::gpu::{Gpu, RecordArray};
 use crate::limits;
 use crate::measures::Layer;
-use crate::scenario::Scenario;
+use crate::scenario::{Scenario, Steering};
 use crate::scene::{Capacity, World};
 
 /// A checked scenario with its routes planned and its people placed. Making one needs no GPU.
@@ -39,12 +39,12 @@ impl Deref for Scene {
 impl Scene {
     /// Checks a scenario and prepares it. An [`Error::Input`](crate::Error::Input) lists every fault.
     pub fn new(scenario: &Scenario) -> Result<Self> {
-        Self::inspected(scenario, None, None, |_| ())
+        Self::inspected(scenario, None, Steering::Off, |_| ())
     }
 
     /// Like [`Self::new`], but more people than the device holds are refused before any is placed.
     pub fn for_device(scenario: &Scenario, gpu: &Gpu) -> Result<Self> {
-        Self::inspected(scenario, Some(gpu), None, |_| ())
+        Self::inspected(scenario, Some(gpu), Steering::Off, |_| ())
     }
 
     /// Like [`Self::for_device`], with routes to some exits for [`Simulation::set_goal`](crate::Simulation::set_goal).
@@ -53,14 +53,14 @@ impl Scene {
     /// Each exit costs one more route field for each kind of people that needs routes of its own, such as those with
     /// wider bodies. If `exits` is `None`, all exits get routes, provided that there are no more than eight.
     pub fn with_goals(scenario: &Scenario, gpu: &Gpu, exits: Option<&[&str]>) -> Result<Self> {
-        Self::inspected(scenario, Some(gpu), Some(exits), |_| ())
+        Self::inspected(scenario, Some(gpu), exits.map_or(Steering::ToAnyOfFew, Steering::To), |_| ())
     }
 
     /// `inspect` is shown the world once its people are placed, even if there are faults.
     pub(crate) fn inspected(
         scenario: &Scenario,
         gpu: Option<&Gpu>,
-        goals: Option<Option<&[&str]>>,
+        steering: Steering<'_>,
         inspect: impl FnOnce(&World),
     ) -> Result<Self> {
         if let Some(city) = scenario.root.get("city") {
@@ -68,7 +68,7 @@ impl Scene {
             return Err(city.place.fault("this scenario is a city, which this command does not take", remedy).into());
         }
         let diagnostics = Diagnostics::default();
-        let scene = World::read(scenario, &FEATURES, goals, &diagnostics).and_then(|mut world| {
+        let scene = World::read(scenario, &FEATURES, steering, &diagnostics).and_then(|mut world| {
             let features = Features::new(FEATURES, &world, &diagnostics);
             rayon::in_place_scope(|scope| {
                 // A scene for a device will be run, so the fields that only a run needs are solved meanwhile.

@@ -83,7 +83,7 @@ pub(crate) use self::quantity::{QUANTITY, Quantity, WHOLE_TAILS};
 pub(crate) use self::reader::ASKED;
 pub(crate) use self::reader::{Entry, Label, Labelled, Table};
 pub(crate) use self::sheet::{Header, Row, Sheet};
-pub(crate) use self::spec::{FeatureReader, ModelReader, Origins, Readers, SCENARIO, Spec};
+pub(crate) use self::spec::{FeatureReader, ModelReader, Origins, Readers, SCENARIO, Spec, Steering};
 pub(crate) use self::stairs::{Belt, Climb, Stairs};
 pub(crate) use self::stand::{CLASS_SPACING, MOST_CLASSES, Row as SeatRow, SEAT_BACK_M, Seating, Stand};
 pub(crate) use self::study::Window;

@@ -200,6 +200,15 @@ pub struct Origins {
     pub credit: Option<String>,
 }
 
+/// Whether a caller may send people somewhere during a run, and to which exits.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Steering<'a> {
+    Off,
+    /// To any exit, if there are few, and else to none.
+    ToAnyOfFew,
+    To(&'a [&'a str]),
+}
+
 impl Spec {
     /// Reads the top-level table, except for `model`. `unnamed` is the profile of people for whom the scenario names
     /// none.
@@ -254,9 +263,8 @@ impl Spec {
         spec
     }
 
-    /// For each given name, the indices of the exit with that name or of its copies. If `given` is `None`, it takes all
-    /// exit names if there are at most 8, and else no names.
-    pub fn goals_named(&self, given: Option<&[&str]>) -> Result<Vec<Vec<usize>>, Fault> {
+    /// For each exit that a caller may send people to, its index or those of its copies.
+    pub fn goals_of(&self, steering: Steering<'_>) -> Result<Vec<Vec<usize>>, Fault> {
         const FEW: usize = 8;
         let known = names(&self.exits);
         let exits =
@@ -265,7 +273,12 @@ impl Spec {
                     .fault(format!("no exit is named \"{}\"", excerpt(name)), suggest(name, &known))),
                 exits => Ok(exits),
             };
-        given.unwrap_or(if known.len() <= FEW { &known } else { &[] }).iter().map(exits).collect()
+        let given = match steering {
+            Steering::To(given) => given,
+            Steering::ToAnyOfFew if known.len() <= FEW => &known,
+            Steering::ToAnyOfFew | Steering::Off => &[],
+        };
+        given.iter().map(exits).collect()
     }
 
     /// Whether the shares of two crowds' profiles hold over both together, as they do over the rooms of one crowd.

@@ -43,7 +43,8 @@ use crate::models::{self, Extremes, FASTEST_WISH, ModelTable};
 use crate::route::field::{Mesh, NODES_PER_TILE, Terrain};
 use crate::route::ways::Ways;
 use crate::scenario::{
-    self, Change, Conditions, Entry, Event, FeatureReader, Item, Origins, Provenance, Readers, Scenario, Spec, Thing,
+    self, Change, Conditions, Entry, Event, FeatureReader, Item, Origins, Provenance, Readers, Scenario, Spec,
+    Steering, Thing,
 };
 use crate::site::tiles::Tiles;
 use crate::site::{Named, Region, Site, WayOut};
@@ -96,20 +97,18 @@ pub struct Elements {
 
 impl World {
     /// Reads and checks a scenario, and plans its routes. The world has no people until [`Self::populate`].
-    ///
-    /// `goals` is given if a caller may send people somewhere, and names the exits as [`Spec::goals_named`] takes them.
     pub(crate) fn read(
         scenario: &Scenario,
         features: &dyn FeatureReader,
-        goals: Option<Option<&[&str]>>,
+        steering: Steering<'_>,
         diagnostics: &Diagnostics,
     ) -> Option<Self> {
         let tables = scenario::Tables { folder: &scenario.folder, diagnostics, read: Default::default() };
         let (model_table, spec) = Entry::root(&scenario.root, &scenario::SCENARIO, diagnostics).table(|top| {
             let models = models::Reader::new(top.get("model"), &tables, scenario.defaults);
             let mut spec = Spec::read(top, &tables, Readers { models: &models, features }, scenario.defaults.profile);
-            spec.spare_goals = goals.map_or(Some(Vec::new()), |exits| diagnostics.keep(spec.goals_named(exits)))?;
-            spec.is_steered = goals.is_some();
+            spec.spare_goals = diagnostics.keep(spec.goals_of(steering))?;
+            spec.is_steered = steering != Steering::Off;
             Some((diagnostics.keep(ModelTable::new(models.finish(), &spec, &scenario.root.place))?, spec))
         })?;
         (!diagnostics.has_stopped())

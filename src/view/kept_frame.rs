@@ -26,6 +26,7 @@ impl KeptFrame {
         };
         let view = texture("patches", TextureUsages::RENDER_ATTACHMENT);
         Self {
+            // A texture that can only be copied has no view.
             picture: texture("kept frame", TextureUsages::COPY_DST | TextureUsages::RENDER_ATTACHMENT),
             scratch: Target { view, pixels_per_point: target.pixels_per_point },
             meshes: None,
@@ -94,12 +95,14 @@ fn changed_areas(old: &[ClippedPrimitive], new: &[ClippedPrimitive]) -> Vec<Rect
     let is_same = |old: &ClippedPrimitive, new: &ClippedPrimitive| {
         old.clip_rect == new.clip_rect && mesh_of(old).is_some() && mesh_of(old) == mesh_of(new)
     };
+    // A clip is rounded to whole pixels, so it may let through a triangle that lies just outside it.
+    let within = |clip: Rect, bounds: Rect| clip.intersect(bounds.expand(1.0));
     let whole =
-        |one: &ClippedPrimitive| mesh_of(one).map_or(Rect::EVERYTHING, Mesh::calc_bounds).intersect(one.clip_rect);
+        |one: &ClippedPrimitive| within(one.clip_rect, mesh_of(one).map_or(Rect::EVERYTHING, Mesh::calc_bounds));
     let [old, new] = middles(old, new, is_same);
     let paired = old.iter().zip(new).flat_map(|(old, new)| match mesh_of(old).zip(mesh_of(new)) {
         Some((was, is)) if old.clip_rect == new.clip_rect && was.texture_id == is.texture_id => {
-            vec![changed_triangles(was, is).intersect(new.clip_rect)]
+            vec![within(new.clip_rect, changed_triangles(was, is))]
         }
         _ => vec![whole(old), whole(new)],
     });
@@ -202,7 +205,8 @@ mod tests {
                 5 => picture.set(filled(Thing::any(&mut draw).colour), Default::default()),
                 _ => things[at].at.x += 0.4,
             }
-            let mut output = lay_out(&context, &things, &picture, scale);
+            let shown = if frame % 40 == 39 { &[] } else { &things[..] };
+            let mut output = lay_out(&context, shown, &picture, scale);
             let [whole, patched] = windows.each_mut().map(|(painter, view)| {
                 let target = Target { view: view.clone(), pixels_per_point: scale };
                 gpu.attempt(|| painter.paint(&target, None, &context, output.clone())).unwrap();
@@ -223,6 +227,6 @@ mod tests {
             [ClippedPrimitive { clip_rect: Rect::EVERYTHING, primitive: Primitive::Mesh(mesh) }]
         };
         assert_eq!(changed_areas(&frame(20.0), &frame(20.0)), []);
-        assert_eq!(changed_areas(&frame(20.0), &frame(23.0)), [Rect::from_x_y_ranges(20.0..=28.0, 10.0..=15.0)]);
+        assert_eq!(changed_areas(&frame(20.0), &frame(23.0)), [Rect::from_x_y_ranges(19.0..=29.0, 9.0..=16.0)]);
     }
 }

@@ -144,8 +144,10 @@ impl Painter {
         let mut kept = self.kept.take().filter(|kept| kept.fits(target));
         for (id, changes) in output.textures_delta.set.drain() {
             changes.iter().for_each(|change| self.panels.update_texture(device, queue, id, change));
-            // New glyphs go where the font's texture was unused. Any other change may alter what the frame shows.
-            kept.take_if(|_| id != egui::TextureId::default() || changes.iter().any(|change| change.is_whole()));
+            // A patch of the font's texture only adds glyphs, and egui replaces all of it once it is nearly full.
+            if id != egui::TextureId::default() || changes.iter().any(|change| change.is_whole()) {
+                kept = None;
+            }
         }
         let (meshes, screen) = (context.tessellate(output.shapes, target.pixels_per_point), target.into());
         let mut encoder = self.gpu.encoder();

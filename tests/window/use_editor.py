@@ -175,6 +175,11 @@ class Editing(unittest.TestCase):
         self.until("the verdict", lambda shot: (shot[VERDICT] == READY).all(axis=2).any())
         window.write("o7,1\n1x2\n")
         self.until_titled("room.toml (unsaved)")
+        # With the pointer off the sheet, what is pasted goes where it was cut.
+        window.mouse(600, 20, "key", "ctrl+x")
+        self.until_titled("room.toml")
+        window.press("ctrl+v")
+        self.until_titled("room.toml (unsaved)")
         window.process.send_signal(signal.SIGKILL)
         window.process.wait()
         wait_for("the window to go", lambda: not window.do("getwindowname"))

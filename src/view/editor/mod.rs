@@ -22,6 +22,7 @@ use self::edits::drawing::Tool;
 use self::panels::Fields;
 use self::panels::dialogs::{Answer, Dialog, has_extension, is_plan};
 use self::panels::guesses::Guesses;
+pub use self::work::Priority;
 use self::work::{Store, Work, is_being_edited};
 use crate::error::{Place, Result};
 use crate::scenario::amend::Switch;
@@ -59,7 +60,7 @@ pub struct Editor {
 
 impl Editor {
     /// Opens a scenario, which need not exist yet. Without one, it is named when it is first saved.
-    pub fn open(file: Option<&Path>, allows_sql: bool) -> Result<Self> {
+    pub fn open(file: Option<&Path>, allows_sql: bool, checks: Priority) -> Result<Self> {
         let untitled = || {
             let names =
                 std::iter::once("untitled.toml".into()).chain((2..).map(|number| format!("untitled-{number}.toml")));
@@ -80,7 +81,7 @@ impl Editor {
             is_starting: false,
             overrides: Vec::new(),
             guesses: Guesses::beside(&store.file),
-            work: Work::new(store, allows_sql),
+            work: Work::new(store, allows_sql, checks),
             canvas: Canvas::new(),
             fields: Fields::default(),
             backdrops: Backdrops::default(),

@@ -70,7 +70,7 @@ impl App {
         let painter = self.gpu.guarded(|| Ok(Painter::new(&self.gpu, screen.format, !self.gpu.is_software())))?;
         let (scale, largest) =
             (screen.window.scale_factor() as f32, self.gpu.device.limits().max_texture_dimension_2d.min(4096));
-        let mut input = egui_winit::State::new(
+        let input = egui_winit::State::new(
             theme::context(),
             egui::ViewportId::ROOT,
             &screen.window,
@@ -78,8 +78,6 @@ impl App {
             None,
             Some(largest as usize),
         );
-        // Ctrl+V reaches the editor only while there is text to paste.
-        input.set_clipboard_text(" ".into());
         Ok(Shown { screen, painter, input, title })
     }
 

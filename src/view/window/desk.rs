@@ -10,7 +10,7 @@ use super::worker::{Load, Order, Worker};
 use super::{Viewed, Viewer};
 use crate::error::{Result, excerpt};
 use crate::gpu::Gpu;
-use crate::view::editor::{self, Editor};
+use crate::view::editor::{self, Editor, Priority};
 use crate::view::subject::Subject;
 
 /// How often the editor looks whether a check has ended or its file has changed.
@@ -116,7 +116,8 @@ impl Desk {
         let session = self.session.as_mut()?;
         if self.editor.is_none() {
             let allows_sql = session.subject.scenario()?.folder.allows_sql;
-            match Editor::open(session.subject.files().first().map(|file| file.as_path()), allows_sql) {
+            let file = session.subject.files().first().map(|file| file.as_path());
+            match Editor::open(file, allows_sql, Priority::beside(&self.gpu)) {
                 Ok(editor) => self.editor.insert(editor).overrides = self.started_with.1.clone(),
                 Err(error) => session.refusal = Some(("The file cannot be edited.", error.to_string())),
             }

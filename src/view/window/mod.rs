@@ -24,7 +24,7 @@ use winit::event_loop::EventLoop;
 
 use self::app::App;
 use self::desk::{Desk, Tell};
-use super::editor::Editor;
+use super::editor::{Editor, Priority};
 use super::film::SPEED;
 use super::look::Look;
 use super::subject::Subject;
@@ -102,7 +102,7 @@ impl Viewer {
     /// Like [`Self::show`], but the window opens in the editor, as with `throng edit`.
     pub fn edit(&self, gpu: &Gpu, editing: &Editing) -> Result<Viewed> {
         open(gpu, |tell| {
-            let mut editor = Editor::open(editing.scenario.as_deref(), editing.allows_sql)?;
+            let mut editor = Editor::open(editing.scenario.as_deref(), editing.allows_sql, Priority::beside(gpu))?;
             if let Some(file) = editing.beneath.as_ref().filter(|_| editor.text().is_empty()) {
                 editor
                     .open_beneath(file)

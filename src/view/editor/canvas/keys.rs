@@ -78,7 +78,7 @@ impl Canvas {
         hint.into()
     }
 
-    pub(super) fn on_key(&mut self, work: &mut Work, backdrops: &Backdrops, event: &Event) {
+    pub(super) fn on_key(&mut self, context: &egui::Context, work: &mut Work, backdrops: &Backdrops, event: &Event) {
         // A drag holds on to the selection, which must not change under it.
         if self.drag.as_ref().is_some_and(Drag::holds_elements) && !matches!(event, Event::Key { key: Key::Escape, .. })
         {
@@ -89,6 +89,10 @@ impl Canvas {
             Event::Key { key, pressed: true, modifiers, .. } => self.on_command(work, *key, *modifiers),
             Event::Copy | Event::Cut => {
                 self.clipboard = (self.copies(work), self.floor);
+                // Ctrl+V reaches the editor only while the system's clipboard has something.
+                if !self.clipboard.0.is_empty() {
+                    context.copy_text(Vec::from_iter(self.clipboard.0.iter().map(Copied::text)).join("\n"));
+                }
                 if *event == Event::Cut && self.clipboard.0.len() == self.selection.len() {
                     self.delete(work);
                 }

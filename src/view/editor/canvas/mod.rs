@@ -331,7 +331,7 @@ impl Canvas {
                     self.on_press(work, pos, button, modifiers)
                 }
                 Event::PointerButton { pos, pressed: false, .. } => self.on_release(work, pos),
-                event if takes_keys => self.on_key(work, backdrops, &event),
+                event if takes_keys => self.on_key(ui.ctx(), work, backdrops, &event),
                 _ => {}
             }
             self.keep_up(work);

@@ -128,6 +128,17 @@ impl Copied {
         let value = element.address.find(tree).filter(|_| element.list != "floors")?;
         Some(Self { element: element.clone(), value: value.clone() })
     }
+
+    /// As it would stand in a scenario: a table, or an item of a floor's list.
+    pub fn text(&self) -> String {
+        match self.value.as_table().filter(|_| !self.element.is_solid()) {
+            Some(table) => {
+                let lines = table.iter().map(|(key, value)| format!("{} = {value}\n", toml_edit::Key::new(key)));
+                format!("[[{}]]\n{}", self.element.list, String::from_iter(lines))
+            }
+            None => format!("{},", self.value),
+        }
+    }
 }
 
 /// The edits that give an element the forms of `new`.

@@ -154,7 +154,11 @@ impl Reader<'_> {
     /// `ground_unit_m` is given for a floor's ground, and is the length of its unit in m.
     fn area(&mut self, address: Address, area: &Value, ground_unit_m: Option<f64>) -> Option<Part> {
         if !(area.is_table() || area.as_str().is_some_and(wkt::has_srid)) {
-            return Some(Part::new(address, Form::read_area(area)?, ground_unit_m.unwrap_or(1.0)));
+            let mut part = Part::new(address, Form::read_area(area)?, ground_unit_m.unwrap_or(1.0));
+            if ground_unit_m.is_some() {
+                part.shape = Shape::united(part.shape.polygons.0.clone()).into();
+            }
+            return Some(part);
         }
         let wanted = (area.clone(), ground_unit_m.is_some());
         if !self.plan.wanted.areas.contains(&wanted) {

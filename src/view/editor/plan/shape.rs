@@ -2,11 +2,14 @@
 
 use std::sync::OnceLock;
 
-use geo::{Area, Intersects, LineString, MultiPolygon, Polygon};
+use geo::{Area, Intersects, LineString, MapCoords, MultiPolygon, Polygon};
 use glam::DVec2;
 
+use crate::error::Place;
 use crate::geometry::{Rectangle, Segment, Triangle, coord, point};
-use crate::site::Region;
+use crate::scenario::Label;
+use crate::site::lattice::Origin;
+use crate::site::{Region, outline};
 
 pub struct Polyline {
     pub points: Vec<DVec2>,
@@ -42,6 +45,19 @@ impl Shape {
         let rings = polygons.iter().flat_map(|polygon| std::iter::once(polygon.exterior()).chain(polygon.interiors()));
         let outline = Self::of_lines(rings.map(Polyline::of).collect());
         Self { polygons: MultiPolygon(polygons), ..outline }
+    }
+
+    /// The area that a run makes of the polygons, which has no wall where two of them meet. Those that a run would refuse
+    /// stay as they are.
+    pub fn united(polygons: Vec<Polygon>) -> Self {
+        let apart = Self::of_polygons(polygons);
+        if apart.polygons.0.len() < 2 {
+            return apart;
+        }
+        let (origin, label) =
+            (Origin::below(apart.bounds.min), Label { place: Place::whole(""), subject: String::new() });
+        let Ok(area) = outline::clean(&apart.polygons.0, origin, &label) else { return apart };
+        Self::of_polygons(area.map_coords(|vertex| coord(origin.in_plan(point(vertex)))).0)
     }
 
     pub fn of_lines(lines: Vec<Polyline>) -> Self {

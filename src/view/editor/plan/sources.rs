@@ -85,7 +85,7 @@ impl Sources {
 
 impl Source {
     fn bare(ground: Vec<Polygon>) -> Self {
-        let (ground, linework) = (Shape::of_polygons(ground).into(), Shape::of_lines(Vec::new()));
+        let (ground, linework) = (Shape::united(ground).into(), Shape::of_lines(Vec::new()));
         Self { ground, linework, layers: Vec::new(), exits: Vec::new(), starts: Vec::new() }
     }
 

@@ -98,6 +98,7 @@ fn shapes_are_moved_reshaped_and_copied() {
     user.write("@0.25,-1\n");
     assert_eq!(user.text(), ROOM.replace("[1, 1, 5, 5]", "[7.25, 1, 13.25, 7]"));
     user.act([Event::Copy]);
+    assert_eq!(user.clipboard, "[[crowds]]\ncount = 5\narea = [7.25, 1, 13.25, 7]\n");
     user.click_text("Add above");
     user.act([Event::Paste("copy".into())]);
     assert!(

@@ -6,6 +6,7 @@ use tempfile::TempDir;
 
 use super::{ROOM, User};
 use crate::scenario::{EXAMPLES, Scenario};
+use crate::view::editor::Priority;
 use crate::view::editor::edits::reshape;
 use crate::view::editor::plan::{Plan, Sources};
 use crate::view::editor::work::{History, Store};
@@ -103,7 +104,7 @@ fn values_of_any_form_are_shown_without_a_panic() {
     assert!(user.shows("`crowds` has another form"));
     fs::write(&user.file, "a = ").unwrap();
     assert_eq!(
-        Editor::open(Some(&user.file), false).err().unwrap().to_string(),
+        Editor::open(Some(&user.file), false, Priority::Normal).err().unwrap().to_string(),
         Scenario::load(&user.file).unwrap_err().to_string()
     );
 }

@@ -11,7 +11,7 @@ use egui::{Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect};
 use glam::DVec2;
 use tempfile::TempDir;
 
-use super::Editor;
+use super::{Editor, Priority};
 use crate::engine::Scene;
 use crate::view::theme;
 
@@ -23,6 +23,8 @@ struct User {
     file: PathBuf,
     /// The texts of the last frame, each with its middle.
     texts: Vec<(String, Pos2)>,
+    /// What was last given to the system's clipboard.
+    clipboard: String,
     folder: TempDir,
 }
 
@@ -36,8 +38,9 @@ impl User {
 
     fn within(folder: TempDir) -> Self {
         let file = folder.path().join("scene.toml");
-        let editor = Editor::open(Some(&file), false).unwrap();
-        let mut user = Self { editor, context: theme::context(), file, texts: Vec::new(), folder };
+        let editor = Editor::open(Some(&file), false, Priority::Normal).unwrap();
+        let mut user =
+            Self { editor, context: theme::context(), file, texts: Vec::new(), clipboard: String::new(), folder };
         user.settle();
         user
     }
@@ -53,6 +56,9 @@ impl User {
         let mut output =
             self.context.run_ui(RawInput { screen_rect, events, ..Default::default() }, |ui| self.editor.lay_out(ui));
         output.textures_delta.clear();
+        if let Some(egui::OutputCommand::CopyText(text)) = output.platform_output.commands.pop() {
+            self.clipboard = text;
+        }
         let text = |clipped: &egui::epaint::ClippedShape| match &clipped.shape {
             egui::Shape::Text(text) => Some((text.galley.text().into(), text.visual_bounding_rect().center())),
             _ => None,

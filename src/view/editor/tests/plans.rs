@@ -2,7 +2,7 @@ use std::fs;
 
 use tempfile::TempDir;
 
-use super::User;
+use super::{ROOM, User};
 use crate::study::Import;
 
 fn imported() -> User {
@@ -36,6 +36,22 @@ fn a_picture_is_scaled_by_two_points_and_a_distance() {
         user.write("10x8\nc2,2\n5x5\nx");
         user.click([10.0, 4.0]);
         assert_eq!(user.scene().area_m2(), 80.0);
+    }
+}
+
+#[test]
+fn ground_in_pieces_has_no_wall_where_they_meet() {
+    let wkt = "MULTIPOLYGON (((0 0, 10 0, 10 10, 0 10, 0 0)), ((10 0, 20 0, 20 10, 10 10, 10 0)))";
+    for ground in [format!("area = '{wkt}'"), "file = 'ground.wkt'".into()] {
+        let folder = TempDir::new().unwrap();
+        fs::write(folder.path().join("ground.wkt"), wkt).unwrap();
+        fs::write(folder.path().join("scene.toml"), ROOM.replace("area = [0, 0, 20, 10]", &ground)).unwrap();
+        let mut user = User::within(folder);
+        let lines = &user.editor.work.plan.ground(0).unwrap().shape.lines;
+        assert_eq!(lines.iter().flat_map(|line| line.edges()).map(|edge| edge.along().length()).sum::<f64>(), 60.0);
+        user.write("d");
+        user.click([10.0, 7.0]);
+        assert!(user.shows("Click on a wall"), "{}", user.text());
     }
 }
 

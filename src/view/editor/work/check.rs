@@ -1,7 +1,5 @@
 //! What `throng check` finds, with each finding's place on the plan, and what only the checked scene can show.
 
-use std::sync::LazyLock;
-
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 use toml::Value;
@@ -11,30 +9,13 @@ use crate::engine::Scene;
 use crate::error::{Error, Fault, Result};
 use crate::geometry::{Segment, Triangle, point};
 use crate::report::fixtures::{self, Kind};
-use crate::scenario::Scenario;
 use crate::scenario::document::Address;
+use crate::scenario::{Scenario, Steering};
 use crate::scene::World;
 use crate::site::lattice::to_metres;
 
 /// Of a larger population, only some are drawn.
 const MOST_DOTS: usize = 4000;
-
-/// Threads that give way to the window, whose frames a software adapter draws on the same cores.
-static THREADS: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let threads = rayon::ThreadPoolBuilder::new().num_threads((cores - 1).max(1));
-    #[cfg(target_os = "linux")]
-    let threads = threads.start_handler(|_| run_only_when_idle());
-    threads.build().expect("threads can be started")
-});
-
-/// A low priority would not do. Linux takes a core for busy unless its thread has this policy, and then wakes all the
-/// threads that draw a frame on the other cores.
-#[cfg(target_os = "linux")]
-fn run_only_when_idle() {
-    // SAFETY: the parameters are integers, for which zero is valid and is what this policy needs. The call only reads them.
-    unsafe { libc::pthread_setschedparam(libc::pthread_self(), libc::SCHED_IDLE, &std::mem::zeroed()) };
-}
 
 pub struct Finding {
     pub fault: Fault,
@@ -81,11 +62,11 @@ fn spot_in(message: &str) -> Option<DVec2> {
 impl Checked {
     pub fn of(scenario: Result<Scenario>, tree: &Value) -> Self {
         let mut floors = FxHashMap::default();
-        let outcome = THREADS.install(|| match scenario? {
+        let outcome = scenario.and_then(|scenario| match scenario {
             scenario if scenario.is_city() => {
                 City::new(&scenario).map(|city| (city.head_count(), city.warnings().to_vec()))
             }
-            scenario => Scene::inspected(&scenario, None, None, |world| floors = details(world))
+            scenario => Scene::inspected(&scenario, None, Steering::Off, |world| floors = details(world))
                 .map(|scene| (scene.head_count(), scene.warnings().to_vec())),
         });
         let (people, faults) = match outcome {

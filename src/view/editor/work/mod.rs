@@ -3,6 +3,7 @@
 mod background;
 mod check;
 mod history;
+mod priority;
 mod store;
 
 use std::path::PathBuf;
@@ -13,6 +14,7 @@ use toml::Value;
 pub use self::background::Latest;
 pub use self::check::{Checked, Detail, Finding};
 pub use self::history::History;
+pub use self::priority::Priority;
 use self::store::Draft;
 pub use self::store::{Store, Travel, is_being_edited};
 use super::plan::{Plan, Sources, Wanted};
@@ -37,6 +39,7 @@ pub struct Work {
     /// The file and the work on it, for other threads.
     shared: Arc<Mutex<(PathBuf, Draft)>>,
     check: Latest<Checked>,
+    priority: Priority,
     sources: Sources,
     reading: Latest<Sources>,
     /// The plan files that are read or being read.
@@ -46,7 +49,7 @@ pub struct Work {
 }
 
 impl Work {
-    pub fn new(store: Store, allows_sql: bool) -> Self {
+    pub fn new(store: Store, allows_sql: bool, priority: Priority) -> Self {
         let mut work = Self {
             file_watcher: Watcher::new(std::slice::from_ref(&store.file)),
             plans_watcher: Watcher::new(&[]),
@@ -60,6 +63,7 @@ impl Work {
             trouble: None,
             allows_sql,
             check: Latest::default(),
+            priority,
             sources: Sources::default(),
             reading: Latest::default(),
             asked: Wanted::default(),
@@ -133,8 +137,8 @@ impl Work {
 
     fn refresh(&mut self) {
         self.lay_out();
-        let (load, tree) = (self.loader(), self.tree().clone());
-        self.check.ask(move || Checked::of(load(), &tree));
+        let (load, tree, priority) = (self.loader(), self.tree().clone(), self.priority);
+        self.check.ask(move || priority.run(move || Checked::of(load(), &tree)));
         if self.plan.wanted != self.asked {
             self.asked = self.plan.wanted.clone();
             let (wanted, home) =
