@@ -136,6 +136,36 @@ def test_one_person_is_stopped_slowed_and_sent_round_a_wall_to_a_point(hall):
     assert simulation.finish() == "complete" and simulation.summary["exits"]["east"]["count"] == 3
 
 
+def test_a_group_keeps_to_the_speed_that_its_slowest_member_has_now(hall):
+    def pace(speed, change):
+        hall["crowds"] = [{"positions": [[2, 4.3], [2, 5], [2, 5.7]], "speed": speed, "groups": {"size": 3}}]
+        hall["crowds"][0]["goal"] = "east"
+        simulation = throng.Simulation(hall)
+        change(simulation)
+        simulation.advance(7)
+        return simulation.velocities[:, 0].mean()
+
+    assert pace(1, lambda run: run.set_speed(run.ids, 2)) == pytest.approx(pace(2, lambda _: None), rel=0.02)
+    assert pace(2, lambda run: run.set_speed(2, 1)) == pytest.approx(1, abs=0.15)
+    assert pace(2, lambda run: (run.set_speed(2, 1), run.remove(2))) > 1.7
+
+
+@pytest.mark.parametrize("crowd", [{"count": 3, "groups": {"size": 3}}, {"count": 20}])
+def test_those_who_are_sent_to_one_point_come_to_rest_round_it(hall, crowd):
+    hall["crowds"] = [{"area": [2, 2, 8, 8], **crowd}]
+    simulation = throng.Simulation(hall)
+    simulation.set_goal(1, (14, 9))
+    simulation.set_goal(simulation.ids, (14, 9))
+    simulation.advance(40)
+    walked = 0
+    for _ in range(20):
+        before = simulation.positions
+        simulation.advance(0.5)
+        walked += numpy.linalg.norm(simulation.positions - before, axis=1)
+    distances = numpy.linalg.norm(simulation.positions - [14, 9], axis=1)
+    assert walked.max() < 0.2 and distances.min() < 0.3 and distances.max() < 0.8 * crowd["count"] ** 0.5
+
+
 def test_a_city_is_stepped():
     day = throng.Simulation({"city": {"people": 40}})
     assert set(day.states) == {"asleep"} and day.positions.shape == (40, 2)

@@ -213,6 +213,8 @@ class Simulation:
 
     def set_speed(self, ids: ArrayLike, speed: float) -> None:
         """Gives people another free speed, in m/s. With 0 they stand until they are given another."""
+        if numpy.ndim(speed):
+            raise InputError("there are several speeds\n  give one number, and call set_speed once for each speed")
         chosen, value = _ids(ids), float(speed)
         self._change(lambda native: native.set_speed(chosen, value))
 

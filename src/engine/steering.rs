@@ -1,6 +1,7 @@
 //! What a caller may change while a run goes on: who is there, where they are bound and how fast, and what is open.
 
 use glam::DVec2;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::excerpt::{Excerpt, Sought};
 use super::features::facilities::Facilities;
@@ -97,8 +98,8 @@ impl Simulation {
     }
 
     /// Sends people and their companions to a point of the floor that they are on, in the plan's coordinates, by the
-    /// shortest way. They wait there, and take no exit, until they are sent on or `point_m` is `None`, which lets them go on
-    /// with their own journey.
+    /// shortest way. They wait there, several of them round it, and take no exit, until they are sent on or `point_m` is
+    /// `None`, which lets them go on with their own journey.
     ///
     /// The scene must come from [`Scene::with_goals`](crate::Scene::with_goals). Those whom [`Self::set_goal`] cannot
     /// send cannot be sent to a point either. After bad input nobody is sent.
@@ -113,7 +114,9 @@ impl Simulation {
             )
         })?;
         let (site, barriers, mut all) = (&scene.site, scene.barriers(&run.conditions), Vec::new());
-        for &person in &chosen {
+        let (named, mut spots) = (FxHashSet::from_iter(ids.iter().map(|id| id - 1)), FxHashMap::default());
+        let (first, companions): (Vec<u32>, Vec<u32>) = chosen.iter().partition(|person| named.contains(person));
+        for person in first.into_iter().chain(companions) {
             let index = excerpt.find(person).expect("they were chosen among these");
             let (agent, spawn) = (&mut excerpt.agents[index], run.spawn(person));
             agent.best = FAR;
@@ -128,7 +131,11 @@ impl Simulation {
                 return Err(site.outside(&label, floor).into());
             }
             let goal = site.ground_beside(&Labelled { value: point, label: label.clone() }, floor)?;
-            all.push(guiding.plan(run, person, [start, goal], &barriers).ok_or_else(|| {
+            let spot = spots.entry(floor).or_insert_with(|| guiding.spots(&site.walls, goal, &chosen)).next();
+            // A spot may lie beyond a shut door, or there may be none left.
+            let sent =
+                spot.into_iter().chain([goal]).find_map(|end| guiding.plan(run, person, [start, end], &barriers));
+            all.push(sent.ok_or_else(|| {
                 label.fault(
                     format!("cannot be reached by person {}", person + 1),
                     "give a point of their floor to which a way is open",

@@ -20,8 +20,6 @@ const FARTHER: f64 = 0.01;
 #[derive(Debug, Clone)]
 pub struct Group {
     pub members: Range<u32>,
-    /// The slowest member's free speed, in m/s.
-    pub speed: f32,
     /// What all members can use.
     pub access: Access,
 }
@@ -70,7 +68,6 @@ pub fn form(world: &World, spawns: &mut [SpawnRecord], people: Range<u32>, group
             all.iter_mut()
                 .for_each(|member| (member.group, member.delay_ticks) = (Some(groups.len() as u32), delay_ticks));
             groups.push(Group {
-                speed: all.iter().map(|member| member.speed).fold(f32::MAX, f32::min),
                 access: all
                     .iter()
                     .map(|member| world.spec.profiles[member.profile as usize].access)

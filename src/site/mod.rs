@@ -34,7 +34,7 @@ pub use self::region::Region;
 pub use self::stairs::{Flight, Portal, Run, Stairs, THRESHOLD as STAIR_THRESHOLD};
 pub use self::stand::{Piece as StandPiece, Stand};
 use self::tiles::Tiles;
-use self::walls::Walls;
+pub use self::walls::Walls;
 use crate::error::{Diagnostics, Fault, on_floor, rounded};
 use crate::geometry::{Rectangle, Segment, coord, point};
 use crate::limits;

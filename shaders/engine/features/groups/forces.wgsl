@@ -25,7 +25,7 @@ const SHOULDER = 0.24;
 
 var<private> rules: GroupRules;
 var<private> group: Party;
-// The slowest member's free speed, in m/s.
+// The free speed of the slowest member who is present and can walk, in m/s.
 var<private> common_speed: f32;
 var<private> first_slots: vec4u;
 var<private> further_slots: vec4u;
@@ -76,13 +76,18 @@ fn load_group(index: u32, replica_tag: u32) {
     let stored = read_group_record(scene.groups, index);
     rules = read_group_rules(stored.rules, 0u);
     group = Party(stored.first, stored.size);
-    common_speed = stored.speed;
+    common_speed = FAR;
     for (var index = 0u; index < group.size; index++) {
         let slot = slot_of(group.first + index, replica_tag);
         first_slots += word_for(index) * select(slot, 0u, slot == NOWHERE || index >= 4u);
         further_slots += word_for(index) * select(slot, 0u, slot == NOWHERE || index < 4u);
         present |= u32(slot != NOWHERE) << index;
+        if slot != NOWHERE {
+            let speed = load_agent(slot).speed;
+            common_speed = min(common_speed, select(FAR, speed, speed > 0.0));
+        }
     }
+    common_speed = select(common_speed, 0.0, common_speed == FAR);
 }
 
 // The offset across the atlas, in lattice units, of the portal near `start` through which a straight line leads to

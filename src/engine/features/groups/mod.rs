@@ -103,13 +103,11 @@ impl Feature for Groups {
         };
         let rules = Vec::from_iter(world.spec.crowds.iter().map(|crowd| tables.add(of_crowd(crowd))));
         self.layout.group_count = world.population.groups.len() as u32;
-        self.layout.groups =
-            tables.add(world.population.groups.iter().map(|Group { members, speed, .. }| GroupRecord {
-                first: members.start,
-                size: members.len() as u32,
-                rules: rules[world.population.spawns[members.start as usize].crowd as usize],
-                speed: *speed,
-            }));
+        self.layout.groups = tables.add(world.population.groups.iter().map(|Group { members, .. }| GroupRecord {
+            first: members.start,
+            size: members.len() as u32,
+            rules: rules[world.population.spawns[members.start as usize].crowd as usize],
+        }));
     }
 
     fn allocate(&mut self, _: &World, allocator: &mut Allocator) {

@@ -31,8 +31,6 @@ record! {
         size: u32,
         /// The texel of the group's `GroupRules`.
         rules: u32,
-        /// The slowest member's free speed, in m/s.
-        speed: f32,
     }
 
     /// One person's state as a member of a group. The state of the whole group is in the record of its first member.

@@ -2,10 +2,12 @@
 //! so they find it after being pushed aside or after a door has shut.
 
 use std::collections::BTreeMap;
+use std::f64::consts::TAU;
 use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, UVec2};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::engine::feature::{Definition, Feature};
 use crate::engine::run_state::RunState;
@@ -15,12 +17,15 @@ use crate::geometry::Segment;
 use crate::gpu::{Source, record, words_of};
 use crate::route::navmesh::{Hindrances, Navigator};
 use crate::scene::World;
+use crate::site::Walls;
 use crate::site::lattice::{to_metres, to_units};
 
 pub const DEFINITION: Definition = Definition::of::<Guiding>("GUIDING");
 
 const WAY_POINTS: usize = 4;
 const INTERVAL_S: f64 = 0.5;
+/// Those who are sent to one point wait this far apart, in m. Companions who are nearer make room for each other.
+const SPACING_M: f64 = 0.85;
 
 record! {
     struct GuidingLayout {
@@ -55,6 +60,26 @@ pub struct Guiding {
 pub struct Sent(u32, DVec2, GuideState);
 
 impl Guiding {
+    /// Where those who are sent to a point can wait: the point itself, and then rings round it, as far as they are in
+    /// sight of it. Spots are left out that anyone has but `people`, whose numbers ascend.
+    pub fn spots<'a>(&self, walls: &'a Walls, point: DVec2, people: &[u32]) -> impl Iterator<Item = DVec2> + use<'a> {
+        let others = self.points.iter().filter(|(person, _)| people.binary_search(person).is_err());
+        let taken = FxHashSet::from_iter(others.map(|(_, &spot)| to_units(spot)));
+        let ring = move |ring: usize| {
+            let turn = move |index: usize| DVec2::from_angle(TAU * index as f64 / (6 * ring) as f64);
+            let spots = (0..6 * ring).map(move |index| point + ring as f64 * SPACING_M * turn(index));
+            Vec::from_iter(
+                spots.filter(|&spot| walls.nearest(spot, SPACING_M / 2.0).is_none() && !walls.hide(point, spot)),
+            )
+        };
+        // A narrow corridor may pass between the spots of a few rings, so only many empty ones in a row end the search.
+        let rings = (1..).map(ring).scan(0, |empty, spots| {
+            *empty = if spots.is_empty() { *empty + 1 } else { 0 };
+            (*empty < 10).then_some(spots)
+        });
+        std::iter::once(point).chain(rings.flatten()).filter(move |&spot| !taken.contains(&to_units(spot)))
+    }
+
     /// The way for a person from `start` to a point, or as near to it as their body fits. `None` if there is none.
     pub fn plan(&self, run: &RunState, person: u32, [start, point]: [DVec2; 2], barriers: &[Segment]) -> Option<Sent> {
         let own_m = f64::from(run.spawn(person).radius);
