@@ -5,15 +5,15 @@ use toml::Value;
 use super::panels::layers::listed;
 use super::plan::LAYER_ROLES;
 use super::work::{Store, Work};
-use crate::scenario::document::items;
+use crate::scenario::document::{Address, Edit, items};
 use crate::study::Import;
 
-/// The import that would make the scenario, if that is so far only an unsaved floor whose file can be read.
+/// The import that would make the scenario, if that is unsaved, and has only one floor whose file can be read.
 pub fn possible(work: &Work) -> Option<Import> {
     let [floor] = items(work.tree().get("floors")) else { return None };
     let is_bare = floor.as_table()?.keys().all(|key| ["name", "file", "units", "layers"].contains(&key.as_str()));
     let is_read = work.plan.ground(0).is_some_and(|ground| !ground.shape.lines.is_empty()) && !work.is_reading();
-    if !(is_bare && is_read && work.tree().as_table()?.len() == 1 && work.store.is_named) || work.store.file.exists() {
+    if !(is_bare && is_read && work.store.is_named) || work.store.file.exists() {
         return None;
     }
     let mut import = Import::new(work.store.folder().join(floor.get("file")?.as_str()?), &work.store.file);
@@ -24,10 +24,18 @@ pub fn possible(work: &Work) -> Option<Import> {
     Some(import)
 }
 
-/// Writes the scenario, which takes the place of the bare floor.
+/// Writes the scenario, which takes the place of the bare floor. All else that has been drawn is added to it.
 pub fn run(work: &mut Work, import: &Import) {
+    let drawn = work.tree().as_table().into_iter().flatten().filter(|(key, _)| *key != "floors");
+    let edits = Vec::from_iter(drawn.flat_map(|(key, value)| match value.as_array() {
+        Some(all) => all.iter().map(|item| Edit::Push(Address::of(key), item.clone())).collect(),
+        None => vec![Edit::Set(Address::of(key), value.clone())],
+    }));
     match import.run().and_then(|imported| imported.fault.map_or(Ok(()), |fault| Err(fault.into()))) {
-        Ok(()) => [Store::revert, Store::catch_up].into_iter().for_each(|action| work.take_in(action)),
+        Ok(()) => {
+            [Store::revert, Store::catch_up].into_iter().for_each(|action| work.take_in(action));
+            work.change("keeping what was drawn", edits);
+        }
         Err(error) => work.trouble = Some(error.to_string()),
     }
 }

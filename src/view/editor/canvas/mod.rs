@@ -296,9 +296,18 @@ impl Canvas {
     }
 
     fn shift_selection(&mut self, work: &mut Work, shift: DVec2) {
-        let moved = self.selected(work).flat_map(|element| edits::reshape(work.tree(), element, &element.moved(shift)));
-        let edits = moved.collect();
-        work.change(&format!("moving {}", self.selection_in_words(work)), edits);
+        let moved = Vec::from_iter(self.selected(work).map(|element| element.moved(shift)));
+        self.replace_selection(work, "moving", &moved);
+    }
+
+    /// Gives the selected elements other forms. Several may include the walls of their doors, so those are left alone.
+    fn replace_selection(&self, work: &mut Work, verb: &str, new: &[Element]) {
+        let edits = self.selected(work).zip(new).flat_map(|(old, one)| match new.len() {
+            1 => edits::refit(work.tree(), &work.plan, old, one),
+            _ => edits::reshape(work.tree(), old, one),
+        });
+        let edits = edits.collect();
+        work.change(&format!("{verb} {}", self.selection_in_words(work)), edits);
     }
 
     /// Lays the sheet out in the room that the panels leave, acts on the events that are meant for it, and draws it.

@@ -44,13 +44,14 @@ impl Finding {
     }
 }
 
-/// The ground that a door opens in its wall.
-fn doorway(work: &Work, door: &Element) -> Option<Shape> {
-    let wall_m =
-        door.address.key("through_wall").find(work.tree()).and_then(as_number).filter(|wall_m| wall_m.is_finite())?;
-    let Form::Line([a, b]) = door.parts.first()?.form else { return None };
-    let half_m = wall_m / 2.0 + 0.03;
-    Some(Shape::of_polygons(vec![Segment { a, b }.strip(-half_m, half_m)]))
+/// The ground that a door or an exit opens in its wall, with the lines of that wall's faces. `margin_m` is half the
+/// width of such a line.
+fn doorway(work: &Work, element: &Element, margin_m: f64) -> Option<Shape> {
+    let wall_m = element.address.key("through_wall").find(work.tree()).and_then(as_number);
+    let half_m = wall_m.filter(|wall_m| wall_m.is_finite())? / 2.0 + margin_m;
+    let line = element.opening()?;
+    let line = line.stretched(-margin_m.min(line.along().length() / 4.0));
+    Some(Shape::of_polygons(vec![line.strip(-half_m, half_m)]))
 }
 
 fn paint_element(pen: &Pen, work: &Work, element: &Element) {
@@ -65,14 +66,15 @@ fn paint_element(pen: &Pen, work: &Work, element: &Element) {
         "zones" => (Color32::TRANSPARENT, 1.0),
         _ => (colour.gamma_multiply(0.06), 1.0),
     };
-    doorway(work, element).iter().filter(|_| element.list == "doors").for_each(|gap| pen.fill(gap, GROUND));
+    doorway(work, element, pen.in_metres(1.5)).iter().for_each(|gap| pen.fill(gap, GROUND));
     for shape in element.drawn_shapes() {
         pen.fill(shape, fill);
         pen.outline(shape, width, colour);
     }
 }
 
-fn paint_detail(pen: &Pen, detail: &Detail, opacity: f32) {
+fn paint_detail(pen: &Pen, detail: &Detail, wall_width: f32, opacity: f32) {
+    pen.segments(&detail.jambs, wall_width, INK.gamma_multiply(opacity));
     pen.segments(&detail.hatching, 1.0, NEUTRAL.gamma_multiply(opacity));
     pen.segments(&detail.strokes, 1.5, FAINT_INK.gamma_multiply(opacity));
     pen.dots(&detail.people, colour_of("crowds").gamma_multiply(0.7 * opacity));
@@ -124,7 +126,7 @@ impl Canvas {
         marked.iter().for_each(|element| paint_element(&pen, work, element));
         floors.iter().flat_map(|floor| floor.shapes()).for_each(|ground| pen.outline(ground, wall_width, INK));
         built.iter().for_each(|element| paint_element(&pen, work, element));
-        detail.iter().for_each(|detail| paint_detail(&pen, detail, freshness));
+        detail.iter().for_each(|detail| paint_detail(&pen, detail, wall_width, freshness));
 
         self.paint_selection(&mut pen, work, &elements, dragged.is_empty());
         self.paint_findings(&mut pen, work, freshness);

@@ -40,6 +40,10 @@ impl Pen {
         Rect::from_two_pos(self.camera.to_screen(bounds.min), self.camera.to_screen(bounds.max))
     }
 
+    pub fn in_metres(&self, points: f64) -> f64 {
+        points / self.camera.points_per_metre
+    }
+
     pub fn fill(&self, shape: &Shape, colour: Color32) {
         if overlap(shape.bounds, self.visible) {
             self.triangles(shape.triangles(), colour);

@@ -6,7 +6,6 @@ use glam::DVec2;
 use super::Canvas;
 use crate::geometry::Rectangle;
 use crate::view::editor::edits::drawing::{Stroke, Tool};
-use crate::view::editor::edits::{refit, reshape};
 use crate::view::editor::plan::{Element, Grip, Part, Snapper, WallSpot};
 use crate::view::editor::work::Work;
 
@@ -213,18 +212,8 @@ impl Canvas {
                 let all = std::collections::BTreeSet::from_iter(self.selection.drain(..).chain(framed));
                 self.selection = all.into_iter().collect();
             }
-            Held::Selection | Held::Grip(..) => {
-                let edits = self
-                    .selected(work)
-                    .zip(&dragged)
-                    .flat_map(|(old, new)| match dragged.len() {
-                        1 => refit(work.tree(), &work.plan, old, new),
-                        _ => reshape(work.tree(), old, new),
-                    })
-                    .collect();
-                let verb = if held == Held::Selection { "moving" } else { "reshaping" };
-                work.change(&format!("{verb} {}", self.selection_in_words(work)), edits);
-            }
+            Held::Selection => self.replace_selection(work, "moving", &dragged),
+            Held::Grip(..) => self.replace_selection(work, "reshaping", &dragged),
         }
     }
 

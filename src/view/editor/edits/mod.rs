@@ -2,15 +2,17 @@
 
 pub mod drawing;
 pub mod names;
+mod openings;
 
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 use toml::Value;
 
 use self::names::{fresh, names_in, singular};
+pub use self::openings::refit;
 use super::plan::{Element, Plan, tidy};
 use crate::scenario::PLAN_FILE;
-use crate::scenario::document::{Address, Edit, Step, as_number, items, name_of, number, table};
+use crate::scenario::document::{Address, Edit, Step, items, name_of, number, table};
 
 /// The rise to a new floor, in m, unless the floors below have another.
 const STOREY_M: f64 = 3.0;
@@ -144,16 +146,6 @@ impl Copied {
 /// The edits that give an element the forms of `new`.
 pub fn reshape(tree: &Value, old: &Element, new: &Element) -> Vec<Edit> {
     old.parts.iter().zip(&new.parts).flat_map(|(old, new)| old.edits(&new.form, tree)).collect()
-}
-
-/// Like [`reshape`] for one element, but a door or an exit that comes to reach into a wall cuts it. Otherwise widening
-/// one in a gap of the plan would change nothing.
-pub fn refit(tree: &Value, plan: &Plan, old: &Element, new: &Element) -> Vec<Edit> {
-    let (mut edits, address) = (reshape(tree, old, new), old.address.key("through_wall"));
-    let cut_m = address.find(tree).and_then(as_number).unwrap_or(0.0);
-    let wall_m = plan.wall_to_cut_m(new).filter(|&wall_m| !edits.is_empty() && wall_m > cut_m + 1e-3);
-    edits.extend(wall_m.map(|wall_m| Edit::Set(address, number(wall_m))));
-    edits
 }
 
 /// Deletes values. With a floor goes all that lies on it alone, and the stairs to it.

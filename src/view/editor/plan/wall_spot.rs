@@ -12,6 +12,12 @@ use crate::site::outline;
 const LONGEST_JAMB_M: f64 = 0.6;
 const WIDEST_GAP_M: f64 = 4.0;
 const WIDEST_RECESS_M: f64 = 2.5;
+/// A door stands in a gap if it comes this near to its jambs, in m.
+const FRAME_M: f64 = 0.15;
+/// The least thickness of a wall that fills a gap, in m.
+const PARTITION_M: f64 = 0.05;
+/// An import puts a door on a face of its wall, so the wall is looked for this far to either side of the line, in m.
+const ASIDE_M: f64 = 0.002;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum WallSpot {
@@ -19,6 +25,26 @@ pub enum WallSpot {
     Face { line: Segment, thickness_m: Option<f64> },
     /// The line across a gap that is there already.
     Gap(Segment),
+}
+
+/// The gap in the plan that a door stands in.
+pub struct DoorGap {
+    /// The door's line, from jamb to jamb.
+    pub span: Segment,
+    /// How far the wall that would fill it reaches to the left of `span`, from and to, in m.
+    pub depth_m: [f64; 2],
+    /// Whether a wall ends at it, which none does beside a door across a corridor.
+    pub is_in_wall: bool,
+}
+
+impl DoorGap {
+    /// The length of the gap that a door's line closes, in m.
+    pub fn closed_m(&self, line: Segment) -> f64 {
+        let is_in_line = [line.a, line.b]
+            .iter()
+            .all(|&end| (self.depth_m[0] - FRAME_M..=self.depth_m[1] + FRAME_M).contains(&self.span.ahead(end)));
+        if is_in_line { self.span.closest(line.a).distance(self.span.closest(line.b)) } else { 0.0 }
+    }
 }
 
 impl Plan {
@@ -33,6 +59,31 @@ impl Plan {
         };
         let ground = within(false).difference(&within(true));
         ground.map_coords(|at| coord(point(at).map(tidy))).orient(geo::orient::Direction::Default)
+    }
+
+    /// `None` if the door stands in a wall, or does not reach from one side of a gap to the other.
+    pub fn gap_of(&self, door: &Element) -> Option<DoorGap> {
+        let line = door.opening().filter(|_| door.list == "doors")?;
+        let ground = self.ground_in(*door.floors.first()?, line.bounds().grown(THICKEST_WALL_M));
+        let (way, length_m) = line.along().normalize_and_length();
+        let jamb = |start: DVec2, way: DVec2| {
+            let edges = ground.lines_iter().map(|edge| Segment { a: point(edge.start), b: point(edge.end) });
+            let hits = edges.filter_map(|edge| Some((edge.hit(start, way)?, edge)));
+            hits.filter(|(hit_m, _)| *hit_m <= length_m / 2.0 + FRAME_M).min_by(|a, b| a.0.total_cmp(&b.0))
+        };
+        let starts = [ASIDE_M, -ASIDE_M, 0.0].map(|aside_m| line.middle() + aside_m * line.normal());
+        let [(back_m, first), (on_m, second)] = (starts.into_iter().filter(|&start| ground.intersects(&coord(start))))
+            .find_map(|start| Some([jamb(start, -way)?, jamb(start, way)?]))?;
+        let [first, second] = [first, second].map(|jamb| [jamb.a, jamb.b].map(|end| line.ahead(end)));
+        let from_m = f64::max(first[0].min(first[1]), second[0].min(second[1]));
+        let to_m = f64::min(first[0].max(first[1]), second[0].max(second[1]));
+        let is_in_wall = to_m - from_m <= THICKEST_WALL_M / 2.0;
+        let is_thick = is_in_wall && to_m - from_m >= PARTITION_M;
+        Some(DoorGap {
+            span: Segment { a: line.middle() - back_m * way, b: line.middle() + on_m * way },
+            depth_m: if is_thick { [from_m, to_m] } else { [-PARTITION_M / 2.0, PARTITION_M / 2.0] },
+            is_in_wall,
+        })
     }
 
     /// The `through_wall` that a door or an exit needs because it reaches past the jambs of a gap, or stands in a wall.
@@ -51,9 +102,8 @@ impl Plan {
             let faces = [line.normal(), -line.normal()].into_iter().filter_map(face_m);
             faces.filter(|_| !ground.intersects(&coord(spot))).fold(0.0, f64::max)
         };
-        // An import puts a door on a face of its wall, so the wall is looked for just to either side of the line.
         let depth_m = |spot: DVec2| {
-            [-0.002, 0.002].map(|aside_m| depth_m(spot + aside_m * line.normal())).into_iter().fold(0.0, f64::max)
+            [-ASIDE_M, ASIDE_M].map(|aside_m| depth_m(spot + aside_m * line.normal())).into_iter().fold(0.0, f64::max)
         };
         let inner = line.stretched(-0.03);
         let (deepest_m, middle_m) =

@@ -1,5 +1,6 @@
 use std::fs;
 
+use glam::DVec2;
 use tempfile::TempDir;
 
 use super::{ROOM, User};
@@ -122,6 +123,50 @@ fn widening_an_imported_door_or_exit_cuts_its_wall() {
     assert!((user.scene().elements.ways_out[1].width_m.unwrap() - 1.5).abs() < 0.01, "{}", user.text());
 }
 
+/// The length of a line across the plan that lies on open ground, in m.
+fn open_m(user: &User, [a, b]: [[f64; 2]; 2]) -> f64 {
+    let site = &user.scene().site;
+    let spots = (0..2000).map(|index| DVec2::from(a).lerp(b.into(), (f64::from(index) + 0.5) / 2000.0));
+    let open = spots.filter(|&spot| site.walls.enclose(site.atlas.origin(0).vertex(spot))).count();
+    open as f64 / 2000.0 * DVec2::from(a).distance(b.into())
+}
+
+#[test]
+fn the_gap_of_an_imported_door_narrows_and_moves_with_it() {
+    let (mut user, wall) = (imported(), [[16.1, 0.0], [16.1, 7.0]]);
+    user.write("a");
+    let text = user.text().to_owned();
+    for widths in [&["0.9"][..], &["1.3"], &["2.4", "1.2", "1.5"]] {
+        user.click([16.2, 3.5]);
+        widths.iter().for_each(|width| user.fill_in("opening", width));
+        let width_m: f64 = widths[widths.len() - 1].parse().unwrap();
+        assert!((open_m(&user, wall) - width_m).abs() < 0.01, "{}", user.text());
+        user.settle();
+        assert!(!user.shows("wall to wall"), "{}", user.text());
+        widths.iter().for_each(|_| user.command(egui::Key::Z));
+        assert_eq!(user.text(), text);
+    }
+    for (shift, from_m) in [("@0,-2.2\n", 0.4), ("@0,0.5\n", 3.1)] {
+        user.click([16.2, 3.5]);
+        user.write(shift);
+        let own_m = open_m(&user, [[16.1, from_m], [16.1, from_m + 1.8]]);
+        assert!((open_m(&user, wall) - 1.8).abs() < 0.01 && own_m > 1.79, "{}", user.text());
+        user.command(egui::Key::Z);
+    }
+}
+
+#[test]
+fn a_door_across_a_corridor_narrows_it_but_leaves_no_wall_when_it_moves_along() {
+    let door = "\n[[doors]]\nfrom = [10, 4]\nto = [10, 6]\n";
+    let walls = "20, 10]\nobstacles = [[8, 0, 14, 4], [8, 6, 14, 10]]";
+    let mut user = User::with(Some(&(ROOM.replacen("20, 10]", walls, 1) + door)));
+    user.click([10.0, 5.0]);
+    user.write("@1,0\n");
+    assert_eq!(user.scene().area_m2(), 152.0);
+    user.fill_in("opening", "1");
+    assert!((open_m(&user, [[11.0, 3.0], [11.0, 7.0]]) - 1.0).abs() < 0.01, "{}", user.text());
+}
+
 #[test]
 fn a_drawing_with_no_unit_is_imported_once_it_has_one() {
     let mut user = User::with(None);
@@ -134,4 +179,19 @@ fn a_drawing_with_no_unit_is_imported_once_it_has_one() {
     assert!(
         user.shows("The import made 2 guesses") && user.text() == user.saved() && user.text().contains("[[rooms]]")
     );
+}
+
+#[test]
+fn what_is_drawn_before_a_drawing_is_imported_is_kept() {
+    let mut user = User::with(None);
+    fs::copy("docs/tutorial/plan.dxf", user.folder.path().join("plan.dxf")).unwrap();
+    user.editor.open_beneath(&user.folder.path().join("plan.dxf")).unwrap();
+    user.settle();
+    user.click_text("Use mm");
+    user.settle();
+    user.write("c5,2\n8x8\nx");
+    user.click([0.0, 6.0]);
+    user.click_text("Find its exits");
+    let scene = user.scene();
+    assert_eq!((scene.head_count(), scene.elements.exits.len()), (50, 3), "{}", user.text());
 }

@@ -7,12 +7,13 @@ use toml::Value;
 use crate::city::City;
 use crate::engine::Scene;
 use crate::error::{Error, Fault, Result};
-use crate::geometry::{Segment, Triangle, point};
+use crate::geometry::{Rectangle, Segment, Triangle, point};
 use crate::report::fixtures::{self, Kind};
 use crate::scenario::document::Address;
 use crate::scenario::{Scenario, Steering};
 use crate::scene::World;
 use crate::site::lattice::to_metres;
+use crate::site::outline;
 
 /// Of a larger population, only some are drawn.
 const MOST_DOTS: usize = 4000;
@@ -33,6 +34,8 @@ pub struct Detail {
     pub cut_off: Vec<Triangle>,
     /// The arrows of stairs and lanes, and the edges of stands and barriers.
     pub strokes: Vec<Segment>,
+    /// The walls round doors and exits that cut or narrow their own gaps.
+    pub jambs: Vec<Segment>,
     /// The treads of stairs and the like.
     pub hatching: Vec<Segment>,
     /// Where people start, each with their radius in m.
@@ -113,6 +116,9 @@ fn details(world: &World) -> FxHashMap<String, Detail> {
         if is_faint { &mut floor.hatching } else { &mut floor.strokes }
             .push(Segment { a: in_plan(line.a), b: in_plan(line.b) });
     }
+    for wall in jambs(world) {
+        floors[site.atlas.floor_at(wall.a)].jambs.push(Segment { a: in_plan(wall.a), b: in_plan(wall.b) });
+    }
     let (building, elements) = (&world.spec.building, &world.elements);
     // Faulty exits and doors are missing from the elements, which then cannot be paired with their tables.
     let exits =
@@ -132,4 +138,21 @@ fn details(world: &World) -> FxHashMap<String, Detail> {
         floors[site.atlas.floor_at(local)].people.push((in_plan(local), spawn.radius));
     }
     site.floors.iter().map(|floor| floor.name.clone()).zip(floors).collect()
+}
+
+/// The pieces of wall round each door and exit that changes the walls, in local metres.
+fn jambs(world: &World) -> impl Iterator<Item = Segment> {
+    let (site, spec) = (&world.site, &world.spec);
+    let doors = spec.building.doors.iter().filter(|door| door.wall_m.is_some() || door.width_m.is_some());
+    let doors = doors.map(|door| (door.floor, Rectangle::around(door.ends.value), door.wall_m));
+    let exits = spec.exits.iter().filter(|exit| exit.wall_m.is_some()).filter_map(|exit| {
+        let area = exit.area.as_ref()?;
+        let polygons = outline::polygons(&area.value, &area.label).ok()?;
+        Some((exit.floor, outline::bounds(&polygons, &area.label).ok()?, exit.wall_m))
+    });
+    doors.chain(exits).flat_map(|(floor, bounds, wall_m)| {
+        let corners = [bounds.min, bounds.max].map(|corner| site.atlas.origin(floor).vertex(corner));
+        let window = Rectangle::around(corners).grown(wall_m.unwrap_or(0.0) / 2.0 + 0.1);
+        site.walls.near(window).filter_map(move |(_, wall)| wall.within(window))
+    })
 }
