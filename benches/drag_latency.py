@@ -1,6 +1,6 @@
 """Times how long `throng edit` takes from a move of the pointer to the pixels that answer it, under Xvfb.
 
-It drags a crowd over the basement of Shinjuku station. Each drop starts a check, which runs during the next drag.
+It drags a crowd over the basement of Shinjuku station. A change before each drag starts a check.
 """
 
 import argparse
@@ -59,7 +59,7 @@ def is_checking(window: Window) -> bool:
 
 
 def drag(window: Window, start: tuple[float, float], step: int, button: int, is_steady: bool) -> Iterator[Move]:
-    """Drags to and fro, and lets go one step from the start. In a steady drag each timed move ends a run of others."""
+    """Drags to and fro, and back to the start. In a steady drag each timed move ends a run of others."""
     x, y = start
     row = window.pixels()[round(y) - 2 : round(y) + 3, 190:960]
     edge = int(outline(row)[0])
@@ -72,7 +72,10 @@ def drag(window: Window, start: tuple[float, float], step: int, button: int, is_
         wait_for("the answer", functools.partial(has_edge_at, row, edge + shift), 0.001)
         yield Move(1e3 * (time.perf_counter() - began), is_checking(window))
         time.sleep(random.uniform(0.05, 0.1))
-    window.mouse(x + step, y, "mouseup", button)
+    # Letting go would snap the crowd elsewhere, and it would drift from under the pointer.
+    window.mouse(x, y, "key", "Escape", "mouseup", button)
+    wait_for("the way back", functools.partial(has_edge_at, row, edge))
+    time.sleep(0.1)
 
 
 def main() -> None:
@@ -97,14 +100,14 @@ def main() -> None:
             wait_for("the selection", lambda: outline(sheet).size)
             window.mouse(x, y, *["click", 4] * arguments.zoom)
             time.sleep(1)
+            wait_for("the people", lambda: not is_checking(window))
             for (name, button), is_steady in itertools.product([("the crowd", 1), ("the sheet", 3)], [False, True]):
                 moves: list[Move] = []
                 for number in range(arguments.drags):
                     step = -24 if number % 2 else 24
-                    # Moving the crowd by a key starts a check also while the sheet is dragged.
+                    # Moving the crowd by a key starts a check.
                     window.press("Down" if number % 2 else "Up")
                     moves += drag(window, (x, y), step, button, is_steady)
-                    x += step
                 times_ms = sorted(move.latency_ms for move in moves)
                 usual, slow = statistics.median(times_ms), times_ms[int(0.95 * len(times_ms))]
                 case = f"{name}, {'steadily' if is_steady else 'by single moves'}"

@@ -57,7 +57,10 @@ impl Shape {
         let (origin, label) =
             (Origin::below(apart.bounds.min), Label { place: Place::whole(""), subject: String::new() });
         let Ok(area) = outline::clean(&apart.polygons.0, origin, &label) else { return apart };
-        Self::of_polygons(area.map_coords(|vertex| coord(origin.in_plan(point(vertex)))).0)
+        let mut united = Self::of_polygons(area.map_coords(|vertex| coord(origin.in_plan(point(vertex)))).0);
+        // Rounding shrinks a sliver to a point, which would be drawn as a dot.
+        united.lines.retain(|line| line.points.len() > 1);
+        united
     }
 
     pub fn of_lines(lines: Vec<Polyline>) -> Self {
