@@ -173,8 +173,16 @@ impl ApplicationHandler<News> for App {
             }
             _ => {}
         }
+        let waiting = input.egui_input().events.len();
         if input.on_window_event(&screen.window, &event).repaint {
             screen.window.request_redraw();
+        }
+        // egui drops Ctrl+V while the system's clipboard is empty, as it still is if the copy waits for the next frame.
+        if let WindowEvent::KeyboardInput { event, .. } = &event
+            && event.logical_key.to_text().is_some_and(|text| text.eq_ignore_ascii_case("v"))
+            && input.egui_input().events.len() == waiting
+        {
+            input.egui_input_mut().events.push(Event::Paste(String::new()));
         }
         if let Some(session) = self.desk.session().filter(|_| !input.egui_ctx().text_edit_focused()) {
             session.take_keys(&mut input.egui_input_mut().events);

@@ -89,7 +89,6 @@ impl Canvas {
             Event::Key { key, pressed: true, modifiers, .. } => self.on_command(work, *key, *modifiers),
             Event::Copy | Event::Cut => {
                 self.clipboard = (self.copies(work), self.floor);
-                // Ctrl+V reaches the editor only while the system's clipboard has something.
                 if !self.clipboard.0.is_empty() {
                     context.copy_text(Vec::from_iter(self.clipboard.0.iter().map(Copied::text)).join("\n"));
                 }
