@@ -27,9 +27,7 @@ pub fn refit(tree: &Value, plan: &Plan, old: &Element, new: &Element) -> Vec<Edi
         if closed_m < gap.closed_m(was) - 0.005 && (stays || (gap.is_in_wall && wall_m.is_some())) {
             let wall = Form::of_area(vec![gap.span.stretched(KEYED_M).strip(from_m, to_m)]).value();
             edits.extend(tables.iter().map(|floor| Edit::Push(floor.key("obstacles"), wall.clone())));
-            let reach_m = [line.a, line.b].map(|end| gap.span.ahead(end)).map(|at_m| (to_m - at_m).max(at_m - from_m));
-            let own_m = (100.0 * (2.0 * reach_m[0].max(reach_m[1]) - 0.005)).ceil() / 100.0;
-            wall_m = wall_m.into_iter().chain(stays.then_some(own_m)).reduce(f64::max);
+            wall_m = wall_m.into_iter().chain(stays.then(|| gap.wall_to_cut_m(line))).reduce(f64::max);
         }
     }
     let cut_m = address.find(tree).and_then(as_number).unwrap_or(0.0);

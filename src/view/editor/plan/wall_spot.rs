@@ -37,7 +37,18 @@ pub struct DoorGap {
     pub is_in_wall: bool,
 }
 
+/// The `through_wall` that reaches `reach_m` to either side of an opening, in whole centimetres.
+fn through_wall_m(reach_m: f64) -> f64 {
+    (100.0 * (2.0 * reach_m - 0.005)).ceil() / 100.0
+}
+
 impl DoorGap {
+    /// The `through_wall` with which a door on this line cuts the wall that fills the gap.
+    pub fn wall_to_cut_m(&self, line: Segment) -> f64 {
+        let ([from_m, to_m], ends_m) = (self.depth_m, [line.a, line.b].map(|end| self.span.ahead(end)));
+        through_wall_m(ends_m.into_iter().flat_map(|at_m| [to_m - at_m, at_m - from_m]).fold(0.0, f64::max))
+    }
+
     /// The length of the gap that a door's line closes, in m.
     pub fn closed_m(&self, line: Segment) -> f64 {
         let is_in_line = [line.a, line.b]
@@ -109,8 +120,7 @@ impl Plan {
         let (deepest_m, middle_m) =
             ([inner.a, inner.middle(), inner.b].map(depth_m).into_iter().fold(0.0, f64::max), depth_m(line.middle()));
         // An exit on a solid wall is a door in it as it is.
-        (deepest_m > 0.01 + if element.list == "exits" { middle_m } else { 0.0 })
-            .then(|| (100.0 * (2.0 * deepest_m - 0.005)).ceil() / 100.0)
+        (deepest_m > 0.01 + if element.list == "exits" { middle_m } else { 0.0 }).then(|| through_wall_m(deepest_m))
     }
 }
 
