@@ -300,11 +300,12 @@ impl Canvas {
         self.replace_selection(work, "moving", &moved);
     }
 
-    /// Gives the selected elements other forms. Several may include the walls of their doors, so those are left alone.
+    /// Gives the selected elements other forms. Where walls move too, their doors go with them and cut nothing new.
     fn replace_selection(&self, work: &mut Work, verb: &str, new: &[Element]) {
-        let edits = self.selected(work).zip(new).flat_map(|(old, one)| match new.len() {
-            1 => edits::refit(work.tree(), &work.plan, old, one),
-            _ => edits::reshape(work.tree(), old, one),
+        let moves_walls = new.iter().any(|one| one.is_solid() || one.list == "floors");
+        let edits = self.selected(work).zip(new).flat_map(|(old, one)| match moves_walls {
+            true => edits::reshape(work.tree(), old, one),
+            false => edits::refit(work.tree(), &work.plan, old, one),
         });
         let edits = edits.collect();
         work.change(&format!("{verb} {}", self.selection_in_words(work)), edits);

@@ -4,6 +4,7 @@ use glam::DVec2;
 use tempfile::TempDir;
 
 use super::{ROOM, User};
+use crate::scenario::document::Address;
 use crate::study::Import;
 
 fn imported() -> User {
@@ -153,6 +154,16 @@ fn the_gap_of_an_imported_door_narrows_and_moves_with_it() {
         assert!((open_m(&user, wall) - 1.8).abs() < 0.01 && own_m > 1.79, "{}", user.text());
         user.command(egui::Key::Z);
     }
+}
+
+#[test]
+fn a_door_that_is_moved_with_other_things_takes_its_gap_along() {
+    let mut user = imported();
+    user.write("a");
+    user.editor.canvas.selection = vec![Address::of("doors").index(0), Address::of("crowds").index(0)];
+    user.write("@0,2.2\n");
+    let [old_m, new_m] = [2.6, 4.8].map(|from_m| open_m(&user, [[16.1, from_m], [16.1, from_m + 1.8]]));
+    assert!(old_m == 0.0 && new_m > 1.79, "{}", user.text());
 }
 
 #[test]
