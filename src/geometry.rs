@@ -63,6 +63,12 @@ pub struct Segment {
     pub b: DVec2,
 }
 
+impl From<geo::Line> for Segment {
+    fn from(line: geo::Line) -> Self {
+        Self { a: point(line.start), b: point(line.end) }
+    }
+}
+
 impl Segment {
     pub fn along(self) -> DVec2 {
         self.b - self.a

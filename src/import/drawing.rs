@@ -161,7 +161,7 @@ impl Shape {
 
 /// The straight segments of a line, without those of zero length.
 pub fn pieces(line: &LineString) -> impl Iterator<Item = Segment> {
-    line.lines().filter(|line| line.start != line.end).map(|line| Segment { a: point(line.start), b: point(line.end) })
+    line.lines().filter(|line| line.start != line.end).map(Segment::from)
 }
 
 impl Drawing {

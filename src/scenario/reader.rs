@@ -24,6 +24,11 @@ pub struct Label {
 }
 
 impl Label {
+    /// For a value whose faults are passed over.
+    pub fn blank() -> Self {
+        Self { place: Place::whole(""), subject: String::new() }
+    }
+
     /// A fault about the labelled value. `problem` continues a sentence that starts with the label's subject.
     pub fn fault(&self, problem: impl fmt::Display, remedy: impl Into<String>) -> Fault {
         self.place.fault(format!("{} {problem}", self.subject), remedy)

@@ -138,7 +138,7 @@ impl Site {
 
     /// The edges of a ring, cut wherever a wall begins or ends on them.
     fn sides(&self, ring: &LineString) -> Vec<Segment> {
-        let edges = ring.lines().map(|line| Segment { a: point(line.start), b: point(line.end) });
+        let edges = ring.lines().map(Segment::from);
         edges.flat_map(|edge| self.cut_at_corners(edge)).collect()
     }
 

@@ -43,7 +43,9 @@ use crate::scenario::{Area, Exit, Item, Label, Labelled};
 /// An exit that only adjoins the plan is grown by this much, in m, to give it a walkable part.
 const THRESHOLD: f64 = 0.01;
 /// An end of a door that stops less than this short of a wall, in m, is extended to the wall.
-const DOOR_PLAY: f64 = 0.3;
+pub const DOOR_PLAY: f64 = 0.3;
+/// A door that is more than this shorter than its gap, in m, may have been meant to narrow it.
+const DOOR_FRAME: f64 = 0.15;
 /// A point that is off the ground, but nearer to it than this, counts as lying within a wall. In m.
 const IN_WALL: f64 = 0.3;
 
@@ -261,7 +263,15 @@ impl Site {
             }
             door.b + way * gap.unwrap_or(0.0)
         });
-        Ok(Segment { a, b })
+        let (hung, drawn_m) = (Segment { a, b }, door.along().length());
+        let is_wider = |width_m: &f64| *width_m > drawn_m + DOOR_FRAME;
+        let gap_m = is_wider(&hung.along().length()).then(|| self.walls.clear_length(hung)).filter(is_wider);
+        if let Some([drawn, gap]) = gap_m.map(|gap_m| [drawn_m, gap_m].map(rounded)) {
+            let problem = format!("is {drawn} m long, but people pass through the whole of its gap, which is {gap} m");
+            let remedy = format!("draw it from wall to wall, and give it width = {drawn} if it is that narrow");
+            diagnostics.warn(ends.label.fault(problem, remedy));
+        }
+        Ok(hung)
     }
 
     /// Like [`Self::clip_line`], but a counting line may also lie within a wall or a window, to show that nobody passes

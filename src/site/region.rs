@@ -48,7 +48,7 @@ impl Region {
     }
 
     pub fn edges(&self) -> impl Iterator<Item = Segment> {
-        geo::LinesIter::lines_iter(&self.shape).map(|line| Segment { a: point(line.start), b: point(line.end) })
+        geo::LinesIter::lines_iter(&self.shape).map(Segment::from)
     }
 
     /// Each corner of the region as `[previous, corner, next]`, in the order that has the region on the right.

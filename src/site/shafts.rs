@@ -20,7 +20,7 @@ pub fn wall_off_blind_sides(ground: &mut MultiPolygon, cabins: &[&Region]) {
     let mut walls = Vec::new();
     for cabin in cabins {
         let lines = cabin.shape.iter().flat_map(|polygon| polygon.exterior().lines());
-        let sides = lines.map(|line| Segment { a: point(line.start), b: point(line.end) });
+        let sides = lines.map(Segment::from);
         let depths = Vec::from_iter(sides.map(|side| (side, landing_depth(side, &free))));
         if depths.iter().any(|&(_, depth_m)| depth_m >= LEAST_LANDING) {
             let blind = depths.iter().filter(|(_, depth_m)| (THICKNESS..LEAST_LANDING).contains(depth_m));

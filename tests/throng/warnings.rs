@@ -32,3 +32,19 @@ fn a_share_of_less_than_one_person() {
     assert_warns(&mix(20), Some("less than one person for \"wheelchair\""));
     assert_warns(&mix(50), None);
 }
+
+#[test]
+fn a_door_that_is_short_of_its_gap_is_told_that_it_narrows_nothing() {
+    let with_door = |from_m: f64, to_m: f64| {
+        warnings(&format!(
+            "floors = [{{ area = [0, 0, 20, 10], obstacles = [[9.9, 0, 10.1, 4], [9.9, 6, 10.1, 10]] }}]
+            exits = [{{ area = [19.5, 0, 20, 3] }}]
+            crowds = [{{ count = 4, area = [2, 0, 8, 4] }}]
+            doors = [{{ from = [10, {from_m}], to = [10, {to_m}] }}]"
+        ))
+    };
+    assert_eq!([with_door(4.05, 5.95), with_door(3.8, 6.2)], [Vec::<String>::new(), Vec::new()]);
+    let short = with_door(4.25, 5.75);
+    assert!(short.len() == 1 && short[0].contains("is 1.5 m long") && short[0].contains("which is 2 m"), "{short:?}");
+    assert!(with_door(4.5, 6.0)[0].contains("ends in the open"));
+}

@@ -8,7 +8,7 @@ use super::model::{Class, Model};
 use super::railings;
 use super::solid::Patch;
 use super::surfaces::{ON_LEVEL_M, Surfaces, within};
-use crate::geometry::{Rectangle, Segment, point, polygon};
+use crate::geometry::{Rectangle, Segment, polygon};
 use crate::import::shapes::{Indexed, bounds, closed, grown, overlap, shared_m2, union};
 
 /// The least and the greatest height of a step, in m.
@@ -68,7 +68,7 @@ impl Chain {
 /// `is_wanted` gets each point with the outward normal there.
 pub fn edge_of(area: &MultiPolygon, near: Rectangle, is_wanted: impl Fn(DVec2, DVec2) -> bool) -> Option<Segment> {
     let area = area.orient(geo::orient::Direction::Default);
-    let sides = area.lines_iter().filter_map(|line| Segment { a: point(line.start), b: point(line.end) }.within(near));
+    let sides = area.lines_iter().filter_map(|line| Segment::from(line).within(near));
     let probes = sides.flat_map(|side| {
         let count = (side.along().length() / PROBES_M).ceil();
         (0..count as u32).map(move |index| {

@@ -6,7 +6,7 @@ use rstar::{RTree, RTreeObject};
 
 use super::UNNOTICED;
 use crate::error::{Place, rounded};
-use crate::geometry::{Segment, point};
+use crate::geometry::Segment;
 use crate::import::Note;
 
 /// The patch that fills a crack reaches this far into the polygon on either side, in m.
@@ -25,7 +25,7 @@ pub fn patches(polygons: &[Polygon], tolerance_m: f64, place: &Place, notes: &mu
     });
     let edges: Vec<_> = edges.filter(|_| polygons.len() > 1).collect();
     let (tree, mut patches) = (RTree::bulk_load(edges.clone()), Vec::new());
-    let segment = |line: &geo::Line| Segment { a: point(line.start), b: point(line.end) };
+    let segment = |line: &geo::Line| Segment::from(*line);
     for edge in &edges {
         let (mine, bounds) = (segment(edge.geom()), segment(edge.geom()).bounds().grown(tolerance_m));
         let near = tree

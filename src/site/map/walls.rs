@@ -4,12 +4,12 @@ use geo::LinesIter;
 use rstar::RTree;
 use rstar::primitives::Line;
 
-use crate::geometry::{Segment, point};
+use crate::geometry::Segment;
 
 pub struct Walls(RTree<Line<[f64; 2]>>);
 
 pub fn sides<'a>(shape: &'a impl LinesIter<'a, Scalar = f64>) -> impl Iterator<Item = Segment> {
-    shape.lines_iter().map(|side| Segment { a: point(side.start), b: point(side.end) })
+    shape.lines_iter().map(Segment::from)
 }
 
 impl Walls {

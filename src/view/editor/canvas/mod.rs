@@ -300,14 +300,9 @@ impl Canvas {
         self.replace_selection(work, "moving", &moved);
     }
 
-    /// Gives the selected elements other forms. Where walls move too, their doors go with them and cut nothing new.
+    /// Gives the selected elements other forms.
     fn replace_selection(&self, work: &mut Work, verb: &str, new: &[Element]) {
-        let moves_walls = new.iter().any(|one| one.is_solid() || one.list == "floors");
-        let edits = self.selected(work).zip(new).flat_map(|(old, one)| match moves_walls {
-            true => edits::reshape(work.tree(), old, one),
-            false => edits::refit(work.tree(), &work.plan, old, one),
-        });
-        let edits = edits.collect();
+        let edits = edits::replace(work.tree(), &work.plan, new);
         work.change(&format!("{verb} {}", self.selection_in_words(work)), edits);
     }
 

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use toml::Value;
 
 use self::names::{fresh, names_in, singular};
-pub use self::openings::refit;
-use super::plan::{Element, Plan, tidy};
+use self::openings::refit;
+use super::plan::{Element, Plan, Sources, tidy};
 use crate::scenario::PLAN_FILE;
 use crate::scenario::document::{Address, Edit, Step, items, name_of, number, table};
 
@@ -143,8 +143,24 @@ impl Copied {
     }
 }
 
+/// Gives elements the forms of those in `changed`, with all that this means for the walls.
+pub fn replace(tree: &Value, plan: &Plan, changed: &[Element]) -> Vec<Edit> {
+    let own = changed.iter().filter_map(|new| Some(reshape(tree, plan.element(&new.address)?, new)));
+    own.flatten().chain(refit(tree, plan, changed)).collect()
+}
+
+/// Gives a key a value, with all that this means for the walls if it says where a door or an exit is.
+pub fn set(tree: &Value, plan: &Plan, address: &Address, value: Value) -> Vec<Edit> {
+    let changed = plan.element_around(address).filter(|old| old.opening().is_some()).and_then(|old| {
+        let mut tree = tree.clone();
+        *address.find_mut(&mut tree)? = value.clone();
+        Plan::read(&tree, &Sources::default()).element(&old.address).cloned()
+    });
+    [Edit::Set(address.clone(), value)].into_iter().chain(refit(tree, plan, changed.as_slice())).collect()
+}
+
 /// The edits that give an element the forms of `new`.
-pub fn reshape(tree: &Value, old: &Element, new: &Element) -> Vec<Edit> {
+fn reshape(tree: &Value, old: &Element, new: &Element) -> Vec<Edit> {
     old.parts.iter().zip(&new.parts).flat_map(|(old, new)| old.edits(&new.form, tree)).collect()
 }
 

@@ -8,7 +8,7 @@ use super::values;
 use crate::geometry::Rectangle;
 use crate::scenario::Key;
 use crate::scenario::document::{Address, Edit};
-use crate::view::editor::edits::{names, refit};
+use crate::view::editor::edits::{self, names};
 use crate::view::editor::plan::{Element, Form, Part};
 use crate::view::editor::work::Work;
 use crate::view::palette::{NEUTRAL, SHUT};
@@ -63,7 +63,7 @@ impl Target {
                     Some(table) if table.0.len() == 2 && text.trim().is_empty() => return Err("Give a name".into()),
                     _ if text.trim().is_empty() => vec![Edit::Remove(address.clone())],
                     Some(table) => names::rename(work.tree(), &table, text.trim())?,
-                    None => vec![Edit::Set(address.clone(), values::read(key, text, known)?)],
+                    None => edits::set(work.tree(), &work.plan, address, values::read(key, text, known)?),
                 };
                 Ok((what, edits))
             }
@@ -92,7 +92,7 @@ impl Target {
                     _ => part.form.clone(),
                 };
                 let resized = element.with_forms(element.parts.iter().map(form));
-                Ok((format!("resizing {}", element.name), refit(work.tree(), &work.plan, element, &resized)))
+                Ok((format!("resizing {}", element.name), edits::replace(work.tree(), &work.plan, &[resized])))
             }
         }
     }

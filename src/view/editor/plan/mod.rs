@@ -1,6 +1,7 @@
 //! The scenario as things on floors. It is read from the text without checking, so that a scenario with faults can be
 //! drawn and mended.
 
+mod masonry;
 mod part;
 mod reading;
 mod shape;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
+pub use self::masonry::{DoorGap, Masonry};
 pub use self::part::{Form, Grip, Part, numbers_value, read_point, tidy};
 pub use self::shape::{Polyline, Shape, overlap};
 pub use self::snap::{Snap, Snapper};

@@ -7,7 +7,6 @@ use glam::DVec2;
 use toml::Value;
 
 use super::shape::{Polyline, Shape};
-use crate::error::Place;
 use crate::geometry::{Rectangle, Segment, coord, point, polygon};
 use crate::limits;
 use crate::scenario::Label;
@@ -91,7 +90,7 @@ impl Form {
     /// Reads a rectangle or WKT.
     pub fn read_area(value: &Value) -> Option<Self> {
         let Some(text) = value.as_str() else { return read_pair(value).map(Rectangle::around).map(Self::Rectangle) };
-        let label = Label { place: Place::whole(""), subject: String::new() };
+        let label = Label::blank();
         let polygons = wkt::polygons(text, &label).ok()?;
         crate::site::outline::bounds(&polygons, &label).ok().map(|_| Self::Polygons(polygons))
     }

@@ -5,7 +5,6 @@ use std::sync::OnceLock;
 use geo::{Area, Intersects, LineString, MapCoords, MultiPolygon, Polygon};
 use glam::DVec2;
 
-use crate::error::Place;
 use crate::geometry::{Rectangle, Segment, Triangle, coord, point};
 use crate::scenario::Label;
 use crate::site::lattice::Origin;
@@ -54,9 +53,8 @@ impl Shape {
         if apart.polygons.0.len() < 2 {
             return apart;
         }
-        let (origin, label) =
-            (Origin::below(apart.bounds.min), Label { place: Place::whole(""), subject: String::new() });
-        let Ok(area) = outline::clean(&apart.polygons.0, origin, &label) else { return apart };
+        let origin = Origin::below(apart.bounds.min);
+        let Ok(area) = outline::clean(&apart.polygons.0, origin, &Label::blank()) else { return apart };
         let mut united = Self::of_polygons(area.map_coords(|vertex| coord(origin.in_plan(point(vertex)))).0);
         // Rounding shrinks a sliver to a point, which would be drawn as a dot.
         united.lines.retain(|line| line.points.len() > 1);

@@ -6,7 +6,7 @@ use geo::Polygon;
 use toml::Value;
 
 use super::shape::{Polyline, Shape};
-use crate::error::{Diagnostics, Place};
+use crate::error::Diagnostics;
 use crate::import::{self, Fate, Projection, Role, wkt};
 use crate::limits;
 use crate::scenario::{Entry, Home, Label, Labelled, Node, PLAN_FILE, PlanFile};
@@ -58,7 +58,7 @@ fn role_name(fate: Fate) -> Option<&'static str> {
 impl Sources {
     /// Faults are passed over, since checking reports them.
     pub fn read(wanted: &Wanted, home: &Home) -> Self {
-        let label = Label { place: Place::whole("editor"), subject: String::new() };
+        let label = Label::blank();
         let crs = wanted.crs.clone().map(|value| Labelled { value, label: label.clone() });
         let Ok(mut projection) = Projection::new(crs.as_ref()) else { return Self::default() };
         let mut read = |(area, is_ground): &(Value, bool)| {

@@ -7,7 +7,7 @@ use tempfile::TempDir;
 use super::{ROOM, User};
 use crate::scenario::{EXAMPLES, Scenario};
 use crate::view::editor::Priority;
-use crate::view::editor::edits::reshape;
+use crate::view::editor::edits::replace;
 use crate::view::editor::plan::{Plan, Sources};
 use crate::view::editor::work::{History, Store};
 use crate::view::editor::{Editor, Wish};
@@ -27,7 +27,7 @@ fn saving_an_example_changes_no_byte_and_moving_an_exit_one_line() {
 
         let plan = Plan::read(store.document.tree(), &Sources::default());
         let Some(exit) = plan.elements.iter().find(|element| element.list == "exits") else { continue };
-        store.edit("moving", reshape(store.document.tree(), exit, &exit.moved(DVec2::new(0.5, 0.25)))).unwrap();
+        store.edit("moving", replace(store.document.tree(), &plan, &[exit.moved(DVec2::new(0.5, 0.25))])).unwrap();
         store.save().unwrap();
         let after = fs::read_to_string(&file).unwrap();
         assert_eq!(after.split('\n').count(), text.split('\n').count());

@@ -2,6 +2,7 @@
 
 mod drawing;
 mod files;
+mod openings;
 mod plans;
 
 use std::fs;

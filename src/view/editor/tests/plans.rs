@@ -1,13 +1,11 @@
 use std::fs;
 
-use glam::DVec2;
 use tempfile::TempDir;
 
 use super::{ROOM, User};
-use crate::scenario::document::Address;
 use crate::study::Import;
 
-fn imported() -> User {
+pub fn imported() -> User {
     let folder = TempDir::new().unwrap();
     fs::copy("docs/tutorial/plan.dxf", folder.path().join("plan.dxf")).unwrap();
     let import = Import::new(folder.path().join("plan.dxf"), folder.path().join("scene.toml"));
@@ -96,86 +94,6 @@ fn guesses_are_stepped_through_and_a_door_is_cut_through_a_drawings_wall() {
     user.write("d");
     user.click([16.0, 10.0]);
     assert!((user.scene().area_m2() - before_m2 - 0.9 * 0.2).abs() < 1e-3, "{}", user.text());
-}
-
-#[test]
-fn widening_an_imported_door_or_exit_cuts_its_wall() {
-    let mut user = imported();
-    user.write("a");
-    user.click([17.4, 7.2]);
-    user.fill_in("opening", "1,4");
-    user.click([22.3, 3.5]);
-    user.drag([22.4, 4.25], [22.4, 5.0]);
-    user.settle();
-    let scene = user.scene();
-    let widths_m =
-        [scene.site.walls.clear_length(scene.elements.doors[1].shape), scene.elements.ways_out[1].width_m.unwrap()];
-    assert!(
-        user.shows("People pass through 2.25 m") && (widths_m[0] - 1.4).abs() < 0.01,
-        "{widths_m:?}\n{}",
-        user.text()
-    );
-
-    // A click on the double door gives its width, and not the tool's.
-    user.command(egui::Key::Z);
-    user.press(egui::Key::Delete);
-    user.write("x");
-    user.click([22.3, 3.5]);
-    assert!((user.scene().elements.ways_out[1].width_m.unwrap() - 1.5).abs() < 0.01, "{}", user.text());
-}
-
-/// The length of a line across the plan that lies on open ground, in m.
-fn open_m(user: &User, [a, b]: [[f64; 2]; 2]) -> f64 {
-    let site = &user.scene().site;
-    let spots = (0..2000).map(|index| DVec2::from(a).lerp(b.into(), (f64::from(index) + 0.5) / 2000.0));
-    let open = spots.filter(|&spot| site.walls.enclose(site.atlas.origin(0).vertex(spot))).count();
-    open as f64 / 2000.0 * DVec2::from(a).distance(b.into())
-}
-
-#[test]
-fn the_gap_of_an_imported_door_narrows_and_moves_with_it() {
-    let (mut user, wall) = (imported(), [[16.1, 0.0], [16.1, 7.0]]);
-    user.write("a");
-    let text = user.text().to_owned();
-    for widths in [&["0.9"][..], &["1.3"], &["2.4", "1.2", "1.5"]] {
-        user.click([16.2, 3.5]);
-        widths.iter().for_each(|width| user.fill_in("opening", width));
-        let width_m: f64 = widths[widths.len() - 1].parse().unwrap();
-        assert!((open_m(&user, wall) - width_m).abs() < 0.01, "{}", user.text());
-        user.settle();
-        assert!(!user.shows("wall to wall"), "{}", user.text());
-        widths.iter().for_each(|_| user.command(egui::Key::Z));
-        assert_eq!(user.text(), text);
-    }
-    for (shift, from_m) in [("@0,-2.2\n", 0.4), ("@0,0.5\n", 3.1)] {
-        user.click([16.2, 3.5]);
-        user.write(shift);
-        let own_m = open_m(&user, [[16.1, from_m], [16.1, from_m + 1.8]]);
-        assert!((open_m(&user, wall) - 1.8).abs() < 0.01 && own_m > 1.79, "{}", user.text());
-        user.command(egui::Key::Z);
-    }
-}
-
-#[test]
-fn a_door_that_is_moved_with_other_things_takes_its_gap_along() {
-    let mut user = imported();
-    user.write("a");
-    user.editor.canvas.selection = vec![Address::of("doors").index(0), Address::of("crowds").index(0)];
-    user.write("@0,2.2\n");
-    let [old_m, new_m] = [2.6, 4.8].map(|from_m| open_m(&user, [[16.1, from_m], [16.1, from_m + 1.8]]));
-    assert!(old_m == 0.0 && new_m > 1.79, "{}", user.text());
-}
-
-#[test]
-fn a_door_across_a_corridor_narrows_it_but_leaves_no_wall_when_it_moves_along() {
-    let door = "\n[[doors]]\nfrom = [10, 4]\nto = [10, 6]\n";
-    let walls = "20, 10]\nobstacles = [[8, 0, 14, 4], [8, 6, 14, 10]]";
-    let mut user = User::with(Some(&(ROOM.replacen("20, 10]", walls, 1) + door)));
-    user.click([10.0, 5.0]);
-    user.write("@1,0\n");
-    assert_eq!(user.scene().area_m2(), 152.0);
-    user.fill_in("opening", "1");
-    assert!((open_m(&user, [[11.0, 3.0], [11.0, 7.0]]) - 1.0).abs() < 0.01, "{}", user.text());
 }
 
 #[test]

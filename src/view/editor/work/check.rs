@@ -7,7 +7,7 @@ use toml::Value;
 use crate::city::City;
 use crate::engine::Scene;
 use crate::error::{Error, Fault, Result};
-use crate::geometry::{Rectangle, Segment, Triangle, point};
+use crate::geometry::{Rectangle, Segment, Triangle};
 use crate::report::fixtures::{self, Kind};
 use crate::scenario::document::Address;
 use crate::scenario::{Scenario, Steering};
@@ -110,7 +110,7 @@ fn details(world: &World) -> FxHashMap<String, Detail> {
     let lines = drawings
         .flat_map(|drawing| [(&drawing.strokes, false), (&drawing.hatching, true)])
         .flat_map(|(lines, is_faint)| lines.iter().map(move |&line| (line, is_faint)))
-        .chain(barriers.map(|line| (Segment { a: point(line.start), b: point(line.end) }, false)));
+        .chain(barriers.map(|line| (Segment::from(line), false)));
     for (line, is_faint) in lines.chain(seats) {
         let floor = &mut floors[site.atlas.floor_at(line.a)];
         if is_faint { &mut floor.hatching } else { &mut floor.strokes }

@@ -1,0 +1,140 @@
+//! The ground and the walls as they are drawn, before any door or exit cuts them, and the gaps that doors stand in.
+
+use geo::{BooleanOps, Intersects, LinesIter, MapCoords, MultiPolygon, Orient};
+use glam::DVec2;
+
+use super::{Element, Plan, overlap, tidy};
+use crate::geometry::{Rectangle, Segment, coord, point, polygon};
+use crate::scenario::THICKEST_WALL_M;
+use crate::site::{DOOR_PLAY, outline};
+
+/// The least thickness of a wall that fills a gap, in m.
+const PARTITION_M: f64 = 0.05;
+const DEEPEST_JAMB_M: f64 = THICKEST_WALL_M / 2.0;
+/// An import puts a door on a face of its wall, so the wall is looked for this far to either side of the line, in m.
+const ASIDE_M: f64 = 0.002;
+/// A line that is more askew to a wall does not stand in it. It may be, while only one of its ends has been moved.
+const MOST_ASKEW_DEG: f64 = 30.0;
+
+/// The areas, obstacles and voids of one floor.
+pub struct Masonry<'a>(Vec<&'a Element>);
+
+/// The gap in the plan that a door stands in.
+pub struct DoorGap {
+    /// The door's line, from jamb to jamb.
+    pub span: Segment,
+    /// How far the wall that would fill it reaches to the left of `span`, from and to, in m.
+    pub depth_m: [f64; 2],
+    /// Whether a wall ends at it, which none does beside a door across a corridor.
+    pub is_in_wall: bool,
+}
+
+/// The `through_wall` that reaches `reach_m` to either side of an opening, in whole centimetres.
+fn through_wall_m(reach_m: f64) -> f64 {
+    (100.0 * (2.0 * reach_m - 0.005)).ceil() / 100.0
+}
+
+impl DoorGap {
+    /// The `through_wall` with which a door on this line cuts the wall that fills the gap.
+    pub fn wall_to_cut_m(&self, line: Segment) -> f64 {
+        let ([from_m, to_m], ends_m) = (self.depth_m, [line.a, line.b].map(|end| self.span.ahead(end)));
+        through_wall_m(ends_m.into_iter().flat_map(|at_m| [to_m - at_m, at_m - from_m]).fold(0.0, f64::max))
+    }
+
+    /// The length of the gap that a door's line closes, in m.
+    pub fn closed_m(&self, line: Segment) -> f64 {
+        let in_line_m = self.depth_m[0] - DOOR_PLAY / 2.0..=self.depth_m[1] + DOOR_PLAY / 2.0;
+        let is_in_line = [line.a, line.b].iter().all(|&end| in_line_m.contains(&self.span.ahead(end)));
+        if is_in_line { self.span.closest(line.a).distance(self.span.closest(line.b)) } else { 0.0 }
+    }
+}
+
+impl Plan {
+    pub fn masonry(&self, floor: usize) -> Masonry<'_> {
+        Masonry(self.on(floor).filter(|element| element.is_solid() || element.list == "floors").collect())
+    }
+}
+
+impl Masonry<'_> {
+    pub fn without(mut self, is_left_out: impl Fn(&Element) -> bool) -> Self {
+        self.0.retain(|element| !is_left_out(element));
+        self
+    }
+
+    /// The ground less the obstacles, within a window. Cutting it down first keeps this quick on any plan.
+    pub(super) fn ground_in(&self, window: Rectangle) -> MultiPolygon {
+        let frame = MultiPolygon::from(polygon(window.corners()));
+        let within = |is_solid: bool| {
+            let own = self.0.iter().filter(|element| element.is_solid() == is_solid);
+            let shapes = own.flat_map(|element| element.shapes()).filter(|shape| overlap(shape.bounds, window));
+            outline::union(shapes.flat_map(|shape| outline::shared(&frame, &shape.polygons)))
+        };
+        let ground = within(false).difference(&within(true));
+        ground.map_coords(|at| coord(point(at).map(tidy))).orient(geo::orient::Direction::Default)
+    }
+
+    /// `None` if the middle of a door's line is in a wall, or the line does not reach from one side of a gap to the other.
+    pub fn gap_at(&self, line: Segment) -> Option<DoorGap> {
+        let ground = self.ground_in(line.bounds().grown(THICKEST_WALL_M));
+        let (way, length_m) = line.along().normalize_and_length();
+        let jamb = |start: DVec2, way: DVec2| {
+            first_edge(&ground, start, way).filter(|(hit_m, _)| *hit_m <= length_m / 2.0 + DOOR_PLAY)
+        };
+        let starts = [ASIDE_M, -ASIDE_M, 0.0].map(|aside_m| line.middle() + aside_m * line.normal());
+        let [(back_m, first), (on_m, second)] = (starts.into_iter().filter(|&start| ground.intersects(&coord(start))))
+            .find_map(|start| Some([jamb(start, -way)?, jamb(start, way)?]))?;
+        // Long walls that the line meets askew are those of a room, and short ones are splayed jambs.
+        let are_jambs = [first, second].iter().all(|&edge| faces(edge, way) || edge.along().length() <= DEEPEST_JAMB_M);
+        // A line that stands a little askew must not make its wall askew.
+        let (middle, is_square) = (line.middle(), faces(first, way) && first.normal().dot(second.normal()) < -0.9999);
+        let [a, b] = match is_square {
+            true => [first, second].map(|jamb| middle - jamb.ahead(middle) * jamb.normal()),
+            false => [middle - back_m * way, middle + on_m * way],
+        };
+        let span = Segment { a, b };
+        let [first, second] = [first, second].map(|jamb| [jamb.a, jamb.b].map(|end| span.ahead(end)));
+        let from_m = f64::max(first[0].min(first[1]), second[0].min(second[1]));
+        let to_m = f64::min(first[0].max(first[1]), second[0].max(second[1]));
+        let is_in_wall = are_jambs && to_m - from_m <= DEEPEST_JAMB_M;
+        let is_thick = is_in_wall && to_m - from_m >= PARTITION_M;
+        Some(DoorGap {
+            span,
+            depth_m: if is_thick { [from_m, to_m] } else { [-PARTITION_M / 2.0, PARTITION_M / 2.0] },
+            is_in_wall,
+        })
+    }
+
+    /// The `through_wall` that a door or an exit needs because it reaches past the jambs of a gap, or stands in a wall.
+    pub fn wall_to_cut_m(&self, element: &Element) -> Option<f64> {
+        let line = element.opening()?;
+        let ground = self.ground_in(line.bounds().grown(THICKEST_WALL_M));
+        // How far it is from a point in a wall to the farther of its faces that have ground before them.
+        let depth_m = |spot: DVec2| {
+            let face_m = |way: DVec2| {
+                let (hit_m, face) = first_edge(&ground, spot, way)?;
+                (faces(face, way) && hit_m < THICKEST_WALL_M / 2.0).then_some(hit_m)
+            };
+            let faces_m = [line.normal(), -line.normal()].into_iter().filter_map(face_m);
+            faces_m.filter(|_| !ground.intersects(&coord(spot))).fold(0.0, f64::max)
+        };
+        let depth_m = |spot: DVec2| {
+            [-ASIDE_M, ASIDE_M].map(|aside_m| depth_m(spot + aside_m * line.normal())).into_iter().fold(0.0, f64::max)
+        };
+        let inner = line.stretched(-0.03);
+        let (deepest_m, middle_m) =
+            ([inner.a, inner.middle(), inner.b].map(depth_m).into_iter().fold(0.0, f64::max), depth_m(line.middle()));
+        // An exit on a solid wall is a door in it as it is.
+        (deepest_m > 0.01 + if element.list == "exits" { middle_m } else { 0.0 }).then(|| through_wall_m(deepest_m))
+    }
+}
+
+/// Whether an edge is about square to a unit vector.
+fn faces(edge: Segment, way: DVec2) -> bool {
+    edge.normal().dot(way).abs() >= MOST_ASKEW_DEG.to_radians().cos()
+}
+
+/// The edge that a ray meets first, after the distance to it in m.
+fn first_edge(ground: &MultiPolygon, start: DVec2, way: DVec2) -> Option<(f64, Segment)> {
+    let hits = ground.lines_iter().map(Segment::from).filter_map(|edge| Some((edge.hit(start, way)?, edge)));
+    hits.min_by(|a, b| a.0.total_cmp(&b.0))
+}
