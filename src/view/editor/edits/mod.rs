@@ -12,7 +12,7 @@ use self::names::{fresh, names_in, singular};
 use self::openings::refit;
 use super::plan::{Element, Plan, Sources, tidy};
 use crate::scenario::PLAN_FILE;
-use crate::scenario::document::{Address, Edit, Step, items, name_of, number, table};
+use crate::scenario::document::{Address, Document, Edit, Step, items, name_of, number, table};
 
 /// The rise to a new floor, in m, unless the floors below have another.
 const STOREY_M: f64 = 3.0;
@@ -149,14 +149,15 @@ pub fn replace(tree: &Value, plan: &Plan, changed: &[Element]) -> Vec<Edit> {
     own.flatten().chain(refit(tree, plan, changed)).collect()
 }
 
-/// Gives a key a value, with all that this means for the walls if it says where a door or an exit is.
-pub fn set(tree: &Value, plan: &Plan, address: &Address, value: Value) -> Vec<Edit> {
-    let changed = plan.element_around(address).filter(|old| old.opening().is_some()).and_then(|old| {
-        let mut tree = tree.clone();
-        *address.find_mut(&mut tree)? = value.clone();
-        Plan::read(&tree, &Sources::default()).element(&old.address).cloned()
+/// An edit of one key, with all that it means for the walls if the key says where a door or an exit is.
+pub fn with_walls(document: &Document, plan: &Plan, edit: Edit) -> Vec<Edit> {
+    let is_place = |step: &Step| matches!(step, Step::Key(key) if ["from", "to", "area", "floor"].contains(&&**key));
+    let opening = plan.element_around(edit.address()).filter(|old| matches!(old.list, "doors" | "exits"));
+    let changed = opening.filter(|_| edit.address().0.iter().any(is_place)).and_then(|old| {
+        let edited = document.edited([edit.clone()]).ok()?;
+        Plan::read(edited.tree(), &Sources::default()).element(&old.address).cloned()
     });
-    [Edit::Set(address.clone(), value)].into_iter().chain(refit(tree, plan, changed.as_slice())).collect()
+    [edit].into_iter().chain(refit(document.tree(), plan, changed.as_slice())).collect()
 }
 
 /// The edits that give an element the forms of `new`.

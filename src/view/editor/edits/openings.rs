@@ -6,8 +6,9 @@ use toml::Value;
 
 use super::Additions;
 use crate::geometry::Segment;
+use crate::scenario::THICKEST_WALL_M;
 use crate::scenario::document::{Address, Edit, as_number, number};
-use crate::view::editor::plan::{DoorGap, Element, Form, Masonry, Plan, numbers_value};
+use crate::view::editor::plan::{DoorGap, Element, Form, Masonry, Plan, numbers_value, overlap};
 
 /// A wall that fills a gap reaches this far into each jamb, in m, so that a slanted jamb leaves no slit.
 const KEYED_M: f64 = 0.02;
@@ -32,65 +33,74 @@ pub fn refit(tree: &Value, plan: &Plan, changed: &[Element]) -> Vec<Edit> {
         additions: Additions::on(tree, plan, 0),
         cuts_m: BTreeMap::new(),
     };
-    for new in changed {
-        let lines = plan.element(&new.address).and_then(Element::opening).zip(new.opening());
-        let Some(lines) = lines.filter(|(was, line)| was != line) else { continue };
-        // The storeys of a repeated floor share their walls, so one of them stands for all.
+    // The storeys of a repeated floor share their walls, so one of them stands for all.
+    let mut masonries = BTreeMap::new();
+    for (old, new) in changed.iter().filter_map(|new| Some((plan.element(&new.address)?, new))) {
+        let (was, line) = (old.opening(), new.opening());
         let tables = new.floors.iter().filter_map(|&floor| Some((&plan.floors.get(floor)?.address, floor)));
-        BTreeMap::from_iter(tables).into_values().for_each(|floor| refit.opening(new, lines.into(), floor));
+        for (table, floor) in BTreeMap::from_iter(tables.filter(|_| was != line || old.floors != new.floors)) {
+            // Walls that move too take their gaps along, and get no new ones.
+            let masonry = (masonries.entry(table))
+                .or_insert_with(|| plan.masonry(floor).without(|wall| refit.changed.contains_key(&wall.address)));
+            masonry.wall_to_cut_m(new).into_iter().for_each(|wall_m| refit.cut(new, wall_m));
+            let was = was.filter(|&was| new.list == "doors" && Some(was) != line);
+            was.and_then(|was| vacated_gap(masonry, was, line)).into_iter().for_each(|gap| refit.wall_up(&gap, table));
+        }
     }
     let cuts = refit.cuts_m.into_iter().map(|(address, wall_m)| (address.key("through_wall"), wall_m));
     let deeper = cuts.filter(|(key, wall_m)| *wall_m > key.find(tree).and_then(as_number).unwrap_or(0.0) + 1e-3);
     deeper.map(|(key, wall_m)| Edit::Set(key, number(wall_m))).chain(refit.additions.edits).collect()
 }
 
-/// Whether a door that goes from one line to another leaves some of its gap, or can no longer be told to stand in it.
-fn leaves(masonry: &Masonry<'_>, gap: &DoorGap, [was, line]: [Segment; 2]) -> bool {
-    let (closed_m, is_in_a_gap) = (gap.closed_m(line), masonry.gap_at(line).is_some());
-    if closed_m == 0.0 {
-        // A door that is put into another gap, or further along a corridor, only counts elsewhere.
-        let has_left_whole = line.a != was.a && line.b != was.b;
-        return gap.is_in_wall && !(has_left_whole && is_in_a_gap);
-    }
-    let is_short = closed_m < gap.span.along().length() - SAME_M && (closed_m - gap.closed_m(was)).abs() > SAME_M;
-    is_short || !is_in_a_gap
+/// The gap that must be walled up when a door goes from the line `was` to another. It has none while its ends are equal,
+/// or one is missing.
+fn vacated_gap(masonry: &Masonry<'_>, was: Segment, line: Option<Segment>) -> Option<DoorGap> {
+    let gap = masonry.gap_at(was)?;
+    let Some(line) = line else { return gap.is_in_wall.then_some(gap) };
+    let (covered_m, is_in_a_gap) = (gap.covered_m(line), masonry.gap_at(line).is_some());
+    let is_short = covered_m < gap.span.along().length() - SAME_M && (covered_m - gap.covered_m(was)).abs() > SAME_M;
+    let is_vacated = if covered_m > 0.0 {
+        // A door whose gap can no longer be found would leave it open at its next move.
+        is_short || (gap.is_in_wall && !is_in_a_gap)
+    } else {
+        // To put a door into another gap, or further along a corridor, changes where people are counted, and no wall.
+        gap.is_in_wall && !(is_in_a_gap && line.a != was.a && line.b != was.b)
+    };
+    is_vacated.then_some(gap)
 }
 
 impl<'a> Refit<'a> {
-    fn opening(&mut self, new: &'a Element, [was, line]: [Segment; 2], floor: usize) {
-        // Walls that move too take their gaps along, and get no new ones.
-        let masonry = self.plan.masonry(floor).without(|element| self.changed.contains_key(&element.address));
-        masonry.wall_to_cut_m(new).into_iter().for_each(|wall_m| self.cut(new, wall_m));
-        let gap = (new.list == "doors").then(|| masonry.gap_at(was)).flatten();
-        gap.filter(|gap| leaves(&masonry, gap, [was, line])).into_iter().for_each(|gap| self.wall_up(&gap, new, floor));
-    }
-
     fn cut(&mut self, opening: &'a Element, wall_m: f64) {
         let cut_m = self.cuts_m.entry(&opening.address).or_default();
         *cut_m = cut_m.max(wall_m);
     }
 
-    /// Fills the gap that `door` has stood in, and has every door that is to stand there cut its own.
-    fn wall_up(&mut self, gap: &DoorGap, door: &Element, floor: usize) {
+    /// Fills a gap in the floor at `table`, and has every door or exit that is to stand there cut its own.
+    fn wall_up(&mut self, gap: &DoorGap, table: &Address) {
         let (plan, [from_m, to_m]) = (self.plan, gap.depth_m);
-        let table = &plan.floors[floor].address;
         let wall = Form::of_area(vec![gap.span.stretched(KEYED_M).strip(from_m, to_m)]);
         self.additions.push(table.key("obstacles"), wall.value());
 
         let storeys = BTreeSet::from_iter((0..plan.floors.len()).filter(|&other| plan.floors[other].address == *table));
-        let mut doorless = &storeys - &BTreeSet::from_iter(door.floors.iter().copied());
-        let doors = plan.elements.iter().filter(|other| other.list == "doors");
-        for old in doors.filter(|other| other.floors.iter().any(|floor| storeys.contains(floor))) {
-            let new = self.changed.get(&old.address).copied().unwrap_or(old);
-            let [was, line] = [old, new].map(|own| own.opening().filter(|&line| gap.closed_m(line) > 0.0));
-            line.into_iter().for_each(|line| self.cut(new, gap.wall_to_cut_m(line)));
-            doorless.retain(|floor| was.is_none() || !old.floors.contains(floor));
+        let (mut doorless, near) = (storeys.clone(), gap.span.bounds().grown(THICKEST_WALL_M));
+        let openings = plan.elements.iter().filter(|other| matches!(other.list, "doors" | "exits"));
+        for old in openings.filter(|other| other.floors.iter().any(|floor| storeys.contains(floor))) {
+            let changed = self.changed.get(&old.address).copied();
+            let new = changed.unwrap_or(old);
+            let [was, line] = [old, new].map(|own| {
+                let line = overlap(own.bounds(), near).then(|| own.opening())??;
+                Some((line, gap.covered_m(line))).filter(|(_, covered_m)| *covered_m > 0.0)
+            });
+            line.into_iter().for_each(|(line, _)| self.cut(new, gap.fill_to_cut_m(line)));
+            if was.is_some_and(|(_, covered_m)| changed.is_some() || covered_m > gap.span.along().length() - SAME_M) {
+                doorless.retain(|floor| !old.floors.contains(floor));
+            }
         }
         // An obstacle lies on every storey of a repeated floor, so those with no door here get one that keeps their gap.
         if !doorless.is_empty() {
             let names = Vec::from_iter(doorless.into_iter().map(|floor| plan.floors[floor].name.as_str()));
             let [from, to] = [gap.span.a, gap.span.b].map(|end| numbers_value(end.to_array()));
-            let cut = number(gap.wall_to_cut_m(gap.span));
+            let cut = number(gap.fill_to_cut_m(gap.span));
             let keys = [("floor", names.into()), ("from", from), ("to", to), ("through_wall", cut)];
             self.additions.table("doors", "gap", keys);
         }

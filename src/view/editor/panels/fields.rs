@@ -59,11 +59,12 @@ impl Target {
                     format!("changing {}", address.spelled(work.tree())),
                     address.split_last().map(|(table, _)| table),
                 );
+                let with_walls = |edit| edits::with_walls(&work.store.document, &work.plan, edit);
                 let edits = match table.filter(|_| key.name == "name") {
                     Some(table) if table.0.len() == 2 && text.trim().is_empty() => return Err("Give a name".into()),
-                    _ if text.trim().is_empty() => vec![Edit::Remove(address.clone())],
+                    _ if text.trim().is_empty() => with_walls(Edit::Remove(address.clone())),
                     Some(table) => names::rename(work.tree(), &table, text.trim())?,
-                    None => edits::set(work.tree(), &work.plan, address, values::read(key, text, known)?),
+                    None => with_walls(Edit::Set(address.clone(), values::read(key, text, known)?)),
                 };
                 Ok((what, edits))
             }

@@ -13,6 +13,7 @@ use crate::scenario::{AREA, Bounds, DEFAULT_MODEL, DEFAULT_PROFILE, Key, Kind, M
 use crate::study::all_keys_of;
 use crate::view::editor::canvas::Canvas;
 use crate::view::editor::edits::names::singular;
+use crate::view::editor::edits::with_walls;
 use crate::view::editor::plan::Element;
 use crate::view::editor::work::Work;
 use crate::view::palette::{ACCENT, CAUTION, FAINT_INK, SHUT};
@@ -280,7 +281,8 @@ impl Properties<'_> {
         });
         if let Some(edit) = new {
             self.fields.drop_typing();
-            self.work.change(&format!("changing {}", address.spelled(self.work.tree())), vec![edit]);
+            let edits = with_walls(&self.work.store.document, &self.work.plan, edit);
+            self.work.change(&format!("changing {}", address.spelled(self.work.tree())), edits);
         }
         match self.fields.remedy(id) {
             Some(remedy) => _ = ui.colored_label(SHUT, remedy),

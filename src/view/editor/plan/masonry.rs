@@ -10,10 +10,17 @@ use crate::site::{DOOR_PLAY, outline};
 
 /// The least thickness of a wall that fills a gap, in m.
 const PARTITION_M: f64 = 0.05;
-const DEEPEST_JAMB_M: f64 = THICKEST_WALL_M / 2.0;
+/// A gap of up to this width, in m, is a flaw of the drawing, or a jamb that is met from both sides.
+const SLIT_M: f64 = 0.1;
+/// How far a cut can reach to either side of its door, in m. A passage that is longer counts as a corridor.
+const DEEPEST_CUT_M: f64 = THICKEST_WALL_M / 2.0;
+/// A door is still in its gap if it stands this far before the wall, in m.
+const BEFORE_M: f64 = 0.15;
+/// A gap is filled no further from its door than this, in m, so that the door can cut through again.
+const DEEPEST_FILL_M: f64 = DEEPEST_CUT_M - BEFORE_M;
 /// An import puts a door on a face of its wall, so the wall is looked for this far to either side of the line, in m.
 const ASIDE_M: f64 = 0.002;
-/// A line that is more askew to a wall does not stand in it. It may be, while only one of its ends has been moved.
+/// A line that is more askew to a wall does not stand in it. Doors lie so between the moves of their two ends.
 const MOST_ASKEW_DEG: f64 = 30.0;
 
 /// The areas, obstacles and voids of one floor.
@@ -29,21 +36,22 @@ pub struct DoorGap {
     pub is_in_wall: bool,
 }
 
-/// The `through_wall` that reaches `reach_m` to either side of an opening, in whole centimetres.
+/// The `through_wall` that reaches `reach_m` to either side of an opening, in whole centimetres. A cut goes 5 mm past
+/// each face, so that much need not be rounded up.
 fn through_wall_m(reach_m: f64) -> f64 {
-    (100.0 * (2.0 * reach_m - 0.005)).ceil() / 100.0
+    ((100.0 * (2.0 * reach_m - 0.005)).ceil() / 100.0).min(THICKEST_WALL_M)
 }
 
 impl DoorGap {
     /// The `through_wall` with which a door on this line cuts the wall that fills the gap.
-    pub fn wall_to_cut_m(&self, line: Segment) -> f64 {
+    pub fn fill_to_cut_m(&self, line: Segment) -> f64 {
         let ([from_m, to_m], ends_m) = (self.depth_m, [line.a, line.b].map(|end| self.span.ahead(end)));
         through_wall_m(ends_m.into_iter().flat_map(|at_m| [to_m - at_m, at_m - from_m]).fold(0.0, f64::max))
     }
 
-    /// The length of the gap that a door's line closes, in m.
-    pub fn closed_m(&self, line: Segment) -> f64 {
-        let in_line_m = self.depth_m[0] - DOOR_PLAY / 2.0..=self.depth_m[1] + DOOR_PLAY / 2.0;
+    /// The length of the gap that a door's line covers, in m.
+    pub fn covered_m(&self, line: Segment) -> f64 {
+        let in_line_m = self.depth_m[0] - BEFORE_M..=self.depth_m[1] + BEFORE_M;
         let is_in_line = [line.a, line.b].iter().all(|&end| in_line_m.contains(&self.span.ahead(end)));
         if is_in_line { self.span.closest(line.a).distance(self.span.closest(line.b)) } else { 0.0 }
     }
@@ -76,32 +84,35 @@ impl Masonry<'_> {
     /// `None` if the middle of a door's line is in a wall, or the line does not reach from one side of a gap to the other.
     pub fn gap_at(&self, line: Segment) -> Option<DoorGap> {
         let ground = self.ground_in(line.bounds().grown(THICKEST_WALL_M));
-        let (way, length_m) = line.along().normalize_and_length();
+        let (middle, (way, length_m)) = (line.middle(), line.along().normalize_and_length());
         let jamb = |start: DVec2, way: DVec2| {
             first_edge(&ground, start, way).filter(|(hit_m, _)| *hit_m <= length_m / 2.0 + DOOR_PLAY)
         };
-        let starts = [ASIDE_M, -ASIDE_M, 0.0].map(|aside_m| line.middle() + aside_m * line.normal());
+        let across_m = |[back, on]: &[(f64, Segment); 2]| back.0 + on.0;
+        // A door on a face of its wall has the gap on one side, and on the other perhaps a corridor that is little wider.
+        let starts = [ASIDE_M, -ASIDE_M].map(|aside_m| middle + aside_m * line.normal());
         let [(back_m, first), (on_m, second)] = (starts.into_iter().filter(|&start| ground.intersects(&coord(start))))
-            .find_map(|start| Some([jamb(start, -way)?, jamb(start, way)?]))?;
-        // Long walls that the line meets askew are those of a room, and short ones are splayed jambs.
-        let are_jambs = [first, second].iter().all(|&edge| faces(edge, way) || edge.along().length() <= DEEPEST_JAMB_M);
+            .filter_map(|start| Some([jamb(start, -way)?, jamb(start, way)?]))
+            .filter(|hits| across_m(hits) > SLIT_M)
+            .min_by(|a, b| across_m(a).total_cmp(&across_m(b)))?;
+        let jambs = [first, second];
         // A line that stands a little askew must not make its wall askew.
-        let (middle, is_square) = (line.middle(), faces(first, way) && first.normal().dot(second.normal()) < -0.9999);
-        let [a, b] = match is_square {
-            true => [first, second].map(|jamb| middle - jamb.ahead(middle) * jamb.normal()),
+        let [a, b] = match faces(first, way) && first.normal().dot(second.normal()) < -0.9999 {
+            true => jambs.map(|jamb| middle - jamb.ahead(middle) * jamb.normal()),
             false => [middle - back_m * way, middle + on_m * way],
         };
         let span = Segment { a, b };
-        let [first, second] = [first, second].map(|jamb| [jamb.a, jamb.b].map(|end| span.ahead(end)));
-        let from_m = f64::max(first[0].min(first[1]), second[0].min(second[1]));
-        let to_m = f64::min(first[0].max(first[1]), second[0].max(second[1]));
-        let is_in_wall = are_jambs && to_m - from_m <= DEEPEST_JAMB_M;
-        let is_thick = is_in_wall && to_m - from_m >= PARTITION_M;
-        Some(DoorGap {
-            span,
-            depth_m: if is_thick { [from_m, to_m] } else { [-PARTITION_M / 2.0, PARTITION_M / 2.0] },
-            is_in_wall,
-        })
+        let ends_m = jambs.map(|jamb| [jamb.a, jamb.b].map(|end| span.ahead(end)));
+        let from_m = ends_m.iter().map(|[a, b]| a.min(*b)).fold(f64::MIN, f64::max);
+        let to_m = ends_m.iter().map(|[a, b]| a.max(*b)).fold(f64::MAX, f64::min);
+        // Long walls that the line meets askew are those of a room, and short ones are splayed jambs.
+        let are_jambs = jambs.iter().all(|&edge| faces(edge, way) || edge.along().length() <= DEEPEST_CUT_M);
+        let is_in_wall = are_jambs && to_m - from_m <= DEEPEST_CUT_M;
+        let depth_m = match is_in_wall && to_m - from_m >= PARTITION_M {
+            true => [from_m, to_m].map(|at_m| at_m.clamp(-DEEPEST_FILL_M, DEEPEST_FILL_M)),
+            false => [-PARTITION_M / 2.0, PARTITION_M / 2.0],
+        };
+        Some(DoorGap { span, depth_m, is_in_wall })
     }
 
     /// The `through_wall` that a door or an exit needs because it reaches past the jambs of a gap, or stands in a wall.
@@ -109,16 +120,16 @@ impl Masonry<'_> {
         let line = element.opening()?;
         let ground = self.ground_in(line.bounds().grown(THICKEST_WALL_M));
         // How far it is from a point in a wall to the farther of its faces that have ground before them.
-        let depth_m = |spot: DVec2| {
+        let to_face_m = |spot: DVec2| {
             let face_m = |way: DVec2| {
                 let (hit_m, face) = first_edge(&ground, spot, way)?;
-                (faces(face, way) && hit_m < THICKEST_WALL_M / 2.0).then_some(hit_m)
+                (faces(face, way) && hit_m < DEEPEST_CUT_M).then_some(hit_m)
             };
             let faces_m = [line.normal(), -line.normal()].into_iter().filter_map(face_m);
             faces_m.filter(|_| !ground.intersects(&coord(spot))).fold(0.0, f64::max)
         };
         let depth_m = |spot: DVec2| {
-            [-ASIDE_M, ASIDE_M].map(|aside_m| depth_m(spot + aside_m * line.normal())).into_iter().fold(0.0, f64::max)
+            [-ASIDE_M, ASIDE_M].map(|aside_m| to_face_m(spot + aside_m * line.normal())).into_iter().fold(0.0, f64::max)
         };
         let inner = line.stretched(-0.03);
         let (deepest_m, middle_m) =

@@ -93,6 +93,9 @@ fn a_door_across_a_corridor_narrows_it_but_leaves_no_wall_when_it_moves_along() 
     user.click([10.0, 5.0]);
     user.write("@1,0\n");
     assert_eq!(user.scene().area_m2(), 152.0);
+    // Nor does it when it is nudged out of the corridor's mouth.
+    user.write("@3,0\n@0.1,0\n@0.1,0\n@-3.2,0\n");
+    assert_eq!(user.scene().area_m2(), 152.0);
     user.fill_in("opening", "1");
     assert!((open_m(&user, [[11.0, 3.0], [11.0, 7.0]]) - 1.0).abs() < 0.01, "{}", user.text());
 }
@@ -102,11 +105,12 @@ fn the_gap_of_an_imported_door_follows_its_typed_ends() {
     let mut user = imported();
     user.write("a");
     let text = user.text().to_owned();
-    // Narrowed, moved along its wall either way, and moved into another wall.
+    // Narrowed, moved along its wall either way and by its own width, and moved into another wall.
     for (ends, wall) in [
         ([[16.2, 3.05], [16.2, 3.95]], [[16.1, 0.0], [16.1, 7.0]]),
         ([[16.2, 0.4], [16.2, 1.6]], [[16.1, 0.0], [16.1, 7.0]]),
         ([[16.2, 5.5], [16.2, 6.5]], [[16.1, 0.0], [16.1, 7.0]]),
+        ([[16.2, 4.4], [16.2, 6.2]], [[16.1, 0.0], [16.1, 7.0]]),
         ([[19.0, 7.1], [20.2, 7.1]], [[18.0, 7.1], [22.0, 7.1]]),
     ] {
         for order in [[0, 1], [1, 0]] {
@@ -190,4 +194,31 @@ fn a_door_that_is_typed_into_any_wall_leaves_only_its_own_gap() {
         assert!((gained_m2 - 0.2 * (width_m - 1.8)).abs() < 0.005, "{gained_m2}\n{}", user.text());
         (0..2).for_each(|_| user.command(egui::Key::Z));
     }
+}
+
+#[test]
+fn a_door_on_a_walls_face_at_a_corridors_end_takes_its_gap_along() {
+    let walls =
+        "20, 10]\nobstacles = [[10, 0, 10.2, 4], [10, 4.9, 10.2, 10], [10.2, 3, 14, 3.75], [10.2, 5.15, 14, 6]]";
+    for door in ["from = [10.2, 4]\nto = [10.2, 4.9]", "from = [10.2, 4.9]\nto = [10.2, 4]"] {
+        let mut user = User::with(Some(&format!("{}\n[[doors]]\n{door}", ROOM.replacen("20, 10]", walls, 1))));
+        user.click([10.2, 4.45]);
+        user.write("@0,4\n");
+        assert!((open_m(&user, WALL) - 0.9).abs() < 0.01, "{}", user.text());
+    }
+}
+
+#[test]
+fn a_door_stays_open_in_the_thickest_wall_and_when_an_end_is_cleared_and_typed_anew() {
+    let mut user = User::with(Some(&two_rooms("", "").replace("10.2", "10.95").replace("10.1", "10")));
+    user.click([10.0, 5.0]);
+    user.write("@-0.1,0\n");
+    assert_eq!(user.cut_off_m2(), 0.0, "{}", user.text());
+    user.command(egui::Key::Z);
+
+    user.click([10.0, 5.0]);
+    user.fill_in("from", " ");
+    user.click_text("More keys");
+    user.fill_in("from", "10, 5");
+    assert!((open_m(&user, WALL) - 1.0).abs() < 0.01 && user.cut_off_m2() == 0.0, "{}", user.text());
 }
