@@ -47,13 +47,13 @@ pub struct HydraulicElement {
 }
 
 /// The name, the clear width in m and the flow in people per second of each door and then each stairs.
-pub(super) fn passages(World { spec, site, elements, .. }: &World) -> impl Iterator<Item = (String, f64, f64)> {
-    let doors = elements.doors.iter().zip(&spec.building.doors).map(|(door, given)| {
-        let width_m = site.walls.clear_length(door.shape);
+pub(super) fn passages(world: &World) -> impl Iterator<Item = (String, f64, f64)> {
+    let World { spec, site, .. } = world;
+    let doors = spec.building.doors.iter().zip(world.door_widths_m()).map(|(door, width_m)| {
         (
             titled("door", &door.name),
             width_m,
-            hydraulic::door_flow(width_m).min(given.gate.max_flow_per_s.unwrap_or(f64::INFINITY)),
+            hydraulic::door_flow(width_m).min(door.gate.max_flow_per_s.unwrap_or(f64::INFINITY)),
         )
     });
     doors.chain(

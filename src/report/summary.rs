@@ -266,13 +266,7 @@ impl Summary {
                 &scene.site.lifts,
                 lifts.iter().map(|&[count, trips, peak_load]| LiftSummary { count, trips, peak_load }),
             ),
-            doors: by_name(
-                setting.doors,
-                doors
-                    .iter()
-                    .zip(setting.doors.iter().map(|door| scene.site.walls.clear_length(door.shape)))
-                    .map(LineSummary::through),
-            ),
+            doors: by_name(setting.doors, doors.iter().zip(scene.door_widths_m()).map(LineSummary::through)),
             services: by_name(setting.services, visits.iter().zip(waits_s).map(service)),
             places: by_name(setting.places, visits[waits_s.len()..].iter().map(|&count| PlaceSummary { count })),
             groups: GroupSummary::by_size(measures),

@@ -11,7 +11,7 @@ use crate::error::{Diagnostics, excerpt, on_floor, rounded};
 use crate::models::{Datum, Way};
 use crate::scenario::{Amount, Change, Crowd, GateKind, Item, Labelled, Spec, Step};
 use crate::site::lattice::to_metres;
-use crate::site::{Named, Region, Storey};
+use crate::site::{Doorway, Named, Region, Storey};
 
 /// The density, in people per m2, that is used to estimate how many people an exit's area could hold.
 const PACKED_PER_M2: f64 = 4.0;
@@ -39,6 +39,7 @@ pub fn advise(world: &World, spec: &Spec, diagnostics: &Diagnostics) {
         diagnostics.warn(crowd.label.fault(problem, "give it an `area` to choose for yourself"));
     }
     advise_on_exits(world, spec, diagnostics);
+    advise_on_widths(world, spec, diagnostics);
     advise_on_rooms(world, spec, diagnostics);
     advise_on_gates(world, spec, diagnostics);
     advise_on_stands(world, spec, diagnostics);
@@ -182,6 +183,22 @@ fn advise_on_exits(world: &World, spec: &Spec, diagnostics: &Diagnostics) {
                 format!("{remedy}; if it is a refuge, make it one of [[refuges]], or give it closes_after = {room}");
             diagnostics.warn(exit.label.fault(problem, remedy));
         }
+    }
+}
+
+/// Warns of each exit and door that nobody fits through, since people then silently take the others.
+fn advise_on_widths(world: &World, spec: &Spec, diagnostics: &Diagnostics) {
+    let radii_m = world.population.spawns.iter().map(|spawn| f64::from(spawn.radius));
+    let Some(body_m) = radii_m.reduce(f64::min).map(|radius_m| 2.0 * radius_m) else { return };
+    let ways =
+        spec.exits.iter().zip(&*world.elements.ways_out).filter(|_| world.elements.exits.len() == spec.exits.len());
+    let exits = ways
+        .filter(|(_, way)| way.ground.is_none())
+        .filter_map(|(exit, way)| Some((&exit.label, way.doorways.iter().map(Doorway::width_m).reduce(f64::max)?)));
+    let doors = spec.building.doors.iter().map(|door| &door.label).zip(world.door_widths_m());
+    for (label, width_m) in exits.chain(doors).filter(|&(_, width_m)| width_m < body_m) {
+        let problem = format!("leaves {} m open, which is too narrow for anyone", rounded(width_m));
+        diagnostics.warn(label.fault(problem, "move it into a gap, or give it a `through_wall` that cuts one"));
     }
 }
 

@@ -124,6 +124,25 @@ pub fn doors(spec: &Spec, site: &Site, diagnostics: &Diagnostics) -> Vec<Named<S
     doors.collect()
 }
 
+impl World {
+    /// The clear width of each door, in m. It is empty if a door is faulty, as the others cannot then be told apart.
+    pub(crate) fn door_widths_m(&self) -> Vec<f64> {
+        /// How far beyond a door's cut the way must be open, in m.
+        const BEYOND_CUT_M: f64 = 0.02;
+        let (doors, given) = (&self.elements.doors, &self.spec.building.doors);
+        let widths_m = doors.iter().zip(given).filter(|_| doors.len() == given.len()).map(|(door, given)| {
+            // Where a cut does not get through, it is a slot that nobody passes.
+            let sides_m = given
+                .wall_m
+                .into_iter()
+                .flat_map(|wall_m| [-1.0, 1.0].map(|side| side * (wall_m / 2.0 + BEYOND_CUT_M)));
+            let lines = sides_m.chain([0.0]).map(|aside_m| door.shape.moved(aside_m * door.shape.normal()));
+            lines.map(|line| self.site.walls.clear_length(line)).fold(f64::INFINITY, f64::min)
+        });
+        widths_m.collect()
+    }
+}
+
 /// Each piece of ground that changes how people walk, with its region. The lifts' cabins come first, in the order that
 /// `cabins` gives them.
 pub fn surfaces(spec: &Spec, site: &Site, zones: &[Named<Region>]) -> Vec<(Surface, Region)> {

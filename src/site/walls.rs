@@ -95,7 +95,7 @@ impl Walls {
                 .iter()
                 .all(|&aside| self.enclose(line.a + along * from.midpoint(to) + aside * line.normal()))
         };
-        cuts.array_windows().filter(is_open).map(|[from, to]| to - from).sum()
+        cuts.array_windows().filter(is_open).fold(0.0, |open_m, [from, to]| open_m + (to - from))
     }
 
     /// A point near `start` that is `clearance` metres from the walls, or as nearly so as the room there allows.

@@ -48,3 +48,19 @@ fn a_door_that_is_short_of_its_gap_is_told_that_it_narrows_nothing() {
     assert!(short.len() == 1 && short[0].contains("is 1.5 m long") && short[0].contains("which is 2 m"), "{short:?}");
     assert!(with_door(4.5, 6.0)[0].contains("ends in the open"));
 }
+
+#[test]
+fn an_exit_or_a_door_that_nobody_fits_through() {
+    let with = |exit: &str, doors: &str| {
+        format!(
+            "floors = [{{ area = [0, 0, 20, 10], obstacles = [[9, 0, 11, 4]] }}]
+            exits = [{{ area = [19.7, 0, 20, 3] }}, {exit}]
+            crowds = [{{ count = 4, area = [2, 0, 8, 4] }}]
+            doors = [{doors}]"
+        )
+    };
+    assert_warns(&with("{ area = [20, 9.8, 20.2, 11.3] }", ""), Some("m open, which is too narrow for anyone"));
+    assert_warns(&with("", "{ from = [11, 1], to = [11, 3] }"), Some("leaves 0 m open"));
+    assert_warns(&with("", "{ from = [11, 1], to = [11, 3], through_wall = 0.4 }"), Some("leaves 0 m open"));
+    assert_warns(&with("", "{ from = [10, 1], to = [10, 3], through_wall = 2 }"), None);
+}

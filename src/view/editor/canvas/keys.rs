@@ -6,8 +6,8 @@ use glam::DVec2;
 use super::pointer::Drag;
 use super::{Canvas, typed};
 use crate::view::editor::backdrop::Backdrops;
-use crate::view::editor::edits::Copied;
 use crate::view::editor::edits::drawing::{Stroke, TOOLS, Tool};
+use crate::view::editor::edits::{self, Copied};
 use crate::view::editor::work::{History, Travel, Work};
 
 const ZOOM_STEP: f64 = 1.5;
@@ -93,7 +93,8 @@ impl Canvas {
                     context.copy_text(Vec::from_iter(self.clipboard.0.iter().map(Copied::text)).join("\n"));
                 }
                 if *event == Event::Cut && self.clipboard.0.len() == self.selection.len() {
-                    self.delete(work);
+                    let what = format!("cutting {}", self.selection_in_words(work));
+                    work.change(&what, edits::cut(work.tree(), &work.plan, &std::mem::take(&mut self.selection)));
                 }
             }
             Event::Paste(_) => {

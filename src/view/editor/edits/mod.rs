@@ -12,7 +12,7 @@ use self::names::{fresh, names_in, singular};
 use self::openings::refit;
 use super::plan::{Element, Plan, Sources, tidy};
 use crate::scenario::PLAN_FILE;
-use crate::scenario::document::{Address, Document, Edit, Step, items, name_of, number, table};
+use crate::scenario::document::{Address, Document, Edit, Step, as_number, items, name_of, number, table};
 
 /// The rise to a new floor, in m, unless the floors below have another.
 const STOREY_M: f64 = 3.0;
@@ -80,7 +80,8 @@ impl<'a> Additions<'a> {
     pub fn copy(&mut self, Copied { element, value }: &Copied, shift: DVec2, rise: isize) {
         let mut value = value.clone();
         // The edits are those that would move the original, and so their addresses start with its own.
-        for edit in reshape(&table([]), element, &element.moved(shift)) {
+        let moved = element.moved(shift);
+        for edit in reshape(&table([]), element, &moved) {
             let Edit::Set(address, new) = edit else { continue };
             Address(address.0[element.address.0.len()..].into())
                 .find_mut(&mut value)
@@ -89,6 +90,14 @@ impl<'a> Additions<'a> {
         }
         if element.is_solid() {
             return self.push(self.floor_address.key(element.list), value);
+        }
+        let floors = moved.floors.iter().filter(|_| moved.opening().is_some());
+        let floors = floors.filter_map(|floor| floor.checked_add_signed(rise));
+        let wall_m =
+            floors.filter_map(|floor| self.plan.masonry(floor).wall_to_cut_m(element, &moved)).reduce(f64::max);
+        let wall_m = wall_m.filter(|&wall_m| wall_m > value.get("through_wall").and_then(as_number).unwrap_or(0.0));
+        if let Some((keys, wall_m)) = value.as_table_mut().zip(wall_m) {
+            keys.insert("through_wall".into(), number(wall_m));
         }
         for end in ["bottom", "top"] {
             let Some(name) = Address::of(end).key("floor").find_mut(&mut value).filter(|_| rise != 0) else { continue };
@@ -189,6 +198,18 @@ pub fn delete(tree: &Value, plan: &Plan, addresses: &[Address]) -> Vec<Edit> {
             _ => {}
         }
     }
+    edits
+}
+
+/// Like [`delete`], for things that are to be pasted elsewhere. So a door takes its gap along.
+pub fn cut(tree: &Value, plan: &Plan, addresses: &[Address]) -> Vec<Edit> {
+    let lifted = addresses
+        .iter()
+        .filter_map(|address| plan.element(address))
+        .map(|element| Element { parts: Vec::new(), ..element.clone() });
+    let mut edits = refit(tree, plan, &Vec::from_iter(lifted));
+    let refilled = Vec::from_iter(edits.iter().map(|edit| edit.address().clone()));
+    edits.extend(delete(tree, plan, addresses).into_iter().filter(|edit| !refilled.contains(edit.address())));
     edits
 }
 

@@ -42,7 +42,7 @@ pub fn refit(tree: &Value, plan: &Plan, changed: &[Element]) -> Vec<Edit> {
             // Walls that move too take their gaps along, and get no new ones.
             let masonry = (masonries.entry(table))
                 .or_insert_with(|| plan.masonry(floor).without(|wall| refit.changed.contains_key(&wall.address)));
-            masonry.wall_to_cut_m(new).into_iter().for_each(|wall_m| refit.cut(new, wall_m));
+            masonry.wall_to_cut_m(old, new).into_iter().for_each(|wall_m| refit.cut(new, wall_m));
             let was = was.filter(|&was| new.list == "doors" && Some(was) != line);
             was.and_then(|was| vacated_gap(masonry, was, line)).into_iter().for_each(|gap| refit.wall_up(&gap, table));
         }

@@ -18,6 +18,10 @@ const DEEPEST_CUT_M: f64 = THICKEST_WALL_M / 2.0;
 const BEFORE_M: f64 = 0.15;
 /// A gap is filled no further from its door than this, in m, so that the door can cut through again.
 const DEEPEST_FILL_M: f64 = DEEPEST_CUT_M - BEFORE_M;
+/// An opening that is no deeper in a wall than this, in m, lies on its face.
+const SKIN_M: f64 = 0.01;
+/// The number of points of an opening at which its wall is measured.
+const PROBES: usize = 17;
 /// An import puts a door on a face of its wall, so the wall is looked for this far to either side of the line, in m.
 const ASIDE_M: f64 = 0.002;
 /// A line that is more askew to a wall does not stand in it. Doors lie so between the moves of their two ends.
@@ -96,15 +100,21 @@ impl Masonry<'_> {
             .filter(|hits| across_m(hits) > SLIT_M)
             .min_by(|a, b| across_m(a).total_cmp(&across_m(b)))?;
         let jambs = [first, second];
-        // A line that stands a little askew must not make its wall askew.
-        let [a, b] = match faces(first, way) && first.normal().dot(second.normal()) < -0.9999 {
-            true => jambs.map(|jamb| middle - jamb.ahead(middle) * jamb.normal()),
-            false => [middle - back_m * way, middle + on_m * way],
+        // The stretch to the left of a span in which it has a jamb at both ends.
+        let between = |span: Segment| {
+            let ends_m = jambs.map(|jamb| [jamb.a, jamb.b].map(|end| span.ahead(end)));
+            let from_m = ends_m.iter().map(|[a, b]| a.min(*b)).fold(f64::MIN, f64::max);
+            (span, from_m, ends_m.iter().map(|[a, b]| a.max(*b)).fold(f64::MAX, f64::min))
         };
-        let span = Segment { a, b };
-        let ends_m = jambs.map(|jamb| [jamb.a, jamb.b].map(|end| span.ahead(end)));
-        let from_m = ends_m.iter().map(|[a, b]| a.min(*b)).fold(f64::MIN, f64::max);
-        let to_m = ends_m.iter().map(|[a, b]| a.max(*b)).fold(f64::MAX, f64::min);
+        // The line may be askew to its wall, or the jambs may be. The wall runs where they face each other most fully.
+        let (along_line, [a, b]) = (
+            between(Segment { a: middle - back_m * way, b: middle + on_m * way }),
+            jambs.map(|jamb| middle - jamb.ahead(middle) * jamb.normal()),
+        );
+        let are_parallel = faces(first, way) && first.normal().dot(second.normal()) < -0.9999;
+        let square = are_parallel.then(|| between(Segment { a, b }));
+        let (span, from_m, to_m) =
+            square.filter(|square| square.2 - square.1 > along_line.2 - along_line.1).unwrap_or(along_line);
         // Long walls that the line meets askew are those of a room, and short ones are splayed jambs.
         let are_jambs = jambs.iter().all(|&edge| faces(edge, way) || edge.along().length() <= DEEPEST_CUT_M);
         let is_in_wall = are_jambs && to_m - from_m <= DEEPEST_CUT_M;
@@ -115,9 +125,9 @@ impl Masonry<'_> {
         Some(DoorGap { span, depth_m, is_in_wall })
     }
 
-    /// The `through_wall` that a door or an exit needs because it reaches past the jambs of a gap, or stands in a wall.
-    pub fn wall_to_cut_m(&self, element: &Element) -> Option<f64> {
-        let line = element.opening()?;
+    /// The `through_wall` that a door or an exit needs because it comes to reach past the jambs of a gap, or into a wall.
+    pub fn wall_to_cut_m(&self, old: &Element, new: &Element) -> Option<f64> {
+        let line = new.opening()?;
         let ground = self.ground_in(line.bounds().grown(THICKEST_WALL_M));
         // How far it is from a point in a wall to the farther of its faces that have ground before them.
         let to_face_m = |spot: DVec2| {
@@ -132,10 +142,20 @@ impl Masonry<'_> {
             [-ASIDE_M, ASIDE_M].map(|aside_m| to_face_m(spot + aside_m * line.normal())).into_iter().fold(0.0, f64::max)
         };
         let inner = line.stretched(-0.03);
-        let (deepest_m, middle_m) =
-            ([inner.a, inner.middle(), inner.b].map(depth_m).into_iter().fold(0.0, f64::max), depth_m(line.middle()));
-        // An exit on a solid wall is a door in it as it is.
-        (deepest_m > 0.01 + if element.list == "exits" { middle_m } else { 0.0 }).then(|| through_wall_m(deepest_m))
+        let spots = (0..PROBES).map(|probe| inner.a.lerp(inner.b, probe as f64 / (PROBES - 1) as f64));
+        let mut depths_m = Vec::from_iter(spots.map(depth_m).filter(|&depth_m| depth_m > SKIN_M));
+        depths_m.sort_by(f64::total_cmp);
+        // Where another wall joins this one it seems far thicker, and must not be cut along its length.
+        let usual_m = *depths_m.get(depths_m.len().saturating_sub(1) / 2)?;
+        let deepest_m = depths_m.into_iter().rfind(|&depth_m| depth_m <= 2.0 * usual_m)?;
+        // An exit on a solid wall is a door in it as it is. One that comes out of a gap may lie behind its wall, though.
+        let was_in_a_gap = || old.opening().and_then(|was| self.gap_at(was)).is_some_and(|gap| gap.is_in_wall);
+        let uncut_m = match new.shapes().next().filter(|_| new.list == "exits") {
+            Some(area) if was_in_a_gap() => depth_m(line.middle()).min(outline::long_axis(&area.polygons).1 / 2.0),
+            Some(_) => depth_m(line.middle()),
+            None => 0.0,
+        };
+        (deepest_m > SKIN_M + uncut_m).then(|| through_wall_m(deepest_m))
     }
 }
 

@@ -1,3 +1,4 @@
+use egui::Event;
 use glam::DVec2;
 
 use super::plans::imported;
@@ -23,8 +24,7 @@ fn widening_an_imported_door_or_exit_cuts_its_wall() {
     user.drag([22.4, 4.25], [22.4, 5.0]);
     user.settle();
     let scene = user.scene();
-    let widths_m =
-        [scene.site.walls.clear_length(scene.elements.doors[1].shape), scene.elements.ways_out[1].width_m.unwrap()];
+    let widths_m = [scene.door_widths_m()[1], scene.elements.ways_out[1].width_m.unwrap()];
     assert!(
         user.shows("People pass through 2.25 m") && (widths_m[0] - 1.4).abs() < 0.01,
         "{widths_m:?}\n{}",
@@ -98,6 +98,8 @@ fn a_door_across_a_corridor_narrows_it_but_leaves_no_wall_when_it_moves_along() 
     assert_eq!(user.scene().area_m2(), 152.0);
     user.fill_in("opening", "1");
     assert!((open_m(&user, [[11.0, 3.0], [11.0, 7.0]]) - 1.0).abs() < 0.01, "{}", user.text());
+    user.fill_in("opening", "3");
+    assert!((user.scene().door_widths_m()[0] - 2.0).abs() < 0.01, "{}", user.text());
 }
 
 #[test]
@@ -221,4 +223,50 @@ fn a_door_stays_open_in_the_thickest_wall_and_when_an_end_is_cleared_and_typed_a
     user.click_text("More keys");
     user.fill_in("from", "10, 5");
     assert!((open_m(&user, WALL) - 1.0).abs() < 0.01 && user.cut_off_m2() == 0.0, "{}", user.text());
+}
+
+#[test]
+fn an_exit_that_is_moved_along_the_outer_wall_stays_as_wide() {
+    let mut user = imported();
+    user.write("a");
+    for shift in ["@0,1.4\n", "@0,2\n", "@-0.1,1.5\n", "@0,-1.5\n"] {
+        user.click([22.3, 3.5]);
+        user.write(shift);
+        assert!((user.scene().elements.ways_out[1].width_m.unwrap() - 1.5).abs() < 0.01, "{}", user.text());
+        user.command(egui::Key::Z);
+    }
+}
+
+#[test]
+fn a_door_that_is_moved_past_a_joining_wall_leaves_that_standing() {
+    let mut user = imported();
+    user.write("a");
+    user.click([16.2, 3.5]);
+    for _ in 0..20 {
+        user.write("@0,0.275\n");
+        assert_eq!(open_m(&user, [[16.45, 7.1], [16.95, 7.1]]), 0.0, "{}", user.text());
+    }
+    assert!((open_m(&user, [[16.1, 0.0], [16.1, 12.0]]) - 1.8).abs() < 0.01, "{}", user.text());
+}
+
+#[test]
+fn a_door_that_is_cut_and_pasted_takes_its_gap_along() {
+    let mut user = imported();
+    user.write("a");
+    user.click([16.2, 3.5]);
+    let pointer = user.editor.canvas.camera.to_screen([16.2, 1.25].into());
+    user.act([Event::Cut, Event::PointerMoved(pointer), Event::Paste(String::new())]);
+    let [old_m, new_m] = [[2.6, 7.0], [0.0, 2.6]].map(|ends| open_m(&user, ends.map(|y_m| [16.1, y_m])));
+    assert!(old_m == 0.0 && (new_m - 1.8).abs() < 0.01, "{}", user.text());
+}
+
+#[test]
+fn a_slanted_wall_with_level_ends_is_closed_behind_its_door() {
+    let walls = "20, 10]\nobstacles = ['POLYGON ((8 0, 8.4 0, 10.4 4, 10 4, 8 0))', 'POLYGON ((11 6, 11.4 6, 13.4 10, 13 10, 11 6))']";
+    let mut user =
+        User::with(Some(&(ROOM.replacen("20, 10]", walls, 1) + "\n[[doors]]\nfrom = [10.2, 4]\nto = [11.2, 6]\n")));
+    user.click([10.7, 5.0]);
+    user.write("@-1.5,-3\n");
+    let open_m = open_m(&user, [[8.2, 0.0], [13.2, 10.0]]);
+    assert!((open_m - 5f64.sqrt()).abs() < 0.01, "{}", user.text());
 }

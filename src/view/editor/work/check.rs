@@ -120,15 +120,15 @@ fn details(world: &World) -> FxHashMap<String, Detail> {
         floors[site.atlas.floor_at(wall.a)].jambs.push(Segment { a: in_plan(wall.a), b: in_plan(wall.b) });
     }
     let (building, elements) = (&world.spec.building, &world.elements);
-    // Faulty exits and doors are missing from the elements, which then cannot be paired with their tables.
+    // Faulty exits are missing from the elements, which then cannot be paired with their tables.
     let exits =
         world.spec.exits.iter().zip(&*elements.ways_out).filter(|_| elements.exits.len() == world.spec.exits.len());
-    let doors = building.doors.iter().zip(&elements.doors).filter(|_| elements.doors.len() == building.doors.len());
+    let doors = building.doors.iter().zip(world.door_widths_m());
     let stairs = building.stairs.iter().zip(&site.stairs).flat_map(|(given, stairs)| {
         [given.floor, given.bottom_floor].map(|floor| (floor, "stairs", &given.family, stairs.shape.slope()))
     });
     let measures = (exits.filter_map(|(exit, way)| Some((exit.floor, "exits", &exit.family, way.width_m?))))
-        .chain(doors.map(|(door, line)| (door.floor, "doors", &door.family, site.walls.clear_length(line.shape))));
+        .chain(doors.map(|(door, width_m)| (door.floor, "doors", &door.family, width_m)));
     for (floor, list, name, measure) in measures.chain(stairs) {
         floors[floor].measures.insert((list, name.clone()), measure);
     }
