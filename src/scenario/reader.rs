@@ -25,6 +25,7 @@ pub struct Label {
 
 impl Label {
     /// For a value whose faults are passed over.
+    #[cfg(feature = "view")]
     pub fn blank() -> Self {
         Self { place: Place::whole(""), subject: String::new() }
     }
