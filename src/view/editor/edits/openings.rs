@@ -22,6 +22,8 @@ struct Refit<'a> {
     additions: Additions<'a>,
     /// The `through_wall` that each door or exit needs, in m.
     cuts_m: BTreeMap<&'a Address, f64>,
+    /// The gaps that have been walled up, each after the table of its floor.
+    filled: Vec<(&'a Address, Segment)>,
 }
 
 /// The edits that must go with giving elements the forms of `changed`. A door or an exit that comes to reach into a wall
@@ -32,6 +34,7 @@ pub fn refit(tree: &Value, plan: &Plan, changed: &[Element]) -> Vec<Edit> {
         changed: changed.iter().map(|element| (&element.address, element)).collect(),
         additions: Additions::on(tree, plan, 0),
         cuts_m: BTreeMap::new(),
+        filled: Vec::new(),
     };
     // The storeys of a repeated floor share their walls, so one of them stands for all.
     let mut masonries = BTreeMap::new();
@@ -43,8 +46,11 @@ pub fn refit(tree: &Value, plan: &Plan, changed: &[Element]) -> Vec<Edit> {
             let masonry = (masonries.entry(table))
                 .or_insert_with(|| plan.masonry(floor).without(|wall| refit.changed.contains_key(&wall.address)));
             masonry.wall_to_cut_m(old, new).into_iter().for_each(|wall_m| refit.cut(new, wall_m));
-            let was = was.filter(|&was| new.list == "doors" && Some(was) != line);
-            was.and_then(|was| vacated_gap(masonry, was, line)).into_iter().for_each(|gap| refit.wall_up(&gap, table));
+            let Some(was) = was.filter(|&was| new.list == "doors" && Some(was) != line) else { continue };
+            let gap = masonry.shared_gap_at(was, plan.bank_of_doors(floor, was));
+            gap.filter(|gap| is_vacated(masonry, gap, was, line))
+                .into_iter()
+                .for_each(|gap| refit.wall_up(&gap, table));
         }
     }
     let cuts = refit.cuts_m.into_iter().map(|(address, wall_m)| (address.key("through_wall"), wall_m));
@@ -52,21 +58,19 @@ pub fn refit(tree: &Value, plan: &Plan, changed: &[Element]) -> Vec<Edit> {
     deeper.map(|(key, wall_m)| Edit::Set(key, number(wall_m))).chain(refit.additions.edits).collect()
 }
 
-/// The gap that must be walled up when a door goes from the line `was` to another. It has none while its ends are equal,
-/// or one is missing.
-fn vacated_gap(masonry: &Masonry<'_>, was: Segment, line: Option<Segment>) -> Option<DoorGap> {
-    let gap = masonry.gap_at(was)?;
-    let Some(line) = line else { return gap.is_in_wall.then_some(gap) };
+/// Whether its gap must be walled up when a door goes from the line `was` to another. It has no line while its ends are
+/// equal, or one is missing.
+fn is_vacated(masonry: &Masonry<'_>, gap: &DoorGap, was: Segment, line: Option<Segment>) -> bool {
+    let Some(line) = line else { return gap.is_in_wall };
     let (covered_m, is_in_a_gap) = (gap.covered_m(line), masonry.gap_at(line).is_some());
     let is_short = covered_m < gap.span.along().length() - SAME_M && (covered_m - gap.covered_m(was)).abs() > SAME_M;
-    let is_vacated = if covered_m > 0.0 {
+    if covered_m > 0.0 {
         // A door whose gap can no longer be found would leave it open at its next move.
         is_short || (gap.is_in_wall && !is_in_a_gap)
     } else {
         // To put a door into another gap, or further along a corridor, changes where people are counted, and no wall.
         gap.is_in_wall && !(is_in_a_gap && line.a != was.a && line.b != was.b)
-    };
-    is_vacated.then_some(gap)
+    }
 }
 
 impl<'a> Refit<'a> {
@@ -76,7 +80,11 @@ impl<'a> Refit<'a> {
     }
 
     /// Fills a gap in the floor at `table`, and has every door or exit that is to stand there cut its own.
-    fn wall_up(&mut self, gap: &DoorGap, table: &Address) {
+    fn wall_up(&mut self, gap: &DoorGap, table: &'a Address) {
+        if self.filled.iter().any(|&(other, span)| other == table && gap.covered_m(span) > SAME_M) {
+            return;
+        }
+        self.filled.push((table, gap.span));
         let (plan, [from_m, to_m]) = (self.plan, gap.depth_m);
         let wall = Form::of_area(vec![gap.span.stretched(KEYED_M).strip(from_m, to_m)]);
         self.additions.push(table.key("obstacles"), wall.value());

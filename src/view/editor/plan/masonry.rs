@@ -65,6 +65,23 @@ impl Plan {
     pub fn masonry(&self, floor: usize) -> Masonry<'_> {
         Masonry(self.on(floor).filter(|element| element.is_solid() || element.list == "floors").collect())
     }
+
+    /// A door's line, lengthened over the doors that stand side by side with it.
+    pub fn bank_of_doors(&self, floor: usize, line: Segment) -> Segment {
+        let way = line.along().normalize();
+        let doors = self.on(floor).filter(|element| element.list == "doors").filter_map(Element::opening);
+        let in_line = doors.filter(|door| line.ahead(door.a).abs().max(line.ahead(door.b).abs()) <= BEFORE_M);
+        let in_line = Vec::from_iter(in_line);
+        let [a, b] = [(line.a, -way), (line.b, way)].map(|(end, way)| {
+            let ends_m = in_line.iter().map(|door| [door.a, door.b].map(|own| way.dot(own - end)));
+            let mut spans_m = Vec::from_iter(ends_m.map(|[a, b]| (a.min(b), a.max(b))));
+            spans_m.sort_by(|a, b| a.0.total_cmp(&b.0));
+            let lengthen =
+                |far_m: f64, (from_m, to_m)| if from_m < far_m + DOOR_PLAY { far_m.max(to_m) } else { far_m };
+            end + way * spans_m.into_iter().fold(0.0, lengthen)
+        });
+        Segment { a, b }
+    }
 }
 
 impl Masonry<'_> {
@@ -87,10 +104,16 @@ impl Masonry<'_> {
 
     /// `None` if the middle of a door's line is in a wall, or the line does not reach from one side of a gap to the other.
     pub fn gap_at(&self, line: Segment) -> Option<DoorGap> {
-        let ground = self.ground_in(line.bounds().grown(THICKEST_WALL_M));
-        let (middle, (way, length_m)) = (line.middle(), line.along().normalize_and_length());
+        self.shared_gap_at(line, line)
+    }
+
+    /// Like [`Self::gap_at`], for a door whose jambs may be as far away as the ends of its `bank`.
+    pub fn shared_gap_at(&self, line: Segment, bank: Segment) -> Option<DoorGap> {
+        let ground = self.ground_in(bank.bounds().grown(THICKEST_WALL_M));
+        let (middle, way) = (line.middle(), line.along().normalize());
         let jamb = |start: DVec2, way: DVec2| {
-            first_edge(&ground, start, way).filter(|(hit_m, _)| *hit_m <= length_m / 2.0 + DOOR_PLAY)
+            let reach_m = way.dot(bank.a - middle).max(way.dot(bank.b - middle)) + DOOR_PLAY;
+            first_edge(&ground, start, way).filter(|(hit_m, _)| *hit_m <= reach_m)
         };
         let across_m = |[back, on]: &[(f64, Segment); 2]| back.0 + on.0;
         // A door on a face of its wall has the gap on one side, and on the other perhaps a corridor that is little wider.

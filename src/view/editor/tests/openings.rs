@@ -179,6 +179,29 @@ fn a_second_door_in_a_gap_keeps_it_open_when_the_first_leaves() {
 }
 
 #[test]
+fn doors_side_by_side_in_one_gap_narrow_and_move_with_their_own_parts_of_it() {
+    let others = "\n[[doors]]\nfrom = [10.1, 6]\nto = [10.1, 7]\n\n[[doors]]\nfrom = [10.1, 8]\nto = [10.1, 7]\n";
+    let mut user = User::with(Some(&two_rooms("", others).replace("[10, 6, 10.2", "[10, 8, 10.2")));
+    let check = |user: &mut User, expected_m: [f64; 3]| {
+        let widths_m = user.scene().door_widths_m();
+        let wrong_m: f64 = widths_m.iter().zip(expected_m).map(|(a, b)| (a - b).abs()).sum();
+        assert!(wrong_m + (open_m(user, WALL) - expected_m.iter().sum::<f64>()).abs() < 0.02, "{}", user.text());
+        assert_eq!(user.editor.work.tree()["floors"][0]["obstacles"].as_array().unwrap().len(), 4);
+        user.command(egui::Key::Z);
+    };
+    for (y_m, expected_m) in [(5.0, [0.7, 1.0, 1.0]), (6.5, [2.0, 0.7, 1.0]), (7.5, [2.0, 1.0, 0.7])] {
+        user.click([10.1, y_m]);
+        user.fill_in("opening", "0.7");
+        check(&mut user, expected_m);
+    }
+    for doors in [0..1, 0..2, 0..3] {
+        user.editor.canvas.selection = doors.map(|index| Address::of("doors").index(index)).collect();
+        user.write("@0,-3\n");
+        check(&mut user, [2.0, 1.0, 1.0]);
+    }
+}
+
+#[test]
 fn a_door_that_is_typed_into_any_wall_leaves_only_its_own_gap() {
     let mut user = imported();
     user.write("a");
