@@ -116,9 +116,11 @@ pub fn stops(spec: &Spec, site: &Site, diagnostics: &Diagnostics) -> Vec<Named<R
 
 pub fn doors(spec: &Spec, site: &Site, diagnostics: &Diagnostics) -> Vec<Named<Segment>> {
     let doors = spec.building.doors.iter().filter_map(|door| {
+        let on_floor =
+            spec.building.doors.iter().filter(|other| other.floor == door.floor).map(|other| other.ends.value);
         Some(Named {
             name: door.name.clone(),
-            shape: diagnostics.keep(site.hang_door(&door.ends, door.floor, diagnostics))?,
+            shape: diagnostics.keep(site.hang_door(&door.ends, door.floor, on_floor, diagnostics))?,
         })
     });
     doors.collect()

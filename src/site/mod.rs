@@ -243,21 +243,26 @@ impl Site {
         Some(place())
     }
 
-    /// The line of a door, with each end extended to a wall that it nearly reaches.
+    /// The line of a door, with each end extended to a wall that it nearly reaches. `doors` holds the ends of
+    /// every door of its floor, in the plan's coordinates.
     pub fn hang_door(
         &self,
         ends: &Labelled<[DVec2; 2]>,
         floor: usize,
+        doors: impl Iterator<Item = [DVec2; 2]> + Clone,
         diagnostics: &Diagnostics,
     ) -> Result<Segment, Fault> {
         let door = self.clip_line(ends, floor)?;
+        let doors = doors.map(|ends| ends.map(|end| self.atlas.origin(floor).vertex(end)));
         let [b, a] = [door, door.reversed()].map(|door| {
             let (way, near) = (door.along().normalize(), self.walls.near(Rectangle::around([door.b]).grown(DOOR_PLAY)));
             let gap = near
                 .filter_map(|(_, wall)| wall.hit(door.b - 1e-3 * way, way))
                 .filter(|&gap| gap < DOOR_PLAY)
                 .min_by(f64::total_cmp);
-            if gap.is_none() && self.walls.enclose(door.b) && self.walls.nearest(door.b, DOOR_PLAY / 2.0).is_none() {
+            let is_clear =
+                gap.is_none() && self.walls.enclose(door.b) && self.walls.nearest(door.b, DOOR_PLAY / 2.0).is_none();
+            if is_clear && !doors.clone().any(|[a, b]| leads_on(door, Segment { a, b })) {
                 let problem = format!("ends in the open at {}, so people can walk round it", self.show(door.b));
                 diagnostics.warn(ends.label.fault(problem, "draw it from wall to wall"));
             }
@@ -412,4 +417,11 @@ pub fn check_scale(polygons: &[Polygon], bounds: Rectangle, unit_m: Option<f64>,
         ));
     }
     Ok(())
+}
+
+/// Whether another door goes on from the end `b` of a door, straight or round a corner.
+fn leads_on(door: Segment, other: Segment) -> bool {
+    const TOUCHING_M: f64 = 0.01;
+    let is_beyond = |offset: DVec2| offset.length() > TOUCHING_M && offset.dot(door.along().normalize()) > -TOUCHING_M;
+    other.distance(door.b) <= TOUCHING_M && (is_beyond(other.a - door.b) || is_beyond(other.b - door.b))
 }

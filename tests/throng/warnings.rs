@@ -50,6 +50,25 @@ fn a_door_that_is_short_of_its_gap_is_told_that_it_narrows_nothing() {
 }
 
 #[test]
+fn a_door_that_ends_at_the_next_one_does_not_end_in_the_open() {
+    let with_second = |ends: &str| {
+        format!(
+            "floors = [{{ area = [0, 0, 20, 10], obstacles = [[9.9, 0, 10.1, 4], [9.9, 6, 10.1, 10]] }}]
+            exits = [{{ area = [19.5, 0, 20, 3] }}]
+            crowds = [{{ count = 4, area = [2, 0, 8, 4] }}]
+            doors = [{{ from = [10, 4], to = [10, 5] }}, {{ {ends} }}]"
+        )
+    };
+    for ends in ["from = [10, 5], to = [10, 6]", "from = [10, 6], to = [10, 4.8]", "from = [0, 5], to = [10, 5]"] {
+        assert_warns(&with_second(ends), None);
+    }
+    for ends in ["from = [10, 4], to = [10, 5]", "from = [10, 5.4], to = [10, 6]"] {
+        let told = warnings(&with_second(ends));
+        assert_eq!(told.iter().filter(|text| text.contains("ends in the open")).count(), 2, "{told:?}");
+    }
+}
+
+#[test]
 fn an_exit_or_a_door_that_nobody_fits_through() {
     let with = |exit: &str, doors: &str| {
         format!(
