@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use toml::Value;
 
 use self::names::{fresh, names_in, singular};
-use self::openings::refit;
+use self::openings::{centred, refit};
 use super::plan::{Element, Plan, Sources, tidy};
 use crate::scenario::PLAN_FILE;
 use crate::scenario::document::{Address, Document, Edit, Step, as_number, items, name_of, number, table};
@@ -154,6 +154,7 @@ impl Copied {
 
 /// Gives elements the forms of those in `changed`, with all that this means for the walls.
 pub fn replace(tree: &Value, plan: &Plan, changed: &[Element]) -> Vec<Edit> {
+    let changed = &centred(plan, changed);
     let own = changed.iter().filter_map(|new| Some(reshape(tree, plan.element(&new.address)?, new)));
     own.flatten().chain(refit(tree, plan, changed)).collect()
 }

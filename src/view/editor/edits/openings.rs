@@ -26,6 +26,21 @@ struct Refit<'a> {
     filled: Vec<(&'a Address, Segment)>,
 }
 
+/// The elements of `changed`, with each door that is changed on the face of a very thick wall put in its middle.
+pub fn centred(plan: &Plan, changed: &[Element]) -> Vec<Element> {
+    let (addresses, mut masonries) = (BTreeSet::from_iter(changed.iter().map(|new| &new.address)), BTreeMap::new());
+    let mut step = |new: &Element| {
+        let old = plan.element(&new.address).filter(|old| old.list == "doors")?;
+        let (was, floor) = (old.opening()?, *old.floors.first()?);
+        let line = new.opening().filter(|&line| line != was)?;
+        let masonry = masonries
+            .entry(floor)
+            .or_insert_with(|| plan.masonry(floor).without(|wall| addresses.contains(&wall.address)));
+        masonry.shared_gap_at(was, plan.bank_of_doors(floor, was))?.step_to_middle(line)
+    };
+    changed.iter().map(|new| step(new).map_or_else(|| new.clone(), |step| new.moved(step))).collect()
+}
+
 /// The edits that must go with giving elements the forms of `changed`. A door or an exit that comes to reach into a wall
 /// cuts it, and the gap that a door no longer fills is walled up.
 pub fn refit(tree: &Value, plan: &Plan, changed: &[Element]) -> Vec<Edit> {

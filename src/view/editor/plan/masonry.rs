@@ -12,8 +12,10 @@ use crate::site::{DOOR_PLAY, outline};
 const PARTITION_M: f64 = 0.05;
 /// A gap of up to this width, in m, is a flaw of the drawing, or a jamb that is met from both sides.
 const SLIT_M: f64 = 0.1;
-/// How far a cut can reach to either side of its door, in m. A passage that is longer counts as a corridor.
+/// How far a cut can reach to either side of its door, in m.
 const DEEPEST_CUT_M: f64 = THICKEST_WALL_M / 2.0;
+/// A passage that is longer than a cut is deep is a corridor, unless it is solid this far behind both sides, in m.
+const PIER_M: f64 = 0.6;
 /// A door is still in its gap if it stands this far before the wall, in m.
 const BEFORE_M: f64 = 0.15;
 /// A gap is filled no further from its door than this, in m, so that the door can cut through again.
@@ -38,6 +40,8 @@ pub struct DoorGap {
     pub depth_m: [f64; 2],
     /// Whether a wall ends at it, which none does beside a door across a corridor.
     pub is_in_wall: bool,
+    /// Where its jambs begin and end to the left of `span`, in m.
+    faces_m: [f64; 2],
 }
 
 /// The `through_wall` that reaches `reach_m` to either side of an opening, in whole centimetres. A cut goes 5 mm past
@@ -55,9 +59,24 @@ impl DoorGap {
 
     /// The length of the gap that a door's line covers, in m.
     pub fn covered_m(&self, line: Segment) -> f64 {
-        let in_line_m = self.depth_m[0] - BEFORE_M..=self.depth_m[1] + BEFORE_M;
-        let is_in_line = [line.a, line.b].iter().all(|&end| in_line_m.contains(&self.span.ahead(end)));
-        if is_in_line { self.span.closest(line.a).distance(self.span.closest(line.b)) } else { 0.0 }
+        if self.has_in_line(line, self.depth_m) {
+            self.span.closest(line.a).distance(self.span.closest(line.b))
+        } else {
+            0.0
+        }
+    }
+
+    /// The step to the middle of this gap's wall, for a door that stands in it too far from a face to cut through.
+    pub fn step_to_middle(&self, line: Segment) -> Option<DVec2> {
+        let ([from_m, to_m], at_m) = (self.faces_m, self.span.ahead(line.middle()));
+        let is_out_of_reach = (to_m - at_m).max(at_m - from_m) >= DEEPEST_CUT_M;
+        (self.is_in_wall && is_out_of_reach && self.has_in_line(line, self.faces_m))
+            .then(|| (from_m.midpoint(to_m) - at_m) * self.span.normal())
+    }
+
+    /// Whether a door stands within a stretch to the left of `span`, or just before it.
+    fn has_in_line(&self, line: Segment, [from_m, to_m]: [f64; 2]) -> bool {
+        [line.a, line.b].iter().all(|&end| (from_m - BEFORE_M..=to_m + BEFORE_M).contains(&self.span.ahead(end)))
     }
 }
 
@@ -109,7 +128,7 @@ impl Masonry<'_> {
 
     /// Like [`Self::gap_at`], for a door whose jambs may be as far away as the ends of its `bank`.
     pub fn shared_gap_at(&self, line: Segment, bank: Segment) -> Option<DoorGap> {
-        let ground = self.ground_in(bank.bounds().grown(THICKEST_WALL_M));
+        let ground = self.ground_in(bank.bounds().grown(THICKEST_WALL_M + BEFORE_M));
         let (middle, way) = (line.middle(), line.along().normalize());
         let jamb = |start: DVec2, way: DVec2| {
             let reach_m = way.dot(bank.a - middle).max(way.dot(bank.b - middle)) + DOOR_PLAY;
@@ -140,12 +159,14 @@ impl Masonry<'_> {
             square.filter(|square| square.2 - square.1 > along_line.2 - along_line.1).unwrap_or(along_line);
         // Long walls that the line meets askew are those of a room, and short ones are splayed jambs.
         let are_jambs = jambs.iter().all(|&edge| faces(edge, way) || edge.along().length() <= DEEPEST_CUT_M);
-        let is_in_wall = are_jambs && to_m - from_m <= DEEPEST_CUT_M;
+        let behind = span.stretched(PIER_M).moved(from_m.midpoint(to_m) * span.normal());
+        let has_piers = [behind.a, behind.b].iter().all(|&spot| !ground.intersects(&coord(spot)));
+        let is_in_wall = are_jambs && to_m - from_m <= if has_piers { THICKEST_WALL_M } else { DEEPEST_CUT_M };
         let depth_m = match is_in_wall && to_m - from_m >= PARTITION_M {
             true => [from_m, to_m].map(|at_m| at_m.clamp(-DEEPEST_FILL_M, DEEPEST_FILL_M)),
             false => [-PARTITION_M / 2.0, PARTITION_M / 2.0],
         };
-        Some(DoorGap { span, depth_m, is_in_wall })
+        Some(DoorGap { span, depth_m, is_in_wall, faces_m: [from_m, to_m] })
     }
 
     /// The `through_wall` that a door or an exit needs because it comes to reach past the jambs of a gap, or into a wall.

@@ -249,6 +249,43 @@ fn a_door_stays_open_in_the_thickest_wall_and_when_an_end_is_cleared_and_typed_a
 }
 
 #[test]
+fn a_door_in_a_very_thick_wall_takes_its_gap_along_from_either_face_or_the_middle() {
+    for x_m in [10.0, 10.75, 11.5] {
+        let mut user = User::with(Some(&two_rooms("", "").replace("10.2", "11.5").replace("10.1", &x_m.to_string())));
+        // A filled gap may leave a niche, so the wall is crossed where it is least open.
+        let check = |user: &mut User, width_m: f64| {
+            let least_m = [10.1, 10.75, 11.4]
+                .map(|x_m| open_m(user, [[x_m, 0.0], [x_m, 10.0]]))
+                .into_iter()
+                .fold(f64::MAX, f64::min);
+            let own_m = user.scene().door_widths_m()[0];
+            assert!((least_m - width_m).abs() + (own_m - width_m).abs() < 0.02, "{least_m} {own_m}\n{}", user.text());
+            user.command(egui::Key::Z);
+        };
+        for shift in ["@0,3\n", "@0,0.25\n"] {
+            user.editor.canvas.selection = vec![Address::of("doors").index(0)];
+            user.write(shift);
+            check(&mut user, 2.0);
+        }
+        for width_m in [1.0, 3.0] {
+            user.click([x_m, 5.0]);
+            user.fill_in("opening", &width_m.to_string());
+            check(&mut user, width_m);
+        }
+    }
+}
+
+#[test]
+fn a_short_corridor_between_thin_walls_stays_open_when_its_door_is_cut_out() {
+    let walls = "20, 10]\nobstacles = [[10, 3.8, 11.5, 4], [10, 6, 11.5, 6.2]]";
+    let mut user =
+        User::with(Some(&(ROOM.replacen("20, 10]", walls, 1) + "\n[[doors]]\nfrom = [11, 4]\nto = [11, 6]\n")));
+    user.click([11.0, 5.0]);
+    user.act([Event::Cut]);
+    assert!((user.scene().area_m2() - 199.4).abs() < 0.01 && !user.text().contains("doors"), "{}", user.text());
+}
+
+#[test]
 fn an_exit_that_is_moved_along_the_outer_wall_stays_as_wide() {
     let mut user = imported();
     user.write("a");
